@@ -1,0 +1,24 @@
+package fleet
+
+import "time"
+
+// The results of an audited request.
+const (
+	AuditOK      = "ok"
+	AuditRefused = "refused"
+	AuditFailed  = "failed"
+)
+
+// AuditEntry is one line of the append-only audit log.
+type AuditEntry struct {
+	ID      int64     `json:"id"`
+	At      time.Time `json:"at"`
+	Actor   string    `json:"actor"`
+	Action  string    `json:"action"`
+	Target  string    `json:"target"`
+	From    string    `json:"from" doc:"The caller's address."`
+	Result  string    `json:"result" enum:"ok,refused,failed"`
+	Reason  string    `json:"reason,omitzero" doc:"What the caller gave as the reason."`
+	Detail  string    `json:"detail,omitzero"`
+	Message string    `json:"message,omitzero" doc:"Why it was refused or failed."`
+}

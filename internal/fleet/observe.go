@@ -1,0 +1,351 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// SettleTime is how long health is distrusted when Argo CD assessed it in the very second that a
+// sync ended: its clock cannot tell which came first.
+const SettleTime = 2 * time.Second
+
+// Cursor is how far a service's runs have been recorded. It is stored with the service, so its JSON
+// form is a storage format. The zero value is a service never seen.
+type Cursor struct {
+	UID         string         `json:"uid,omitzero"`
+	LastNumber  int            `json:"lastNumber,omitzero"`
+	Entry       entryMark      `json:"entry,omitzero"`     // the newest history entry recorded
+	Operation   operationMark  `json:"operation,omitzero"` // the operation last seen
+	Open        *Run           `json:"open,omitzero"`      // that operation's run, until it ends
+	Awaiting    *Run           `json:"awaiting,omitzero"`  // the last real run, until the service is healthy
+	Last        *LastOperation `json:"last,omitzero"`
+	Health      string         `json:"health,omitzero"`
+	HealthSince time.Time      `json:"healthSince,omitzero"`
+}
+
+type entryMark struct {
+	ID         int64     `json:"id"`
+	DeployedAt time.Time `json:"deployedAt"`
+}
+
+type operationMark struct {
+	StartedAt time.Time `json:"startedAt"`
+	Request   string    `json:"request"`
+	Outcome   string    `json:"outcome,omitzero"`   // set once it has ended
+	EndSeenAt time.Time `json:"endSeenAt,omitzero"` // by Argosy's clock; zero if it ended before first sight
+	WantsID   bool      `json:"wantsId,omitzero"`   // its history entry is still to come
+}
+
+// Observation is all that follows from one state of an application.
+type Observation struct {
+	Summary Summary
+	Cursor  Cursor
+	// Runs are new or changed, oldest first. A later one with the same number replaces an earlier.
+	Runs []Run
+	// Settling asks for the same state to be observed again after SettleTime.
+	Settling bool
+}
+
+// Observe is the one way in for an application's state. States must come in order; seeing one
+// twice changes nothing.
+func Observe(cursor Cursor, app *Application, now time.Time) Observation {
+	t := tracker{Cursor: cursor, app: app, now: now, firstSight: cursor.Health == ""}
+	t.noteHealth()
+	if t.UID != app.UID {
+		t.changeApplication()
+	}
+	op := app.Operation
+	continues := op != nil && t.continues(op)
+	entry := t.recordHistory(op, continues)
+	if !continues {
+		t.closeOperation()
+	}
+	if op != nil && (!continues || t.Operation.Outcome == "") {
+		t.recordOperation(op, continues, entry)
+	}
+
+	summary := app.Summary
+	summary.HealthSince, summary.LastOperation = t.HealthSince, t.Last
+	var settling bool
+	summary.HealthFresh, settling = t.freshness()
+	summary.assess(op, app.HealthMessage)
+	t.recordHealth(summary.HealthFresh)
+	return Observation{Summary: summary, Cursor: t.Cursor, Runs: t.runs, Settling: settling}
+}
+
+// Abandon ends what is open when a service goes. The operation stays in the cursor, so that its
+// true end is recorded if the instance comes back.
+func Abandon(cursor Cursor) (Cursor, []Run) {
+	cursor.Awaiting = nil
+	if cursor.Open == nil {
+		return cursor, nil
+	}
+	ended := withoutEnd(*cursor.Open)
+	cursor.Open = &ended
+	return cursor, []Run{ended}
+}
+
+type tracker struct {
+	Cursor
+	app        *Application
+	now        time.Time
+	firstSight bool
+	runs       []Run
+}
+
+func (t *tracker) noteHealth() {
+	summary := &t.app.Summary
+	switch {
+	case !summary.HealthSince.IsZero():
+		t.HealthSince = summary.HealthSince
+	case !t.firstSight && t.Health != summary.Health:
+		t.HealthSince = t.now.UTC().Truncate(time.Second)
+	}
+	t.Health = cmp.Or(summary.Health, Unknown)
+}
+
+// changeApplication starts over for an application made anew, unless it was restored from a backup
+// together with the history that is already recorded.
+func (t *tracker) changeApplication() {
+	t.UID = t.app.UID
+	restored := slices.ContainsFunc(t.app.History, func(d Deployment) bool {
+		return d.ID == t.Entry.ID && d.DeployedAt.Equal(t.Entry.DeployedAt) && d.DeployedAt.Before(t.app.CreatedAt)
+	})
+	if !restored {
+		t.closeOperation()
+		t.Entry, t.Awaiting, t.Last = entryMark{}, nil, nil
+	}
+}
+
+// continues reports whether op is the operation last seen. Start times have whole seconds, so two
+// operations can share one; but an operation that has ended never changes again.
+func (t *tracker) continues(op *Operation) bool {
+	last := t.Operation
+	return last.Request == requestOf(op) && last.StartedAt.Equal(op.StartedAt) &&
+		(last.Outcome == "" || last.Outcome == outcomeOf(op))
+}
+
+func requestOf(op *Operation) string {
+	o := op.Options
+	return fmt.Sprintf("%s %s %t %t %t %t %d", op.Actor, op.ActionID, op.DryRun, o.Prune, o.Force, o.ApplyOnly, len(o.Resources))
+}
+
+func outcomeOf(op *Operation) string {
+	if !op.finished() {
+		return ""
+	}
+	return fmt.Sprintf("%s %d %s", op.Phase, op.FinishedAt.Unix(), JoinRevisions(op.Sources))
+}
+
+// recordHistory makes a run of each new history entry that is no known operation's. It returns the
+// entry of op, if there is one.
+func (t *tracker) recordHistory(op *Operation, continues bool) *HistoryRef {
+	var own *HistoryRef
+	for i, entry := range t.app.History {
+		if t.Entry != (entryMark{}) && entry.ID <= t.Entry.ID && !entry.DeployedAt.After(t.Entry.DeployedAt) {
+			continue
+		}
+		t.Entry = entryMark{ID: entry.ID, DeployedAt: cmp.Or(entry.DeployedAt, time.Unix(0, 0).UTC())}
+		ref := &HistoryRef{ID: entry.ID, UID: t.UID}
+		switch {
+		case t.Operation.WantsID && entry.isOf(t.Operation.StartedAt):
+			t.attachEntry(entry, ref, continues)
+		case op != nil && !continues && i == len(t.app.History)-1 && makesEntry(op) && entry.isOf(op.StartedAt):
+			own = ref
+		default:
+			if !continues {
+				t.closeOperation()
+			}
+			t.recordEntry(entry, ref)
+		}
+	}
+	return own
+}
+
+func (d Deployment) isOf(operationStart time.Time) bool {
+	if d.StartedAt.IsZero() {
+		return !d.DeployedAt.Before(operationStart)
+	}
+	return d.StartedAt.Equal(operationStart)
+}
+
+func makesEntry(op *Operation) bool {
+	return !op.DryRun && len(op.Options.Resources) == 0 && RunStatus(op.Phase) != Failed
+}
+
+// attachEntry gives the last operation its history entry, which also proves that it succeeded.
+func (t *tracker) attachEntry(entry Deployment, ref *HistoryRef, stillShown bool) {
+	t.Operation.WantsID = false
+	switch {
+	case t.Open != nil:
+		run := *t.Open
+		run.History = ref
+		if !stillShown {
+			run.Sources, run.Revision, run.FinishedAt = entry.Sources, JoinRevisions(entry.Sources), &entry.DeployedAt
+		}
+		t.Open = &run
+		t.emit(run)
+	case t.Awaiting != nil:
+		run := *t.Awaiting
+		run.History = ref
+		t.Awaiting = &run
+		t.emit(run)
+	}
+}
+
+func (t *tracker) recordEntry(entry Deployment, ref *HistoryRef) {
+	t.LastNumber++
+	t.Awaiting = nil
+	t.emit(Run{
+		Number: t.LastNumber, Kind: KindSync, Status: Success, Phase: "Succeeded", Attempts: 1,
+		Revision: JoinRevisions(entry.Sources), Sources: entry.Sources, Actor: entry.Actor, History: ref,
+		StartedAt: cmp.Or(entry.StartedAt, entry.DeployedAt), FinishedAt: &entry.DeployedAt,
+	})
+}
+
+// closeOperation forgets the last operation, which Argo CD no longer shows.
+func (t *tracker) closeOperation() {
+	if t.Open != nil {
+		t.emit(withoutEnd(*t.Open))
+	}
+	t.Operation, t.Open = operationMark{}, nil
+}
+
+// withoutEnd settles a run whose end was not seen.
+func withoutEnd(run Run) Run {
+	if run.History != nil {
+		run.Status, run.Phase, run.Message, run.EndMissed = Success, "Succeeded", "", false
+		run.FinishedAt = cmp.Or(run.FinishedAt, &run.StartedAt)
+		return run
+	}
+	run.Status, run.Phase, run.EndMissed = Pending, Unknown, true
+	run.Message = "Argosy did not see this run end, and Argo CD has kept no record of it."
+	return run
+}
+
+func (t *tracker) recordOperation(op *Operation, continues bool, entry *HistoryRef) {
+	run := Run{
+		Status: RunStatus(op.Phase), Phase: op.Phase, Message: op.Message, Attempts: op.Retries + 1,
+		Revision: JoinRevisions(op.Sources), Sources: op.Sources, Images: op.Images, Options: op.Options,
+		Actor: op.Actor, ActionID: op.ActionID, StartedAt: op.StartedAt, Failures: op.Failures,
+		DryRun: op.DryRun, Cancelled: op.cancelled(), History: entry,
+	}
+	before := t.Open
+	if continues && before != nil {
+		run.Number, run.Kind, run.History = before.Number, before.Kind, before.History
+	} else {
+		t.LastNumber++
+		run.Number, run.Kind = t.LastNumber, t.kindOf(op, entry)
+		t.Operation = operationMark{StartedAt: op.StartedAt, Request: requestOf(op), WantsID: entry == nil}
+		if !op.DryRun {
+			t.Awaiting = nil
+		}
+	}
+	t.Operation.WantsID = t.Operation.WantsID && makesEntry(op)
+	t.Open = &run
+	if op.finished() {
+		run.FinishedAt = new(cmp.Or(op.FinishedAt, op.StartedAt))
+		t.Open, t.Operation.Outcome = nil, outcomeOf(op)
+		if !t.firstSight {
+			t.Operation.EndSeenAt = t.now.UTC().Truncate(time.Millisecond)
+		}
+		if !op.DryRun {
+			t.Awaiting = &run
+		}
+	}
+	if before == nil || !sameRun(*before, run) {
+		t.emit(run)
+	}
+}
+
+// sameRun compares runs across storage, which turns a nil list into an empty one.
+func sameRun(a, b Run) bool {
+	for _, run := range []*Run{&a, &b} {
+		run.Sources, run.Images, run.Failures = append([]Source{}, run.Sources...), append([]string{}, run.Images...), append([]Failure{}, run.Failures...)
+	}
+	return reflect.DeepEqual(a, b)
+}
+
+// kindOf recognises a rollback made outside Argosy. Argo CD does not label one: it is a sync with
+// no hooks, by a person, to an earlier deployment that the target has since left.
+func (t *tracker) kindOf(op *Operation, entry *HistoryRef) string {
+	if !op.Options.ApplyOnly || op.Options.Force || len(op.Options.Resources) > 0 || op.ActionID != "" || op.Actor == AutoSyncActor {
+		return KindSync
+	}
+	target := slices.Clone(t.app.Summary.Sources)
+	for i, source := range target {
+		target[i].Revision = cmp.Or(source.Latest, source.Revision)
+	}
+	revision := JoinRevisions(op.Sources)
+	wasDeployed := slices.ContainsFunc(t.app.History, func(d Deployment) bool {
+		return (entry == nil || d.ID != entry.ID) && JoinRevisions(d.Sources) == revision
+	})
+	if wasDeployed && revision != JoinRevisions(target) {
+		return KindRollback
+	}
+	return KindSync
+}
+
+// freshness reports whether health was assessed after the last real run ended.
+func (t *tracker) freshness() (fresh, settling bool) {
+	op, reconciled := t.app.Operation, t.app.ReconciledAt
+	var end time.Time
+	switch {
+	case op != nil && !op.DryRun && !op.finished():
+		return false, false
+	case op != nil && !op.DryRun:
+		end = op.FinishedAt
+	case t.Awaiting != nil:
+		end = *t.Awaiting.FinishedAt
+	default:
+		return true, false
+	}
+	if reconciled.IsZero() || reconciled.Equal(end) {
+		fresh = t.now.Sub(t.Operation.EndSeenAt) >= SettleTime
+		return fresh, !fresh
+	}
+	return reconciled.After(end), false
+}
+
+// imported runs get a time to healthy only when the change of health came this soon after them.
+const attributableWithin = 15 * time.Minute
+
+func (t *tracker) recordHealth(fresh bool) {
+	if t.Awaiting == nil || !fresh || t.Awaiting.HealthAfter == t.Health {
+		return
+	}
+	run := *t.Awaiting
+	run.HealthAfter, t.Awaiting = t.Health, &run
+	if t.Health == Healthy {
+		t.Awaiting = nil
+		took := time.Duration(0)
+		if t.HealthSince.After(*run.FinishedAt) {
+			took = t.HealthSince.Sub(*run.FinishedAt)
+		}
+		if t.firstSight && took > attributableWithin {
+			return
+		}
+		run.SecondsToHealthy = new(int64(took.Seconds()))
+	}
+	t.emit(run)
+}
+
+func (t *tracker) emit(run Run) {
+	if n := len(t.runs); n > 0 && t.runs[n-1].Number == run.Number {
+		t.runs = t.runs[:n-1]
+	}
+	t.runs = append(t.runs, run)
+	if t.Last != nil && t.Last.Number > run.Number {
+		return
+	}
+	t.Last = &LastOperation{
+		Number: run.Number, Status: run.Status, Phase: run.Phase, StartedAt: run.StartedAt,
+		FinishedAt: run.FinishedAt, DryRun: run.DryRun, Cancelled: run.Cancelled,
+	}
+	if run.Status != Success {
+		t.Last.Message = run.Message
+	}
+}

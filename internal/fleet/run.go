@@ -1,0 +1,137 @@
+package fleet
+
+import (
+	"strings"
+	"time"
+)
+
+// The kinds of run.
+const (
+	KindSync     = "sync"
+	KindRollback = "rollback"
+)
+
+// AutoSyncActor is the actor of a run that Argo CD started by itself.
+const AutoSyncActor = "auto-sync"
+
+// Run is one sync or rollback of a service, whatever its result.
+type Run struct {
+	Number           int         `json:"number" doc:"Counts the service's runs from 1, and never changes."`
+	Kind             string      `json:"kind" enum:"sync,rollback"`
+	Status           Status      `json:"status" enum:"success,failed,running,pending"`
+	Phase            string      `json:"phase" doc:"Argo CD's word."`
+	Revision         string      `json:"revision" doc:"Comma-joined for several sources."`
+	Sources          []Source    `json:"sources"`
+	Images           []string    `json:"images"`
+	Options          RunOptions  `json:"options"`
+	Actor            string      `json:"actor" doc:"A user, or auto-sync."`
+	Reason           string      `json:"reason,omitzero"`
+	ActionID         string      `json:"actionId,omitzero" doc:"Set when it was started through Argosy."`
+	StartedAt        time.Time   `json:"startedAt"`
+	FinishedAt       *time.Time  `json:"finishedAt"`
+	Message          string      `json:"message"`
+	Attempts         int         `json:"attempts" doc:"One, plus Argo CD's retries."`
+	Failures         []Failure   `json:"failures"`
+	DryRun           bool        `json:"dryRun"`
+	Cancelled        bool        `json:"cancelled"`
+	EndMissed        bool        `json:"endMissed" doc:"Argosy did not see it end, and Argo CD kept no trace: the result is unknown."`
+	HealthAfter      string      `json:"healthAfter,omitzero" doc:"Healthy once the service became so after this run; until then, its latest fresh health. Absent when unknown."`
+	SecondsToHealthy *int64      `json:"secondsToHealthy,omitzero" doc:"From the run's end."`
+	History          *HistoryRef `json:"history,omitzero" doc:"Its entry in Argo CD's own history, if it had one."`
+}
+
+// HistoryRef names an entry of Argo CD's history. Ids count only within one uid.
+type HistoryRef struct {
+	ID  int64  `json:"id"`
+	UID string `json:"uid"`
+}
+
+// RunOptions are how a sync was asked for.
+type RunOptions struct {
+	Prune     bool          `json:"prune"`
+	Force     bool          `json:"force"`
+	ApplyOnly bool          `json:"applyOnly" doc:"Hooks were skipped."`
+	Resources []ResourceRef `json:"resources,omitzero" doc:"Set when only these were synced."`
+}
+
+// ResourceRef names a Kubernetes resource.
+type ResourceRef struct {
+	Group     string `json:"group,omitzero"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitzero"`
+	Name      string `json:"name"`
+}
+
+// Failure is a resource or hook that failed in a run.
+type Failure struct {
+	ResourceRef
+	Hook    string `json:"hook,omitzero" doc:"The hook's type, such as PreSync."`
+	Message string `json:"message"`
+}
+
+// IsDeployment reports whether the run changed the cluster and succeeded.
+func (r *Run) IsDeployment() bool { return r.Status == Success && !r.DryRun }
+
+// Gap is a time in which Argosy could not see an instance. Failed runs in it may be missing.
+type Gap struct {
+	Instance string     `json:"instance"`
+	From     time.Time  `json:"from"`
+	To       *time.Time `json:"to" doc:"Null while it lasts."`
+	Cause    string     `json:"cause"`
+}
+
+// Application is one state of an Argo CD application, as it was observed.
+type Application struct {
+	Key             ServiceKey
+	UID             string
+	ResourceVersion uint64 // 0 when the server gave none that can be compared
+	CreatedAt       time.Time
+	ReconciledAt    time.Time
+	HealthMessage   string
+	Summary         Summary // without what Observe derives
+	Operation       *Operation
+	History         []Deployment // oldest first
+}
+
+// Operation is Argo CD's current or latest operation on an application.
+type Operation struct {
+	Phase      string
+	Message    string
+	StartedAt  time.Time
+	FinishedAt time.Time
+	Retries    int
+	Actor      string
+	ActionID   string // from the infos that Argosy sends
+	Sources    []Source
+	Images     []string
+	Options    RunOptions
+	DryRun     bool
+	Failures   []Failure
+}
+
+// Deployment is an entry of Argo CD's history: a whole, real sync that succeeded.
+type Deployment struct {
+	ID         int64
+	StartedAt  time.Time // zero in entries of old servers
+	DeployedAt time.Time
+	Actor      string
+	Sources    []Source
+}
+
+func (o *Operation) finished() bool {
+	status := RunStatus(o.Phase)
+	return status == Success || status == Failed
+}
+
+func (o *Operation) cancelled() bool {
+	return RunStatus(o.Phase) == Failed && strings.HasPrefix(o.Message, "Operation terminat")
+}
+
+// failureMessage prefers the resource that failed to Argo CD's "one or more tasks" sentence.
+func (o *Operation) failureMessage() string {
+	if len(o.Failures) > 0 && !strings.Contains(o.Message, o.Failures[0].Message) {
+		first := o.Failures[0]
+		return first.Kind + "/" + first.Name + ": " + first.Message
+	}
+	return o.Message
+}

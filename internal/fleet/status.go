@@ -1,0 +1,96 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Status sums up a service or a run.
+type Status string
+
+// The statuses. A service is Cancelled when its health is Suspended; a run never is.
+const (
+	Success   Status = "success"
+	Failed    Status = "failed"
+	Running   Status = "running"
+	Pending   Status = "pending"
+	Cancelled Status = "cancelled"
+)
+
+// Statuses lists them, the most urgent first.
+var Statuses = []Status{Failed, Running, Pending, Cancelled, Success}
+
+// Argo CD's words for health and sync.
+const (
+	Healthy     = "Healthy"
+	Progressing = "Progressing"
+	Degraded    = "Degraded"
+	Suspended   = "Suspended"
+	Missing     = "Missing"
+	Unknown     = "Unknown"
+	Synced      = "Synced"
+	OutOfSync   = "OutOfSync"
+)
+
+// RunStatus maps an operation's phase.
+func RunStatus(phase string) Status {
+	switch phase {
+	case "Running", "Terminating":
+		return Running
+	case "Succeeded":
+		return Success
+	case "Failed", "Error":
+		return Failed
+	}
+	return Pending
+}
+
+// ServiceStatus looks at the operation's phase first, then health, then sync.
+func ServiceStatus(phase, health, sync string) Status {
+	if status := RunStatus(phase); status == Running || status == Failed {
+		return status
+	}
+	switch {
+	case health == Degraded || health == Missing:
+		return Failed
+	case health == Suspended:
+		return Cancelled
+	case health == Progressing:
+		return Running
+	case health == Healthy && sync == Synced:
+		return Success
+	}
+	return Pending
+}
+
+// assess sets the summary's status and problem from what else it holds.
+func (s *Summary) assess(op *Operation, healthMessage string) {
+	var phase string
+	if op != nil {
+		phase = op.Phase
+	}
+	s.Status = ServiceStatus(phase, s.Health, s.Sync)
+	// When the comparison fails, "Healthy" only says that there was nothing to look at.
+	if s.Status == Success && slices.ContainsFunc(s.Conditions, func(c Condition) bool { return c.Type == "ComparisonError" }) {
+		s.Status = Pending
+	}
+	s.Problem = s.findProblem(op, healthMessage)
+}
+
+func (s *Summary) findProblem(op *Operation, healthMessage string) *Problem {
+	if i := slices.IndexFunc(s.Conditions, Condition.IsError); i >= 0 {
+		condition := s.Conditions[i]
+		return &Problem{Kind: condition.Type, Message: condition.Message, Since: condition.Since}
+	}
+	switch {
+	case s.Status != Failed:
+		return nil
+	case op != nil && op.cancelled():
+		return &Problem{Kind: "SyncCancelled", Message: "The last sync was cancelled.", Since: op.FinishedAt}
+	case op != nil && RunStatus(op.Phase) == Failed:
+		return &Problem{Kind: "SyncFailed", Message: op.failureMessage(), Since: op.FinishedAt}
+	case s.Health == Missing:
+		return &Problem{Kind: Missing, Message: cmp.Or(healthMessage, "Resources that Git defines are not in the cluster."), Since: s.HealthSince}
+	}
+	return &Problem{Kind: Degraded, Message: cmp.Or(healthMessage, "One or more resources are degraded."), Since: s.HealthSince}
+}
