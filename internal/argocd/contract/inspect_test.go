@@ -50,9 +50,14 @@ func TestLogs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// sinceTime has whole seconds, so a follower that resumes sees lines again.
-	again := s.stream(fmt.Sprintf("%s&container=app&follow=true&sinceTime.seconds=%d&sinceTime.nanos=999999999", logs, stamp.Unix()), true)
-	expect(t, again(), map[string]string{"timeStamp": line.at("timeStamp").String()})
+	// Only sinceSeconds works: sinceTime is silently ignored.
+	age := func(query string) time.Duration {
+		first, _ := time.Parse(time.RFC3339Nano, s.stream(logs+"&container=app&follow=true&"+query, true)().at("timeStampStr").String())
+		return stamp.Sub(first)
+	}
+	if recent, all := age("sinceSeconds=3"), age(fmt.Sprint("sinceTime.seconds=", stamp.Unix())); recent > 4*time.Second || all < 5*time.Second {
+		t.Errorf("the first line is %s old with sinceSeconds, and %s with sinceTime", recent, all)
+	}
 
 	expect(t, s.stream(logs+"&container=nope", false)(), map[string]string{"timeStamp": "null", "podName": "", "content": "~container nope is not valid"})
 	expect(t, s.stream(logs+"&container=app&previous=true", false)(), map[string]string{"timeStamp": "null", "content": "~previous terminated container"})
@@ -87,11 +92,14 @@ func TestTerminal(t *testing.T) {
 		return err
 	}
 	err := read()
-	_ = wsjson.Write(s.ctx, conn, map[string]any{"operation": "stdin", "data": "echo one    two\rexit\r"})
+	// The image has no bash, and Argo CD's attempt to start it swallows the first input.
+	for _, keys := range []string{"echo lost\r", "echo one    two\rexit\r"} {
+		_ = wsjson.Write(s.ctx, conn, map[string]any{"operation": "stdin", "data": keys})
+	}
 	for err == nil {
 		err = read()
 	}
-	if !strings.Contains(screen, "one two") || websocket.CloseStatus(err) != -1 || s.ctx.Err() != nil {
+	if !strings.Contains(screen, "one two") || strings.Contains(screen, "lost") || websocket.CloseStatus(err) != -1 || s.ctx.Err() != nil {
 		t.Errorf("want the command's output and no close frame, got %q and %v", screen, err)
 	}
 }

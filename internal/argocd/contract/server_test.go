@@ -29,7 +29,7 @@ type server struct {
 
 func connect(t *testing.T) server {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	t.Cleanup(cancel)
 	if url := os.Getenv("ARGOCD_CONTRACT_URL"); url != "" {
 		transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: os.Getenv("ARGOCD_CONTRACT_INSECURE") == "true"}} //nolint:gosec // Asked for.

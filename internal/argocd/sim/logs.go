@@ -139,14 +139,11 @@ type podLine struct {
 	pod string
 }
 
-// backlog applies since, which Kubernetes takes in whole seconds, and tail.
+// backlog applies sinceSeconds and tailLines. Argo CD silently ignores sinceTime.seconds.
 func backlog(lines []logLine, q url.Values) []logLine {
 	var since time.Time
 	if seconds, _ := strconv.Atoi(q.Get("sinceSeconds")); seconds > 0 {
 		since = time.Now().Add(-time.Duration(seconds) * time.Second)
-	}
-	if seconds, _ := strconv.ParseInt(q.Get("sinceTime.seconds"), 10, 64); seconds > 0 {
-		since = time.Unix(seconds, 0)
 	}
 	if tail, _ := strconv.Atoi(q.Get("tailLines")); tail > 0 {
 		lines = lines[max(0, len(lines)-tail):]

@@ -15,7 +15,7 @@ func (s *Server) routes() http.Handler {
 	const app = "/api/v1/applications/{name}"
 	mux := http.NewServeMux()
 	for pattern, handler := range map[string]unary{
-		"GET /api/v1/account/can-i/{resource}/{action}/{object...}": s.canI,
+		"GET /api/v1/account/can-i/{question...}":           s.canI,
 		"GET /api/v1/clusters":                              s.listClusters,
 		"POST /api/v1/clusters":                             s.createCluster,
 		"GET /api/v1/clusters/{id}":                         s.getCluster,
@@ -127,12 +127,15 @@ func (s *Server) describeSettings(caller) object {
 	return settings
 }
 
+// canI splits its path after decoding it, so it cannot be asked about one resource action.
 func (s *Server) canI(r *http.Request, who caller) (any, error) {
+	resource, rest, _ := strings.Cut(r.PathValue("question"), "/")
+	action, name, _ := strings.Cut(rest, "/")
 	actions := []string{"get", "create", "update", "delete", "sync", "override", "action", "invoke"}
-	if action := r.PathValue("action"); !slices.Contains(actions, action) {
+	if !slices.Contains(actions, action) {
 		return nil, refuse(codeInvalidArgument, "%v does not contain %s", actions, action)
 	}
-	if s.allowed(who, r.PathValue("resource"), r.PathValue("action"), r.PathValue("object")) {
+	if s.allowed(who, resource, action, name) {
 		return object{"value": "yes"}, nil
 	}
 	return object{"value": "no"}, nil

@@ -34,7 +34,10 @@ func (s *Server) admitTerminal(r *http.Request) (p *pod, status int, complaint s
 	if slices.ContainsFunc([]string{"pod", "container", "appName", "projectName", "namespace"}, func(name string) bool { return q.Get(name) == "" }) {
 		return nil, http.StatusBadRequest, "Missing required parameters"
 	}
-	asked := &entry{namespace: cmp.Or(q.Get("appNamespace"), controlNamespace), name: q.Get("appName"), project: q.Get("projectName")}
+	if q.Get("appNamespace") == "" {
+		return nil, http.StatusBadRequest, "App namespace name is not valid"
+	}
+	asked := &entry{namespace: q.Get("appNamespace"), name: q.Get("appName"), project: q.Get("projectName")}
 	if err := cmp.Or(s.enforce(who, "applications", "get", asked.rbacName()), s.enforce(who, "exec", "create", asked.rbacName())); err != nil {
 		return nil, http.StatusUnauthorized, err.Error()
 	}
@@ -69,9 +72,13 @@ func (s *Server) terminal(w http.ResponseWriter, r *http.Request) {
 	}
 	// Argo CD sends no close frame, however the shell ends.
 	defer conn.CloseNow() //nolint:errcheck
-	if p.workload.NoShell {
+	asked := r.URL.Query().Get("shell")
+	if p.workload.NoShell || slices.Contains([]string{"bash", "powershell", "cmd"}, asked) {
 		return
 	}
+	// Images have only sh. Unless asked for that, Argo CD tries bash first, and the failed attempt
+	// swallows the first input.
+	swallow := asked != "sh"
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
@@ -86,6 +93,9 @@ func (s *Server) terminal(w http.ResponseWriter, r *http.Request) {
 		}
 		if message.Operation == "resize" {
 			sh.rows, sh.cols = message.Rows, message.Cols
+		}
+		if swallow && message.Data != "" {
+			swallow, message.Data = false, ""
 		}
 		output = sh.input(message.Data)
 	}
