@@ -49,6 +49,7 @@ type TokenRight struct {
 	Feature      string   `json:"feature" enum:"read,logs,sync,pause,actions,shell,clusters"`
 	Title        string   `json:"title"`
 	Allowed      bool     `json:"allowed" doc:"For every application."`
+	Unknown      bool     `json:"unknown" doc:"Argo CD cannot be asked about this right; only using it tells."`
 	ArgoProjects []string `json:"argoProjects,omitzero" doc:"Otherwise, the Argo CD projects in which it is allowed."`
 	Policy       string   `json:"policy,omitzero" doc:"The line of argocd-rbac-cm that would allow it everywhere."`
 }
@@ -92,7 +93,9 @@ func SetUpAccount(account string, features []string) (AccountSetup, error) {
 			continue
 		}
 		setup.RBACConfigMap += "    " + feature.Policy(account) + "\n"
-		canI(feature.Action, feature.Resource, feature.Everything(), "yes")
+		if feature != FeatureActions { // can-i refuses the question
+			canI(feature.Action, feature.Resource, feature.Everything(), "yes")
+		}
 		if feature == FeatureShell {
 			setup.ConfigMap += "  exec.enabled: \"true\"\n"
 		}

@@ -76,14 +76,22 @@ type Destination struct {
 
 // Source is one repository or chart of an application.
 type Source struct {
-	RepoURL        string `json:"repoUrl" doc:"Without credentials."`
-	Path           string `json:"path,omitzero"`
-	Chart          string `json:"chart,omitzero"`
-	Type           string `json:"type,omitzero" doc:"Helm, Kustomize, Directory or Plugin."`
-	TargetRevision string `json:"targetRevision,omitzero" doc:"The branch, tag or range that is followed."`
-	Revision       string `json:"revision,omitzero" doc:"What is deployed."`
-	Latest         string `json:"latest,omitzero" doc:"What targetRevision points at, when that is not what is deployed."`
-	CommitURL      string `json:"commitUrl,omitzero"`
+	RepoURL        string  `json:"repoUrl" doc:"Without credentials."`
+	Path           string  `json:"path,omitzero"`
+	Chart          string  `json:"chart,omitzero"`
+	Type           string  `json:"type,omitzero" doc:"Helm, Kustomize, Directory or Plugin."`
+	TargetRevision string  `json:"targetRevision,omitzero" doc:"The branch, tag or range that is followed."`
+	Revision       string  `json:"revision,omitzero" doc:"What is deployed."`
+	Latest         string  `json:"latest,omitzero" doc:"What targetRevision points at, when that is not what is deployed."`
+	CommitURL      string  `json:"commitUrl,omitzero"`
+	Commit         *Commit `json:"commit,omitzero" doc:"On a run, once it has been fetched."`
+}
+
+// Commit is what Git says of a revision.
+type Commit struct {
+	Author  string    `json:"author"`
+	Subject string    `json:"subject"`
+	Date    time.Time `json:"date,omitzero"`
 }
 
 // Condition is one of Argo CD's application conditions.

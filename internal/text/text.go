@@ -117,3 +117,15 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Token gives the token in a file or a pasted field, without the spaces, quotes or "Bearer" that
+// copying brings along.
+func Token(s string) string {
+	s = strings.TrimFunc(s, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || r == '"' || r == '\'' || r == '\x1a'
+	})
+	if scheme, token, found := strings.Cut(s, " "); found && strings.EqualFold(scheme, "bearer") {
+		return strings.TrimSpace(token)
+	}
+	return s
+}

@@ -1,0 +1,159 @@
+package argocd
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// timestamp reads a missing, null or malformed time as zero.
+type timestamp struct{ time.Time }
+
+func (t *timestamp) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	if err == nil && value.Kind() == '"' && t.UnmarshalText(value[1:len(value)-1]) == nil {
+		t.Time = t.UTC()
+	}
+	return err
+}
+
+// application is the part of Argo CD's Application that Argosy reads. Every field is optional.
+type application struct {
+	Metadata struct {
+		Name              string            `json:"name"`
+		Namespace         string            `json:"namespace"`
+		UID               string            `json:"uid"`
+		ResourceVersion   string            `json:"resourceVersion"`
+		CreationTimestamp timestamp         `json:"creationTimestamp"`
+		DeletionTimestamp timestamp         `json:"deletionTimestamp"`
+		Labels            map[string]string `json:"labels"`
+		Annotations       struct {
+			TrackingID   string `json:"argocd.argoproj.io/tracking-id"`
+			Owner        string `json:"argosy/owner"`
+			PlainOwner   string `json:"owner"`
+			Runbook      string `json:"argosy/runbook"`
+			PlainRunbook string `json:"runbook"`
+		} `json:"annotations"`
+		OwnerReferences []struct {
+			Kind string `json:"kind"`
+			Name string `json:"name"`
+		} `json:"ownerReferences"`
+	} `json:"metadata"`
+	Spec struct {
+		sourceSet
+		Project        string            `json:"project"`
+		Destination    fleet.Destination `json:"destination"`
+		SourceHydrator *struct {
+			DrySource  source `json:"drySource"`
+			SyncSource struct {
+				TargetBranch string `json:"targetBranch"`
+				Path         string `json:"path"`
+			} `json:"syncSource"`
+		} `json:"sourceHydrator"`
+		SyncPolicy struct {
+			Automated jsontext.Value `json:"automated"`
+		} `json:"syncPolicy"`
+	} `json:"spec"`
+	Operation *operationRequest `json:"operation"`
+	Status    struct {
+		Sync struct {
+			sourceSet
+			Status string `json:"status"`
+		} `json:"sync"`
+		Health struct {
+			Status             string    `json:"status"`
+			Message            string    `json:"message"`
+			LastTransitionTime timestamp `json:"lastTransitionTime"`
+		} `json:"health"`
+		Conditions []struct {
+			Type               string    `json:"type"`
+			Message            string    `json:"message"`
+			LastTransitionTime timestamp `json:"lastTransitionTime"`
+		} `json:"conditions"`
+		History        []historyEntry  `json:"history"`
+		OperationState *operationState `json:"operationState"`
+		ReconciledAt   timestamp       `json:"reconciledAt"`
+		SourceType     string          `json:"sourceType"`
+		SourceTypes    []string        `json:"sourceTypes"`
+		Summary        struct {
+			Images []string `json:"images"`
+		} `json:"summary"`
+	} `json:"status"`
+}
+
+// sourceSet is Argo CD's recurring pair of forms, for one source and for several.
+type sourceSet struct {
+	Source    source   `json:"source"`
+	Sources   []source `json:"sources"`
+	Revision  string   `json:"revision"`
+	Revisions []string `json:"revisions"`
+}
+
+type source struct {
+	RepoURL        string `json:"repoURL"`
+	Path           string `json:"path"`
+	Chart          string `json:"chart"`
+	TargetRevision string `json:"targetRevision"`
+}
+
+type initiator struct {
+	Username  string `json:"username"`
+	Automated bool   `json:"automated"`
+}
+
+type historyEntry struct {
+	sourceSet
+	ID              int64     `json:"id"`
+	DeployedAt      timestamp `json:"deployedAt"`
+	DeployStartedAt timestamp `json:"deployStartedAt"`
+	InitiatedBy     initiator `json:"initiatedBy"`
+}
+
+// Info is a note that Argo CD keeps on an operation.
+type Info struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+type strategy struct {
+	Apply *force `json:"apply,omitzero"`
+	Hook  *force `json:"hook,omitzero"`
+}
+
+type force struct {
+	Force bool `json:"force,omitzero"`
+}
+
+type operationRequest struct {
+	InitiatedBy initiator `json:"initiatedBy"`
+	Info        []Info    `json:"info"`
+	Sync        struct {
+		sourceSet
+		Prune     bool                `json:"prune"`
+		DryRun    bool                `json:"dryRun"`
+		Strategy  strategy            `json:"syncStrategy"`
+		Resources []fleet.ResourceRef `json:"resources"`
+	} `json:"sync"`
+}
+
+type operationState struct {
+	Operation  operationRequest `json:"operation"`
+	Phase      string           `json:"phase"`
+	Message    string           `json:"message"`
+	StartedAt  timestamp        `json:"startedAt"`
+	FinishedAt timestamp        `json:"finishedAt"`
+	RetryCount int              `json:"retryCount"`
+	SyncResult struct {
+		sourceSet
+		Resources []struct {
+			fleet.ResourceRef
+			Status    string   `json:"status"`
+			Message   string   `json:"message"`
+			HookType  string   `json:"hookType"`
+			HookPhase string   `json:"hookPhase"`
+			Images    []string `json:"images"`
+		} `json:"resources"`
+	} `json:"syncResult"`
+}

@@ -1,0 +1,199 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"syscall"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/text"
+)
+
+// The three ways in which a connection fails.
+const (
+	CannotReach  = "Could not reach this Argo CD URL"
+	Rejected     = "Token was rejected"
+	Insufficient = "Insufficient permissions"
+)
+
+// Error is a refusal by Argo CD itself.
+type Error struct {
+	Status  int
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("Argo CD answered %d: %s", e.Status, e.Message) }
+
+// StatusOf gives the HTTP status of Argo CD's refusal, or 0 if err is anything else.
+func StatusOf(err error) int {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Status
+	}
+	return 0
+}
+
+// UnreachableError means that no answer came from Argo CD.
+type UnreachableError struct {
+	Cause string // a sentence's second half, then the remedy
+	// Sent is set when the request may have arrived all the same.
+	Sent bool
+}
+
+func (e *UnreachableError) Error() string { return CannotReach + ": " + e.Cause }
+
+func unreachablef(format string, args ...any) *UnreachableError {
+	return &UnreachableError{Cause: fmt.Sprintf(format, args...)}
+}
+
+func lostf(format string, args ...any) *UnreachableError {
+	return &UnreachableError{Cause: fmt.Sprintf(format, args...), Sent: true}
+}
+
+// Explain words an error for a person who wanted to use a feature with the account's token.
+func Explain(err error, feature fleet.Feature, account string) error {
+	if unreachable, ok := errors.AsType[*UnreachableError](err); ok {
+		return fleet.Errorf(fleet.Unavailable, "%s", unreachable)
+	}
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	switch message := strings.TrimSuffix(refusal.Message, "."); refusal.Status {
+	case http.StatusUnauthorized:
+		remedy := "Generate a new one with 'argocd account generate-token' and give it to Argosy."
+		if strings.Contains(message, "SSO is not configured") {
+			remedy = "Argo CD takes a Kubernetes service account token only if it trusts the cluster's issuer; otherwise use 'argocd account generate-token'."
+		}
+		return fleet.Errorf(fleet.Unavailable, "%s: %s. %s", Rejected, message, remedy)
+	case http.StatusForbidden:
+		return MissingRight(feature, account)
+	case http.StatusNotFound:
+		return fleet.Errorf(fleet.NotFound, "Argo CD says: %s.", message)
+	case http.StatusBadRequest, http.StatusConflict:
+		return fleet.Errorf(fleet.Conflict, "Argo CD refused: %s.", message)
+	default:
+		return fleet.Errorf(fleet.Unavailable, "%s: it answered %d (%s). Check that argocd-server is healthy.", CannotReach, refusal.Status, message)
+	}
+}
+
+// MissingRight names the policy line that the account lacks.
+func MissingRight(feature fleet.Feature, account string) error {
+	return fleet.Errorf(fleet.Forbidden, "%s: the token may not %s%s. Add this line to argocd-rbac-cm: %s",
+		Insufficient, strings.ToLower(feature.Title[:1]), feature.Title[1:], feature.Policy(account))
+}
+
+func (c *Client) reachError(ctx context.Context, err error) error {
+	host := c.baseURL().Host
+	if errors.Is(context.Cause(ctx), context.Canceled) {
+		return ctx.Err()
+	}
+	if coded, ok := errors.AsType[*fleet.Error](err); ok { // a tunnel's own account
+		return unreachablef("%s", coded.Message)
+	}
+	op, _ := errors.AsType[*net.OpError](err)
+	if op != nil && op.Op == "proxyconnect" {
+		return unreachablef("the proxy failed (%s). Check HTTPS_PROXY and NO_PROXY on the Argosy server.", c.scrub(op.Err.Error()))
+	}
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return unreachablef("DNS does not resolve %s (%s). Check the spelling; an in-cluster name resolves only inside its cluster.", dns.Name, dns.Err)
+	}
+	if invalid, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
+			return unreachablef("its certificate is self-signed or from an unknown authority. Give the CA (--ca-file), or skip verification (--insecure).")
+		}
+		return unreachablef("its certificate is not valid (%s). Use the name that it was issued for and give its CA (--ca-file), or skip verification (--insecure).", invalid.Err)
+	}
+	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
+		return unreachablef("%s does not speak TLS. Try http:// instead.", host)
+	}
+	dialing := op != nil && op.Op == "dial"
+	switch {
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return unreachablef("the connection to %s was refused. Check the port, and that Argo CD is running.", host)
+	case dialing:
+		return unreachablef("no connection to %s could be made (%s). Check the address and any firewall on the way.", host, op.Err)
+	case ctx.Err() != nil || strings.Contains(err.Error(), "timeout"):
+		return lostf("%s did not answer in time. Check that argocd-server is healthy.", host)
+	}
+	return lostf("the connection to %s broke (%s). Check the scheme, and any proxy on the way.", host, c.scrub(err.Error()))
+}
+
+// errorBody is an error as a reply has it ({"error": text}) and as a stream does ({"error": {…}}).
+type errorBody struct {
+	Message string         `json:"message"`
+	Error   jsontext.Value `json:"error"`
+}
+
+func (b errorBody) refusal(status int) *Error {
+	var inStream struct {
+		HTTPCode int    `json:"http_code"`
+		GRPCCode int    `json:"grpc_code"`
+		Message  string `json:"message"`
+	}
+	if json.Unmarshal(b.Error, &inStream.Message, lenient) != nil {
+		_ = json.Unmarshal(b.Error, &inStream, lenient)
+	}
+	message := cmp.Or(b.Message, inStream.Message)
+	if message == "" {
+		return nil
+	}
+	byGRPC := map[int]int{3: http.StatusBadRequest, 5: http.StatusNotFound, 7: http.StatusForbidden, 16: http.StatusUnauthorized}
+	return &Error{Status: cmp.Or(inStream.HTTPCode, byGRPC[inStream.GRPCCode], status), Message: message}
+}
+
+// refusalIn gives the error in a stream's message, or nil.
+func (c *Client) refusalIn(body errorBody, status int) error {
+	refusal := body.refusal(status)
+	if refusal == nil {
+		return nil
+	}
+	refusal.Message = text.Shorten(c.scrub(refusal.Message), maxMessage)
+	return refusal
+}
+
+func (c *Client) replyError(reply *http.Response) error {
+	data, _ := io.ReadAll(io.LimitReader(reply.Body, 64<<10))
+	var body errorBody
+	if json.Unmarshal([]byte(strings.TrimPrefix(string(data), "data: ")), &body, lenient) == nil {
+		if err := c.refusalIn(body, reply.StatusCode); err != nil {
+			return err
+		}
+	}
+	switch status := reply.StatusCode; {
+	case status == http.StatusUnauthorized:
+		return &Error{Status: status, Message: "the server, or a gateway in front of it, answered 401"}
+	case status == http.StatusForbidden || status == http.StatusProxyAuthRequired:
+		return unreachablef("something in front of Argo CD answered %d. Add the header that the gateway needs.", status)
+	case status >= http.StatusInternalServerError:
+		return lostf("it answered %d %s. Check that argocd-server and any proxy in front of it are healthy.", status, http.StatusText(status))
+	case strings.Contains(string(data), "HTTP request to an HTTPS server"):
+		return unreachablef("it speaks only TLS. Try https:// instead.")
+	default:
+		return unreachablef("it answered %d, so this is not an Argo CD API. Check the URL, with its sub-path if it has one.", status)
+	}
+}
+
+// bodyError explains a 200 whose body is not what was asked for.
+func (c *Client) bodyError(ctx context.Context, reply *http.Response, err error) error {
+	_, isNetwork := errors.AsType[net.Error](err)
+	switch {
+	case ctx.Err() != nil:
+		return c.reachError(ctx, err)
+	case strings.Contains(reply.Header.Get("Content-Type"), "html"):
+		return lostf("it answered with a web page, so this is not an Argo CD API. Check the URL and its sub-path, or add the header that a sign-in gateway needs.")
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || isNetwork:
+		return lostf("its reply was empty or cut off. Check the time and size limits of any proxy in front of it.")
+	}
+	return lostf("its reply is not an Argo CD's. Check the URL, with its sub-path if it has one.")
+}

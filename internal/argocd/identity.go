@@ -1,0 +1,230 @@
+package argocd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// maxProjectsAsked bounds the questions about a token that is limited to some Argo CD projects.
+const maxProjectsAsked = 10
+
+// Version proves that an Argo CD answers at the URL, and nothing about the token.
+func (c *Client) Version(ctx context.Context) (string, error) {
+	var reply struct{ Version string }
+	if err := c.get(ctx, "/api/version", nil, &reply); err != nil {
+		return "", err
+	}
+	if reply.Version == "" {
+		return "", unreachablef("it tells no version, so this is not an Argo CD API. Check the URL, with its sub-path if it has one.")
+	}
+	version, _, _ := strings.Cut(reply.Version, "+")
+	return version, nil
+}
+
+// Can asks whether the token has a feature's right on an object, such as PROJECT/NAME.
+func (c *Client) Can(ctx context.Context, feature fleet.Feature, object string) (bool, error) {
+	// can-i knows only the bare verb "action", which just a wildcard policy matches.
+	action, _, _ := strings.Cut(feature.Action, "/")
+	var reply struct {
+		Value string `json:"value"`
+	}
+	path := "/api/v1/account/can-i/" + feature.Resource + "/" + action + "/" + strings.ReplaceAll(url.PathEscape(object), "%2A", "*")
+	err := c.get(ctx, path, nil, &reply)
+	return reply.Value == "yes", err
+}
+
+// ReadSettings learns how the server marks parent applications, and whether it allows shells.
+func (c *Client) ReadSettings(ctx context.Context) (shellEnabled bool, err error) {
+	var settings struct {
+		ExecEnabled    bool   `json:"execEnabled"`
+		AppLabelKey    string `json:"appLabelKey"`
+		TrackingMethod string `json:"trackingMethod"`
+	}
+	if err := c.get(ctx, "/api/v1/settings", nil, &settings); err != nil {
+		return false, err
+	}
+	var label *string
+	if settings.TrackingMethod == "" || settings.TrackingMethod == "label" {
+		label = &settings.AppLabelKey
+	}
+	c.trackingLabel.Store(label)
+	return settings.ExecEnabled, nil
+}
+
+// Identify finds out who the token is and what it may do. A right that it lacks for all
+// applications is asked again for each of the given Argo CD projects.
+func (c *Client) Identify(ctx context.Context, argoProjects []string) (fleet.ServerIdentity, error) {
+	var id fleet.ServerIdentity
+	var err error
+	if id.Version, err = c.Version(ctx); err != nil {
+		return id, err
+	}
+	// An answer that a gateway withholds leaves that one fact unknown.
+	id.ShellEnabled, _ = c.ReadSettings(ctx)
+	var user struct {
+		Username string `json:"username"`
+	}
+	_ = c.get(ctx, "/api/v1/session/userinfo", nil, &user)
+	claims := c.claims()
+	id.Account = cmp.Or(user.Username, strings.TrimSuffix(claims.Subject, ":apiKey"))
+	if claims.Expiry > 0 && claims.Expiry < 1e11 {
+		id.TokenExpiresAt = new(time.Unix(int64(claims.Expiry), 0).UTC())
+	}
+	managesAccounts, _ := c.Can(ctx, fleet.Feature{Resource: "accounts", Action: "update"}, "*")
+	id.Admin = id.Account == "admin" || managesAccounts
+
+	argoProjects = c.projectsToAsk(argoProjects)
+	for _, feature := range fleet.Features {
+		right, err := c.rightTo(ctx, feature, argoProjects)
+		if err != nil {
+			return id, err
+		}
+		if !right.Allowed {
+			right.Policy = feature.Policy(id.Account)
+		}
+		id.Rights = append(id.Rights, right)
+	}
+	return id, nil
+}
+
+func (c *Client) projectsToAsk(known []string) []string {
+	// A project role's token is proj:PROJECT:ROLE.
+	if parts := strings.Split(c.claims().Subject, ":"); len(parts) == 3 && parts[0] == "proj" {
+		return parts[1:2]
+	}
+	return known[:min(len(known), maxProjectsAsked)]
+}
+
+func (c *Client) rightTo(ctx context.Context, feature fleet.Feature, argoProjects []string) (fleet.TokenRight, error) {
+	right := fleet.TokenRight{Feature: feature.Name, Title: feature.Title}
+	var err error
+	right.Allowed, err = c.Can(ctx, feature, feature.Everything())
+	if unreachable, ok := errors.AsType[*UnreachableError](err); (ok && unreachable.Sent) || ctx.Err() != nil || StatusOf(err) == http.StatusUnauthorized {
+		return right, cmp.Or(err, ctx.Err())
+	}
+	right.Unknown = err != nil || (!right.Allowed && feature == fleet.FeatureActions)
+	if right.Allowed || right.Unknown || feature == fleet.FeatureClusters {
+		return right, nil
+	}
+	for _, project := range argoProjects {
+		if allowed, _ := c.Can(ctx, feature, project+"/*"); allowed {
+			right.ArgoProjects = append(right.ArgoProjects, project)
+		}
+	}
+	return right, nil
+}
+
+// MayRead tells an empty server from a token with no rights: both get an empty list. The objects
+// are applications that the token could read before, as PROJECT/NAMESPACE/NAME or PROJECT/*.
+func (c *Client) MayRead(ctx context.Context, objects []string) (bool, error) {
+	questions := []string{fleet.FeatureRead.Everything()}
+	for _, project := range c.projectsToAsk(nil) {
+		questions = append(questions, project+"/*")
+	}
+	for _, object := range append(questions, objects[:min(len(objects), maxProjectsAsked)]...) {
+		if allowed, err := c.Can(ctx, fleet.FeatureRead, object); allowed || err != nil {
+			return allowed, err
+		}
+	}
+	return false, nil
+}
+
+// Clusters lists the clusters that the token may see. Without the right the list is empty.
+func (c *Client) Clusters(ctx context.Context) ([]fleet.ArgoCluster, error) {
+	var reply struct {
+		Items []struct {
+			Name   string            `json:"name"`
+			Server string            `json:"server"`
+			Labels map[string]string `json:"labels"`
+			Info   struct {
+				ServerVersion string `json:"serverVersion"`
+			} `json:"info"`
+		} `json:"items"`
+	}
+	if err := c.get(ctx, "/api/v1/clusters", nil, &reply); err != nil {
+		if StatusOf(err) == http.StatusForbidden {
+			return nil, nil
+		}
+		return nil, err
+	}
+	var clusters []fleet.ArgoCluster
+	for _, item := range reply.Items {
+		clusters = append(clusters, fleet.ArgoCluster{
+			Name: item.Name, Server: fleet.WithoutCredentials(item.Server), Labels: item.Labels, Version: item.Info.ServerVersion,
+		})
+	}
+	slices.SortFunc(clusters, func(a, b fleet.ArgoCluster) int { return cmp.Compare(a.Server, b.Server) })
+	return clusters, nil
+}
+
+// Probe is the result of testing a connection.
+type Probe struct {
+	fleet.ServerIdentity
+	Applications  int      `json:"applications" doc:"How many the token can see."`
+	Organizations []string `json:"organizations" doc:"Their Git organizations."`
+}
+
+// Probe tests the URL and the token. Its errors are ready to show.
+func (c *Client) Probe(ctx context.Context) (Probe, error) {
+	var probe Probe
+	if err := c.probe(ctx, &probe); err != nil {
+		return probe, fleet.Errorf(fleet.Invalid, "%s", Explain(err, fleet.FeatureRead, probe.Account))
+	}
+	return probe, nil
+}
+
+// probeTimeout bounds the first question, so that a silent address fails while a person still waits.
+const probeTimeout = 15 * time.Second
+
+func (c *Client) probe(ctx context.Context, probe *Probe) error {
+	quick, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	if _, err := c.Version(quick); err != nil {
+		return err
+	}
+	organizations, projects := map[string]bool{}, map[string]bool{}
+	fields := url.Values{"fields": {"items.metadata.name,items.metadata.namespace,items.spec"}}
+	listed, err := c.list(ctx, fields, func(app *fleet.Application) error {
+		projects[app.Summary.ArgoProject] = true
+		for _, organization := range app.Summary.Organizations {
+			organizations[organization] = true
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	probe.Applications, probe.Organizations = listed.Count, sortedKeys(organizations)
+	if probe.ServerIdentity, err = c.Identify(ctx, sortedKeys(projects)); err != nil || listed.Count > 0 {
+		return err
+	}
+	allowed, err := c.MayRead(ctx, c.visibleProjects(ctx))
+	if err == nil && !allowed {
+		return &Error{Status: http.StatusForbidden}
+	}
+	return err
+}
+
+// visibleProjects guesses where a limited token that sees no application yet may have rights.
+func (c *Client) visibleProjects(ctx context.Context) []string {
+	var reply struct {
+		Items []application `json:"items"` // only the name is read
+	}
+	_ = c.get(ctx, "/api/v1/projects", url.Values{"fields": {"items.metadata.name"}}, &reply)
+	objects := []string{"default/*"}
+	for _, project := range reply.Items {
+		objects = append(objects, project.Metadata.Name+"/*")
+	}
+	return objects
+}
+
+func sortedKeys(set map[string]bool) []string { return slices.Sorted(maps.Keys(set)) }

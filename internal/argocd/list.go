@@ -1,0 +1,237 @@
+package argocd
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/gzip"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+const (
+	// MaxApplication bounds one application, in a list or an event. Kubernetes stores none above 1.5 MiB.
+	MaxApplication = 16 << 20
+	listIdle       = 60 * time.Second
+	// Argo CD sends a keepalive every 15 s.
+	watchIdle = 40 * time.Second
+)
+
+// Listed is what a whole, well-formed list held besides its readable applications.
+type Listed struct {
+	Count int
+	// Unreadable applications exist, but could not be understood. One with no name may be any.
+	Unreadable []fleet.ServiceKey
+}
+
+var errNotAList = errors.New("not a list of applications")
+
+// List hands each application to each as it is decoded; the list is never held whole. An error
+// means that the applications which were not handed over may still exist.
+func (c *Client) List(ctx context.Context, each func(*fleet.Application) error) (Listed, error) {
+	return c.list(ctx, nil, each)
+}
+
+func (c *Client) list(ctx context.Context, query url.Values, each func(*fleet.Application) error) (Listed, error) {
+	var listed Listed
+	r := request{method: http.MethodGet, path: "/api/v1/applications", query: query, header: http.Header{"Accept-Encoding": {"gzip"}}}
+	err := c.stream(ctx, r, listIdle, func(ctx context.Context, reply *http.Response, body io.Reader) error {
+		var err, eachErr error
+		if reply.Header.Get("Content-Encoding") == "gzip" {
+			if body, err = gzip.NewReader(body); err != nil {
+				return c.bodyError(ctx, reply, err)
+			}
+		}
+		err = decodeList(body, func(a *application, readable bool) error {
+			listed.Count++
+			if !readable || a.Metadata.Name == "" {
+				listed.Unreadable = append(listed.Unreadable, c.keyOf(a))
+				return nil
+			}
+			eachErr = each(c.translate(a))
+			return eachErr
+		})
+		switch {
+		case err == nil || eachErr != nil:
+			return eachErr
+		case errors.Is(err, errTooLarge):
+			return unreachablef("its list holds an entry above Argosy's limit of %d MiB.", MaxApplication>>20)
+		}
+		return c.bodyError(ctx, reply, err)
+	})
+	return listed, err
+}
+
+var errTooLarge = errors.New("too large")
+
+// budgetReader fails once more than MaxApplication has been read since the last refill.
+type budgetReader struct {
+	io.Reader
+	spent int
+}
+
+func (r *budgetReader) Read(p []byte) (int, error) {
+	if r.spent > MaxApplication {
+		return 0, errTooLarge
+	}
+	n, err := r.Reader.Read(p)
+	r.spent += n
+	return n, err
+}
+
+func decodeList(body io.Reader, each func(a *application, readable bool) error) error {
+	budget := &budgetReader{Reader: body}
+	decoder := jsontext.NewDecoder(budget, lenient)
+	if err := expect(decoder, '{'); err != nil {
+		return err
+	}
+	sawItems := false
+	for decoder.PeekKind() == '"' {
+		name, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		isItems := name.String() == "items"
+		sawItems = sawItems || isItems
+		if isItems && decoder.PeekKind() != 'n' {
+			err = decodeItems(decoder, budget, each)
+		} else {
+			err = decoder.SkipValue()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := expect(decoder, '}'); err != nil {
+		return err
+	}
+	if _, err := decoder.ReadToken(); err != io.EOF || !sawItems { //nolint:errorlint // only a clean end will do
+		return errors.Join(errNotAList, err)
+	}
+	return nil
+}
+
+func decodeItems(decoder *jsontext.Decoder, budget *budgetReader, each func(*application, bool) error) error {
+	if err := expect(decoder, '['); err != nil {
+		return err
+	}
+	depth := decoder.StackDepth()
+	for decoder.PeekKind() == '{' {
+		budget.spent = 0
+		var a application
+		err := json.UnmarshalDecode(decoder, &a)
+		_, odd := errors.AsType[*json.SemanticError](err)
+		if err != nil && !odd {
+			return err
+		}
+		// One odd application must not hide the others: pass over the rest of it.
+		for decoder.StackDepth() > depth {
+			if _, err := decoder.ReadToken(); err != nil {
+				return err
+			}
+		}
+		if err := each(&a, !odd); err != nil {
+			return err
+		}
+	}
+	return expect(decoder, ']')
+}
+
+func expect(decoder *jsontext.Decoder, kind jsontext.Kind) error {
+	token, err := decoder.ReadToken()
+	if err == nil && token.Kind() != kind {
+		return errNotAList
+	}
+	return err
+}
+
+// Event is one change that a watch reports.
+type Event struct {
+	Deleted     bool
+	Application *fleet.Application
+}
+
+// Watch reports changes from now on, until the stream ends; it always returns an error. It calls
+// alive for each line, keepalives included. Argo CD replays nothing and may drop events, so lists
+// must correct it.
+func (c *Client) Watch(ctx context.Context, alive func(), each func(Event) error) error {
+	// Any resourceVersion spares us a second copy of every application, as ADDED.
+	err := readStream(ctx, c, "/api/v1/stream/applications", url.Values{"resourceVersion": {"1"}}, alive,
+		func(result struct {
+			Type        string      `json:"type"`
+			Application application `json:"application"`
+		},
+		) error {
+			if result.Application.Metadata.Name == "" || (result.Type != "ADDED" && result.Type != "MODIFIED" && result.Type != "DELETED") {
+				return nil
+			}
+			return each(Event{Deleted: result.Type == "DELETED", Application: c.translate(&result.Application)})
+		})
+	if err == nil {
+		return lostf("it closed the watch.")
+	}
+	return err
+}
+
+// readStream reads one of Argo CD's streams, which have a {"result": …} or {"error": …} a line,
+// bare or as server-sent events. A clean end gives nil.
+func readStream[T any](ctx context.Context, c *Client, path string, query url.Values, alive func(), each func(T) error) error {
+	r := request{method: http.MethodGet, path: path, query: query, header: http.Header{
+		"Accept": {"text/event-stream"}, "Accept-Encoding": {"identity"},
+	}}
+	return c.stream(ctx, r, watchIdle, func(ctx context.Context, reply *http.Response, body io.Reader) error {
+		lines := bufio.NewScanner(body)
+		lines.Buffer(nil, MaxApplication)
+		for lines.Scan() {
+			line := payloadOf(lines.Bytes())
+			if len(line) == 0 {
+				alive()
+				continue
+			}
+			var frame struct {
+				errorBody
+				Result *T `json:"result"`
+			}
+			if err := json.Unmarshal(line, &frame, lenient); err != nil {
+				if _, odd := errors.AsType[*json.SemanticError](err); odd {
+					continue
+				}
+				return c.bodyError(ctx, reply, err)
+			}
+			if frame.Result == nil {
+				if err := c.refusalIn(frame.errorBody, http.StatusInternalServerError); err != nil {
+					return err
+				}
+				continue
+			}
+			alive()
+			if err := each(*frame.Result); err != nil {
+				return err
+			}
+		}
+		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			return unreachablef("its stream holds an event above Argosy's limit of %d MiB.", MaxApplication>>20)
+		} else if err != nil {
+			return c.bodyError(ctx, reply, err)
+		}
+		return nil
+	})
+}
+
+// payloadOf strips the framing of server-sent events. Comments and other fields have no payload.
+func payloadOf(line []byte) []byte {
+	for _, field := range []string{":", "event:", "id:", "retry:"} {
+		if bytes.HasPrefix(line, []byte(field)) {
+			return nil
+		}
+	}
+	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("data:")))
+}

@@ -1,0 +1,144 @@
+package argocd
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/text"
+)
+
+// Live is an application as Argo CD has it this moment.
+type Live struct {
+	*fleet.Application
+	// Policy is spec.syncPolicy.automated as JSON, or empty.
+	Policy string
+	// Requested is set from when an operation is asked for until it ends.
+	Requested bool
+}
+
+// The kinds of refresh. A hard one also renders the manifests anew.
+const (
+	RefreshNone   = ""
+	RefreshNormal = "normal"
+	RefreshHard   = "hard"
+)
+
+// Get reads one application, after a refresh if one is asked for.
+func (c *Client) Get(ctx context.Context, key fleet.ServiceKey, refresh string) (Live, error) {
+	query := appQuery(key)
+	if refresh != RefreshNone {
+		query.Set("refresh", refresh)
+	}
+	var a application
+	if err := c.get(ctx, appPath(key), query, &a); err != nil {
+		return Live{}, err
+	}
+	if a.Metadata.Name != key.Name {
+		return Live{}, lostf("its reply is not the application that was asked for.")
+	}
+	live := Live{Application: c.translate(&a), Requested: a.Operation != nil}
+	if automated := a.Spec.SyncPolicy.Automated; automated.Kind() == '{' {
+		live.Policy = string(automated)
+	}
+	return live, nil
+}
+
+// SyncRequest is how to sync.
+type SyncRequest struct {
+	fleet.RunOptions
+	DryRun   bool
+	Revision string
+	// Revisions has one entry for each source of an application with several; "" keeps its target.
+	Revisions []string
+	Infos     []Info
+}
+
+// Sync starts a sync.
+func (c *Client) Sync(ctx context.Context, key fleet.ServiceKey, r SyncRequest) error {
+	body := struct {
+		AppNamespace    string              `json:"appNamespace"`
+		Revision        string              `json:"revision,omitzero"`
+		Revisions       []string            `json:"revisions,omitzero"`
+		SourcePositions []int               `json:"sourcePositions,omitzero"`
+		Prune           bool                `json:"prune,omitzero"`
+		DryRun          bool                `json:"dryRun,omitzero"`
+		Strategy        strategy            `json:"strategy,omitzero"`
+		Resources       []fleet.ResourceRef `json:"resources,omitempty"`
+		Infos           []Info              `json:"infos,omitempty"`
+	}{AppNamespace: key.AppNamespace, Revision: r.Revision, Prune: r.Prune, DryRun: r.DryRun, Resources: r.Resources, Infos: r.Infos}
+	for i, revision := range r.Revisions {
+		if revision != "" {
+			body.Revisions, body.SourcePositions = append(body.Revisions, revision), append(body.SourcePositions, i+1)
+		}
+	}
+	if r.ApplyOnly {
+		body.Strategy.Apply = &force{Force: r.Force}
+	} else if r.Force {
+		body.Strategy.Hook = &force{Force: true}
+	}
+	return c.call(ctx, request{method: http.MethodPost, path: appPath(key) + "/sync", query: appQuery(key), body: body}, nil)
+}
+
+// Rollback starts a rollback to an entry of Argo CD's history.
+func (c *Client) Rollback(ctx context.Context, key fleet.ServiceKey, historyID int64, prune bool) error {
+	body := map[string]any{"appNamespace": key.AppNamespace, "id": historyID, "prune": prune}
+	return c.call(ctx, request{method: http.MethodPost, path: appPath(key) + "/rollback", query: appQuery(key), body: body}, nil)
+}
+
+// Terminate stops whichever operation is running.
+func (c *Client) Terminate(ctx context.Context, key fleet.ServiceKey) error {
+	return c.call(ctx, request{method: http.MethodDelete, path: appPath(key) + "/operation", query: appQuery(key)}, nil)
+}
+
+// ReplacePolicy changes spec.syncPolicy.automated, given as JSON or "" for none, and nothing else.
+func (c *Client) ReplacePolicy(ctx context.Context, key fleet.ServiceKey, from, to string) error {
+	var automated map[string]jsontext.Value
+	if to != "" {
+		if err := json.Unmarshal([]byte(to), &automated); err != nil {
+			return err
+		}
+		// A merge patch keeps what it does not name, so what the new policy lacks is nulled.
+		var old map[string]jsontext.Value
+		_ = json.Unmarshal([]byte(from), &old) // "" has no fields
+		for name := range old {
+			if _, kept := automated[name]; !kept {
+				automated[name] = jsontext.Value("null")
+			}
+		}
+	}
+	patch, err := json.Marshal(map[string]any{"spec": map[string]any{"syncPolicy": map[string]any{"automated": automated}}},
+		json.FormatNilMapAsNull(true), json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	body := map[string]string{"name": key.Name, "appNamespace": key.AppNamespace, "patchType": "merge", "patch": string(patch)}
+	return c.call(ctx, request{method: http.MethodPatch, path: appPath(key), query: appQuery(key), body: body}, nil)
+}
+
+// Commit reads the author and subject of a Git source's revision. The history entry tells Argo CD
+// which repository is meant after the application's sources have changed.
+func (c *Client) Commit(ctx context.Context, key fleet.ServiceKey, revision string, sourceIndex int, historyID *int64) (fleet.Commit, error) {
+	query := appQuery(key)
+	query.Set("sourceIndex", strconv.Itoa(sourceIndex))
+	if historyID != nil {
+		query.Set("versionId", strconv.FormatInt(*historyID, 10))
+	}
+	var reply struct {
+		Author  string    `json:"author"`
+		Date    timestamp `json:"date"`
+		Message string    `json:"message"`
+	}
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	err := c.get(ctx, appPath(key)+"/revisions/"+url.PathEscape(revision)+"/metadata", query, &reply)
+	subject, _, _ := strings.Cut(strings.TrimSpace(reply.Message), "\n")
+	return fleet.Commit{Author: text.Shorten(reply.Author, 200), Subject: text.Shorten(strings.TrimSpace(subject), 300), Date: reply.Date.Time}, err
+}
