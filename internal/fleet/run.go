@@ -135,3 +135,18 @@ func (o *Operation) failureMessage() string {
 	}
 	return o.Message
 }
+
+// Results are the values of Run.Result.
+var Results = []string{"success", "failed", "cancelled", "running", "pending", "dry-run"}
+
+// Result is the word that runs are filtered by: the status, but for a cancelled run and a dry run
+// that passed, which are neither failures nor deployments.
+func (r *Run) Result() string {
+	switch {
+	case r.Cancelled:
+		return string(Cancelled)
+	case r.DryRun && r.Status == Success:
+		return "dry-run"
+	}
+	return string(r.Status)
+}

@@ -69,6 +69,17 @@ type Placement struct {
 // Guarded reports whether the place counts as production for confirmations, ordering and grants.
 func (p *Placement) Guarded() bool { return p.EnvironmentType == TypeProduction || p.Unclassified }
 
+// Class gives the class of the place's cluster.
+func (p *Placement) Class() Class {
+	switch {
+	case p.Unclassified:
+		return ClassUnclassified
+	case p.EnvironmentType == TypeProduction:
+		return ClassProduction
+	}
+	return ClassStaging
+}
+
 // Environment is one destination namespace on one cluster, in a project.
 type Environment struct {
 	ID           string         `json:"id"`

@@ -1,0 +1,42 @@
+package fleet
+
+import "time"
+
+// ActionState is how far a sync or rollback that Argosy asked for has got.
+type ActionState string
+
+// The states. An action is sent once; one whose reply was lost stays unknown until its run is seen.
+const (
+	ActionIntended ActionState = "intended"
+	ActionAccepted ActionState = "accepted"
+	ActionRefused  ActionState = "refused"
+	ActionUnknown  ActionState = "unknown"
+)
+
+// Action is the intent to start a run. Discovery attaches the run when it sees the operation.
+type Action struct {
+	ID        string      `json:"id"`
+	Kind      string      `json:"kind" enum:"sync,rollback"`
+	ServiceID int64       `json:"serviceId"`
+	Service   ServiceKey  `json:"service"`
+	Actor     string      `json:"actor"`
+	Reason    string      `json:"reason,omitzero"`
+	CreatedAt time.Time   `json:"createdAt"`
+	State     ActionState `json:"state" enum:"intended,accepted,refused,unknown"`
+	RunNumber int         `json:"runNumber,omitzero" doc:"Set once the run has been seen."`
+	Revision  string      `json:"revision,omitzero" doc:"What a rollback goes back to."`
+	AfterRun  int         `json:"afterRun" doc:"The service's last run when the action was made."`
+}
+
+// rollbackWindow bounds how long a rollback waits for its run, which carries no mark of it.
+const rollbackWindow = 15 * time.Minute
+
+// Started reports whether run is the one that the action asked for.
+func (a *Action) Started(run *Run, now time.Time) bool {
+	if a.Kind == KindSync {
+		return run.ActionID == a.ID
+	}
+	seenOnlyInHistory := run.Message == "" && run.History != nil
+	return run.Number > a.AfterRun && run.ActionID == "" && run.Actor != AutoSyncActor && !run.DryRun &&
+		run.Revision == a.Revision && (run.Options.ApplyOnly || seenOnlyInHistory) && now.Sub(a.CreatedAt) < rollbackWindow
+}

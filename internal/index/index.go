@@ -1,0 +1,172 @@
+// Package index is a replica's in-memory copy of the fleet, fed by the store's change feed. Lists,
+// search and counts come from it, and every read takes the caller's scope.
+package index
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// followInterval is how often other replicas' writes are looked for.
+const followInterval = 100 * time.Millisecond
+
+// Index is safe for concurrent use.
+type Index struct {
+	store *store.Store
+	// feeding admits one reader of the feed, so that changes are applied in order.
+	feeding sync.Mutex
+	version int64
+
+	mu        sync.RWMutex
+	byID      map[int64]*entry // gone services too: their runs remain
+	byKey     map[fleet.ServiceKey]*entry
+	live      []*entry // by name
+	terms     *dictionary
+	instances []store.InstanceRow // by name
+	rows      *store.TopologyRows
+	topology  *fleet.Topology
+	notes     map[string]fleet.EnvironmentNote // by environment id
+
+	subscribers
+}
+
+// Open loads the fleet, and keeps it current with this replica's writes.
+func Open(ctx context.Context, s *store.Store) (*Index, error) {
+	x := &Index{store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary()}
+	if err := x.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	s.AfterCommit(func(ctx context.Context) {
+		if err := x.catchUp(ctx); err != nil {
+			slog.Warn("Could not read the change feed", "error", err)
+		}
+	})
+	return x, nil
+}
+
+// Follow applies other replicas' writes, and any that a failed read left behind, until ctx ends.
+func (x *Index) Follow(ctx context.Context) {
+	interval := followInterval
+	if !x.store.Shared() {
+		interval *= 50
+	}
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		err := x.catchUp(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			slog.Warn("Could not read the change feed; serving what was last read", "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+func (x *Index) catchUp(ctx context.Context) error {
+	x.feeding.Lock()
+	defer x.feeding.Unlock()
+	changes, err := x.store.ChangesSince(ctx, x.version)
+	if err != nil || changes.Version == x.version {
+		return err
+	}
+	x.version = changes.Version
+	x.publish(x.apply(changes))
+	return nil
+}
+
+func (x *Index) apply(changes store.Changes) Change {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	change := Change{Instances: changes.InstancesChanged, Topology: changes.Topology != nil}
+	if changes.InstancesChanged {
+		// Staleness is part of every service of the instance.
+		change.Everything = !slices.EqualFunc(x.instances, changes.Instances, func(a, b store.InstanceRow) bool { return isStale(&a) == isStale(&b) })
+		x.instances = changes.Instances
+	}
+	if changes.Topology != nil {
+		x.setTopology(changes.Topology)
+	}
+	var arrivals []*entry
+	departures := false
+	for _, service := range changes.Services {
+		e := x.byID[service.ID]
+		wasLive := e != nil && !e.service.Gone
+		if e == nil {
+			e = new(entry)
+			x.byID[service.ID], x.byKey[service.ServiceKey] = e, e
+		}
+		change.Services = append(change.Services, ServiceChange{Before: e.service, After: service})
+		x.fill(e, service)
+		departures = departures || (wasLive && service.Gone)
+		if !wasLive && !service.Gone {
+			arrivals = append(arrivals, e)
+		}
+	}
+	if departures {
+		x.live = slices.DeleteFunc(x.live, func(e *entry) bool { return e.service.Gone })
+	}
+	x.insert(arrivals)
+	if changes.Topology != nil || x.terms.isBloated(len(x.byID)) {
+		change.Everything = x.replaceAll() || change.Everything
+	}
+	return change
+}
+
+func (x *Index) setTopology(rows *store.TopologyRows) {
+	sites := make([]fleet.Site, len(x.instances))
+	for i, instance := range x.instances {
+		name := instance.Settings.Name
+		sites[i] = fleet.Site{Settings: instance.Settings, Clusters: rows.ArgoClusters[name], Mappings: rows.Mappings[name]}
+	}
+	x.rows, x.topology, x.notes = rows, fleet.NewTopology(sites, rows.Classes), map[string]fleet.EnvironmentNote{}
+	for _, note := range rows.Notes {
+		x.notes[x.topology.Place(note.Instance, note.Destination).EnvironmentID] = note.Note
+	}
+}
+
+// replaceAll places every service anew, with a fresh dictionary, and reports whether any moved.
+func (x *Index) replaceAll() (moved bool) {
+	x.terms = newDictionary()
+	for _, e := range x.byID {
+		service := e.service
+		if placement := x.topology.Place(service.Instance, service.Destination); placement != service.Placement {
+			replaced := *service
+			replaced.Placement = placement
+			e.service, moved = &replaced, true
+		}
+		e.terms = x.terms.of(e.service)
+	}
+	x.terms.built = len(x.terms.terms)
+	return moved
+}
+
+// insert merges entries into the live list, from its end.
+func (x *Index) insert(arrivals []*entry) {
+	slices.SortFunc(arrivals, byName)
+	end := len(x.live)
+	x.live = append(x.live, arrivals...)
+	for i, e := range slices.Backward(arrivals) {
+		at, _ := slices.BinarySearchFunc(x.live[:end], e, byName)
+		copy(x.live[at+i+1:], x.live[at:end])
+		x.live[at+i], end = e, at
+	}
+}
+
+func byName(a, b *entry) int {
+	x, y := a.service, b.service
+	if order := cmp.Compare(x.Name, y.Name); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(x.Instance, y.Instance), cmp.Compare(x.AppNamespace, y.AppNamespace))
+}

@@ -1,0 +1,172 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+func isStale(row *store.InstanceRow) bool { return !row.Current && row.Status.State != fleet.Importing }
+
+func (x *Index) instanceRow(name string) *store.InstanceRow {
+	for i := range x.instances {
+		if x.instances[i].Settings.Name == name {
+			return &x.instances[i]
+		}
+	}
+	return nil
+}
+
+// InstanceRows gives the instances with their secrets, for the server's own work.
+func (x *Index) InstanceRows() []store.InstanceRow {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.instances
+}
+
+// InstanceRow is InstanceRows for one.
+func (x *Index) InstanceRow(name string) (store.InstanceRow, error) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	if row := x.instanceRow(name); row != nil {
+		return *row, nil
+	}
+	return store.InstanceRow{}, store.NoSuchInstance(name)
+}
+
+// Instances lists the instances. A limited scope sees those that have a service within it.
+func (x *Index) Instances(scope fleet.Scope) []fleet.Instance {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	type tally struct {
+		services         int
+		byName, byServer bool // it has unmapped destinations of that form
+	}
+	tallies := map[string]*tally{}
+	for _, row := range x.instances {
+		tallies[row.Settings.Name] = new(tally)
+	}
+	for _, e := range x.live {
+		if t, s := tallies[e.service.Instance], e.service; t != nil && scope.Covers(s) {
+			t.services++
+			t.byName, t.byServer = t.byName || (s.Unmapped && s.Destination.Name != ""), t.byServer || (s.Unmapped && s.Destination.Server != "")
+		}
+	}
+	instances := []fleet.Instance{}
+	for _, row := range x.instances {
+		t := tallies[row.Settings.Name]
+		if !scope.All() && t.services == 0 {
+			continue
+		}
+		instance := presentInstance(&row, t.services)
+		if t.byServer && len(x.rows.ArgoClusters[instance.Name]) == 0 && !instance.Allows(fleet.FeatureClusters, "") {
+			problem := "so some are shown by their address"
+			if t.byName {
+				problem = "so one cluster may be shown twice, by name and by address"
+			}
+			instance.Warnings = append(instance.Warnings, "The token may not list clusters, "+problem+
+				". To join them, add this line to argocd-rbac-cm: "+fleet.FeatureClusters.Policy(instance.Account))
+		}
+		if !scope.All() {
+			narrow(&instance)
+		}
+		instances = append(instances, instance)
+	}
+	return instances
+}
+
+func presentInstance(row *store.InstanceRow, services int) fleet.Instance {
+	instance := fleet.Instance{
+		InstanceSettings: row.Settings, InstanceStatus: row.Status, Token: fleet.Redacted, Headers: map[string]string{},
+		Stale: isStale(row), Services: services, Warnings: row.Status.Warnings(time.Now()),
+	}
+	for name := range row.Credentials.Headers {
+		instance.Headers[name] = fleet.Redacted
+	}
+	if instance.Stale {
+		instance.Watching = false
+	}
+	if row.Status.Unreadable > 0 {
+		instance.Warnings = append(instance.Warnings, "Some applications are in a form that Argosy cannot read. They keep their last known state.")
+	}
+	return instance
+}
+
+// narrow removes what would tell a limited caller of services beyond their scope.
+func narrow(instance *fleet.Instance) {
+	instance.Imported, instance.Unreadable, instance.Warnings, instance.Rights = 0, 0, nil, nil
+	instance.AllOrgs, instance.Organizations, instance.Applications, instance.Cluster, instance.ProductionLabel = nil, nil, nil, "", ""
+}
+
+// Instance finds one instance.
+func (x *Index) Instance(scope fleet.Scope, name string) (fleet.Instance, error) {
+	for _, instance := range x.Instances(scope) {
+		if instance.Name == name {
+			return instance, nil
+		}
+	}
+	return fleet.Instance{}, store.NoSuchInstance(name)
+}
+
+// Identify completes a destination from its instance's list of clusters.
+func (x *Index) Identify(instance string, destination fleet.Destination) fleet.ArgoCluster {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.topology.Identify(instance, destination)
+}
+
+// Destinations lists where an instance deploys, or could. It is for admins, who have no limit.
+func (x *Index) Destinations(instance string) []fleet.InstanceDestination {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	services := map[fleet.Destination]int{}
+	for _, cluster := range x.rows.ArgoClusters[instance] {
+		services[fleet.Destination{Server: cluster.Server}] = 0
+	}
+	for _, e := range x.live {
+		if s := e.service; s.Instance == instance {
+			services[fleet.Destination{Name: s.Destination.Name, Server: s.Destination.Server}]++
+		}
+	}
+	found := map[[2]string]*fleet.InstanceDestination{}
+	for raw, count := range services {
+		target := x.topology.Identify(instance, raw)
+		key := [2]string{target.Name, target.Server}
+		if found[key] == nil {
+			placement := x.topology.Place(instance, raw)
+			d := &fleet.InstanceDestination{ArgoCluster: target, Unmapped: placement.Unmapped, Host: target.Server == fleet.InClusterServer}
+			if d.Unmapped {
+				d.Suggestion = x.suggest(target)
+			} else {
+				d.Cluster = placement.Cluster
+			}
+			found[key] = d
+		}
+		found[key].Services += count
+	}
+	destinations := []fleet.InstanceDestination{}
+	for _, d := range found {
+		destinations = append(destinations, *d)
+	}
+	slices.SortFunc(destinations, func(a, b fleet.InstanceDestination) int { return cmp.Compare(a.DisplayName(), b.DisplayName()) })
+	return destinations
+}
+
+// suggest finds a cluster that some instance has mapped the same address to, or one of the same name.
+func (x *Index) suggest(target fleet.ArgoCluster) string {
+	for _, row := range x.instances {
+		if cluster := x.rows.Mappings[row.Settings.Name][target.Server]; cluster != "" {
+			return cluster
+		}
+	}
+	for cluster := range x.rows.Classes {
+		if strings.EqualFold(cluster, target.Name) {
+			return cluster
+		}
+	}
+	return ""
+}

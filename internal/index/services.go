@@ -1,0 +1,174 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// Select gives the live services that match, by name. They are shared: read them, change nothing,
+// and pass those that a caller will see through Present.
+func (x *Index) Select(scope fleet.Scope, filter *Filter) []*fleet.Service {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	m := x.compile(scope, filter)
+	var services []*fleet.Service
+	for _, e := range x.live {
+		if m.matches(e) {
+			services = append(services, e.service)
+		}
+	}
+	return services
+}
+
+// Present copies services for a caller, with their staleness and their link to Argo CD.
+func (x *Index) Present(services []*fleet.Service) []fleet.Service {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	shown := make([]fleet.Service, len(services))
+	for i, service := range services {
+		shown[i] = x.present(service)
+	}
+	return shown
+}
+
+// Page gives part of the services that match, in the given order, and counts them all.
+func (x *Index) Page(scope fleet.Scope, filter *Filter, order Order, offset, limit int) ([]fleet.Service, int) {
+	services := x.Select(scope, filter)
+	order.Sort(services)
+	start := min(offset, len(services))
+	return x.Present(services[start:min(start+limit, len(services))]), len(services)
+}
+
+// MatchingIDs gives the ids of the services that match, gone ones too.
+func (x *Index) MatchingIDs(scope fleet.Scope, filter *Filter) []int64 {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	m := x.compile(scope, filter)
+	ids := []int64{}
+	for id, e := range x.byID {
+		if m.matches(e) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// ByID finds a service, which may be gone.
+func (x *Index) ByID(scope fleet.Scope, id int64) (fleet.Service, bool) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	e := x.byID[id]
+	if e == nil || !scope.Covers(e.service) {
+		return fleet.Service{}, false
+	}
+	return x.present(e.service), true
+}
+
+// Get finds a service, which may be gone. One out of scope reads as one that does not exist.
+func (x *Index) Get(scope fleet.Scope, key fleet.ServiceKey) (fleet.Service, error) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	e := x.byKey[key]
+	if e == nil || !scope.Covers(e.service) {
+		return fleet.Service{}, noSuchService(key.String())
+	}
+	return x.present(e.service), nil
+}
+
+func noSuchService(ref string) error {
+	return fleet.Errorf(fleet.NotFound, "There is no service %q. 'argosy service list --search TEXT' finds one.", ref)
+}
+
+// Resolve finds the one service that NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME means.
+// With orGone, one that is gone will do when no live one matches.
+func (x *Index) Resolve(scope fleet.Scope, ref string, orGone bool) (fleet.Service, error) {
+	wanted, err := fleet.ParseServiceRef(ref)
+	if err != nil {
+		return fleet.Service{}, err
+	}
+	if service, err := x.Get(scope, wanted); err == nil && !service.Gone {
+		return service, nil
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	fits := func(part, value string) bool { return part == "" || strings.EqualFold(part, value) }
+	var live, gone []*fleet.Service
+	for key, e := range x.byKey {
+		switch {
+		case !fits(wanted.Name, key.Name) || !fits(wanted.AppNamespace, key.AppNamespace) || !fits(wanted.Instance, key.Instance) || !scope.Covers(e.service):
+		case e.service.Gone:
+			gone = append(gone, e.service)
+		default:
+			live = append(live, e.service)
+		}
+	}
+	if len(live) == 0 && orGone {
+		live = gone
+	}
+	switch {
+	case len(live) == 1:
+		return x.present(live[0]), nil
+	case len(live) == 0 && len(gone) > 0:
+		return fleet.Service{}, fleet.Errorf(fleet.NotFound, "The service %q is gone. 'argosy run list %[1]s' still shows its runs.", ref)
+	case len(live) == 0:
+		return fleet.Service{}, noSuchService(ref)
+	}
+	names := make([]string, len(live))
+	for i, service := range live {
+		names[i] = service.String()
+	}
+	slices.Sort(names)
+	return fleet.Service{}, fleet.Errorf(fleet.Conflict, "%q is ambiguous. Name one of:\n  %s", ref, strings.Join(names, "\n  "))
+}
+
+// FacetValue is one choice of a filter.
+type FacetValue struct {
+	Value string `json:"value"`
+	Count int    `json:"count" doc:"Services that have it, under all the other filters."`
+}
+
+// maxFacetValues bounds each dimension of a reply; the commonest values are kept.
+const maxFacetValues = 500
+
+// Facets counts services by each value of each dimension. A dimension's own filter does not narrow
+// its counts, so that they show what choosing another value would add.
+func (x *Index) Facets(scope fleet.Scope, filter *Filter) (facets map[Dimension][]FacetValue, total int) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	m := x.compile(scope, filter)
+	counts := make([]int32, len(x.terms.terms))
+	for _, e := range x.live {
+		unmet := m.unmet(e)
+		if unmet&(unmet-1) != 0 || !m.admits(e) {
+			continue
+		}
+		if unmet == 0 {
+			total++
+		}
+		for _, id := range e.terms {
+			if unmet == 0 || unmet == m.groupOf[id] {
+				counts[id]++
+			}
+		}
+	}
+	facets = map[Dimension][]FacetValue{}
+	for dimension := range filter.Dimensions() {
+		if dimension != ByEnvironmentID {
+			facets[dimension] = []FacetValue{}
+		}
+	}
+	for id, count := range counts {
+		key := x.terms.terms[id]
+		if values, counted := facets[key.dimension]; counted && count > 0 {
+			facets[key.dimension] = append(values, FacetValue{Value: key.value, Count: int(count)})
+		}
+	}
+	for dimension, values := range facets {
+		slices.SortFunc(values, func(a, b FacetValue) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value)) })
+		facets[dimension] = values[:min(len(values), maxFacetValues)]
+	}
+	return facets, total
+}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// NoSuchCluster is the error for a name that no cluster has.
+func NoSuchCluster(name string) error {
+	return fleet.Errorf(fleet.NotFound, "There is no cluster called %q. 'argosy cluster list' shows them, and 'argosy cluster add' makes one.", name)
+}
+
+func ensureCluster(ctx context.Context, tx *sql.Tx, name string) error {
+	return execIn(ctx, tx, `INSERT INTO clusters (name, class) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, fleet.ClassUnclassified)
+}
+
+// AddCluster makes a cluster.
+func (s *Store) AddCluster(ctx context.Context, name string, class fleet.Class) error {
+	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		return changeRows(ctx, tx, fleet.Errorf(fleet.Conflict, "A cluster called %q exists. Change it with 'argosy cluster update'.", name),
+			`INSERT INTO clusters (name, class) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, class)
+	})
+}
+
+// ClassifyCluster says what a cluster is for.
+func (s *Store) ClassifyCluster(ctx context.Context, name string, class fleet.Class) error {
+	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		return changeRows(ctx, tx, NoSuchCluster(name), `UPDATE clusters SET class = $1 WHERE name = $2`, class, storable(name))
+	})
+}
+
+// RemoveCluster deletes a cluster that no instance runs on or is mapped to.
+func (s *Store) RemoveCluster(ctx context.Context, name string) error {
+	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		if user, err := s.clusterUser(ctx, tx, storable(name)); err != nil {
+			return err
+		} else if user != "" {
+			return fleet.Errorf(fleet.Conflict, "The cluster %q is in use: %s. Change that first.", name, user)
+		}
+		return changeRows(ctx, tx, NoSuchCluster(name), `DELETE FROM clusters WHERE name = $1`, storable(name))
+	})
+}
+
+// clusterUser words what depends on a cluster, or gives "".
+func (s *Store) clusterUser(ctx context.Context, tx *sql.Tx, cluster string) (string, error) {
+	instances, err := s.readInstances(ctx, tx)
+	if err != nil {
+		return "", err
+	}
+	for _, instance := range instances {
+		if instance.Settings.Cluster == cluster {
+			return "the instance " + instance.Settings.Name + " runs on it", nil
+		}
+	}
+	var instance, destination string
+	err = tx.QueryRowContext(ctx, `SELECT instance, destination FROM mappings WHERE cluster = $1 LIMIT 1`, cluster).Scan(&instance, &destination)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", nil
+	}
+	return "the destination " + destination + " of " + instance + " is mapped to it", err
+}
+
+// Map ties a destination to a cluster under both its name and its address, so that the mapping
+// holds even if the token loses the right to list clusters. With no cluster it unties it.
+func (s *Store) Map(ctx context.Context, instance string, destination fleet.ArgoCluster, cluster string) error {
+	name, server := storable(destination.Name), storable(destination.Server)
+	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		err := execIn(ctx, tx, `DELETE FROM mappings WHERE instance = $1 AND destination IN ($2, $3)`, instance, name, server)
+		if err != nil || cluster == "" {
+			return err
+		}
+		for _, key := range []string{name, server} {
+			if key == "" {
+				continue
+			}
+			err := changeRows(ctx, tx, NoSuchCluster(cluster), `INSERT INTO mappings (instance, destination, cluster) SELECT $1, $2, name FROM clusters WHERE name = $3
+				ON CONFLICT (instance, destination) DO UPDATE SET cluster = excluded.cluster`, instance, key, storable(cluster))
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// SaveNotes writes environments' notes.
+func (s *Store) SaveNotes(ctx context.Context, notes []NoteRow) error {
+	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, version int64) error {
+		var rows [][]any
+		for _, note := range notes {
+			rows = append(rows, []any{note.Instance, encode(note.Destination), encode(note.Note), version})
+		}
+		return s.insertRows(ctx, tx, `INSERT INTO environment_notes (instance, destination, note, written)`,
+			`ON CONFLICT (instance, destination) DO UPDATE SET note = excluded.note, written = excluded.written, vacant_since = 0`, rows)
+	})
+}
+
+// TendNotes records each given note's VacantSince, and deletes those vacant for fleet.NoteKeptFor.
+func (s *Store) TendNotes(ctx context.Context, notes []NoteRow, now time.Time) error {
+	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		for _, note := range notes {
+			var since int64
+			if !note.VacantSince.IsZero() {
+				since = note.VacantSince.UnixMilli()
+			}
+			err := execIn(ctx, tx, `UPDATE environment_notes SET vacant_since = $1 WHERE instance = $2 AND destination = $3`, since, note.Instance, encode(note.Destination))
+			if err != nil {
+				return err
+			}
+		}
+		return execIn(ctx, tx, `DELETE FROM environment_notes WHERE vacant_since > 0 AND vacant_since <= $1`, now.Add(-fleet.NoteKeptFor).UnixMilli())
+	})
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"hash/maphash"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// Digest tells whether a service's stored state would change. It holds only within one process.
+type Digest uint64
+
+var digestSeed = maphash.MakeSeed()
+
+// ServiceState is a service's summary and cursor, ready to store.
+type ServiceState struct{ summary, cursor string }
+
+// EncodeState prepares an observation for storing.
+func EncodeState(summary *fleet.Summary, cursor *fleet.Cursor) ServiceState {
+	return ServiceState{summary: encode(summary), cursor: encode(cursor)}
+}
+
+// Digest is equal for equal states.
+func (s ServiceState) Digest() Digest { return Digest(maphash.Comparable(digestSeed, s)) }
+
+// KnownService is what discovery needs to go on from where it, or another replica, stopped.
+type KnownService struct {
+	Key             fleet.ServiceKey
+	ResourceVersion uint64
+	Gone            bool
+	Cursor          fleet.Cursor
+	Digest          Digest
+}
+
+// KnownServices reads every service that an instance has ever had.
+func (s *Store) KnownServices(ctx context.Context, instance string) ([]KnownService, error) {
+	var services []KnownService
+	err := eachRow(ctx, s.reader, `SELECT app_namespace, name, resource_version, gone, summary, run_cursor FROM services WHERE instance = $1`, []any{instance},
+		func(rows *sql.Rows) error {
+			known := KnownService{Key: fleet.ServiceKey{Instance: instance}}
+			var state ServiceState
+			if err := rows.Scan(&known.Key.AppNamespace, &known.Key.Name, &known.ResourceVersion, &known.Gone, &state.summary, &state.cursor); err != nil {
+				return err
+			}
+			known.Digest = state.Digest()
+			err := decode([]byte(state.cursor), &known.Cursor)
+			services = append(services, known)
+			return err
+		})
+	return services, err
+}
+
+// ServiceWrite is what changed of one service.
+type ServiceWrite struct {
+	Key             fleet.ServiceKey
+	ResourceVersion uint64
+	State           ServiceState
+	// Gone marks the service deleted, after any State is written, and ends its open run.
+	Gone bool
+	Runs []fleet.Run // each number at most once
+}
+
+// SaveServices writes observations, at most one for each service, in one transaction. Repeating it
+// after a failure is harmless.
+func (s *Store) SaveServices(ctx context.Context, instance InstanceRevision, writes []*ServiceWrite) error {
+	return s.writeFleet(ctx, servicesOnly, func(tx *sql.Tx, version int64) error {
+		err := tx.QueryRowContext(ctx, `SELECT 1 FROM instances WHERE name = $1 AND revision = $2`, instance.Name, instance.Revision).Scan(new(int))
+		if errors.Is(err, sql.ErrNoRows) {
+			return ErrSuperseded
+		} else if err != nil {
+			return err
+		}
+		upsert, err := tx.PrepareContext(ctx, `INSERT INTO services (instance, app_namespace, name, version, gone, resource_version, summary, run_cursor)
+			VALUES ($1, $2, $3, $4, FALSE, $5, $6, $7) ON CONFLICT (instance, app_namespace, name) DO UPDATE SET version = excluded.version,
+			gone = FALSE, resource_version = excluded.resource_version, summary = excluded.summary, run_cursor = excluded.run_cursor RETURNING id`)
+		if err != nil {
+			return err
+		}
+		defer upsert.Close()
+		var runs []ServiceRun
+		for _, write := range writes {
+			if write.State == (ServiceState{}) {
+				continue
+			}
+			var id int64
+			err := upsert.QueryRowContext(ctx, instance.Name, storable(write.Key.AppNamespace), storable(write.Key.Name), version,
+				int64(write.ResourceVersion), write.State.summary, write.State.cursor).Scan(&id) //nolint:gosec // parsed as 63 bits
+			if err != nil {
+				return err
+			}
+			for i := range write.Runs {
+				runs = append(runs, ServiceRun{ServiceID: id, Run: &write.Runs[i]})
+			}
+		}
+		if err := s.saveRuns(ctx, tx, runs); err != nil {
+			return err
+		}
+		for _, write := range writes {
+			if !write.Gone {
+				continue
+			}
+			var c conditions
+			c.add("(instance, app_namespace, name) = (%s)", instance.Name, write.Key.AppNamespace, write.Key.Name)
+			if err := s.abandon(ctx, tx, version, c); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Store) abandonServices(ctx context.Context, tx *sql.Tx, version int64, instance string) error {
+	var c conditions
+	c.add("NOT gone AND instance = %s", instance)
+	return s.abandon(ctx, tx, version, c)
+}
+
+// abandon marks services gone, and ends the runs that they leave open.
+func (s *Store) abandon(ctx context.Context, tx *sql.Tx, version int64, c conditions) error {
+	type row struct {
+		id     int64
+		cursor fleet.Cursor
+	}
+	query := `UPDATE services SET gone = TRUE, version = ` + c.list(version) + c.where() + ` RETURNING id, run_cursor`
+	services, err := collect(ctx, tx, query, c.args, func(r *row) []any { return []any{&r.id, jsonColumn{&r.cursor}} })
+	if err != nil {
+		return err
+	}
+	var ended []ServiceRun
+	for _, service := range services {
+		if service.cursor.Open == nil && service.cursor.Awaiting == nil {
+			continue
+		}
+		cursor, runs := fleet.Abandon(service.cursor)
+		for i := range runs {
+			ended = append(ended, ServiceRun{ServiceID: service.id, Run: &runs[i]})
+		}
+		if err := execIn(ctx, tx, `UPDATE services SET run_cursor = $1 WHERE id = $2`, encode(cursor), service.id); err != nil {
+			return err
+		}
+	}
+	return s.saveRuns(ctx, tx, ended)
+}
+
+// UpdateMarks changes what people have put on a service. An error from change leaves it as it was.
+func (s *Store) UpdateMarks(ctx context.Context, serviceID int64, change func(*fleet.Marks) error) error {
+	return s.writeFleet(ctx, servicesOnly, func(tx *sql.Tx, version int64) error {
+		var marks fleet.Marks
+		if err := tx.QueryRowContext(ctx, `SELECT marks FROM services WHERE id = $1`, serviceID).Scan(jsonColumn{&marks}); err != nil {
+			return err
+		}
+		if err := change(&marks); err != nil {
+			return err
+		}
+		return execIn(ctx, tx, `UPDATE services SET marks = $1, version = $2 WHERE id = $3`, encode(marks), version, serviceID)
+	})
+}
