@@ -17,8 +17,11 @@ import (
 // maxProjectsAsked bounds the questions about a token that is limited to some Argo CD projects.
 const maxProjectsAsked = 10
 
-// Version proves that an Argo CD answers at the URL, and nothing about the token.
+// Version proves that an Argo CD answers at the URL, and nothing about the token. It costs the
+// server nothing, so a silent address is given up on soon.
 func (c *Client) Version(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
 	var reply struct{ Version string }
 	if err := c.get(ctx, "/api/version", nil, &reply); err != nil {
 		return "", err
@@ -124,18 +127,24 @@ func (c *Client) rightTo(ctx context.Context, feature fleet.Feature, argoProject
 }
 
 // MayRead tells an empty server from a token with no rights: both get an empty list. The objects
-// are applications that the token could read before, as PROJECT/NAMESPACE/NAME or PROJECT/*.
+// are what the token could read before, as PROJECT/*.
 func (c *Client) MayRead(ctx context.Context, objects []string) (bool, error) {
+	anyOf := func(objects []string) (bool, error) {
+		for _, object := range objects[:min(len(objects), maxProjectsAsked)] {
+			if allowed, err := c.Can(ctx, fleet.FeatureRead, object); allowed || err != nil {
+				return allowed, err
+			}
+		}
+		return false, nil
+	}
 	questions := []string{fleet.FeatureRead.Everything()}
 	for _, project := range c.projectsToAsk(nil) {
 		questions = append(questions, project+"/*")
 	}
-	for _, object := range append(questions, objects[:min(len(objects), maxProjectsAsked)]...) {
-		if allowed, err := c.Can(ctx, fleet.FeatureRead, object); allowed || err != nil {
-			return allowed, err
-		}
+	if allowed, err := anyOf(append(questions, objects...)); allowed || err != nil {
+		return allowed, err
 	}
-	return false, nil
+	return anyOf(c.visibleProjects(ctx))
 }
 
 // Clusters lists the clusters that the token may see. Without the right the list is empty.
@@ -182,13 +191,8 @@ func (c *Client) Probe(ctx context.Context) (Probe, error) {
 	return probe, nil
 }
 
-// probeTimeout bounds the first question, so that a silent address fails while a person still waits.
-const probeTimeout = 15 * time.Second
-
 func (c *Client) probe(ctx context.Context, probe *Probe) error {
-	quick, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	if _, err := c.Version(quick); err != nil {
+	if _, err := c.Version(ctx); err != nil {
 		return err
 	}
 	organizations, projects := map[string]bool{}, map[string]bool{}
@@ -207,7 +211,7 @@ func (c *Client) probe(ctx context.Context, probe *Probe) error {
 	if probe.ServerIdentity, err = c.Identify(ctx, sortedKeys(projects)); err != nil || listed.Count > 0 {
 		return err
 	}
-	allowed, err := c.MayRead(ctx, c.visibleProjects(ctx))
+	allowed, err := c.MayRead(ctx, nil)
 	if err == nil && !allowed {
 		return &Error{Status: http.StatusForbidden}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -28,6 +29,8 @@ const (
 // Listed is what a whole, well-formed list held besides its readable applications.
 type Listed struct {
 	Count int
+	// ResourceVersion is how far the server's cache had got, or 0.
+	ResourceVersion uint64
 	// Unreadable applications exist, but could not be understood. One with no name may be any.
 	Unreadable []fleet.ServiceKey
 }
@@ -50,7 +53,7 @@ func (c *Client) list(ctx context.Context, query url.Values, each func(*fleet.Ap
 				return c.bodyError(ctx, reply, err)
 			}
 		}
-		err = decodeList(body, func(a *application, readable bool) error {
+		listed.ResourceVersion, err = decodeList(body, func(a *application, readable bool) error {
 			listed.Count++
 			if !readable || a.Metadata.Name == "" {
 				listed.Unreadable = append(listed.Unreadable, c.keyOf(a))
@@ -87,36 +90,43 @@ func (r *budgetReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func decodeList(body io.Reader, each func(a *application, readable bool) error) error {
+func decodeList(body io.Reader, each func(a *application, readable bool) error) (resourceVersion uint64, err error) {
 	budget := &budgetReader{Reader: body}
 	decoder := jsontext.NewDecoder(budget, lenient)
 	if err := expect(decoder, '{'); err != nil {
-		return err
+		return 0, err
+	}
+	var metadata struct {
+		ResourceVersion string `json:"resourceVersion"`
 	}
 	sawItems := false
 	for decoder.PeekKind() == '"' {
-		name, err := decoder.ReadToken()
+		token, err := decoder.ReadToken()
 		if err != nil {
-			return err
+			return 0, err
 		}
-		isItems := name.String() == "items"
-		sawItems = sawItems || isItems
-		if isItems && decoder.PeekKind() != 'n' {
+		name := token.String()
+		sawItems = sawItems || name == "items"
+		switch {
+		case name == "items" && decoder.PeekKind() != 'n':
 			err = decodeItems(decoder, budget, each)
-		} else {
+		case name == "metadata":
+			err = json.UnmarshalDecode(decoder, &metadata)
+		default:
 			err = decoder.SkipValue()
 		}
 		if err != nil {
-			return err
+			return 0, err
 		}
 	}
 	if err := expect(decoder, '}'); err != nil {
-		return err
+		return 0, err
 	}
 	if _, err := decoder.ReadToken(); err != io.EOF || !sawItems { //nolint:errorlint // only a clean end will do
-		return errors.Join(errNotAList, err)
+		return 0, errNotAList
 	}
-	return nil
+	resourceVersion, _ = strconv.ParseUint(metadata.ResourceVersion, 10, 63)
+	return resourceVersion, nil
 }
 
 func decodeItems(decoder *jsontext.Decoder, budget *budgetReader, each func(*application, bool) error) error {

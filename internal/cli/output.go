@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -133,3 +134,22 @@ func age(t time.Time) string {
 		return fmt.Sprintf("%dd", int(d.Hours()/24))
 	}
 }
+
+// clock gives a time in the reader's zone.
+func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
+
+func yesNo(value bool) string {
+	if value {
+		return "yes"
+	}
+	return "no"
+}
+
+// joinSet lists the words that apply.
+func joinSet(words map[string]bool) string {
+	maps.DeleteFunc(words, func(_ string, applies bool) bool { return !applies })
+	return strings.Join(slices.Sorted(maps.Keys(words)), ", ")
+}
+
+// removed is the result of a command that removes something.
+func removed(name string) map[string]any { return map[string]any{"name": name, "removed": true} }

@@ -17,7 +17,13 @@ func (a *App) rootCommand() *cobra.Command {
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
+	addGroup(root, "See the fleet:", []*cobra.Command{a.serviceCommand(), a.envCommand(), a.consoleCommand()})
+	addGroup(root, "Look inside a service:", a.inspectCommands())
 	addGroup(root, "Clusters from Git:", a.infraCommands())
+	addGroup(root, "Set up and administer:", []*cobra.Command{
+		a.serveCommand(), a.loginCommand(), a.instanceCommand(), a.clusterCommand(), a.auditCommand(), a.demoCommand(),
+	})
+	root.AddCommand(a.versionCommand(), a.openAPICommand())
 	return root
 }
 
@@ -27,4 +33,16 @@ func addGroup(root *cobra.Command, title string, commands []*cobra.Command) {
 		command.GroupID = title
 		root.AddCommand(command)
 	}
+}
+
+func parentCommand(name, short string, children ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: short}
+	command.AddCommand(children...)
+	return command
+}
+
+// acceptYes lets a script pass --yes to a command that never asks.
+func acceptYes(command *cobra.Command) {
+	command.Flags().BoolP("yes", "y", false, "")
+	_ = command.Flags().MarkHidden("yes")
 }

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+)
+
+func (a *App) clusterCommand() *cobra.Command {
+	return parentCommand("cluster", "Add clusters, and say which are production",
+		a.clusterAddCommand(), a.clusterListCommand(), a.clusterUpdateCommand(), a.clusterRemoveCommand())
+}
+
+func clusterPath(name string) string { return "/clusters/" + url.PathEscape(name) }
+
+func (a *App) clusterAddCommand() *cobra.Command {
+	command := &cobra.Command{Use: "add NAME", Short: "Add a cluster", Example: "  argosy cluster add prod-eu --production", Args: cobra.ExactArgs(1)}
+	output := formatFlag(command)
+	production := command.Flags().Bool("production", false, "it is production; otherwise it is staging")
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPost, "/clusters", api.NewCluster{Name: args[0], Production: *production})
+		if err != nil {
+			return err
+		}
+		return a.printResult(output, cluster, "Added the %s cluster %s. Tie a destination to it with 'argosy instance map'.", cluster.Class, cluster.Name)
+	})
+	return command
+}
+
+func (a *App) clusterListCommand() *cobra.Command {
+	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List clusters, and unmapped destinations", Example: "  argosy cluster list", Args: cobra.NoArgs}
+	output := formatFlag(command)
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
+		clusters, err := client.Items[fleet.Cluster](ctx, c, "/clusters", nil)
+		if err != nil {
+			return err
+		}
+		return printList(a, output, clusters, []string{"NAME", "CLASS", "SERVICES", "FAILED", "INSTANCES", "NOTES"}, func(c fleet.Cluster) []string {
+			notes := joinSet(map[string]bool{"unmapped": c.Unmapped, "hosts Argo CD": len(c.Hosts) > 0})
+			return []string{c.Name, string(c.Class), strconv.Itoa(c.Services), strconv.Itoa(c.Counts[fleet.Failed]), strings.Join(c.Instances, ","), notes}
+		})
+	})
+}
+
+func (a *App) clusterUpdateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "update NAME", Short: "Mark a cluster, or an unmapped destination, production or staging",
+		Example: "  argosy cluster update prod-eu --production\n  argosy cluster update sandbox --staging",
+		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
+	}
+	output, flags := formatFlag(command), command.Flags()
+	flags.Bool("production", false, "it is production")
+	staging := flags.Bool("staging", false, "it is staging; the same as --production=false")
+	instance := flags.String("instance", "", "whose unmapped destination is meant")
+	command.MarkFlagsMutuallyExclusive("production", "staging")
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		change := api.ClusterChange{Production: given(command, "production", flags.GetBool)}
+		if *staging {
+			change.Production = new(false)
+		}
+		if change == (api.ClusterChange{}) {
+			return usagef("Nothing to change. Give --production or --staging.")
+		}
+		change.Instance = *instance
+		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPatch, clusterPath(args[0]), change)
+		if err != nil {
+			return err
+		}
+		return a.printResult(output, cluster, "The cluster %s is %s.", cluster.Name, cluster.Class)
+	})
+	return command
+}
+
+func (a *App) clusterRemoveCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "remove NAME", Aliases: []string{"rm"}, Short: "Make Argosy forget a cluster; the cluster itself is untouched",
+		Example: "  argosy cluster remove sandbox", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
+	}
+	output := formatFlag(command)
+	acceptYes(command)
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		if err := c.Do(ctx, http.MethodDelete, clusterPath(args[0]), nil, nil, nil); err != nil {
+			return err
+		}
+		return a.printResult(output, removed(args[0]), "Removed %s.", args[0])
+	})
+	return command
+}

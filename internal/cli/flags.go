@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/index"
+)
+
+// duration is a flag's value that also takes days and weeks, as 12w or 1d6h.
+type duration time.Duration
+
+var longUnits = regexp.MustCompile(`^(?:(\d{1,4})w)?(?:(\d{1,5})d)?(.*)$`)
+
+func parseDuration(value string) (time.Duration, error) {
+	parts := longUnits.FindStringSubmatch(strings.ToLower(strings.TrimSpace(value)))
+	if parts != nil && parts[0] != "" {
+		weeks, _ := strconv.Atoi(parts[1])
+		days, _ := strconv.Atoi(parts[2])
+		if rest, err := time.ParseDuration(cmp.Or(parts[3], "0")); err == nil && rest >= 0 {
+			return time.Duration(7*weeks+days)*24*time.Hour + rest, nil
+		}
+	}
+	return 0, errors.New("write a duration such as 30s, 5m, 2h, 7d or 12w")
+}
+
+func (d *duration) Type() string { return "duration" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return "0"
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(value string) error {
+	parsed, err := parseDuration(value)
+	*d = duration(parsed)
+	return err
+}
+
+// moment is a flag's value that takes a time, a date, or how long ago.
+type moment struct{ time.Time }
+
+func (m *moment) Type() string { return "time" }
+
+func (m *moment) String() string {
+	if m.IsZero() {
+		return ""
+	}
+	return m.Format(time.RFC3339Nano)
+}
+
+func (m *moment) Set(value string) error {
+	if ago, err := parseDuration(value); err == nil {
+		m.Time = time.Now().Add(-ago)
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+		if at, err := time.ParseInLocation(layout, strings.TrimSpace(value), time.Local); err == nil {
+			m.Time = at
+			return nil
+		}
+	}
+	return fmt.Errorf("write how long ago (30m, 7d), a date (2026-03-01) or a time (2026-03-01T14:00:00Z)")
+}
+
+// period holds --since and --until.
+type period struct{ since, until moment }
+
+func periodFlags(command *cobra.Command) *period {
+	p := new(period)
+	command.Flags().Var(&p.since, "since", "from this time, date, or so long ago (30m, 7d)")
+	command.Flags().Var(&p.until, "until", "up to this time, date, or so long ago")
+	return p
+}
+
+func (p *period) addTo(query url.Values) url.Values {
+	for name, at := range map[string]*moment{"since": &p.since, "until": &p.until} {
+		if !at.IsZero() {
+			query.Set(name, at.String())
+		}
+	}
+	return query
+}
+
+// filterFlags adds the service list's filters to a command.
+func (a *App) filterFlags(command *cobra.Command) *index.Filter {
+	filter := new(index.Filter)
+	lists := filter.Dimensions()
+	for _, flag := range []struct {
+		name      string
+		dimension index.Dimension
+		usage     string
+	}{
+		{"instance", index.ByInstance, "of these instances"},
+		{"cluster", index.ByCluster, "on these clusters"},
+		{"env", index.ByEnvironment, "in these environments (namespaces)"},
+		{"type", index.ByEnvironmentType, "in environments of this type: production or staging"},
+		{"status", index.ByStatus, "with this status: success, failed, running, pending or cancelled"},
+		{"health", index.ByHealth, "with this health, such as Degraded"},
+		{"sync", index.BySync, "in this sync state, such as OutOfSync"},
+		{"project", index.ByProject, "in these projects"},
+		{"argo-project", index.ByArgoProject, "in these Argo CD projects"},
+		{"application-set", index.ByApplicationSet, "made by these ApplicationSets"},
+		{"parent", index.ByParent, "managed by these applications"},
+		{"organization", index.ByOrganization, "from these Git organizations"},
+		{"label", index.ByLabel, "with this label, as KEY=VALUE or KEY"},
+		{"flag", index.ByFlag, "flagged problem, paused, unclassified or unmapped"},
+	} {
+		command.Flags().StringSliceVar(lists[flag.dimension], flag.name, nil, "only services "+flag.usage)
+		_ = command.RegisterFlagCompletionFunc(flag.name, a.completeFacet(flag.dimension))
+	}
+	command.Flags().StringVar(&filter.Search, "search", "", "only services with this text in their name or repository URL")
+	command.Flags().StringVar(&filter.Image, "image", "", "only services with this text in one of their images")
+	command.PreRunE = func(*cobra.Command, []string) error { return filter.Check() }
+	return filter
+}

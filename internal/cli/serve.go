@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"cmp"
+	"log/slog"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/server"
+)
+
+// gcPercent trades a little processor time for a heap that stays near what the fleet needs.
+const gcPercent = 50
+
+func (a *App) serveCommand() *cobra.Command {
+	options := server.Options{LookupEnv: os.LookupEnv}
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server and its console",
+		Long: `Run the server and its console.
+
+The admin token is ARGOSY_ADMIN_TOKEN; without that, the server makes one and prints a sign-in link.
+Secrets are encrypted with ARGOSY_ENCRYPTION_KEY, or else a key file in the data directory.
+With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
+		Example: `  argosy serve --demo
+  argosy serve --config argosy.toml
+  ARGOCD_SERVER=argocd.example.com ARGOCD_AUTH_TOKEN=$(cat argosy.token) argosy serve`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			options.DataDir = cmp.Or(options.DataDir, a.defaultDataDir())
+			options.DatabaseURL = cmp.Or(options.DatabaseURL, a.Getenv("ARGOSY_DATABASE"))
+			slog.SetDefault(slog.New(slog.NewTextHandler(a.Err, nil)))
+			if a.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
+			}
+			running, err := server.Open(command.Context(), options)
+			if err != nil {
+				return err
+			}
+			a.announce(running, &options)
+			return running.Serve(command.Context())
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.Listen, "listen", defaultListen, "the address to serve on")
+	flags.StringVar(&options.DataDir, "data-dir", "", "where data is kept (default ARGOSY_DATA_DIR, or ~/.local/share/argosy)")
+	flags.StringVar(&options.DatabaseURL, "database", "", "a postgres:// URL, in place of SQLite (default ARGOSY_DATABASE)")
+	flags.StringVar(&options.ConfigFile, "config", "", "a TOML file that declares instances; Pipedash's works as it is")
+	flags.BoolVar(&options.Demo, "demo", false, "serve a simulated fleet, apart from the real data")
+	flags.Var((*duration)(&options.RunRetention), "run-retention", "delete runs older than this, such as 52w (default: keep them for good)")
+	return command
+}
+
+func (a *App) announce(running *server.Server, options *server.Options) {
+	a.notef("Argosy is serving at %s", running.URL)
+	if options.Demo {
+		a.notef("This is the demo: the fleet is simulated, and nothing is kept.")
+	}
+	if running.SignInLink == "" {
+		return
+	}
+	a.notef("\n  Sign in (works once): %s\n", running.SignInLink)
+	if options.Listen != defaultListen || options.DataDir != a.defaultDataDir() {
+		a.notef("  For the command line: argosy login %s --token-file %s\n", running.URL, server.AdminTokenFile(options.DataDir))
+	}
+}
+
+func (a *App) openAPICommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "openapi",
+		Short:   "Print the API's OpenAPI description",
+		Example: "  argosy openapi > openapi.json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			description, err := api.New(api.Deps{}).OpenAPI()
+			if err == nil {
+				_, err = a.Out.Write(description)
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/text"
+)
+
+func (a *App) serviceCommand() *cobra.Command {
+	return parentCommand("service", "List services, and look at one", a.serviceListCommand(), a.serviceGetCommand())
+}
+
+// serviceRow is the part of a service that the table shows; decoding no more keeps a long list quick.
+type serviceRow struct {
+	fleet.ServiceKey
+	Cluster       string               `json:"cluster"`
+	Environment   string               `json:"environment"`
+	Status        fleet.Status         `json:"status"`
+	Health        string               `json:"health"`
+	Sync          string               `json:"sync"`
+	LastOperation *fleet.LastOperation `json:"lastOperation"`
+	TargetVersion string               `json:"targetVersion"`
+	Stale         bool                 `json:"stale"`
+	SeenAt        time.Time            `json:"seenAt"`
+	Problem       *fleet.Problem       `json:"problem"`
+	Pause         *fleet.Pause         `json:"pause"`
+}
+
+func (a *App) serviceListCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "list", Aliases: []string{"ls"}, Short: "List services",
+		Example: `  argosy service list --status failed --type production
+  argosy service list --search payments --watch
+  argosy service list --sort -lastOperation -o json`,
+		Args: cobra.NoArgs,
+	}
+	output, filter := formatFlag(command), a.filterFlags(command)
+	sort := command.Flags().String("sort", "name", "name, status, health, sync, lastOperation, targetVersion, environment, cluster, instance or urgency; a minus in front reverses")
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
+		if output.isJSON() {
+			services, err := client.Services[jsontext.Value](ctx, c, filter, *sort)
+			if err != nil {
+				return err
+			}
+			return printList(a, output, services, nil, nil)
+		}
+		services, err := client.Services[serviceRow](ctx, c, filter, *sort)
+		if err != nil {
+			return err
+		}
+		header := []string{"SERVICE", "STATUS", "HEALTH", "SYNC", "LAST OPERATION", "TARGET VERSION", "ENVIRONMENT", "CLUSTER", "INSTANCE", "NOTES"}
+		return printList(a, output, services, header, func(s serviceRow) []string {
+			return []string{
+				shortName(s.ServiceKey), string(s.Status), s.Health, s.Sync, describeOperation(s.LastOperation), shortRevision(s.TargetVersion),
+				s.Environment, s.Cluster, s.Instance, s.notes(),
+			}
+		})
+	})
+}
+
+func (s *serviceRow) notes() string {
+	var notes []string
+	if s.Stale {
+		notes = append(notes, "stale, seen "+cmp.Or(age(s.SeenAt), "long")+" ago")
+	}
+	if s.Pause != nil {
+		notes = append(notes, describePause(s.Pause))
+	}
+	if s.Problem != nil && strings.HasSuffix(s.Problem.Kind, "Error") {
+		notes = append(notes, s.Problem.Kind+": "+lastCause(s.Problem.Message))
+	}
+	return strings.Join(notes, "; ")
+}
+
+// lastCause drops the layers that Argo CD wraps round an error, which would fill a table's line.
+func lastCause(message string) string {
+	if at := strings.LastIndex(message, "desc = "); at >= 0 {
+		message = message[at+len("desc = "):]
+	}
+	return text.Shorten(message, 100)
+}
+
+// shortName leaves out Argo CD's usual namespace.
+func shortName(key fleet.ServiceKey) string {
+	if key.AppNamespace == "argocd" {
+		return key.Name
+	}
+	return key.AppNamespace + "/" + key.Name
+}
+
+func shortRevision(joined string) string {
+	revisions := strings.Split(joined, ",")
+	for i, revision := range revisions {
+		if len(revision) >= 40 && fleet.IsCommit(revision) {
+			revisions[i] = revision[:7]
+		}
+	}
+	return strings.Join(revisions, ",")
+}
+
+// describeResult words a run's status.
+func describeResult(status fleet.Status, cancelled, dryRun bool) string {
+	result := string(status)
+	if cancelled {
+		result = "cancelled"
+	}
+	if dryRun {
+		result += " (dry run)"
+	}
+	return result
+}
+
+func describeOperation(op *fleet.LastOperation) string {
+	if op == nil {
+		return ""
+	}
+	return describeResult(op.Status, op.Cancelled, op.DryRun) + ", " + age(*cmp.Or(op.FinishedAt, &op.StartedAt)) + " ago"
+}
+
+func describePause(pause *fleet.Pause) string {
+	if pause.Overridden {
+		return "auto-sync is on again, though paused by " + pause.Actor
+	}
+	return "auto-sync paused by " + pause.Actor
+}

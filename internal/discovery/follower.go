@@ -1,0 +1,230 @@
+package discovery
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/store"
+)
+
+const (
+	tick = 250 * time.Millisecond
+	// heartbeat is how often "still current" is stored; a crash overstates its gap by at most this.
+	heartbeat = 15 * time.Second
+	// identityAge is how often the token's rights are asked again.
+	identityAge = 5 * time.Minute
+	// stalledAfter is how long a list may bring nothing before a refresh starts it over.
+	stalledAfter = 2 * time.Second
+	// shortestGap keeps a quick restart out of the history.
+	shortestGap = time.Second
+)
+
+// follower follows one revision of one instance. Its watch and its lists submit steps to one
+// writer; its own goroutine decides when to list, and alone keeps the instance's status.
+type follower struct {
+	store    *store.Store
+	index    *index.Index
+	client   *argocd.Client
+	job      *job
+	instance store.InstanceRevision
+	steps    chan step
+	rewatch  chan struct{}
+
+	progress     store.InstanceProgress
+	pace         pace
+	listing      *listing
+	lastCount    int64
+	countedAt    time.Time
+	identifiedAt time.Time
+	lastFailure  string
+	tasks        sync.WaitGroup
+}
+
+// follow runs until ctx ends or the instance changes.
+func (s *Supervisor) follow(ctx context.Context, name string, j *job) {
+	row, err := s.index.InstanceRow(name)
+	if err != nil || row.Revision != j.revision {
+		return
+	}
+	f := &follower{
+		store: s.store, index: s.index, job: j, instance: store.InstanceRevision{Name: name, Revision: j.revision},
+		steps: make(chan step, batchSize), rewatch: make(chan struct{}, 1), progress: row.InstanceProgress,
+		pace: pace{interval: time.Duration(row.Settings.RefreshSeconds) * time.Second, watching: true},
+	}
+	if j.seenAt.After(f.progress.Status.SeenAt) && !f.progress.Status.SeenAt.IsZero() {
+		f.progress.Status.SeenAt = j.seenAt
+	}
+	// Taken over at once from this replica's own earlier job, it is as current as it was.
+	f.progress.Current = f.progress.Current && time.Since(j.seenAt) < shortestGap
+	connection, err := s.connect.Connection(name)
+	if err != nil {
+		f.fail(err)
+		f.save(ctx, nil)
+		<-ctx.Done()
+		return
+	}
+	f.client = connection.Client
+	var stored []store.KnownService
+	if !f.save(ctx, nil) || !f.persist(ctx, func() (err error) { stored, err = s.store.KnownServices(ctx, name); return err }) {
+		return
+	}
+	f.run(ctx, newLedger(row.Settings, stored, time.Now()))
+	f.signOff(ctx)
+}
+
+func (f *follower) run(ctx context.Context, l *ledger) {
+	defer f.tasks.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	news := make(chan watchNews, 4)
+	f.tasks.Go(func() { f.write(ctx, l) })
+	f.tasks.Go(func() { f.watch(ctx, news) })
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		f.startListIfDue(ctx)
+		var listed chan struct{}
+		if f.listing != nil {
+			listed = f.listing.done
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-f.job.refresh:
+		case n := <-news:
+			f.hear(ctx, n)
+		case <-listed:
+			f.finishList(ctx)
+		case <-ticker.C:
+			f.report(ctx)
+		}
+	}
+}
+
+func (f *follower) startListIfDue(ctx context.Context) {
+	row, _ := f.index.InstanceRow(f.instance.Name)
+	asked, now := row.RefreshAsked > f.progress.RefreshServed, time.Now()
+	if f.listing != nil {
+		if count := f.listing.count.Load(); count != f.lastCount {
+			f.lastCount, f.countedAt = count, now
+		}
+		if !asked || row.RefreshAsked == f.listing.serves || now.Sub(f.countedAt) < stalledAfter {
+			return
+		}
+		f.listing.cancel()
+	} else if !asked && !f.pace.isDue(now) {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	attempt := &listing{
+		start: now, serves: row.RefreshAsked, cancel: cancel, done: make(chan struct{}),
+		identify: asked || !f.progress.Current || now.Sub(f.identifiedAt) > identityAge,
+	}
+	f.listing, f.lastCount, f.countedAt = attempt, 0, now
+	f.pace.started()
+	rights := f.progress.Status.Rights
+	f.tasks.Go(func() {
+		defer close(attempt.done)
+		defer cancel()
+		attempt.err = f.list(ctx, attempt, rights)
+	})
+}
+
+func (f *follower) hear(ctx context.Context, n watchNews) {
+	if n == newDestination {
+		f.tasks.Go(func() { f.readClusters(ctx) })
+		return
+	}
+	f.pace.hear(n, time.Now())
+	if f.progress.Current && f.progress.Status.Watching != f.pace.watching {
+		f.progress.Status.Watching = f.pace.watching
+		f.save(ctx, nil)
+	}
+}
+
+func (f *follower) finishList(ctx context.Context) {
+	attempt, status, now := f.listing, &f.progress.Status, time.Now().UTC()
+	if f.listing = nil; ctx.Err() != nil {
+		return
+	}
+	f.progress.RefreshServed = attempt.serves
+	f.pace.finished(attempt.start, now, attempt.listed.Count, attempt.err == nil)
+	if attempt.err != nil {
+		f.fail(attempt.err)
+		f.save(ctx, nil)
+		return
+	}
+	var gap *fleet.Gap
+	if !f.progress.Current && !status.SeenAt.IsZero() && attempt.start.Sub(status.SeenAt) >= shortestGap {
+		gap = &fleet.Gap{From: status.SeenAt, To: &now, Cause: cmp.Or(status.Error, "Argosy was not running.")}
+	}
+	if status.State != fleet.Connected {
+		slog.Info("Connected", "instance", f.instance.Name, "applications", attempt.listed.Count)
+		status.State, status.StateSince = fleet.Connected, now
+		signal(f.rewatch)
+	}
+	if attempt.identity != nil {
+		status.ServerIdentity, f.identifiedAt = *attempt.identity, now
+	}
+	status.Error, status.ListedAt, status.SeenAt, status.Watching = "", now, now, f.pace.watching
+	status.Imported, status.Unreadable, status.AllOrgs = attempt.listed.Count, len(attempt.listed.Unreadable), attempt.organizations
+	f.progress.Current, f.lastFailure = true, ""
+	f.save(ctx, gap)
+}
+
+func (f *follower) fail(err error) {
+	status, state := &f.progress.Status, fleet.Unreachable
+	if code := argocd.StatusOf(err); code == http.StatusUnauthorized || code == http.StatusForbidden {
+		state = fleet.Rejected
+	}
+	if status.State != state {
+		status.State, status.StateSince = state, time.Now().UTC()
+	}
+	if f.progress.Current && f.pace.provenAt.After(status.SeenAt) {
+		status.SeenAt = f.pace.provenAt.UTC()
+	}
+	status.Error, status.Watching, f.progress.Current = argocd.Explain(err, fleet.FeatureRead, status.Account).Error(), false, false
+	if status.Error != f.lastFailure {
+		f.lastFailure = status.Error
+		slog.Warn("Cannot list applications; keeping those known", "instance", f.instance.Name, "error", status.Error)
+	}
+}
+
+// report stores the count of an import, and the heartbeat of a healthy watch.
+func (f *follower) report(ctx context.Context) {
+	status := &f.progress.Status
+	switch {
+	case status.State == fleet.Importing && f.listing != nil && int(f.listing.count.Load()) != status.Imported:
+		status.Imported = int(f.listing.count.Load())
+	case f.progress.Current && f.pace.proven && time.Since(status.SeenAt) > heartbeat:
+		status.SeenAt = time.Now().UTC()
+	default:
+		return
+	}
+	f.save(ctx, nil)
+}
+
+func (f *follower) save(ctx context.Context, gap *fleet.Gap) bool {
+	return f.persist(ctx, func() error { return f.store.SaveProgress(ctx, f.instance, f.progress, gap) })
+}
+
+// signOff records the moment that following stopped, so that the gap which starts is exact.
+func (f *follower) signOff(ctx context.Context) {
+	if !f.progress.Current {
+		return
+	}
+	if f.pace.watching {
+		f.progress.Status.SeenAt = time.Now().UTC()
+	}
+	f.job.seenAt, f.progress.Current = f.progress.Status.SeenAt, false
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	_ = f.store.SaveProgress(ctx, f.instance, f.progress, nil) // else the last heartbeat stands
+}

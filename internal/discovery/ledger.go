@@ -1,0 +1,185 @@
+package discovery
+
+import (
+	"slices"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// lagGrace is how far behind the watch a list may be: each replica of argocd-server lists from its
+// own cache. Past it a list is believed whatever its versions, as it must be after a restore of etcd.
+const lagGrace = time.Minute
+
+// known is what the ledger remembers of a service.
+type known struct {
+	cursor          fleet.Cursor
+	digest          store.Digest
+	resourceVersion uint64
+	gone            bool
+	formerUID       string
+	advancedAt      time.Time // when resourceVersion last rose
+	watchedAt       time.Time // when the watch last spoke of it
+	listedAt        time.Time // the start of the last list that held it
+}
+
+// ledger decides what each observation means for one instance, and gathers the writes. It does no I/O.
+type ledger struct {
+	settings fleet.InstanceSettings
+	services map[fleet.ServiceKey]*known
+	settling map[fleet.ServiceKey]*fleet.Application
+	writes   []*store.ServiceWrite
+	writeOf  map[fleet.ServiceKey]*store.ServiceWrite
+}
+
+func newLedger(settings fleet.InstanceSettings, stored []store.KnownService, now time.Time) *ledger {
+	l := &ledger{
+		settings: settings, services: make(map[fleet.ServiceKey]*known, len(stored)),
+		settling: map[fleet.ServiceKey]*fleet.Application{}, writeOf: map[fleet.ServiceKey]*store.ServiceWrite{},
+	}
+	for _, s := range stored {
+		l.services[s.Key] = &known{cursor: s.Cursor, digest: s.Digest, resourceVersion: s.ResourceVersion, gone: s.Gone, advancedAt: now}
+	}
+	return l
+}
+
+// watched takes an event. A deletion carries the application's last state.
+func (l *ledger) watched(app *fleet.Application, deleted bool, now time.Time) {
+	k := l.knownAs(app.Key)
+	if k.isSucceeded(app) {
+		return
+	}
+	if deleted && app.UID != "" && k.cursor.UID != "" && app.UID != k.cursor.UID && app.ResourceVersion < k.resourceVersion {
+		return // the late deletion of a predecessor that was never seen
+	}
+	older := k.isAhead(app)
+	if !older || deleted {
+		k.watchedAt = now
+	}
+	// A deletion may be sent with little but its name, which must not erase what is known.
+	if !older && (!deleted || app.Operation != nil) {
+		l.observe(k, app, now)
+	}
+	if deleted {
+		k.advance(max(app.ResourceVersion, k.resourceVersion), now)
+		l.remove(app.Key, k)
+	}
+}
+
+// listed takes an application from the list that began at start.
+func (l *ledger) listed(app *fleet.Application, start, now time.Time) {
+	k := l.knownAs(app.Key)
+	k.listedAt = start
+	isNewer := app.ResourceVersion > k.resourceVersion && !k.isSucceeded(app)
+	lagging := (k.isAhead(app) || k.isSucceeded(app)) && start.Sub(k.advancedAt) < lagGrace
+	if isNewer || (k.watchedAt.Before(start) && !lagging) {
+		l.observe(k, app, now)
+	}
+}
+
+// swept removes what a whole, trusted list that began at start did not hold.
+func (l *ledger) swept(start time.Time, listVersion uint64, unreadable []fleet.ServiceKey) {
+	if slices.ContainsFunc(unreadable, func(key fleet.ServiceKey) bool { return key.Name == "" }) {
+		return
+	}
+	for key, k := range l.services {
+		lagging := listVersion != 0 && listVersion < k.resourceVersion && start.Sub(k.watchedAt) < lagGrace
+		if k.listedAt.Equal(start) || k.watchedAt.After(start) || lagging ||
+			slices.ContainsFunc(unreadable, func(odd fleet.ServiceKey) bool { return odd.Name == key.Name }) {
+			continue
+		}
+		l.remove(key, k)
+		if k.cursor.Health == "" {
+			delete(l.services, key) // filtered out, and never stored
+		}
+	}
+}
+
+// settle looks again at services whose health was too young to be trusted.
+func (l *ledger) settle(now time.Time) {
+	for key, app := range l.settling {
+		l.observe(l.services[key], app, now)
+	}
+}
+
+func (l *ledger) knownAs(key fleet.ServiceKey) *known {
+	if l.services[key] == nil {
+		l.services[key] = &known{gone: true}
+	}
+	return l.services[key]
+}
+
+// isAhead reports whether a later state of the same application has been seen.
+func (k *known) isAhead(app *fleet.Application) bool {
+	sameApplication := app.UID == k.cursor.UID || k.cursor.UID == ""
+	return sameApplication && app.ResourceVersion != 0 && app.ResourceVersion < k.resourceVersion
+}
+
+// isSucceeded reports whether app has since been deleted and made anew.
+func (k *known) isSucceeded(app *fleet.Application) bool {
+	return app.UID != "" && app.UID == k.formerUID
+}
+
+func (k *known) advance(resourceVersion uint64, now time.Time) {
+	if resourceVersion != k.resourceVersion {
+		k.resourceVersion, k.advancedAt = resourceVersion, now
+	}
+}
+
+func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
+	k.advance(app.ResourceVersion, now)
+	if !l.settings.Keeps(app) {
+		l.remove(app.Key, k)
+		return
+	}
+	if app.UID != k.cursor.UID {
+		k.formerUID, k.advancedAt = k.cursor.UID, now
+	}
+	seen := fleet.Observe(k.cursor, app, now)
+	if delete(l.settling, app.Key); seen.Settling {
+		l.settling[app.Key] = app
+	}
+	state := store.EncodeState(&seen.Summary, &seen.Cursor)
+	digest := state.Digest()
+	if digest == k.digest && !k.gone && len(seen.Runs) == 0 {
+		return
+	}
+	k.cursor, k.digest, k.gone = seen.Cursor, digest, false
+	// Summaries are coalesced; runs never are, or a failure that was overwritten at once would be lost.
+	write := l.write(app.Key)
+	write.State, write.ResourceVersion, write.Gone = state, app.ResourceVersion, false
+	for _, run := range seen.Runs {
+		if i := slices.IndexFunc(write.Runs, func(r fleet.Run) bool { return r.Number == run.Number }); i >= 0 {
+			write.Runs[i] = run
+		} else {
+			write.Runs = append(write.Runs, run)
+		}
+	}
+}
+
+func (l *ledger) remove(key fleet.ServiceKey, k *known) {
+	if k.gone {
+		return
+	}
+	delete(l.settling, key)
+	k.gone = true
+	k.cursor, _ = fleet.Abandon(k.cursor) // the store does the same, and ends the run
+	l.write(key).Gone = true
+}
+
+func (l *ledger) write(key fleet.ServiceKey) *store.ServiceWrite {
+	if l.writeOf[key] == nil {
+		l.writeOf[key] = &store.ServiceWrite{Key: key}
+		l.writes = append(l.writes, l.writeOf[key])
+	}
+	return l.writeOf[key]
+}
+
+// take gives the gathered writes, and starts anew.
+func (l *ledger) take() []*store.ServiceWrite {
+	writes := l.writes
+	l.writes = nil
+	clear(l.writeOf)
+	return writes
+}

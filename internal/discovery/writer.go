@@ -1,0 +1,87 @@
+package discovery
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// batchSize bounds a transaction, and with it the memory that an import holds.
+const batchSize = 200
+
+// step is one thing for the ledger to take, in the order of arrival.
+type step struct {
+	apply func(l *ledger, now time.Time)
+	// stored, if set, is closed once the step's writes are committed.
+	stored chan struct{}
+}
+
+// submit queues a step. It blocks while the store is behind, which slows the reading of Argo CD
+// instead of growing memory.
+func (f *follower) submit(ctx context.Context, s step) error {
+	select {
+	case f.steps <- s:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// write applies steps and commits their writes, as many at a time as are waiting.
+func (f *follower) write(ctx context.Context, l *ledger) {
+	var settle <-chan time.Time
+	for {
+		var waiting []chan struct{}
+		take := func(s step) {
+			if s.apply(l, time.Now()); s.stored != nil {
+				waiting = append(waiting, s.stored)
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case s := <-f.steps:
+			take(s)
+		case app := <-f.job.offered:
+			l.watched(app, false, time.Now())
+		case now := <-settle:
+			settle = nil
+			l.settle(now)
+		}
+		for len(f.steps) > 0 && len(l.writes) < batchSize {
+			take(<-f.steps)
+		}
+		if writes := l.take(); len(writes) > 0 {
+			if !f.persist(ctx, func() error { return f.store.SaveServices(ctx, f.instance, writes) }) {
+				return
+			}
+		}
+		for _, stored := range waiting {
+			close(stored)
+		}
+		if settle == nil && len(l.settling) > 0 {
+			settle = time.After(fleet.SettleTime / 4)
+		}
+	}
+}
+
+// persist repeats an operation of the store until it works: what was observed is not to be lost to
+// a full disk or a restarting database. It reports false if the follower is to stop.
+func (f *follower) persist(ctx context.Context, operation func() error) bool {
+	for attempt := 0; ; attempt++ {
+		err := operation()
+		if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrSuperseded) || errors.Is(err, store.ErrLeaseLost) {
+			return err == nil
+		}
+		if attempt%60 == 0 {
+			slog.Error("The database fails; trying again", "instance", f.instance.Name, "error", err)
+		}
+		if !sleep(ctx, time.Second) {
+			return false
+		}
+	}
+}

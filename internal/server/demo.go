@@ -1,0 +1,68 @@
+package server
+
+import (
+	"context"
+	"os"
+
+	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/demo"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// openDemo serves a simulated fleet from a database of its own, which is deleted at the end.
+func (s *Server) openDemo(ctx context.Context) (*installation, error) {
+	dir, err := os.MkdirTemp("", "argosy-demo-")
+	if err != nil {
+		return nil, err
+	}
+	i, err := openInstallation(ctx, &s.options, store.Options{Dir: dir, Key: newKey()}, s.adminToken)
+	if err != nil {
+		_ = os.RemoveAll(dir)
+		return nil, err
+	}
+	i.cleanUp, i.LeaveDemo = func() { _ = os.RemoveAll(dir) }, s.leaveDemo
+	if err := i.connectDemo(ctx); err != nil {
+		i.close()
+		return nil, err
+	}
+	i.start()
+	return i, nil
+}
+
+func (i *installation) connectDemo(ctx context.Context) error {
+	simulated, err := demo.Start(i.ctx)
+	if err != nil {
+		return err
+	}
+	i.background.Go(func() {
+		<-i.ctx.Done()
+		simulated.Close()
+	})
+	for _, instance := range simulated.Instances {
+		_, err := i.Connect.Add(ctx, connect.NewInstance{Name: instance.Name, InstanceChange: connect.InstanceChange{
+			Title: &instance.Title, URL: &instance.URL, Token: &instance.Token, Cluster: &instance.Cluster,
+			ProductionLabel: new(demo.ProductionLabel),
+		}})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// leaveDemo switches to the real data, and returns a session there.
+func (s *Server) leaveDemo(ctx context.Context) (string, error) {
+	s.switching.Lock()
+	defer s.switching.Unlock()
+	if simulated := s.current.Load(); simulated.LeaveDemo != nil {
+		next, err := s.openReal(ctx)
+		if err != nil {
+			return "", fleet.Errorf(fleet.Conflict, "The real data cannot be opened: %s", err)
+		}
+		s.current.Store(next)
+		simulated.close()
+	}
+	i := s.current.Load()
+	return i.Auth.StartSession(context.WithoutCancel(ctx), i.Auth.Admin())
+}

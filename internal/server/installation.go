@@ -1,0 +1,100 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"argosy.example/argosy/console"
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/auth"
+	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/discovery"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/store"
+)
+
+// installation is one store and all that works on it. A process has one, or first the demo's and
+// then the real one.
+type installation struct {
+	api.Deps
+	options    *Options
+	discovery  *discovery.Supervisor
+	handler    http.Handler
+	ctx        context.Context // ends its work and its streams
+	stop       context.CancelFunc
+	background sync.WaitGroup
+	cleanUp    func()
+}
+
+func openInstallation(ctx context.Context, options *Options, where store.Options, adminToken string) (*installation, error) {
+	s, err := store.Open(ctx, where)
+	if err != nil {
+		return nil, err
+	}
+	x, err := index.Open(ctx, s)
+	if err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	i := &installation{options: options, cleanUp: func() {}}
+	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
+	i.Store, i.Index, i.Auth, i.Connect = s, x, auth.New(s, adminToken), connect.New(s, x)
+	i.discovery = discovery.New(s, x, i.Connect)
+	if assets, built := console.Assets(); built {
+		i.Console = assets
+	}
+	return i, nil
+}
+
+// start builds the routes and starts the background work.
+func (i *installation) start() {
+	i.handler = api.New(i.Deps)
+	for _, work := range []func(context.Context){
+		i.Index.Follow,
+		i.discovery.Run,
+		i.owned("housekeeping", i.keepHouse),
+	} {
+		i.background.Go(func() { work(i.ctx) })
+	}
+}
+
+// owned makes work run on one replica at a time.
+func (i *installation) owned(name string, work func(context.Context)) func(context.Context) {
+	return func(ctx context.Context) { i.Store.Own(ctx, name, work) }
+}
+
+func (i *installation) close() {
+	i.stop()
+	i.background.Wait()
+	i.Connect.Close()
+	if err := i.Store.Close(); err != nil {
+		slog.Error("Could not close the database", "error", err)
+	}
+	i.cleanUp()
+}
+
+// keepHouse expires what is kept for a limited time.
+func (i *installation) keepHouse(ctx context.Context) {
+	ticker := time.NewTicker(time.Minute)
+	defer ticker.Stop()
+	for now := time.Now(); ; {
+		var err error
+		if notes := i.Index.NotesToTend(now); len(notes) > 0 {
+			err = i.Store.TendNotes(ctx, notes, now)
+		}
+		if err == nil && i.options.RunRetention > 0 {
+			err = i.Store.DeleteRunsBefore(ctx, now.Add(-i.options.RunRetention))
+		}
+		if err != nil && ctx.Err() == nil {
+			slog.Error("Could not expire old data", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case now = <-ticker.C:
+		}
+	}
+}

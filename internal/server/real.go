@@ -1,0 +1,95 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"argosy.example/argosy/internal/config"
+	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/store"
+)
+
+// openReal opens the user's own data, with the instances that the config file and the environment name.
+func (s *Server) openReal(ctx context.Context) (*installation, error) {
+	var file *config.File
+	if path := s.options.ConfigFile; path != "" {
+		var err error
+		if file, err = config.Load(path, s.options.LookupEnv); err != nil {
+			return nil, err
+		}
+		for _, note := range file.Notes {
+			slog.Warn(note)
+		}
+	}
+	key, err := s.options.encryptionKey()
+	if err != nil {
+		return nil, err
+	}
+	i, err := openInstallation(ctx, &s.options, store.Options{Dir: s.options.DataDir, DatabaseURL: s.options.DatabaseURL, Key: key}, s.adminToken)
+	if err != nil {
+		return nil, err
+	}
+	if err = i.applyFile(ctx, file); err == nil {
+		err = i.applyEnvironment(ctx)
+	}
+	if err != nil {
+		i.close()
+		return nil, err
+	}
+	i.start()
+	return i, nil
+}
+
+func (i *installation) applyFile(ctx context.Context, file *config.File) error {
+	if file == nil {
+		return i.Connect.ReleaseFile(ctx)
+	}
+	declared := make([]connect.Declared, len(file.Instances))
+	for n, instance := range file.Instances {
+		declared[n] = connect.Declared{Settings: instance.Settings(), Credentials: instance.Credentials()}
+		if err := i.Connect.Check(&declared[n]); err != nil {
+			return fmt.Errorf("%s:%d: %w", i.options.ConfigFile, instance.Line, err)
+		}
+	}
+	return i.Connect.ApplyFile(ctx, declared)
+}
+
+// applyEnvironment connects the server that the argocd program would.
+func (i *installation) applyEnvironment(ctx context.Context) error {
+	address, token := i.options.getenv("ARGOCD_SERVER"), i.options.getenv("ARGOCD_AUTH_TOKEN")
+	if address == "" || token == "" {
+		return nil
+	}
+	url, insecure := argoURL(address, i.options.getenv("ARGOCD_OPTS"))
+	if err := i.Connect.Adopt(ctx, url, token, insecure); err != nil {
+		return fmt.Errorf("%w\nThis is the server that ARGOCD_SERVER and ARGOCD_AUTH_TOKEN name; ARGOCD_OPTS=--insecure skips verification", err)
+	}
+	return nil
+}
+
+// argoURL reads ARGOCD_SERVER, and the flags of ARGOCD_OPTS that bear on it.
+func argoURL(address, options string) (url string, insecure bool) {
+	scheme, root := "https://", ""
+	words := strings.Fields(options)
+	for n, word := range words {
+		flag, value, hasValue := strings.Cut(word, "=")
+		on := !hasValue || strings.EqualFold(value, "true")
+		switch {
+		case flag == "--insecure":
+			insecure = on
+		case flag == "--plaintext" && on:
+			scheme = "http://"
+		case flag == "--grpc-web-root-path":
+			if !hasValue && n+1 < len(words) {
+				value = words[n+1]
+			}
+			root = "/" + strings.Trim(value, `/"'`)
+		}
+	}
+	if strings.Contains(address, "://") {
+		scheme = ""
+	}
+	return scheme + strings.TrimRight(address, "/") + root, insecure
+}

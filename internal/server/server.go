@@ -1,0 +1,112 @@
+// Package server wires Argosy's parts together and serves them.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// shutdownGrace is how long requests under way may take to finish.
+const shutdownGrace = 10 * time.Second
+
+// Server is a running Argosy.
+type Server struct {
+	// URL is where a browser on this machine finds it.
+	URL string
+	// SignInLink is set when the server made its own admin token.
+	SignInLink string
+
+	options    Options
+	adminToken string
+	listener   net.Listener
+	current    atomic.Pointer[installation]
+	switching  sync.Mutex
+}
+
+// Open opens the data and the port. Serve must follow.
+func Open(ctx context.Context, options Options) (*Server, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", options.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen: %w; choose another address with --listen", err)
+	}
+	s := &Server{options: options, listener: listener, URL: "http://" + browsable(listener.Addr())}
+	if err := s.open(ctx); err != nil {
+		_ = listener.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) open(ctx context.Context) error {
+	token, made, err := s.options.adminToken()
+	if err != nil {
+		return err
+	}
+	s.adminToken = token
+	open := s.openReal
+	if s.options.Demo {
+		open = s.openDemo
+	}
+	i, err := open(ctx)
+	if err != nil {
+		return err
+	}
+	s.current.Store(i)
+	if made {
+		path, err := i.Auth.NewLink(ctx, i.Auth.Admin())
+		if err != nil {
+			i.close()
+			return err
+		}
+		s.SignInLink = s.URL + path
+	}
+	return nil
+}
+
+func browsable(address net.Addr) string {
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		return fmt.Sprintf("127.0.0.1:%d", tcp.Port)
+	}
+	return address.String()
+}
+
+// Serve answers requests until ctx ends, then lets those under way finish and closes the data.
+func (s *Server) Serve(ctx context.Context) error {
+	web := &http.Server{
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			i := s.current.Load()
+			// A read may be a stream, which would never finish; a write is left to.
+			if r.Method == http.MethodGet {
+				readCtx, cancel := context.WithCancel(r.Context())
+				defer cancel()
+				defer context.AfterFunc(ctx, cancel)()
+				defer context.AfterFunc(i.ctx, cancel)()
+				r = r.WithContext(readCtx)
+			}
+			i.handler.ServeHTTP(w, r)
+		}),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(s.listener) }()
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if web.Shutdown(grace) != nil {
+		err = errors.Join(err, web.Close())
+	}
+	s.switching.Lock()
+	defer s.switching.Unlock()
+	s.current.Load().close()
+	return err
+}
