@@ -1,0 +1,60 @@
+# Go and Node are the only prerequisites. `make help` lists the targets.
+
+GOLANGCI_LINT_VERSION := v2.12.2
+
+console_sources := $(shell find console -path console/dist -prune -o ! -name schema.d.ts -print)
+console := console/dist/app/index.html
+packages := node_modules/.package-lock.json
+
+.PHONY: run build console test test-go test-browser lint format bench openapi clean help
+
+run: build ## Start Argosy: connected to ARGOCD_SERVER with ARGOCD_AUTH_TOKEN, or else as a demo
+	@if [ -n "$$ARGOCD_SERVER" ] && [ -n "$$ARGOCD_AUTH_TOKEN" ]; then exec bin/argosy serve $(ARGS); fi; \
+	if [ -n "$$ARGOCD_SERVER$$ARGOCD_AUTH_TOKEN" ]; then \
+		echo "Set both ARGOCD_SERVER and ARGOCD_AUTH_TOKEN to connect. Starting the demo instead." >&2; \
+	fi; \
+	exec bin/argosy serve --demo $(ARGS)
+
+build: $(console) ## Build bin/argosy with the console in it
+	go build -o bin/argosy ./cmd/argosy
+
+console: $(console) ## Build the console alone
+
+$(console): $(packages) $(console_sources)
+	npm run --silent build
+
+$(packages): package.json package-lock.json
+	npm ci
+	@touch $@
+
+test: test-go test-browser ## Run every test
+
+test-go: $(console) ## Run the Go tests and CLI scripts, with the race detector and PostgreSQL
+	postgres="$$(scripts/find-postgres)" && \
+	ARGOSY_TEST_POSTGRES_BIN="$$postgres" AWS_EC2_METADATA_DISABLED=true go test -race ./...
+
+test-browser: build ## Run the browser tests; ARGS goes to Playwright
+	go build -o bin/simulator ./e2e/simulator
+	chromium="$$(scripts/find-chromium)" && ARGOSY_TEST_CHROMIUM="$$chromium" npm test -- $(ARGS)
+
+lint: $(packages) ## Run golangci-lint, tsc and Biome
+	linter="$$(scripts/find-golangci-lint $(GOLANGCI_LINT_VERSION))" && "$$linter" run ./...
+	npm run --silent check
+
+format: $(packages) ## Format Go, TypeScript and CSS
+	go fmt ./...
+	npm run --silent format
+
+bench: build ## Run the benchmarks
+	go test -run '^$$' -bench . -benchmem -p 1 -timeout 30m ./bench/...
+	go build -o bin/simulator ./e2e/simulator
+	chromium="$$(scripts/find-chromium)" && ARGOSY_TEST_CHROMIUM="$$chromium" npm run --silent bench
+
+openapi: ## Write docs/openapi.json from the server's routes
+	go run ./cmd/argosy openapi > docs/openapi.json.new && mv docs/openapi.json.new docs/openapi.json
+
+clean: ## Remove what was built
+	rm -rf bin console/dist/app e2e/results
+
+help:
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
