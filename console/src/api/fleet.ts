@@ -1,0 +1,66 @@
+import { keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { answer, api } from "./client";
+import type { Service, ServiceKey, ServicesQuery } from "./types";
+
+export const serviceRef = ({ instance, appNamespace, name }: ServiceKey) => `${instance}/${appNamespace}/${name}`;
+
+/** The address of a service's page, or of one of its tabs. */
+export const servicePath = (key: ServiceKey, tab = "") => `/services/${serviceRef(key)}${tab && `/${tab}`}`;
+
+export const instancePath = (name: string) => `/settings/argocd/instances/${name}`;
+
+/** The `params.path` of a route below a service. */
+export const servicePathParams = ({ instance, appNamespace, name }: ServiceKey) => ({ instance, appNamespace, name });
+
+/** The topic of queries that are fetched again whenever this one service changes. */
+export const serviceTopic = (key: ServiceKey) => `service ${serviceRef(key)}`;
+
+export const serviceKey = (key: ServiceKey) => ["service", serviceRef(key)];
+
+export const serviceQuery = (key: ServiceKey) =>
+  queryOptions({
+    queryKey: serviceKey(key),
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}", { params: { path: servicePathParams(key) }, signal }),
+      ),
+    meta: { topics: [serviceTopic(key), "removals", "instances", "topology"] },
+  });
+
+export interface ServicePage {
+  items: Service[];
+  total: number;
+  /** What was asked for, which differs from the current query while the previous page stands in for it. */
+  offset: number;
+  request: string;
+}
+
+export const servicesQuery = (query: ServicesQuery) =>
+  queryOptions({
+    queryKey: ["services", query],
+    queryFn: async ({ signal }): Promise<ServicePage> => ({
+      ...(await answer(api.GET("/services", { params: { query }, signal }))),
+      offset: query.offset ?? 0,
+      request: JSON.stringify(query),
+    }),
+    placeholderData: keepPreviousData,
+    meta: { topics: ["services", "instances"] },
+  });
+
+export const environmentsQuery = queryOptions({
+  queryKey: ["environments"],
+  queryFn: ({ signal }) => answer(api.GET("/environments", { signal })),
+  meta: { topics: ["services", "topology"] },
+});
+
+export const clustersQuery = queryOptions({
+  queryKey: ["clusters"],
+  queryFn: ({ signal }) => answer(api.GET("/clusters", { signal })),
+  meta: { topics: ["services", "instances", "topology"] },
+});
+
+export const instancesQuery = queryOptions({
+  queryKey: ["instances"],
+  queryFn: ({ signal }) => answer(api.GET("/instances", { signal })),
+  meta: { topics: ["services", "instances"] },
+});

@@ -1,0 +1,128 @@
+import { useMantineColorScheme } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { Spotlight } from "@mantine/spotlight";
+import { IconPlus, IconSearch } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { servicePath, servicesQuery } from "~/api/fleet";
+import { useRights } from "~/api/session";
+import { StatusMark } from "~/ui/Status";
+import { navigation } from "./features";
+import classes from "./Palette.module.css";
+import { themes } from "./Sidebar";
+
+interface Command {
+  key: string;
+  label: string;
+  hint?: string;
+  icon: ReactNode;
+  run: () => void;
+}
+
+function useCommands(): Command[] {
+  const navigate = useNavigate();
+  const may = useRights();
+  const { setColorScheme } = useMantineColorScheme();
+  const pages = [
+    ...navigation,
+    {
+      label: "Connect Argo CD",
+      to: "/settings/argocd/connect",
+      icon: IconPlus,
+      section: "Settings",
+      right: "admin" as const,
+    },
+  ];
+  return [
+    ...pages
+      .filter((page) => may(page.right))
+      .map(({ label, to, section, icon: Glyph }) => ({
+        key: to,
+        label,
+        hint: section,
+        icon: <Glyph size={16} />,
+        run: () => navigate({ to }),
+      })),
+    ...themes.map(({ scheme, label, icon: Glyph }) => ({
+      key: scheme,
+      label: `${label} theme`,
+      icon: <Glyph size={16} />,
+      run: () => setColorScheme(scheme),
+    })),
+  ];
+}
+
+/** Ctrl K or ⌘ K: go to any service or page. */
+export function Palette() {
+  const navigate = useNavigate();
+  const [text, setText] = useState("");
+  const typed = text.trim();
+  const [search] = useDebouncedValue(typed, 80);
+  const found = useQuery({ ...servicesQuery({ search, limit: 8 }), enabled: search !== "", meta: {} });
+  const settled = typed === "" || (search === typed && !found.isPending && !found.isPlaceholderData);
+
+  const commands = useCommands().filter((command) => command.label.toLowerCase().includes(typed.toLowerCase()));
+  const services = (typed ? (found.data?.items ?? []) : []).map(
+    (service): Command => ({
+      key: `service ${service.id}`,
+      label: service.name,
+      hint: `${service.environment} on ${service.cluster}`,
+      icon: <StatusMark status={service.status} iconOnly />,
+      run: () => navigate({ to: servicePath(service) }),
+    }),
+  );
+  const all = [...commands, ...services];
+  if (typed) {
+    all.push({
+      key: "search",
+      label: `Search all services for “${typed}”`,
+      icon: <IconSearch size={16} />,
+      run: () => navigate({ to: "/services", search: { search: typed } }),
+    });
+  }
+
+  // Enter takes the first result. Someone who types faster than the server answers must not get an older one.
+  const list = useRef<HTMLDivElement>(null);
+  const [entered, setEntered] = useState(false);
+  useEffect(() => {
+    if (!entered || !settled) return;
+    setEntered(false);
+    list.current?.querySelector("button")?.click();
+  }, [entered, settled]);
+
+  return (
+    <Spotlight.Root
+      query={text}
+      onQueryChange={setText}
+      tagsToIgnore={[]}
+      scrollable={false}
+      radius="lg"
+      classNames={classes}
+      attributes={{ content: { "aria-label": "Command palette" } }}
+    >
+      <Spotlight.Search
+        size="md"
+        aria-label="Search services and pages"
+        placeholder="Go to a service or a page"
+        maxLength={200}
+        leftSection={<IconSearch size={16} />}
+        onKeyDown={(event) => {
+          if (event.key === "Enter" && !list.current?.querySelector("[data-selected]")) setEntered(true);
+        }}
+      />
+      <Spotlight.ActionsList>
+        <div ref={list}>
+          {all.map((command) => (
+            <Spotlight.Action key={command.key} onClick={command.run}>
+              {command.icon}
+              <span className="truncate">{command.label}</span>
+              <span className={`muted truncate ${classes.hint}`}>{command.hint}</span>
+            </Spotlight.Action>
+          ))}
+        </div>
+        {found.error && <Spotlight.Empty>{found.error.message}</Spotlight.Empty>}
+      </Spotlight.ActionsList>
+    </Spotlight.Root>
+  );
+}

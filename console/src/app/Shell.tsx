@@ -1,0 +1,60 @@
+import { ActionIcon, Burger, Drawer } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { spotlight } from "@mantine/spotlight";
+import { IconPlugConnectedX, IconSearch } from "@tabler/icons-react";
+import { Outlet, useLocation } from "@tanstack/react-router";
+import { useEffect, useRef } from "react";
+import { useStream } from "~/api/stream";
+import type { Session } from "~/api/types";
+import { DemoBanner } from "./DemoBanner";
+import { Palette } from "./Palette";
+import classes from "./Shell.module.css";
+import { Brand, Sidebar } from "./Sidebar";
+
+export function Shell({ session }: { session: Session }) {
+  const stream = useStream();
+  const [menuOpened, menu] = useDisclosure();
+  const main = useRef<HTMLElement>(null);
+  const pathname = useLocation({ select: (location) => location.pathname });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each new page starts at its top
+  useEffect(() => {
+    main.current?.scrollTo(0, 0);
+  }, [pathname]);
+
+  return (
+    <div className={classes.shell}>
+      <button type="button" className={classes.skip} onClick={() => main.current?.focus()}>
+        Skip to the page
+      </button>
+      <aside className={classes.side} aria-label="Sidebar">
+        <Sidebar session={session} stream={stream} />
+      </aside>
+      <header className={classes.top}>
+        <Burger size="sm" opened={menuOpened} onClick={menu.toggle} aria-label="Menu" />
+        <Brand />
+        <ActionIcon ml="auto" size="lg" aria-label="Search" onClick={spotlight.open}>
+          <IconSearch size={18} />
+        </ActionIcon>
+      </header>
+      <Drawer.Root opened={menuOpened} onClose={menu.close} size={264}>
+        <Drawer.Overlay backgroundOpacity={0.45} />
+        <Drawer.Content aria-label="Menu">
+          <div className={classes.drawer}>
+            <Sidebar session={session} stream={stream} onNavigate={menu.close} />
+          </div>
+        </Drawer.Content>
+      </Drawer.Root>
+      <main ref={main} className={classes.main} tabIndex={-1}>
+        {stream === "reconnecting" && (
+          <div className={classes.banner} data-tone="warn" role="alert">
+            <IconPlugConnectedX size={15} aria-hidden />
+            <p>The connection to Argosy was lost. What you see may be out of date until it is back.</p>
+          </div>
+        )}
+        {session.demo && <DemoBanner />}
+        <Outlet />
+      </main>
+      <Palette />
+    </div>
+  );
+}

@@ -1,0 +1,59 @@
+import type { Icon } from "@tabler/icons-react";
+import type { ComponentType } from "react";
+import type { Cluster, Right, Service, ServiceSelection } from "~/api/types";
+
+/** What a folder under features/ adds to the console. Its feature.ts exports one as the default. */
+export interface Feature {
+  routes?: FeatureRoute[];
+  navigation?: NavigationItem[];
+  serviceTabs?: ServiceTab[];
+  slots?: { [Name in keyof SlotProps]?: Contribution<SlotProps[Name]>[] };
+}
+
+export interface FeatureRoute {
+  /** In TanStack Router's notation, such as /clusters/$name. */
+  path: string;
+  component: ComponentType;
+}
+
+export interface NavigationItem {
+  label: string;
+  to: string;
+  icon: Icon;
+  section: "Fleet" | "History" | "Settings";
+  order: number;
+  /** Hides the item from people without it. */
+  right?: Right;
+}
+
+export interface ServiceTab extends Contribution<{ service: Service }> {
+  /** The last part of the tab's URL. */
+  id: string;
+  label: string;
+  /** Stays for a service that is gone, which Argo CD can no longer be asked about. */
+  whenGone?: boolean;
+}
+
+export interface Contribution<Props> {
+  order: number;
+  component: ComponentType<Props>;
+  right?: Right;
+}
+
+/** The places in other features' pages that can be filled, and what each passes. */
+export interface SlotProps {
+  /** Between a service's heading and its tabs. */
+  serviceTop: { service: Service };
+  /** The buttons beside a service's name. */
+  serviceActions: { service: Service };
+  /** Panels in the main column of a service's Overview tab. */
+  serviceOverview: { service: Service };
+  /** Panels in the overview's main column, above the list of failing services. */
+  overview: object;
+  /** Panels in the overview's side column. */
+  overviewAside: object;
+  /** The buttons for the services that are selected in a table. */
+  selectionActions: { selection: ServiceSelection };
+  /** The end of a cluster's row. */
+  clusterActions: { cluster: Cluster };
+}

@@ -1,0 +1,122 @@
+import { Button, Group } from "@mantine/core";
+import { IconHelpCircle, IconHexagons, IconPlus } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { clustersQuery } from "~/api/fleet";
+import { useRights } from "~/api/session";
+import type { Cluster } from "~/api/types";
+import { hasRoute } from "~/app/features";
+import { Slot } from "~/app/Slot";
+import { plural } from "~/lib/format";
+import { Notice } from "~/ui/Notice";
+import { Page, Panel } from "~/ui/Page";
+import { TypeTag, UnmappedTag } from "~/ui/Place";
+import { Empty, Loaded } from "~/ui/States";
+import { StatusCounts } from "~/ui/Status";
+import { Table } from "~/ui/Table";
+import { AddClusterDialog, Classify, RemoveCluster } from "./ClusterActions";
+
+export default function ClustersPage() {
+  const query = useQuery(clustersQuery);
+  const admin = useRights()("admin");
+  const [adding, setAdding] = useState(false);
+  return (
+    <Page
+      title="Clusters"
+      description="A cluster's class decides whether its environments are production or staging."
+      actions={
+        admin && (
+          <Button leftSection={<IconPlus size={14} />} onClick={() => setAdding(true)}>
+            Add a cluster
+          </Button>
+        )
+      }
+    >
+      <Loaded query={query}>
+        {({ items }) => (
+          <>
+            <Panel flush>
+              {items.length === 0 ? (
+                <Empty icon={IconHexagons} title="No clusters yet">
+                  Connecting an Argo CD adds the cluster that it runs on.
+                </Empty>
+              ) : (
+                <Table label="Clusters" minWidth={760}>
+                  <thead>
+                    <tr>
+                      <th>Cluster</th>
+                      <th>Class</th>
+                      <th>Services</th>
+                      <th>Status</th>
+                      <th>Instances</th>
+                      <td />
+                    </tr>
+                  </thead>
+                  <tbody>
+                    {items.map((cluster) => (
+                      <ClusterRow key={`${cluster.instance} ${cluster.name}`} cluster={cluster} admin={admin} />
+                    ))}
+                  </tbody>
+                </Table>
+              )}
+            </Panel>
+            {items.some((cluster) => cluster.unclassified) && (
+              <Notice icon={IconHelpCircle} title="Which of these are production?">
+                An unclassified cluster reads as staging, but counts as production for confirmations, ordering and
+                grants. To classify many at once, give their instance a production label.
+              </Notice>
+            )}
+          </>
+        )}
+      </Loaded>
+      {adding && <AddClusterDialog onClose={() => setAdding(false)} />}
+    </Page>
+  );
+}
+
+function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
+  const { name, unmapped } = cluster;
+  return (
+    <tr>
+      <th scope="row" className="wrap">
+        <Group gap={8}>
+          {!unmapped && hasRoute("/clusters/$name") ? (
+            <Link className="link" to={`/clusters/${name}`}>
+              {name}
+            </Link>
+          ) : (
+            name
+          )}
+          {unmapped && <UnmappedTag />}
+        </Group>
+      </th>
+      <td>
+        {admin ? (
+          <Classify cluster={cluster} />
+        ) : (
+          <TypeTag type={cluster.production ? "PRODUCTION" : "STAGING"} unclassified={cluster.unclassified} />
+        )}
+      </td>
+      <td>
+        <Link className="link" to="/services" search={{ cluster: name, instance: cluster.instance }}>
+          {plural(cluster.services, "service")}
+        </Link>
+      </td>
+      <td>
+        <StatusCounts counts={cluster.counts} />
+      </td>
+      <td className="muted wrap">
+        {cluster.instances
+          .map((instance) => (cluster.hosts.includes(instance) ? `${instance} (host)` : instance))
+          .join(", ") || "None"}
+      </td>
+      <td>
+        <Group gap={6} justify="flex-end" wrap="nowrap">
+          <Slot name="clusterActions" props={{ cluster }} />
+          {admin && !unmapped && <RemoveCluster name={name} />}
+        </Group>
+      </td>
+    </tr>
+  );
+}

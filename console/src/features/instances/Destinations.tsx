@@ -1,0 +1,124 @@
+import { Autocomplete, Button, Group } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { clustersQuery } from "~/api/fleet";
+import { refreshTopics } from "~/api/queryClient";
+import type { Destination, Instance } from "~/api/types";
+import { formatNumber } from "~/lib/format";
+import { Dialog } from "~/ui/Dialog";
+import { Panel } from "~/ui/Page";
+import { Loaded } from "~/ui/States";
+import { Tag } from "~/ui/Status";
+import { Table } from "~/ui/Table";
+
+const nameOf = (destination: Destination) => destination.name || destination.server;
+
+export function Destinations({ instance }: { instance: Instance }) {
+  const [mapping, setMapping] = useState<Destination>();
+  const query = useQuery({
+    queryKey: ["destinations", instance.name],
+    queryFn: ({ signal }) =>
+      answer(api.GET("/instances/{name}/destinations", { params: { path: { name: instance.name } }, signal })),
+    meta: { topics: ["instances", "topology", "services"] },
+  });
+  return (
+    <Panel title="Destinations" note="The clusters as this instance names them" flush>
+      <Loaded query={query}>
+        {({ items }) => (
+          <Table label="Destinations" minWidth={520}>
+            <thead>
+              <tr>
+                <th>Destination</th>
+                <th>Services</th>
+                <th>Cluster</th>
+                <td />
+              </tr>
+            </thead>
+            <tbody>
+              {items.map((destination) => (
+                <tr key={destination.name + destination.server}>
+                  <td className="wrap">
+                    <span className="strong">{nameOf(destination) || "(none)"}</span>
+                    {destination.name && <p className="muted">{destination.server}</p>}
+                  </td>
+                  <td className="numeric">{formatNumber(destination.services)}</td>
+                  <td>
+                    <Group gap={6}>
+                      {destination.unmapped ? <Tag tone="warn">Unmapped</Tag> : destination.cluster}
+                      {destination.host && <Tag>Host</Tag>}
+                    </Group>
+                  </td>
+                  <td style={{ textAlign: "right" }}>
+                    {!destination.host && nameOf(destination) && (
+                      <Button aria-label={`Map ${nameOf(destination)}`} onClick={() => setMapping(destination)}>
+                        {destination.unmapped && destination.suggestion ? `Map to ${destination.suggestion}` : "Map"}
+                      </Button>
+                    )}
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </Table>
+        )}
+      </Loaded>
+      {mapping && <MapDialog instance={instance.name} destination={mapping} onClose={() => setMapping(undefined)} />}
+    </Panel>
+  );
+}
+
+function MapDialog({
+  instance,
+  destination,
+  onClose,
+}: {
+  instance: string;
+  destination: Destination;
+  onClose: () => void;
+}) {
+  const clusters =
+    useQuery(clustersQuery)
+      .data?.items.filter((cluster) => !cluster.unmapped)
+      .map((cluster) => cluster.name) ?? [];
+  const [typed, setTyped] = useState(destination.cluster ?? destination.suggestion ?? "");
+  const cluster = typed.trim();
+  const isNew = cluster !== "" && !clusters.includes(cluster);
+  const save = useMutation({
+    mutationFn: async () => {
+      if (isNew) await answer(api.POST("/clusters", { body: { name: cluster } }));
+      await answer(
+        api.PUT("/instances/{name}/destinations", {
+          params: { path: { name: instance } },
+          body: { destination: nameOf(destination), cluster },
+        }),
+      );
+    },
+    onSettled: () => refreshTopics("topology"),
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog
+      title={`Map ${nameOf(destination)}`}
+      submitLabel={
+        isNew ? "Add the cluster and map" : cluster === "" && !destination.unmapped ? "Remove the mapping" : "Map"
+      }
+      disabled={cluster === "" && destination.unmapped}
+      request={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <p className="muted">
+        A mapping ties this destination to a cluster, so that its services share environments with those that reach the
+        cluster under another name.
+      </p>
+      <Autocomplete
+        label="Cluster"
+        description="Choose one, or type the name of a new one."
+        data={clusters}
+        limit={20}
+        value={typed}
+        onChange={setTyped}
+      />
+    </Dialog>
+  );
+}

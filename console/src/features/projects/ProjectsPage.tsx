@@ -1,0 +1,129 @@
+import { Button, Group } from "@mantine/core";
+import { IconFolder, IconStack2 } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { environmentsQuery } from "~/api/fleet";
+import type { Environment } from "~/api/types";
+import { plural } from "~/lib/format";
+import { groupBy } from "~/lib/groupBy";
+import { useUrlState } from "~/lib/url";
+import { FilterMenu } from "~/ui/FilterMenu";
+import { Page, Panel, Toolbar } from "~/ui/Page";
+import { TypeTag, UnmappedTag } from "~/ui/Place";
+import { SearchInput } from "~/ui/SearchInput";
+import { Empty, Loaded } from "~/ui/States";
+import { StatusBar, StatusCounts } from "~/ui/Status";
+import classes from "./Projects.module.css";
+
+const filters = [
+  { name: "project", label: "Project" },
+  { name: "cluster", label: "Cluster" },
+  { name: "type", label: "Type" },
+] as const;
+
+const searchText = ({ namespace, cluster, description, labels = {} }: Environment) =>
+  [namespace, cluster, description, ...Object.entries(labels).map((pair) => pair.join("="))].join("\n").toLowerCase();
+
+export default function ProjectsPage() {
+  const query = useQuery(environmentsQuery);
+  const [params, update] = useUrlState();
+  const search = params.get("search") ?? "";
+  const all = query.data?.items ?? [];
+  const matching = (except?: string) =>
+    all.filter(
+      (environment) =>
+        searchText(environment).includes(search.trim().toLowerCase()) &&
+        filters.every(
+          ({ name }) => name === except || !params.has(name) || params.getAll(name).includes(environment[name]),
+        ),
+    );
+  const projects = [...groupBy(matching(), (environment) => environment.project)];
+
+  return (
+    <Page title="Environments" description="One for each destination namespace on each cluster, by project.">
+      <Toolbar>
+        <SearchInput label="Search environments" value={search} onChange={(search) => update({ search })} />
+        {filters.map(({ name, label }) => (
+          <FilterMenu
+            key={name}
+            label={label}
+            options={[...groupBy(matching(name), (environment) => environment[name])].map(([value, members]) => ({
+              value,
+              count: members.length,
+            }))}
+            selected={params.getAll(name)}
+            onChange={(values) => update({ [name]: values })}
+          />
+        ))}
+      </Toolbar>
+      <Loaded query={query}>
+        {() =>
+          projects.length > 0 ? (
+            projects.map(([name, environments]) => <Project key={name} name={name} environments={environments} />)
+          ) : (
+            <Panel>
+              <Empty icon={IconStack2} title={all.length > 0 ? "No environment matches" : "No environments yet"}>
+                An environment appears with its first service, and goes with its last.
+              </Empty>
+            </Panel>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+const cardsAtOnce = 60;
+
+function Project({ name, environments }: { name: string; environments: Environment[] }) {
+  const [shown, setShown] = useState(cardsAtOnce);
+  const services = environments.reduce((sum, environment) => sum + environment.services, 0);
+  const ordered = environments.toSorted(
+    (a, b) =>
+      a.type.localeCompare(b.type) || a.cluster.localeCompare(b.cluster) || a.namespace.localeCompare(b.namespace),
+  );
+  return (
+    <section aria-label={name}>
+      <div className={classes.project}>
+        <IconFolder size={16} aria-hidden />
+        <h2>{name}</h2>
+        <span className="muted">
+          {plural(environments.length, "environment")} · {plural(services, "service")}
+        </span>
+      </div>
+      <div className={classes.cards}>
+        {ordered.slice(0, shown).map((environment) => (
+          <Card key={environment.id} environment={environment} />
+        ))}
+      </div>
+      {ordered.length > shown && (
+        <Button mt="sm" onClick={() => setShown(shown + 4 * cardsAtOnce)}>
+          Show more
+        </Button>
+      )}
+    </section>
+  );
+}
+
+function Card({ environment }: { environment: Environment }) {
+  return (
+    <Link to={`/environments/${environment.id}`} className={classes.card}>
+      <Group gap={6} wrap="nowrap" justify="space-between">
+        <span className="strong truncate">{environment.namespace}</span>
+        <TypeTag type={environment.type} unclassified={environment.unclassified} />
+      </Group>
+      <Group gap={6} wrap="nowrap">
+        <span className="muted truncate">
+          {[environment.cluster, environment.description].filter(Boolean).join(" · ")}
+        </span>
+        {environment.unmapped && <UnmappedTag />}
+      </Group>
+      <Group justify="space-between" mt={12} mb={6} gap={6}>
+        <StatusCounts counts={environment.counts} />
+        <span className="muted">{plural(environment.services, "service")}</span>
+      </Group>
+      <StatusBar counts={environment.counts} />
+    </Link>
+  );
+}

@@ -1,0 +1,142 @@
+import { Button, Group } from "@mantine/core";
+import { IconArrowUpRight, IconCompassOff } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { servicePath, serviceQuery } from "~/api/fleet";
+import { useRights } from "~/api/session";
+import type { Service, ServiceKey } from "~/api/types";
+import { serviceTabs } from "~/app/features";
+import { Slot } from "~/app/Slot";
+import { usePathParams, webUrl } from "~/lib/url";
+import { Boundary } from "~/ui/Boundary";
+import { Notice } from "~/ui/Notice";
+import { Page } from "~/ui/Page";
+import { Place, TypeTag } from "~/ui/Place";
+import { Empty, Loaded, Loading } from "~/ui/States";
+import { ArgoMark, StatusMark, Tag } from "~/ui/Status";
+import { Ago } from "~/ui/Time";
+import classes from "./ServicePage.module.css";
+
+export default function ServicePage() {
+  const { instance, appNamespace, name, tab = "" } = usePathParams<ServiceKey & { tab?: string }>();
+  const query = useQuery(serviceQuery({ instance, appNamespace, name }));
+  const service = query.data;
+  const environment =
+    service && !service.gone ? [{ label: service.environment, to: `/environments/${service.environmentId}` }] : [];
+  return (
+    <Page
+      key={service?.id}
+      title={name}
+      trail={[{ label: "Services", to: "/services" }, ...environment]}
+      badges={
+        service && (
+          <>
+            <TypeTag type={service.environmentType} unclassified={service.unclassified} />
+            {service.deleting && !service.gone && <Tag>Deleting</Tag>}
+          </>
+        )
+      }
+      description={service && <Summary service={service} />}
+      actions={service && !service.gone && <Actions service={service} />}
+    >
+      <Loaded query={query} rows={8}>
+        {(service) => (
+          <>
+            <Freshness service={service} />
+            {!service.gone && <Slot name="serviceTop" props={{ service }} />}
+            <Tabs service={service} current={tab} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Summary({ service }: { service: Service }) {
+  return (
+    <Group gap={16} mt={4} style={{ rowGap: 4 }} role="group" aria-label="State">
+      <StatusMark status={service.status} />
+      <ArgoMark word={service.health} />
+      <ArgoMark word={service.sync} />
+      <Place of={service} />
+    </Group>
+  );
+}
+
+function Actions({ service }: { service: Service }) {
+  const argoUrl = webUrl(service.argoUrl);
+  return (
+    <>
+      {argoUrl && (
+        <Button
+          component="a"
+          href={argoUrl}
+          target="_blank"
+          rel="noreferrer"
+          variant="subtle"
+          color="gray"
+          rightSection={<IconArrowUpRight size={14} />}
+        >
+          Open in Argo CD
+        </Button>
+      )}
+      <Slot name="serviceActions" props={{ service }} />
+    </>
+  );
+}
+
+function Freshness({ service }: { service: Service }) {
+  if (service.gone) {
+    return (
+      <Notice title="This service was removed">
+        Its application or its instance is gone. This is its last known state, and its runs are kept.
+      </Notice>
+    );
+  }
+  if (!service.stale) return null;
+  return (
+    <Notice
+      tone="warn"
+      title="Stale"
+      action={
+        <Button component={Link} to={`/settings/argocd/instances/${service.instance}`}>
+          See the instance
+        </Button>
+      }
+    >
+      Argosy cannot see {service.instance} now. This is the last known state
+      {service.seenAt && (
+        <>
+          , from <Ago time={service.seenAt} />
+        </>
+      )}
+      .
+    </Notice>
+  );
+}
+
+function Tabs({ service, current }: { service: Service; current: string }) {
+  const may = useRights();
+  const tabs = serviceTabs.filter((tab) => may(tab.right) && (tab.whenGone || !service.gone));
+  const Tab = tabs.find((tab) => tab.id === current)?.component;
+  return (
+    <>
+      <nav className={classes.tabs} aria-label="Service">
+        {tabs.map(({ id, label }) => (
+          <Link key={id} to={servicePath(service, id)} activeOptions={{ exact: true, includeSearch: false }}>
+            {label}
+          </Link>
+        ))}
+      </nav>
+      <Boundary key={current} fallback={<Loading />}>
+        {Tab ? (
+          <Tab service={service} />
+        ) : (
+          <Empty icon={IconCompassOff} title="This tab is not available">
+            The service has no such tab, or you lack the right to see it.
+          </Empty>
+        )}
+      </Boundary>
+    </>
+  );
+}

@@ -1,0 +1,9 @@
+import { lazy } from "react";
+import type { Feature } from "~/app/feature";
+
+export default {
+  routes: [{ path: "/services/$instance/$appNamespace/$name/{-$tab}", component: lazy(() => import("./ServicePage")) }],
+  serviceTabs: [
+    { id: "", label: "Overview", order: 0, whenGone: true, component: lazy(() => import("./OverviewTab")) },
+  ],
+} satisfies Feature;

@@ -1,0 +1,50 @@
+import { CloseButton } from "@mantine/core";
+import { useState } from "react";
+import { useRights } from "~/api/session";
+import type { Service, ServiceFilter } from "~/api/types";
+import { contributions } from "~/app/features";
+import { Slot } from "~/app/Slot";
+import { formatNumber } from "~/lib/format";
+import classes from "./ServiceTable.module.css";
+
+export type Selection = ReturnType<typeof useSelection>;
+
+const none: ReadonlyMap<number, Service> = new Map();
+
+/** Either some rows, which stay selected while the search changes, or all that match the filter. */
+export function useSelection(filter: ServiceFilter) {
+  const may = useRights();
+  const filterKey = JSON.stringify(filter);
+  const [picked, setPicked] = useState(none);
+  const [allOf, setAllOf] = useState<string>();
+  // "All" was said of one filter, and must never come to mean a wider one.
+  if (allOf !== undefined && allOf !== filterKey) setAllOf(undefined);
+  const all = allOf === filterKey;
+  return {
+    possible: contributions("selectionActions").some(({ right }) => may(right)),
+    all,
+    picked,
+    filter,
+    setAll(selected: boolean) {
+      setAllOf(selected ? filterKey : undefined);
+      setPicked(none);
+    },
+    toggle(service: Service) {
+      const next = new Map(picked);
+      if (!next.delete(service.id)) next.set(service.id, service);
+      setPicked(next);
+    },
+  };
+}
+
+export function SelectionBar({ selection, total }: { selection: Selection; total: number }) {
+  const { all, picked, filter } = selection;
+  if (!all && picked.size === 0) return null;
+  return (
+    <section className={classes.selectionBar} aria-label="Selection">
+      <span className="strong numeric">{all ? `All ${formatNumber(total)}` : formatNumber(picked.size)} selected</span>
+      <Slot name="selectionActions" props={{ selection: all ? { filter } : { services: [...picked.values()] } }} />
+      <CloseButton aria-label="Clear the selection" onClick={() => selection.setAll(false)} />
+    </section>
+  );
+}

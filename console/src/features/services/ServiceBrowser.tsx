@@ -1,0 +1,121 @@
+import { Button } from "@mantine/core";
+import { IconBox, IconFilterOff } from "@tabler/icons-react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { servicesQuery } from "~/api/fleet";
+import type { ServiceFilter, Status } from "~/api/types";
+import { plural } from "~/lib/format";
+import { useUrlState } from "~/lib/url";
+import { FilterMenu } from "~/ui/FilterMenu";
+import { Toolbar } from "~/ui/Page";
+import { SearchInput } from "~/ui/SearchInput";
+import { Empty, Failed, Loading, Outdated } from "~/ui/States";
+import { StatusMark, statuses } from "~/ui/Status";
+import { type FacetName, facets, noFilter, readFilter } from "./filters";
+import { SelectionBar, useSelection } from "./Selection";
+import { ServiceTable, windowSize } from "./ServiceTable";
+import classes from "./ServiceTable.module.css";
+
+/** Search, filters and the table of services, with all of their state in the URL. */
+export function ServiceBrowser({ within, hide = [] }: { within?: ServiceFilter; hide?: FacetName[] }) {
+  const [params, update] = useUrlState();
+  const chosen = readFilter(params);
+  const filter = { ...chosen, ...within };
+  const filtered = Object.keys(chosen).length > 0;
+  const sort = params.get("sort") ?? "name";
+  const view = JSON.stringify([filter, sort]);
+
+  const [position, setPosition] = useState({ view, offset: 0 });
+  const offset = position.view === view ? position.offset : 0;
+  const page = useQuery({ ...servicesQuery({ ...filter, sort, offset, limit: windowSize }), gcTime: 5000 });
+  const counts = useQuery({
+    queryKey: ["facets", filter],
+    queryFn: ({ signal }) => answer(api.GET("/services/facets", { params: { query: filter }, signal })),
+    placeholderData: keepPreviousData,
+    meta: { topics: ["services"] },
+  });
+  const selection = useSelection(filter);
+  const clear = () => update(page.isLoadingError ? { ...noFilter, sort: undefined } : noFilter);
+
+  const empty = filtered ? (
+    <Empty icon={IconFilterOff} title="No service matches" action={<Button onClick={clear}>Show all services</Button>}>
+      Search looks at names and repository URLs.
+    </Empty>
+  ) : (
+    <Empty
+      icon={IconBox}
+      title="No services yet"
+      action={
+        <Button component={Link} to="/settings/argocd">
+          See instances
+        </Button>
+      }
+    >
+      Each application of a connected Argo CD appears here by itself.
+    </Empty>
+  );
+
+  return (
+    <div className={classes.browser}>
+      <Toolbar>
+        <SearchInput
+          label="Search services"
+          placeholder="Search by name or repository"
+          value={params.get("search") ?? ""}
+          onChange={(search) => update({ search })}
+        />
+        {(filtered || page.isLoadingError) && (
+          <Button variant="subtle" color="gray" onClick={clear}>
+            Clear filters
+          </Button>
+        )}
+        <span className={classes.total} role="status" aria-label="Matches">
+          {page.data && plural(page.data.total, "service")}
+        </span>
+      </Toolbar>
+      <div className={classes.filters}>
+        {facets.map(({ name, label }) => {
+          const options = counts.data?.facets[name] ?? [];
+          const selected = params.getAll(name);
+          if (selected.length === 0 && (hide.includes(name) || (counts.data && options.length === 0 && !filtered)))
+            return null;
+          return (
+            <FilterMenu
+              key={name}
+              label={label}
+              options={options}
+              selected={selected}
+              onChange={(values) => update({ [name]: values })}
+              renderValue={name === "status" ? renderStatus : undefined}
+            />
+          );
+        })}
+      </div>
+      <Outdated query={page} />
+      <div className={classes.frame}>
+        {page.data ? (
+          <ServiceTable
+            page={page.data}
+            view={view}
+            sort={sort}
+            selection={selection}
+            empty={empty}
+            onSort={(sort) => update({ sort })}
+            onOffset={(offset) => setPosition({ view, offset })}
+          />
+        ) : page.error ? (
+          <Failed error={page.error} retry={() => page.refetch()} />
+        ) : (
+          <Loading rows={8} />
+        )}
+        <SelectionBar selection={selection} total={page.data?.total ?? 0} />
+      </div>
+    </div>
+  );
+}
+
+function renderStatus(value: string) {
+  return statuses.includes(value as Status) ? <StatusMark status={value as Status} /> : value;
+}

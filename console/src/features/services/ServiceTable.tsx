@@ -1,0 +1,121 @@
+import { Button } from "@mantine/core";
+import { IconArrowDown, IconArrowUp, IconRefresh } from "@tabler/icons-react";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import type { ServicePage } from "~/api/fleet";
+import { useAttention, useSteadyServices } from "~/lib/useSteady";
+import { columns } from "./columns";
+import type { Selection } from "./Selection";
+import { ServiceRow } from "./ServiceRow";
+import classes from "./ServiceTable.module.css";
+
+const rowHeight = 44;
+const windowStep = 40;
+
+/** One request holds the visible rows and a margin on each side, so they are always one consistent list. */
+export const windowSize = 3 * windowStep;
+
+interface ServiceTableProps {
+  page: ServicePage;
+  /** Changes with the filters and the order. */
+  view: string;
+  sort: string;
+  selection: Selection;
+  empty: ReactNode;
+  onSort: (sort: string) => void;
+  onOffset: (offset: number) => void;
+}
+
+export function ServiceTable({ page, view, sort, selection, empty, onSort, onOffset }: ServiceTableProps) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const { attending, handlers } = useAttention();
+  const { services, behind, catchUp } = useSteadyServices(page.items, attending, page.request);
+  const count = behind ? page.total - page.items.length + services.length : page.total;
+  const virtualizer = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 6,
+  });
+  const visible = virtualizer.getVirtualItems();
+  const first = visible[0]?.index ?? 0;
+  const offset = Math.max(0, Math.floor(first / windowStep - 0.5) * windowStep);
+
+  const report = useEffectEvent(onOffset);
+  useEffect(() => {
+    report(offset);
+  }, [offset]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each new view starts at its top
+  useEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+  }, [view]);
+
+  return (
+    <div className={classes.area} {...handlers}>
+      <div ref={scroller} className={classes.scroller}>
+        <table className={classes.table} aria-label="Services" aria-rowcount={count + 1}>
+          <thead>
+            <tr aria-rowindex={1}>
+              {selection.possible && (
+                <td data-column="select">
+                  <input
+                    type="checkbox"
+                    aria-label="Select all that match"
+                    checked={selection.all}
+                    disabled={count === 0}
+                    onChange={(event) => selection.setAll(event.currentTarget.checked)}
+                  />
+                </td>
+              )}
+              {columns.map((column) => (
+                <Heading key={column.sort} name={column.sort} label={column.label} sort={sort} onSort={onSort} />
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            <Spacer rows={first} />
+            {visible.map(({ index }) => {
+              const service = services[index - page.offset];
+              if (!service) return <Spacer key={`at ${index}`} rows={1} />;
+              return <ServiceRow key={service.id} service={service} index={index} selection={selection} />;
+            })}
+            <Spacer rows={count - first - visible.length} />
+          </tbody>
+        </table>
+        {count === 0 && empty}
+      </div>
+      {behind && (
+        <Button className={classes.behind} radius="xl" leftSection={<IconRefresh size={14} />} onClick={catchUp}>
+          Show the new order
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Spacer({ rows }: { rows: number }) {
+  return rows > 0 && <tr aria-hidden style={{ height: rows * rowHeight }} />;
+}
+
+function Heading({
+  name,
+  label,
+  sort,
+  onSort,
+}: {
+  name: string;
+  label: string;
+  sort: string;
+  onSort: (sort: string) => void;
+}) {
+  const direction = sort === name ? "ascending" : sort === `-${name}` ? "descending" : undefined;
+  const Arrow = direction === "descending" ? IconArrowDown : IconArrowUp;
+  return (
+    <th scope="col" data-column={name} aria-sort={direction}>
+      <button type="button" onClick={() => onSort(direction === "ascending" ? `-${name}` : name)}>
+        {label}
+        <Arrow size={12} aria-hidden />
+      </button>
+    </th>
+  );
+}

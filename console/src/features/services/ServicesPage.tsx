@@ -1,0 +1,10 @@
+import { Page } from "~/ui/Page";
+import { ServiceBrowser } from "./ServiceBrowser";
+
+export default function ServicesPage() {
+  return (
+    <Page title="Services" layout="fill">
+      <ServiceBrowser />
+    </Page>
+  );
+}

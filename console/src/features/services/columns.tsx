@@ -1,0 +1,91 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { servicePath } from "~/api/fleet";
+import type { Service } from "~/api/types";
+import { Revision } from "~/ui/ExternalLink";
+import { Place, ServiceFlags } from "~/ui/Place";
+import { ArgoMark, Mark, runLook, StatusMark, Tag } from "~/ui/Status";
+import { Ago } from "~/ui/Time";
+import classes from "./ServiceTable.module.css";
+
+interface Column {
+  label: string;
+  /** The API's name for the order. */
+  sort: string;
+  cell: (service: Service) => ReactNode;
+}
+
+const text = (value: string) => (
+  <span className="truncate" title={value}>
+    {value}
+  </span>
+);
+
+export const columns: Column[] = [
+  { label: "Service", sort: "name", cell: (service) => <Name service={service} /> },
+  {
+    label: "Status",
+    sort: "status",
+    cell: (service) => (
+      <span title={service.problem?.message}>
+        <StatusMark status={service.status} />
+      </span>
+    ),
+  },
+  { label: "Health", sort: "health", cell: (service) => <ArgoMark word={service.health} /> },
+  { label: "Sync", sort: "sync", cell: (service) => <ArgoMark word={service.sync} /> },
+  { label: "Last operation", sort: "lastOperation", cell: (service) => <LastOperation service={service} /> },
+  {
+    label: "Target version",
+    sort: "targetVersion",
+    cell: (service) => (
+      <span className="truncate">
+        <Revision revision={service.targetVersion} />
+      </span>
+    ),
+  },
+  {
+    label: "Environment",
+    sort: "environment",
+    cell: (service) => (
+      <>
+        {text(service.environment)}
+        {service.environmentType === "PRODUCTION" && (
+          <Tag tone="busy" title="Production">
+            Prod
+          </Tag>
+        )}
+      </>
+    ),
+  },
+  { label: "Cluster", sort: "cluster", cell: (service) => text(service.cluster) },
+  { label: "Instance", sort: "instance", cell: (service) => text(service.instance) },
+];
+
+function Name({ service }: { service: Service }) {
+  return (
+    <>
+      <span className="truncate">
+        <Link to={servicePath(service)} className="strong" title={`${service.appNamespace}/${service.name}`}>
+          {service.appNamespace !== "argocd" && <span className={classes.namespace}>{service.appNamespace}/</span>}
+          {service.name}
+        </Link>
+        <span className={`truncate ${classes.place}`}>
+          <Place of={service} />
+        </span>
+      </span>
+      <ServiceFlags service={service} />
+    </>
+  );
+}
+
+function LastOperation({ service: { lastOperation: last } }: { service: Service }) {
+  if (!last) return <span className="muted">Never synced</span>;
+  return (
+    <>
+      <Mark look={runLook(last)} iconOnly />
+      <Ago time={last.finishedAt ?? last.startedAt} />
+      {last.dryRun && <Tag>Dry run</Tag>}
+    </>
+  );
+}

@@ -1,0 +1,66 @@
+import { Button, Group, Modal, Stack } from "@mantine/core";
+import { type ReactNode, useEffect, useRef } from "react";
+import { Refusal } from "./Notice";
+
+interface DialogProps {
+  title: string;
+  submitLabel: string;
+  onSubmit: () => void;
+  onClose: () => void;
+  /** The request that submitting makes. A refusal is shown, and the form keeps what was typed. */
+  request: { isPending: boolean; error: Error | null };
+  danger?: boolean;
+  disabled?: boolean;
+  size?: number;
+  children: ReactNode;
+}
+
+/** A form in a dialog. It is open while mounted, so each opening starts afresh. */
+export function Dialog({
+  title,
+  submitLabel,
+  onSubmit,
+  onClose,
+  request,
+  danger,
+  disabled,
+  size = 480,
+  children,
+}: DialogProps) {
+  const opener = useRef(document.activeElement);
+  useEffect(() => {
+    const element = opener.current;
+    return () => {
+      if (element instanceof HTMLElement) element.focus();
+    };
+  }, []);
+
+  return (
+    <Modal opened onClose={onClose} title={title} size={size} closeOnClickOutside={false} returnFocus={false}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          if (!disabled && !request.isPending) onSubmit();
+        }}
+      >
+        <Stack gap="md">
+          {children}
+          <Refusal error={request.error} />
+          <Group justify="flex-end" gap="xs">
+            <Button onClick={onClose}>Not now</Button>
+            <Button
+              type="submit"
+              variant="filled"
+              color={danger ? "red" : undefined}
+              loading={request.isPending}
+              disabled={disabled}
+            >
+              {submitLabel}
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Modal>
+  );
+}

@@ -1,0 +1,92 @@
+import { Button, Checkbox, Popover, TextInput, UnstyledButton } from "@mantine/core";
+import { IconChevronDown } from "@tabler/icons-react";
+import { type ReactNode, useState } from "react";
+import { formatNumber } from "~/lib/format";
+import classes from "./FilterMenu.module.css";
+
+export interface FilterOption {
+  value: string;
+  count?: number;
+}
+
+interface FilterMenuProps {
+  label: string;
+  options: FilterOption[];
+  selected: string[];
+  onChange: (selected: string[]) => void;
+  renderValue?: (value: string) => ReactNode;
+}
+
+/** Picks any number of values, each shown with its count. */
+export function FilterMenu(props: FilterMenuProps) {
+  const { label, selected } = props;
+  return (
+    <Popover position="bottom-start" width={280} trapFocus returnFocus>
+      <Popover.Target>
+        <UnstyledButton className={classes.button} data-active={selected.length > 0 || undefined}>
+          {label}
+          {selected.length > 0 && (
+            <span className={classes.chosen}>{selected.length === 1 ? selected[0] : selected.length}</span>
+          )}
+          <IconChevronDown size={12} aria-hidden />
+        </UnstyledButton>
+      </Popover.Target>
+      <Popover.Dropdown p={4}>
+        <Options {...props} />
+      </Popover.Dropdown>
+    </Popover>
+  );
+}
+
+const mostShown = 100;
+
+function Options({ label, options, selected, onChange, renderValue = (value) => value }: FilterMenuProps) {
+  const [search, setSearch] = useState("");
+  // Counts change live, and the order must not follow them while the menu is open.
+  const [order] = useState(() => [...options.map((option) => option.value), ...selected]);
+  const counts = new Map(options.map((option) => [option.value, option.count]));
+  const counted = options.some((option) => option.count !== undefined);
+  const values = [...new Set([...order, ...counts.keys()])];
+  const matches = values.filter((value) => value.toLowerCase().includes(search.trim().toLowerCase()));
+  return (
+    <>
+      {values.length > 8 && (
+        <TextInput
+          size="xs"
+          m={4}
+          aria-label={`Search ${label}`}
+          placeholder="Search"
+          value={search}
+          onChange={(event) => setSearch(event.currentTarget.value)}
+        />
+      )}
+      <div className={classes.options}>
+        {matches.slice(0, mostShown).map((value) => (
+          // biome-ignore lint/a11y/noLabelWithoutControl: Checkbox renders the input
+          <label key={value} className={classes.option}>
+            <Checkbox
+              size="xs"
+              checked={selected.includes(value)}
+              onChange={({ currentTarget }) =>
+                onChange(currentTarget.checked ? [...selected, value] : selected.filter((one) => one !== value))
+              }
+            />
+            <span className="truncate" title={value}>
+              {renderValue(value)}
+            </span>
+            {counted && <span className={classes.count}>{formatNumber(counts.get(value) ?? 0)}</span>}
+          </label>
+        ))}
+        {matches.length === 0 && <p className={classes.remark}>Nothing to choose from.</p>}
+        {matches.length > mostShown && (
+          <p className={classes.remark}>Search to see {formatNumber(matches.length - mostShown)} more.</p>
+        )}
+      </div>
+      {selected.length > 0 && (
+        <Button variant="subtle" color="gray" fullWidth mt={4} onClick={() => onChange([])}>
+          Clear
+        </Button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import { IconCircleCheckFilled, IconClock, IconKeyOff, IconPlugConnectedX, IconProgress } from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import type { Instance } from "~/api/types";
+import { plural } from "~/lib/format";
+import { Notice } from "./Notice";
+import { type Look, Mark } from "./Status";
+import { Ago } from "./Time";
+
+const looks: Record<Instance["state"], Look> = {
+  importing: { label: "Importing", tone: "busy", icon: IconProgress },
+  connected: { label: "Connected", tone: "good", icon: IconCircleCheckFilled },
+  unreachable: { label: "Unreachable", tone: "bad", icon: IconPlugConnectedX },
+  rejected: { label: "Rejected", tone: "bad", icon: IconKeyOff },
+};
+
+export function InstanceMark({ instance: { state, stale } }: { instance: Instance }) {
+  return (
+    <Mark look={state === "connected" && stale ? { label: "Stale", tone: "warn", icon: IconClock } : looks[state]} />
+  );
+}
+
+/** Says why an instance's services are missing or old. Nothing when all is well. */
+export function InstanceTrouble({ instance, action }: { instance: Instance; action?: ReactNode }) {
+  const { state, title, stale, seenAt, services } = instance;
+  const age = stale && seenAt && services > 0 && (
+    <p>
+      Showing {plural(services, "service")} as last seen <Ago time={seenAt} />.
+    </p>
+  );
+  if (state === "importing") {
+    return (
+      <Notice tone="busy" icon={IconProgress} role="status" title="Importing Argo CD…">
+        {plural(instance.imported, "application")} read from {title} so far. {age}
+      </Notice>
+    );
+  }
+  if (state === "connected")
+    return (
+      age && (
+        <Notice tone="warn" title={`Catching up with ${title}`} action={action}>
+          {age}
+        </Notice>
+      )
+    );
+  return (
+    <Notice
+      tone="bad"
+      icon={looks[state].icon}
+      title={state === "rejected" ? `${title} refuses Argosy's token` : `${title} is unreachable`}
+      action={action}
+    >
+      <p>{instance.error}</p>
+      {age}
+    </Notice>
+  );
+}

@@ -1,0 +1,55 @@
+import type { Service } from "~/api/types";
+import { Tag } from "./Status";
+import { Ago } from "./Time";
+
+/** Production, staging, or staging until someone says otherwise. */
+export function TypeTag({ type, unclassified }: { type: string; unclassified: boolean }) {
+  if (type === "PRODUCTION") return <Tag tone="busy">Production</Tag>;
+  if (!unclassified) return <Tag>Staging</Tag>;
+  return (
+    <Tag
+      tone="warn"
+      title="Nobody has said whether this cluster is production. It reads as staging, and is treated with production's care."
+    >
+      Unclassified
+    </Tag>
+  );
+}
+
+export function UnmappedTag() {
+  return <Tag title="This destination is tied to no cluster. Map it under Settings, Argo CD.">Unmapped</Tag>;
+}
+
+export function Place({ of }: { of: { environment: string; cluster: string } }) {
+  return (
+    <span className="muted">
+      {of.environment} on {of.cluster}
+    </span>
+  );
+}
+
+/** What is unusual about a service, beside its name. */
+export function ServiceFlags({ service }: { service: Service }) {
+  if (service.gone) return <Tag>Removed</Tag>;
+  return (
+    <>
+      {service.stale && (
+        <Tag tone="warn">
+          Stale
+          {service.seenAt && (
+            <>
+              {" "}
+              · <Ago time={service.seenAt} />
+            </>
+          )}
+        </Tag>
+      )}
+      {service.pause && !service.pause.overridden && (
+        <Tag tone="warn" title={`Auto-sync paused by ${service.pause.actor}`}>
+          Paused
+        </Tag>
+      )}
+      {service.deleting && <Tag>Deleting</Tag>}
+    </>
+  );
+}

@@ -1,0 +1,54 @@
+import { TextInput } from "@mantine/core";
+import { useHotkeys } from "@mantine/hooks";
+import { IconSearch } from "@tabler/icons-react";
+import { useEffect, useRef, useState } from "react";
+
+interface SearchInputProps {
+  label: string;
+  placeholder?: string;
+  value: string;
+  onChange: (value: string) => void;
+}
+
+const typingPause = 120;
+
+/** A search field for a value that lives in the URL. The / key focuses it. */
+export function SearchInput({ label, placeholder = label, value, onChange }: SearchInputProps) {
+  const input = useRef<HTMLInputElement>(null);
+  const timer = useRef<number>(undefined);
+  const sent = useRef(value);
+  const [text, setText] = useState(value);
+  useHotkeys([["/", () => input.current?.focus(), { usePhysicalKeys: false }]]);
+
+  // The echo of what was sent must not overwrite what has been typed since.
+  useEffect(() => {
+    if (value === sent.current) return;
+    sent.current = value;
+    setText(value);
+  }, [value]);
+  useEffect(() => () => window.clearTimeout(timer.current), []);
+
+  function type(typed: string) {
+    setText(typed);
+    window.clearTimeout(timer.current);
+    timer.current = window.setTimeout(() => {
+      sent.current = typed;
+      onChange(typed);
+    }, typingPause);
+  }
+
+  return (
+    <TextInput
+      ref={input}
+      type="search"
+      size="xs"
+      styles={{ root: { flex: "1 1 200px", maxWidth: 360 }, input: { fontSize: 13 } }}
+      aria-label={label}
+      placeholder={placeholder}
+      leftSection={<IconSearch size={14} aria-hidden />}
+      maxLength={200}
+      value={text}
+      onChange={(event) => type(event.currentTarget.value)}
+    />
+  );
+}

@@ -1,0 +1,123 @@
+import {
+  type Icon,
+  IconArrowUpCircle,
+  IconBan,
+  IconCheck,
+  IconCircleCheckFilled,
+  IconCircleDashed,
+  IconCircleXFilled,
+  IconGhost2,
+  IconHeart,
+  IconHeartBroken,
+  IconHelpCircle,
+  IconPlayerPause,
+  IconProgress,
+} from "@tabler/icons-react";
+import type { ReactNode } from "react";
+import type { Status } from "~/api/types";
+import { formatNumber } from "~/lib/format";
+import classes from "./Status.module.css";
+
+export type Tone = "bad" | "warn" | "good" | "busy" | "neutral";
+
+export interface Look {
+  label: string;
+  tone: Tone;
+  icon: Icon;
+}
+
+/** The most urgent first. Each has a shape and a word of its own, so colour is never the only sign. */
+export const statusLooks: Record<Status, Look> = {
+  failed: { label: "Failed", tone: "bad", icon: IconCircleXFilled },
+  running: { label: "Running", tone: "busy", icon: IconProgress },
+  pending: { label: "Pending", tone: "warn", icon: IconCircleDashed },
+  cancelled: { label: "Cancelled", tone: "neutral", icon: IconBan },
+  success: { label: "Success", tone: "good", icon: IconCircleCheckFilled },
+};
+
+export const statuses = Object.keys(statusLooks) as Status[];
+
+const argoLooks = new Map<string, Omit<Look, "label">>([
+  ["Healthy", { tone: "good", icon: IconHeart }],
+  ["Progressing", { tone: "busy", icon: IconProgress }],
+  ["Degraded", { tone: "bad", icon: IconHeartBroken }],
+  ["Missing", { tone: "bad", icon: IconGhost2 }],
+  ["Suspended", { tone: "neutral", icon: IconPlayerPause }],
+  ["Synced", { tone: "good", icon: IconCheck }],
+  ["OutOfSync", { tone: "warn", icon: IconArrowUpCircle }],
+]);
+
+/** An icon and a word. With iconOnly, the word is there for screen readers and on hover. */
+export function Mark({ look: { label, tone, icon: Glyph }, iconOnly = false }: { look: Look; iconOnly?: boolean }) {
+  return (
+    <span className={classes.mark} data-tone={tone}>
+      {iconOnly ? (
+        <Glyph size={16} role="img" aria-label={label} title={label} />
+      ) : (
+        <>
+          <Glyph size={15} aria-hidden />
+          {label}
+        </>
+      )}
+    </span>
+  );
+}
+
+export function StatusMark({ status, iconOnly }: { status: Status; iconOnly?: boolean }) {
+  return <Mark look={statusLooks[status]} iconOnly={iconOnly} />;
+}
+
+/** Health or sync, in Argo CD's own word. */
+export function ArgoMark({ word }: { word: string }) {
+  return <Mark look={{ label: word || "Unknown", tone: "neutral", icon: IconHelpCircle, ...argoLooks.get(word) }} />;
+}
+
+interface Outcome {
+  status: Status;
+  cancelled: boolean;
+  endMissed?: boolean;
+}
+
+export function runLook({ status, cancelled, endMissed }: Outcome): Look {
+  if (endMissed) return { label: "Unknown", tone: "neutral", icon: IconHelpCircle };
+  return statusLooks[cancelled ? "cancelled" : status];
+}
+
+export function Tag({ tone = "neutral", title, children }: { tone?: Tone; title?: string; children: ReactNode }) {
+  return (
+    <span className={classes.tag} data-tone={tone} title={title}>
+      {children}
+    </span>
+  );
+}
+
+export type Counts = Partial<Record<string, number>>;
+
+/** The share of each status, as one bar. */
+export function StatusBar({ counts }: { counts: Counts }) {
+  const present = statuses.filter((status) => counts[status]);
+  const summary = present.map((status) => `${counts[status]} ${status}`).join(", ") || "No services";
+  return (
+    <div className={classes.bar} role="img" aria-label={summary} title={summary}>
+      {present.map((status) => (
+        <span key={status} data-tone={statusLooks[status].tone} style={{ flexGrow: counts[status] }} />
+      ))}
+    </div>
+  );
+}
+
+/** An icon and a number for each status that has any. */
+export function StatusCounts({ counts }: { counts: Counts }) {
+  return (
+    <span className={classes.counts}>
+      {statuses
+        .filter((status) => counts[status])
+        .map((status) => (
+          <span key={status}>
+            <StatusMark status={status} iconOnly />
+            {formatNumber(counts[status] ?? 0)}
+          </span>
+        ))}
+    </span>
+  );
+}
