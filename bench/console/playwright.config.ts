@@ -1,0 +1,4 @@
+import { defineConfig } from "@playwright/test";
+import tests from "../../e2e/playwright.config";
+
+export default defineConfig({ ...tests, testDir: ".", outputDir: "../../e2e/results", workers: 1, timeout: 600_000 });

@@ -1,0 +1,22 @@
+import { adminToken } from "../support/argosy";
+import { expect, expectAccessible, serviceRow, test } from "../support/test";
+
+test.use({ signedIn: false });
+
+test("signing in keeps the link that was opened, and signing out ends the session", async ({ page, fleet: _ }) => {
+  await page.goto("/services?search=ledger");
+  await page.getByLabel("Token", { exact: true }).fill("not the token");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("token");
+  await expectAccessible(page);
+
+  await page.getByLabel("Token", { exact: true }).fill(` ${adminToken} `);
+  await page.keyboard.press("Enter");
+  await expect(serviceRow(page, "ledger")).toBeVisible();
+  await expect(page.getByRole("status", { name: "Matches" })).toHaveText("1 service");
+
+  await page.getByRole("button", { name: /^Account/ }).click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in to Argosy" })).toBeVisible();
+  expect((await page.request.get("/api/v1/services")).status()).toBe(401);
+});
