@@ -107,8 +107,11 @@ export function Palette() {
         placeholder="Go to a service or a page"
         maxLength={200}
         leftSection={<IconSearch size={16} />}
-        onKeyDown={(event) => {
-          if (event.key === "Enter" && !list.current?.querySelector("[data-selected]")) setEntered(true);
+        onKeyDownCapture={(event) => {
+          if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
+          if (settled && list.current?.querySelector("[data-selected]")) return;
+          event.stopPropagation();
+          setEntered(true);
         }}
       />
       <Spotlight.ActionsList>

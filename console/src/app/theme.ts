@@ -55,7 +55,7 @@ export const theme = createTheme({
     Button: { defaultProps: { size: "xs", fz: "sm", variant: "default" } },
     ActionIcon: { defaultProps: { variant: "subtle", color: "gray" } },
     Text: { defaultProps: { size: "sm" } },
-    Checkbox: { defaultProps: { radius: 4 } },
+    Checkbox: { defaultProps: { radius: 4 }, vars: () => ({ root: { "--checkbox-size": "16px" } }) },
     Menu: { defaultProps: { shadow: "md", radius: "md", position: "bottom-end", withInitialFocusPlaceholder: false } },
     Popover: { defaultProps: { shadow: "md", radius: "md" } },
     Tooltip: {

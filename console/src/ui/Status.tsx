@@ -4,8 +4,8 @@ import {
   IconBan,
   IconCheck,
   IconCircleCheckFilled,
-  IconCircleDashed,
   IconCircleXFilled,
+  IconClock,
   IconGhost2,
   IconHeart,
   IconHeartBroken,
@@ -30,7 +30,7 @@ export interface Look {
 export const statusLooks: Record<Status, Look> = {
   failed: { label: "Failed", tone: "bad", icon: IconCircleXFilled },
   running: { label: "Running", tone: "busy", icon: IconProgress },
-  pending: { label: "Pending", tone: "warn", icon: IconCircleDashed },
+  pending: { label: "Pending", tone: "warn", icon: IconClock },
   cancelled: { label: "Cancelled", tone: "neutral", icon: IconBan },
   success: { label: "Success", tone: "good", icon: IconCircleCheckFilled },
 };

@@ -42,7 +42,7 @@ export function UnclassifiedNotice({ clusters }: { clusters: Cluster[] }) {
           ? `Is ${first.name} production?`
           : `Which of ${plural(clusters.length, "unclassified cluster")} are production?`}
       </span>{" "}
-      Until you say, Argosy takes production's care there.
+      Until you say, actions there ask for confirmation, as in production.
     </Notice>
   );
 }

@@ -74,7 +74,7 @@ export default function ProjectsPage() {
   );
 }
 
-const cardsAtOnce = 60;
+const cardsAtOnce = 120;
 
 function Project({ name, environments }: { name: string; environments: Environment[] }) {
   const [shown, setShown] = useState(cardsAtOnce);
@@ -82,6 +82,11 @@ function Project({ name, environments }: { name: string; environments: Environme
   const ordered = environments.toSorted(
     (a, b) =>
       a.type.localeCompare(b.type) || a.cluster.localeCompare(b.cluster) || a.namespace.localeCompare(b.namespace),
+  );
+  // An unmapped destination belongs to one instance, and another may use the same name.
+  const clusters = groupBy(
+    ordered.slice(0, shown),
+    ({ cluster, unmapped, instances }) => `${cluster} ${unmapped && instances}`,
   );
   return (
     <section aria-label={name}>
@@ -92,38 +97,38 @@ function Project({ name, environments }: { name: string; environments: Environme
           {plural(environments.length, "environment")} · {plural(services, "service")}
         </span>
       </div>
-      <div className={classes.cards}>
-        {ordered.slice(0, shown).map((environment) => (
-          <Card key={environment.id} environment={environment} />
-        ))}
-      </div>
-      {ordered.length > shown && (
-        <Button mt="sm" onClick={() => setShown(shown + 4 * cardsAtOnce)}>
-          Show more
-        </Button>
-      )}
+      {[...clusters].map(([key, members]) => (
+        <ClusterGroup key={key} environments={members} />
+      ))}
+      {ordered.length > shown && <Button onClick={() => setShown(shown + 4 * cardsAtOnce)}>Show more</Button>}
     </section>
   );
 }
 
-function Card({ environment }: { environment: Environment }) {
+function ClusterGroup({ environments }: { environments: Environment[] }) {
+  const [first] = environments;
+  if (!first) return null;
   return (
-    <Link to={`/environments/${environment.id}`} className={classes.card}>
-      <Group gap={6} wrap="nowrap" justify="space-between">
-        <span className="strong truncate">{environment.namespace}</span>
-        <TypeTag type={environment.type} unclassified={environment.unclassified} />
-      </Group>
-      <Group gap={6} wrap="nowrap">
-        <span className="muted truncate">
-          {[environment.cluster, environment.description].filter(Boolean).join(" · ")}
-        </span>
-        {environment.unmapped && <UnmappedTag />}
-      </Group>
-      <Group justify="space-between" mt={12} mb={6} gap={6}>
-        <StatusCounts counts={environment.counts} />
-        <span className="muted">{plural(environment.services, "service")}</span>
-      </Group>
-      <StatusBar counts={environment.counts} />
-    </Link>
+    <div className={classes.cluster}>
+      <div>
+        <h3 className="wrap">{first.cluster}</h3>
+        <Group gap={4} mt={4}>
+          <TypeTag type={first.type} unclassified={first.unclassified} />
+          {first.unmapped && <UnmappedTag />}
+        </Group>
+      </div>
+      <div className={classes.cards}>
+        {environments.map(({ id, namespace, description, counts }) => (
+          <Link key={id} to={`/environments/${id}`} className={classes.card}>
+            <Group gap={8} wrap="nowrap" justify="space-between">
+              <span className="strong truncate">{namespace}</span>
+              <StatusCounts counts={counts} />
+            </Group>
+            {description && <span className="muted truncate">{description}</span>}
+            <StatusBar counts={counts} />
+          </Link>
+        ))}
+      </div>
+    </div>
   );
 }
