@@ -2,7 +2,7 @@
 
 GOLANGCI_LINT_VERSION := v2.12.2
 
-console_sources := $(shell find console -path console/dist -prune -o ! -name schema.d.ts -print)
+console_sources := $(shell find console -mindepth 1 -path console/dist -prune -o ! -name schema.d.ts -print)
 console := console/dist/app/index.html
 packages := node_modules/.package-lock.json
 
