@@ -1,0 +1,272 @@
+package eks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/eks"
+	"github.com/aws/aws-sdk-go-v2/service/eks/types"
+	"github.com/aws/aws-sdk-go-v2/service/kms"
+
+	"argosy.example/argosy/internal/infra/provider"
+	"argosy.example/argosy/internal/infra/shell"
+	"argosy.example/argosy/internal/infra/spec"
+)
+
+const (
+	// ownerTag marks a cluster or node group as one repository's.
+	ownerTag = "argosy-repository"
+
+	clusterTimeout = 45 * time.Minute
+	groupTimeout   = 45 * time.Minute
+	upgradeTimeout = 3 * time.Hour
+)
+
+type cluster struct {
+	provider.Target
+	*session
+	name               string
+	spec               *spec.ClusterSpec
+	account, partition string
+	eks                *eks.Client
+	ec2                ec2
+}
+
+// Open is the EKS provider's Opener.
+func Open(ctx context.Context, target provider.Target) (provider.Provider, error) {
+	p := &cluster{Target: target, name: target.Cluster.Name(), spec: &target.Cluster.Spec}
+	var err error
+	if p.session, err = newSession(ctx, p.login(), target.Repository.AWS, target.Env); err != nil {
+		return nil, err
+	}
+	for _, value := range []string{p.keys.AccessKeyID, p.keys.SecretAccessKey, p.keys.SessionToken} {
+		target.Report.Secrets.AddLikely(value)
+	}
+	if p.account, p.partition, err = p.identify(ctx, p.spec.AWSAccountID); err != nil {
+		return nil, err
+	}
+	p.eks, p.ec2 = eks.NewFromConfig(p.config), newEC2(p.config, p.partition, target.Env)
+	return p, nil
+}
+
+func (p *cluster) login() Login {
+	return Login{Account: p.spec.AWSAccount, Profile: p.spec.AWSProfile, Region: p.Cluster.Region()}
+}
+
+func (p *cluster) Place() string { return p.account + "/" + p.config.Region }
+
+func (p *cluster) vpc() string { return cmp.Or(p.spec.AWSVpcID, p.entry.VPC(p.spec.AWSVpcName)) }
+
+func (p *cluster) roleARN(arn, name, aliased string) string {
+	if arn == "" && name != "" {
+		return fmt.Sprintf("arn:%s:iam::%s:role/%s", p.partition, p.account, name)
+	}
+	return cmp.Or(arn, aliased)
+}
+
+func (p *cluster) clusterRole() string {
+	return p.roleARN(p.spec.AWSEksRoleArn, p.spec.AWSEksRoleName, spec.RoleARN(p.entry.EKSRoles, p.spec.AWSEksRole))
+}
+
+func (p *cluster) nodeRole() string {
+	return p.roleARN(p.spec.AWSNodeRoleArn, p.spec.AWSNodeRoleName, spec.RoleARN(p.entry.NodeRoles, p.spec.AWSNodeRole))
+}
+
+func (p *cluster) tags() map[string]string {
+	return map[string]string{"CreatedBy": "hyve", ownerTag: p.Owner}
+}
+
+func (p *cluster) Variables() shell.Env {
+	env := shell.Env{
+		"HYVE_AWS_ACCOUNT": p.spec.AWSAccount, "HYVE_CLUSTER_ACCOUNT_ID": p.account, "HYVE_CLUSTER_VPC_ID": p.vpc(),
+		"HYVE_CLUSTER_TYPE": cmp.Or(p.spec.ClusterType, "eks"), "AWS_REGION": p.config.Region, "AWS_DEFAULT_REGION": p.config.Region,
+	}
+	if p.spec.AWSProfile == "" && !p.keys.HasKeys() {
+		return env
+	}
+	// The empty ones unset ambient credentials, which could win over these.
+	return env.With(shell.Env{
+		"AWS_PROFILE": p.spec.AWSProfile, "AWS_DEFAULT_PROFILE": "", "AWS_ACCESS_KEY_ID": p.keys.AccessKeyID,
+		"AWS_SECRET_ACCESS_KEY": p.keys.SecretAccessKey, "AWS_SESSION_TOKEN": p.keys.SessionToken,
+	})
+}
+
+// describe gives nil for a cluster that is definitely absent.
+func (p *cluster) describe(ctx context.Context) (*types.Cluster, error) {
+	out, err := p.eks.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &p.name})
+	if absent(err) {
+		return nil, nil
+	} else if err != nil || out.Cluster == nil {
+		return nil, cmp.Or(err, errors.New("EKS described no cluster"))
+	}
+	out.Cluster.ResourcesVpcConfig = cmp.Or(out.Cluster.ResourcesVpcConfig, &types.VpcConfigResponse{})
+	return out.Cluster, nil
+}
+
+func (p *cluster) mustDescribe(ctx context.Context) (*types.Cluster, error) {
+	live, err := p.describe(ctx)
+	if err == nil && live == nil {
+		err = errors.New("the cluster has gone from EKS")
+	}
+	return live, err
+}
+
+func (p *cluster) Find(ctx context.Context) (*provider.Cluster, error) {
+	live, err := p.describe(ctx)
+	if live == nil {
+		return nil, err
+	}
+	found := &provider.Cluster{Owned: new(live.Tags[ownerTag] == p.Owner), Variables: shell.Env{
+		"HYVE_CLUSTER_STATUS": string(live.Status), "HYVE_CLUSTER_IP_ADDRESS": aws.ToString(live.Endpoint), "HYVE_CLUSTER_ACCESS_PORT": "443",
+	}}
+	if live.Identity != nil && live.Identity.Oidc != nil {
+		found.Variables["HYVE_CLUSTER_OIDC_URL"] = aws.ToString(live.Identity.Oidc.Issuer)
+	}
+	if live.Status != types.ClusterStatusActive && live.Status != types.ClusterStatusUpdating {
+		found.Unusable = string(live.Status)
+	}
+	return found, nil
+}
+
+func (p *cluster) Check() error {
+	if missing := p.Cluster.MissingForEKS(); len(missing) > 0 {
+		return fmt.Errorf("not created: EKS needs spec.%s; set them, or have beforeCreate print them", strings.Join(missing, ", spec."))
+	}
+	return nil
+}
+
+func (p *cluster) Create(ctx context.Context) error {
+	if live, err := p.describe(ctx); err != nil || live != nil {
+		return err
+	}
+	input := &eks.CreateClusterInput{
+		Name: &p.name, RoleArn: new(p.clusterRole()), Tags: p.tags(), ResourcesVpcConfig: &types.VpcConfigRequest{},
+		AccessConfig: &types.CreateAccessConfigRequest{AuthenticationMode: types.AuthenticationModeApiAndConfigMap, BootstrapClusterCreatorAdminPermissions: new(true)},
+	}
+	if version := spec.MinorVersion(p.spec.KubernetesVersion); version != "" {
+		input.Version = &version
+	}
+	if p.spec.AWSClusterSgID != "" {
+		input.ResourcesVpcConfig.SecurityGroupIds = []string{p.spec.AWSClusterSgID}
+	}
+	if p.spec.AWSKmsKeyAlias != "" {
+		key, err := kms.NewFromConfig(p.config).DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &p.spec.AWSKmsKeyAlias})
+		if err != nil || key.KeyMetadata == nil {
+			return fmt.Errorf("cannot resolve awsKmsKeyAlias %s: %w", p.spec.AWSKmsKeyAlias, err)
+		}
+		input.EncryptionConfig = []types.EncryptionConfig{{Resources: []string{"secrets"}, Provider: &types.Provider{KeyArn: key.KeyMetadata.Arn}}}
+	}
+	subnets, err := p.subnets(ctx)
+	if err != nil {
+		return err
+	}
+	return p.request(ctx, input, subnets)
+}
+
+// request asks for the cluster until IAM knows a role that beforeCreate has only just made.
+func (p *cluster) request(ctx context.Context, input *eks.CreateClusterInput, subnets []ec2Item) error {
+	var refused error
+	err := p.Await(ctx, "EKS to accept the cluster", 2*time.Minute, func(ctx context.Context) (bool, error) {
+		input.ResourcesVpcConfig.SubnetIds, input.ClientRequestToken = nil, nil
+		for _, subnet := range subnets {
+			input.ResourcesVpcConfig.SubnetIds = append(input.ResourcesVpcConfig.SubnetIds, subnet.SubnetID)
+		}
+		_, err := p.eks.CreateCluster(ctx, input)
+		if zones, ok := errors.AsType[*types.UnsupportedAvailabilityZoneException](err); ok {
+			before := len(subnets)
+			subnets = slices.DeleteFunc(subnets, func(s ec2Item) bool { return !slices.Contains(zones.ValidZones, s.Zone) })
+			if len(subnets) < before && len(subnets) >= 2 {
+				return false, nil // some zones cannot hold a control plane
+			}
+		}
+		if refused = nil; errorCode(err) == "InvalidParameterException" && strings.Contains(err.Error(), "could not be assumed") {
+			refused = err
+			return false, nil
+		}
+		return true, err
+	})
+	return cmp.Or(refused, err)
+}
+
+func (p *cluster) awaitActive(ctx context.Context) (live *types.Cluster, err error) {
+	err = p.Await(ctx, "the control plane", clusterTimeout, func(ctx context.Context) (bool, error) {
+		if live, err = p.describe(ctx); live == nil { // EKS may not know a new cluster for a moment
+			return false, err
+		}
+		return live.Status == types.ClusterStatusActive, broken(live)
+	})
+	return live, err
+}
+
+func broken(live *types.Cluster) error {
+	switch live.Status {
+	case types.ClusterStatusFailed:
+		return errors.New(`the cluster is FAILED in EKS, and is not recreated; delete it with "delete: true" or by hand`)
+	case types.ClusterStatusDeleting:
+		return errors.New("the cluster is DELETING in EKS; run again once it has gone")
+	default:
+		return nil
+	}
+}
+
+func (p *cluster) AwaitReady(ctx context.Context) error {
+	if _, err := p.awaitActive(ctx); err != nil {
+		return err
+	}
+	for _, group := range p.Cluster.Groups() {
+		if err := p.addGroup(ctx, group); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *cluster) Delete(ctx context.Context) error {
+	names, err := p.groupNames(ctx)
+	if err != nil && !absent(err) {
+		return err
+	}
+	if err := p.removeGroups(ctx, names...); err != nil {
+		return err
+	}
+	return p.whenFree(ctx, "EKS to accept the deletion", func(ctx context.Context) error {
+		live, err := p.describe(ctx)
+		if live != nil && live.Status != types.ClusterStatusDeleting {
+			_, err = p.eks.DeleteCluster(ctx, &eks.DeleteClusterInput{Name: &p.name})
+		}
+		return err
+	})
+}
+
+// whenFree repeats a request for as long as EKS says that another operation is under way.
+func (p *cluster) whenFree(ctx context.Context, what string, request func(context.Context) error) error {
+	var refused error
+	err := p.Await(ctx, what, clusterTimeout, func(ctx context.Context) (bool, error) {
+		err := request(ctx)
+		if refused = nil; inUse(err) {
+			refused, err = err, nil
+		}
+		return refused == nil, err
+	})
+	if refused != nil {
+		return fmt.Errorf("%w (%w)", err, refused)
+	}
+	return err
+}
+
+func (p *cluster) AwaitGone(ctx context.Context) error {
+	err := p.Await(ctx, "the cluster to go", clusterTimeout, func(ctx context.Context) (bool, error) {
+		live, err := p.describe(ctx)
+		return live == nil && err == nil, err
+	})
+	if err != nil {
+		return err
+	}
+	return p.removeNetwork(ctx)
+}

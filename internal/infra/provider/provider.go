@@ -1,0 +1,105 @@
+// Package provider says what the reconciler needs of whatever makes clusters. Each cloud is one
+// package under it, with an Opener.
+package provider
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"argosy.example/argosy/internal/infra/event"
+	"argosy.example/argosy/internal/infra/shell"
+	"argosy.example/argosy/internal/infra/spec"
+)
+
+// Target is one cluster, with what a provider may use to reach it.
+type Target struct {
+	Cluster    *spec.Cluster
+	Repository *spec.Repository
+	Dir        string    // the cluster's worktree
+	Origin     string    // a directory with the same files that outlives the command, or ""
+	Env        shell.Env // the process's environment
+	// Injected gives the HYVE_* variables and the outputs so far.
+	Injected func() shell.Env
+	// Owner marks what this repository creates.
+	Owner string
+	// WaitTimeout, unless zero, replaces the deadline of every wait.
+	WaitTimeout time.Duration
+	// Report is in the scope of the current stage.
+	Report *event.Reporter
+}
+
+// Opener resolves a cluster's credentials. It changes nothing.
+type Opener func(context.Context, Target) (Provider, error)
+
+// Provider manages one cluster. Every method must be safe to call again after an interruption.
+type Provider interface {
+	// Place identifies where the cluster lives, such as an account and region.
+	Place() string
+	// Variables are the provider's part of a step's environment. An empty value unsets that name.
+	Variables() shell.Env
+	// Find gives nil only when the cluster is definitely absent.
+	Find(context.Context) (*Cluster, error)
+	// Check tells, without acting, why Create could not work.
+	Check() error
+	Create(context.Context) error
+	// AwaitReady finishes a creation.
+	AwaitReady(context.Context) error
+	// Changes compares the cluster with its definition. Applied is the last result of Applied, or nil.
+	Changes(ctx context.Context, applied map[string]string) ([]Change, error)
+	// Applied is a note of the definition, with no secret, recorded once the cluster matches it.
+	Applied() map[string]string
+	// Kubeconfig holds no long-lived cloud key.
+	Kubeconfig(context.Context) ([]byte, error)
+	Delete(context.Context) error
+	// AwaitGone finishes a deletion, and removes what was made for the cluster alone.
+	AwaitGone(context.Context) error
+}
+
+// Cluster is a cluster that exists.
+type Cluster struct {
+	// Owned tells whether the provider's mark is this repository's. It is nil where there are no marks.
+	Owned *bool
+	// Unusable is the status of a cluster that has no API server to talk to, and otherwise "".
+	Unusable string
+	// Variables are the provider's part of the live HYVE_CLUSTER_* variables.
+	Variables shell.Env
+}
+
+// Change is one difference between a cluster and its definition.
+type Change struct {
+	Summary string
+	// Apply is nil for a difference that cannot be applied in place.
+	Apply func(context.Context) error
+}
+
+// Stray is a cluster that a sweep found.
+type Stray struct{ Name, Provider, Place string }
+
+// Sweeper lists the clusters in every account that the repository configures, so that those which
+// strictDelete leaves alone can be shown. Target.Cluster is nil.
+type Sweeper func(context.Context, Target) ([]Stray, error)
+
+// Await asks until done answers true or fails, for at most limit.
+func (t Target) Await(ctx context.Context, what string, limit time.Duration, done func(context.Context) (bool, error)) error {
+	if t.WaitTimeout > 0 {
+		limit = t.WaitTimeout
+	}
+	start := time.Now()
+	for pause, noted := 100*time.Millisecond, start.Add(-55*time.Second); ; pause = min(pause*3/2, 15*time.Second) {
+		if ok, err := done(ctx); ok || err != nil {
+			return err
+		}
+		left := limit - time.Since(start)
+		if left <= 0 {
+			return fmt.Errorf("timed out after %s waiting for %s; the next run goes on from here", limit, what)
+		}
+		if time.Since(noted) >= time.Minute {
+			noted = time.Now()
+			t.Report.Notef("waiting for %s", what)
+		}
+		if err := shell.Sleep(ctx, min(pause, left)); err != nil {
+			return err
+		}
+	}
+}

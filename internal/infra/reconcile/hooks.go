@@ -1,0 +1,225 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"argosy.example/argosy/internal/infra/secret"
+	"argosy.example/argosy/internal/infra/shell"
+	"argosy.example/argosy/internal/infra/spec"
+	"argosy.example/argosy/internal/infra/state"
+	"argosy.example/argosy/internal/infra/workflow"
+)
+
+// restartHooks applies --rerun-hook to those of the hooks that it names.
+func (t *task) restartHooks(hooks ...spec.Hook) {
+	for _, hook := range hooks {
+		if slices.Contains(t.RerunHooks, hook) {
+			t.record.Restart(hook)
+		}
+	}
+	t.recallOutputs()
+}
+
+// recallOutputs restores the outputs of the jobs that are on record as finished.
+func (t *task) recallOutputs() {
+	for name := range t.recalled {
+		delete(t.outputs, name)
+	}
+	t.recalled = shell.Env{}
+	for _, hook := range spec.HookNames() {
+		if t.record == nil || t.record.Hooks[spec.Hook(hook)] == nil {
+			continue
+		}
+		for _, job := range t.record.Hooks[spec.Hook(hook)].Jobs {
+			for name, value := range job.Outputs {
+				if value != "" {
+					t.outputs[name], t.recalled[name] = value, value
+				}
+			}
+		}
+	}
+}
+
+// runHook runs what is left of a hook that is due.
+func (t *task) runHook(ctx context.Context, hook spec.Hook) error {
+	if !t.record.Due(hook) {
+		return nil
+	}
+	progress := t.record.Hooks[hook]
+	t.forgetWithheld(hook, progress)
+	err := t.runWorkflows(ctx, hook, progress)
+	if err == nil && hook == spec.BeforeCreate && !t.dry && len(t.cluster.Spec.Workflows.BeforeCreate) > 0 {
+		err = t.applyOutputs(ctx, progress)
+	}
+	progress.Done = err == nil
+	return err
+}
+
+// forgetWithheld makes a job run again if another step needs an output that could not be recorded.
+func (t *task) forgetWithheld(hook spec.Hook, progress *state.Hook) {
+	var unfinished strings.Builder
+	for _, name := range t.cluster.Spec.Workflows.Of(hook) {
+		w := t.repo.Workflow(name)
+		for _, job := range w.Spec.Jobs {
+			if !(journal{progress: progress, workflow: name}).Done(job.Name) {
+				fmt.Fprint(&unfinished, w.Spec.Env, w.Spec.Inputs, w.Spec.Requirements.Secrets, job)
+			}
+		}
+	}
+	progress.Jobs = slices.DeleteFunc(progress.Jobs, func(job state.Job) bool {
+		return slices.ContainsFunc(job.Withheld, func(name string) bool { return strings.Contains(unfinished.String(), name) })
+	})
+}
+
+// runWorkflows runs a hook's workflows in order. With no progress, nothing is recorded.
+func (t *task) runWorkflows(ctx context.Context, hook spec.Hook, progress *state.Hook) error {
+	names := t.cluster.Spec.Workflows.Of(hook)
+	if len(names) > 0 && slices.Contains(t.SkipHooks, hook) {
+		t.report.Warnf("%s is skipped, as --skip-hook says", hook)
+		return nil
+	}
+	for i, name := range names {
+		w := t.repo.Workflow(name)
+		var j workflow.Journal
+		if progress != nil {
+			if slices.Contains(names[:i], name) {
+				name = fmt.Sprintf("%s#%d", name, i+1) // listed twice, it runs twice
+			}
+			j = journal{t, ctx, progress, name}
+			if !slices.ContainsFunc(w.Spec.Jobs, func(job spec.Job) bool { return !j.Done(job.Name) }) {
+				continue
+			}
+			if err := t.save(ctx); err != nil {
+				return err
+			}
+		}
+		live := hook != spec.BeforeCreate && hook != spec.AfterDelete && t.found != nil && (hook != spec.PreReconcile || t.usable())
+		if err := t.perform(string(hook), fmt.Sprintf("%s: run %s", hook, name), func() error { return t.execute(ctx, w, live, j) }); err != nil {
+			return fmt.Errorf("%s: %w", hook, err)
+		}
+	}
+	return nil
+}
+
+// usable tells whether a cluster that exists can be expected to give a kubeconfig.
+func (t *task) usable() bool {
+	return t.found.Unusable == "" && (t.record == nil || t.record.Ready && (t.record.Deletion == nil || t.record.Deletion.Delete == ""))
+}
+
+func (t *task) execute(ctx context.Context, w *spec.Workflow, live bool, j workflow.Journal) error {
+	skip := w.Spec.PreFlight.Cluster == "skip"
+	target, release, err := t.workflowTarget(ctx, live && !skip)
+	if err != nil {
+		return err
+	}
+	defer release()
+	run := workflow.Run{Workflow: w, Dir: t.dir, Target: target, Other: t.otherCluster(t.dir, t.report, !skip), Set: t.Set, Outputs: t.outputs, Journal: j, Report: t.report}
+	return run.Execute(ctx)
+}
+
+// journal records one workflow's jobs in its hook's progress.
+type journal struct {
+	task     *task
+	ctx      context.Context //nolint:containedctx // it lives for one workflow
+	progress *state.Hook
+	workflow string
+}
+
+func (j journal) Done(name string) bool {
+	return slices.ContainsFunc(j.progress.Jobs, func(job state.Job) bool { return job.Workflow == j.workflow && job.Name == name })
+}
+
+func (j journal) Finish(name string, outputs shell.Env) error {
+	job := state.Job{Workflow: j.workflow, Name: name, Outputs: map[string]string{}}
+	for _, output := range slices.Sorted(maps.Keys(outputs)) {
+		if value := outputs[output]; secret.Named(output) || j.task.report.Secrets.Reveals(value) || len(value) > maxRecordedOutput {
+			job.Withheld = append(job.Withheld, output)
+		} else {
+			job.Outputs[output] = value
+		}
+	}
+	j.progress.Jobs = append(j.progress.Jobs, job)
+	return j.task.save(j.ctx)
+}
+
+// maxRecordedOutput is ample for IDs and ARNs. Longer values are mostly keys and kubeconfigs.
+const maxRecordedOutput = 1024
+
+// applyOutputs writes beforeCreate's outputs into the definition, and pushes it.
+func (t *task) applyOutputs(ctx context.Context, progress *state.Hook) error {
+	var fills []spec.Output
+	var fields []string
+	for _, output := range spec.Outputs {
+		value, current := t.outputs[output.Variable], t.cluster.Field(output.Field)
+		switch {
+		case value == "" || value == current:
+		case current != "" && !slices.Contains(t.cluster.Spec.DynamicFields, output.Field):
+			t.report.Warnf("%s=%s is ignored and spec.%s stays %s; list it in dynamicFields to let the hook set it", output.Variable, value, output.Field, current)
+			t.outputs[output.Variable] = current
+		case t.report.Secrets.Reveals(value):
+			return fmt.Errorf("beforeCreate: the output %s holds a secret, which is never written to Git", output.Variable)
+		default:
+			fills, fields = append(fills, output), append(fields, output.Field)
+		}
+	}
+	if len(fills) > 0 {
+		if err := t.perform(string(spec.BeforeCreate), "save "+strings.Join(fields, ", ")+" in "+t.cluster.File, func() error { return t.fill(ctx, fills) }); err != nil {
+			return err
+		}
+	}
+	err := t.unfilled()
+	if err != nil && !slices.Contains(t.SkipHooks, spec.BeforeCreate) {
+		// A job that printed an empty value has not done its work. If none did, any of them may be at fault.
+		before := len(progress.Jobs)
+		progress.Jobs = slices.DeleteFunc(progress.Jobs, func(job state.Job) bool {
+			return slices.ContainsFunc(t.cluster.Unfilled(), func(o spec.Output) bool { _, printed := job.Outputs[o.Variable]; return printed })
+		})
+		if len(progress.Jobs) == before {
+			progress.Jobs = nil
+		}
+	}
+	return err
+}
+
+func (t *task) unfilled() error {
+	var missing []string
+	for _, output := range t.cluster.Unfilled() {
+		missing = append(missing, fmt.Sprintf("%s (%s)", output.Field, output.Variable))
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return fmt.Errorf("not created: beforeCreate left dynamic fields empty: %s; have it print each as NAME=value", strings.Join(missing, ", "))
+}
+
+func (t *task) fill(ctx context.Context, fills []spec.Output) error {
+	var edited []byte
+	var filled *spec.Cluster
+	err := t.edit(ctx, "Save the outputs of beforeCreate for "+t.name, func(data []byte) (_ []byte, err error) {
+		if now, _ := spec.ParseCluster(t.cluster.File, data); now == nil || now.Digest != t.cluster.Digest || now.Spec.Pause || now.Spec.Delete {
+			return nil, fmt.Errorf("%s changed during this run; the next run goes on with the new definition", t.cluster.File)
+		}
+		for _, output := range fills {
+			if data, err = spec.SetField(data, output.Field, t.outputs[output.Variable]); err != nil {
+				return nil, fmt.Errorf("%s: %w", t.cluster.File, err)
+			}
+		}
+		edited = data
+		filled, _ = spec.ParseCluster(t.cluster.File, data)
+		return data, nil
+	})
+	if err != nil {
+		return err
+	}
+	t.cluster = filled
+	if err := os.WriteFile(filepath.Join(t.dir, t.cluster.File), edited, 0o600); err != nil {
+		return err
+	}
+	return t.open(ctx)
+}

@@ -1,0 +1,195 @@
+package spec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"argosy.example/argosy/internal/text"
+)
+
+// maxNodes bounds a document after its aliases are expanded.
+const maxNodes = 200_000
+
+// document is one file being read. Paths look like "spec.nodeGroups[0].count".
+type document struct {
+	file     string
+	root     *yaml.Node
+	lines    map[string]int
+	misspelt map[string]string // known path → the unknown key that resembles it
+	unread   map[string]bool   // paths whose value was refused, and so needs no second complaint
+	problems Problems
+}
+
+var syntaxLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+// parse reads the first YAML document. Its root is nil when there is nothing more to check.
+func parse(file string, data []byte, mayBeEmpty bool) *document {
+	d := &document{file: file, lines: map[string]int{}, misspelt: map[string]string{}, unread: map[string]bool{}}
+	data = text.Normalize(data)
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if !utf8.Valid(line) {
+			d.report(Error, i+1, "the text is not UTF-8", "save the file as UTF-8")
+			return d
+		}
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	var first, second yaml.Node
+	if err := decoder.Decode(&first); err != nil && !errors.Is(err, io.EOF) {
+		line := 1
+		if match := syntaxLine.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
+			line, _ = strconv.Atoi(match[1])
+		}
+		d.report(Error, line, "invalid YAML: "+syntaxLine.ReplaceAllString(err.Error(), ""),
+			"check the indentation (spaces, not tabs), quotes and brackets from this line on")
+		return d
+	}
+	if len(first.Content) == 0 || isNull(first.Content[0]) {
+		if !mayBeEmpty {
+			d.report(Error, 1, "the file defines nothing", "write a definition in its first document, or remove the file")
+		}
+		return d
+	}
+	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || !isNull(second.Content[0])) {
+		d.report(Warning, max(second.Line, 1), "only the first YAML document of a file is read", "move the others to files of their own")
+	}
+	budget := maxNodes
+	switch root := first.Content[0]; {
+	case !fits(root, &budget, 0):
+		d.report(Error, 1, "the document is too large or too deep once its aliases are expanded", "use fewer aliases")
+	case root.Kind != yaml.MappingNode:
+		d.report(Error, root.Line, "the document is not a map of keys and values", "start it with a key, as in \"kind: Cluster\"")
+	default:
+		d.root = root
+	}
+	return d
+}
+
+func fits(node *yaml.Node, budget *int, depth int) bool {
+	if *budget--; *budget < 0 || depth > 100 {
+		return false
+	}
+	for _, child := range resolve(node).Content {
+		if !fits(child, budget, depth+1) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *document) report(severity Severity, line int, message, suggestion string) {
+	d.problems = append(d.problems, Problem{d.file, line, severity, text.Shorten(message, 400), suggestion})
+}
+
+func (d *document) errorf(path, suggestion, format string, args ...any) {
+	if !d.unread[path] {
+		d.report(Error, d.line(path), fmt.Sprintf(format, args...), suggestion)
+	}
+}
+
+func (d *document) warnf(path, suggestion, format string, args ...any) {
+	d.report(Warning, d.line(path), fmt.Sprintf(format, args...), suggestion)
+}
+
+func (d *document) has(path string) bool { return d.lines[path] > 0 }
+
+// line is where path is written, or else its nearest parent.
+func (d *document) line(path string) int {
+	for path != "" {
+		if line := d.lines[path]; line > 0 {
+			return line
+		}
+		path = path[:max(strings.LastIndexAny(path, ".["), 0)]
+	}
+	return 1
+}
+
+func (d *document) checkKind(apiVersion, kind, want string) {
+	if kind != "" && !strings.EqualFold(kind, want) {
+		d.errorf("kind", fmt.Sprintf("write \"kind: %s\", or move the file to another folder", want), "kind %q does not belong here", kind)
+	}
+	if apiVersion != "" && !strings.EqualFold(apiVersion, "v1") {
+		d.warnf("apiVersion", `write "apiVersion: v1"`, "unknown apiVersion %q", apiVersion)
+	}
+}
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
+
+type entry struct{ key, value *yaml.Node }
+
+// entries lists a map's own keys, and then those that "<<" merges into it.
+func entries(node *yaml.Node) []entry {
+	if node == nil || node.Kind != yaml.MappingNode {
+		return nil
+	}
+	var own, merged []entry
+	seen := map[string]bool{}
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		key, value := resolve(node.Content[i]), resolve(node.Content[i+1])
+		if key.Tag != "!!merge" {
+			own, seen[key.Value] = append(own, entry{key, value}), true
+			continue
+		}
+		merged = append(merged, entries(value)...)
+		if value.Kind == yaml.SequenceNode {
+			for _, item := range value.Content {
+				merged = append(merged, entries(resolve(item))...)
+			}
+		}
+	}
+	for _, e := range merged {
+		if !seen[e.key.Value] {
+			own, seen[e.key.Value] = append(own, e), true
+		}
+	}
+	return own
+}
+
+// find follows keys down from node. Its result is zero when one is missing.
+func find(node *yaml.Node, keys ...string) entry {
+	for _, e := range entries(node) {
+		if e.key.Value == keys[0] {
+			if len(keys) == 1 {
+				return e
+			}
+			return find(e.value, keys[1:]...)
+		}
+	}
+	return entry{}
+}
+
+// plain gives node as maps, lists and the text of scalars, free of comments and layout.
+func plain(node *yaml.Node) any {
+	switch node = resolve(node); {
+	case node.Kind == yaml.MappingNode:
+		values := map[string]any{}
+		for _, e := range entries(node) {
+			values[e.key.Value] = plain(e.value)
+		}
+		return values
+	case node.Kind == yaml.SequenceNode:
+		values := make([]any, len(node.Content))
+		for i, item := range node.Content {
+			values[i] = plain(item)
+		}
+		return values
+	case isNull(node):
+		return ""
+	default:
+		return node.Value
+	}
+}
