@@ -1,0 +1,17 @@
+apiVersion: v1
+kind: Cluster
+metadata:
+  name: staging
+  region: eu-west-1
+spec:
+  provider: aws
+  awsAccount: platform
+  awsVpcId: vpc-0123456789abcdef0
+  awsEksRoleName: eks-control-plane
+  awsNodeRoleName: eks-nodes
+  kubernetesVersion: "1.33"
+  nodeGroups:
+    - {name: general, instanceType: m6i.large, count: 2, maxCount: 6}
+  workflows:
+    onCreate: [install-argocd, enrol]
+    onDelete: [withdraw]
