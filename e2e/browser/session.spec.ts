@@ -20,3 +20,16 @@ test("signing in keeps the link that was opened, and signing out ends the sessio
   await expect(page.getByRole("heading", { name: "Sign in to Argosy" })).toBeVisible();
   expect((await page.request.get("/api/v1/services")).status()).toBe(401);
 });
+
+test("a sign-in link works once", async ({ page, argosy }) => {
+  const { path } = await argosy.api<{ path: string }>("POST", "/session/links");
+  await page.goto(path);
+  await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
+
+  await page.context().clearCookies();
+  await page.goto(path);
+  await expect(page.getByText("That sign-in link has been used or has expired.")).toBeVisible();
+  await page.getByLabel("Token", { exact: true }).fill(adminToken);
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
+});

@@ -12,6 +12,8 @@ export interface FilterOption {
 interface FilterMenuProps {
   label: string;
   options: FilterOption[];
+  /** The options are only suggestions: whatever is typed can be chosen too. */
+  open?: boolean;
   selected: string[];
   onChange: (selected: string[]) => void;
   renderValue?: (value: string) => ReactNode;
@@ -40,17 +42,19 @@ export function FilterMenu(props: FilterMenuProps) {
 
 const mostShown = 100;
 
-function Options({ label, options, selected, onChange, renderValue = (value) => value }: FilterMenuProps) {
+function Options({ label, options, open, selected, onChange, renderValue = (value) => value }: FilterMenuProps) {
   const [search, setSearch] = useState("");
   // Counts change live, and the order must not follow them while the menu is open.
   const [order] = useState(() => [...options.map((option) => option.value), ...selected]);
   const counts = new Map(options.map((option) => [option.value, option.count]));
   const counted = options.some((option) => option.count !== undefined);
-  const values = [...new Set([...order, ...counts.keys()])];
-  const matches = values.filter((value) => value.toLowerCase().includes(search.trim().toLowerCase()));
+  const values = [...new Set([...order, ...counts.keys(), ...selected])];
+  const typed = search.trim();
+  if (open && typed && !values.includes(typed)) values.push(typed);
+  const matches = values.filter((value) => value.toLowerCase().includes(typed.toLowerCase()));
   return (
     <>
-      {values.length > 8 && (
+      {(open || values.length > 8) && (
         <TextInput
           size="xs"
           m={4}

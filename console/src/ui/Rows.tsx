@@ -18,11 +18,9 @@ export function Row({ icon, title, end, children }: RowProps) {
   return (
     <li className={classes.row}>
       {icon && <span className={classes.icon}>{icon}</span>}
-      <div className={classes.text}>
-        <div className={classes.title}>{title}</div>
-        {children && <div className={classes.detail}>{children}</div>}
-      </div>
+      <div className={classes.title}>{title}</div>
       {end && <div className={classes.end}>{end}</div>}
+      {children && <div className={classes.detail}>{children}</div>}
     </li>
   );
 }

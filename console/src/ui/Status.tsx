@@ -1,8 +1,8 @@
 import {
   type Icon,
-  IconArrowUpCircle,
   IconBan,
   IconCheck,
+  IconCircleArrowUp,
   IconCircleCheckFilled,
   IconCircleXFilled,
   IconClock,
@@ -44,7 +44,7 @@ const argoLooks = new Map<string, Omit<Look, "label">>([
   ["Missing", { tone: "bad", icon: IconGhost2 }],
   ["Suspended", { tone: "neutral", icon: IconPlayerPause }],
   ["Synced", { tone: "good", icon: IconCheck }],
-  ["OutOfSync", { tone: "warn", icon: IconArrowUpCircle }],
+  ["OutOfSync", { tone: "warn", icon: IconCircleArrowUp }],
 ]);
 
 /** An icon and a word. With iconOnly, the word is there for screen readers and on hover. */

@@ -16,17 +16,7 @@ export function TokenRights({ rights, shellEnabled }: { rights: TokenRight[]; sh
       {rights.map((right) => {
         const shellOff = right.feature === "shell" && !shellEnabled;
         return (
-          <Row
-            key={right.feature}
-            title={
-              <>
-                {right.title}
-                <span style={{ marginLeft: "auto" }}>
-                  <Mark look={look(right)} />
-                </span>
-              </>
-            }
-          >
+          <Row key={right.feature} title={right.title} end={<Mark look={look(right)} />}>
             {(!right.allowed || shellOff) && (
               <div style={{ display: "grid", gap: 4, marginTop: 6 }}>
                 {right.argoProjects?.length ? (

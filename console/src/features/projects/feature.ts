@@ -1,6 +1,6 @@
 import { IconStack2 } from "@tabler/icons-react";
-import { lazy } from "react";
 import type { Feature } from "~/app/feature";
+import { lazy } from "~/lib/lazy";
 
 export default {
   routes: [

@@ -1,6 +1,6 @@
 import { IconCode } from "@tabler/icons-react";
-import { lazy } from "react";
 import type { Feature } from "~/app/feature";
+import { lazy } from "~/lib/lazy";
 
 export default {
   routes: [{ path: "/reference", component: lazy(() => import("./ReferencePage")) }],

@@ -73,8 +73,6 @@ function Actions({ service }: { service: Service }) {
           href={argoUrl}
           target="_blank"
           rel="noreferrer"
-          variant="subtle"
-          color="gray"
           rightSection={<IconArrowUpRight size={14} />}
         >
           Open in Argo CD

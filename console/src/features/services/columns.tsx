@@ -1,3 +1,4 @@
+import { IconAlertCircle } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { servicePath } from "~/api/fleet";
@@ -74,6 +75,12 @@ function Name({ service }: { service: Service }) {
           <Place of={service} />
         </span>
       </span>
+      {service.problem && service.status !== "failed" && (
+        <Mark
+          iconOnly
+          look={{ label: `${service.problem.kind}: ${service.problem.message}`, tone: "bad", icon: IconAlertCircle }}
+        />
+      )}
       <ServiceFlags service={service} />
     </>
   );

@@ -1,0 +1,81 @@
+import { Button, Popover, Stack, TextInput } from "@mantine/core";
+import { IconCalendar } from "@tabler/icons-react";
+import { useMemo } from "react";
+import { useUrlState } from "~/lib/url";
+import { Segments } from "./Segments";
+
+const hoursOf = new Map([
+  ["1h", 1],
+  ["24h", 24],
+  ["7d", 7 * 24],
+  ["30d", 30 * 24],
+]);
+const choices = { "1h": "1h", "24h": "24h", "7d": "7d", "30d": "30d", all: "All" };
+
+/** The period in the URL, as the API takes it. "The last hour" is counted from when it was chosen. */
+export function usePeriod(): { since?: string; until?: string } {
+  const [params] = useUrlState();
+  const [period, since, until] = ["period", "since", "until"].map((name) => params.get(name) ?? undefined);
+  return useMemo(() => {
+    const hours = hoursOf.get(period ?? "");
+    return hours ? { since: new Date(Date.now() - hours * 3_600_000).toISOString() } : { since, until };
+  }, [period, since, until]);
+}
+
+export const noPeriod = { period: undefined, since: undefined, until: undefined, after: undefined };
+
+function toLocal(time: string | null): string {
+  const date = new Date(time ?? "");
+  if (Number.isNaN(date.getTime())) return "";
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+export function PeriodFilter() {
+  const [params, update] = useUrlState();
+  const custom = params.has("since") || params.has("until");
+  const bound = (name: string, label: string) => (
+    <TextInput
+      type="datetime-local"
+      label={label}
+      max="9999-12-31T23:59"
+      defaultValue={toLocal(params.get(name))}
+      onChange={({ currentTarget: { value } }) =>
+        update({ period: undefined, after: undefined, [name]: value && new Date(value).toISOString() })
+      }
+    />
+  );
+  return (
+    <>
+      <Segments
+        label="Period"
+        choices={choices}
+        value={custom ? undefined : (params.get("period") ?? "all")}
+        onChange={(period) => update({ ...noPeriod, period: period === "all" ? undefined : period })}
+      />
+      <Popover position="bottom-start" trapFocus returnFocus>
+        <Popover.Target>
+          <Button
+            h={28}
+            px={9}
+            fz="xs"
+            fw={400}
+            variant={custom ? "light" : "default"}
+            leftSection={<IconCalendar size={13} />}
+          >
+            {custom
+              ? [params.get("since"), params.get("until")]
+                  .map((time) => toLocal(time).replace("T", " ") || "…")
+                  .join(" to ")
+              : "Dates"}
+          </Button>
+        </Popover.Target>
+        <Popover.Dropdown>
+          <Stack gap="xs">
+            {bound("since", "From")}
+            {bound("until", "Until")}
+          </Stack>
+        </Popover.Dropdown>
+      </Popover>
+    </>
+  );
+}
