@@ -7,10 +7,10 @@ spec:
   provider: command
   kubernetesVersion: "1.33"
   commands:
-    # The output appears only once the cluster is whole, so an interrupted apply is run again.
+    # If Terraform itself fails, so does this: an error must never read as "false".
     exists: |
-      outputs=$(sh terraform/run.sh output -json) || exit
-      case $outputs in *'"kubeconfig"'*) echo true ;; *) echo false ;; esac
+      state=$(sh terraform/run.sh show -json) || exit
+      case $state in *'"google_container_cluster.this"'*) echo true ;; *) echo false ;; esac
     create: sh terraform/run.sh apply -auto-approve
     update: sh terraform/run.sh apply -auto-approve
     kubeconfig: sh terraform/run.sh output -raw kubeconfig

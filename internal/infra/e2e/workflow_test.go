@@ -1,6 +1,12 @@
 package e2e
 
-import "testing"
+import (
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os/exec"
+	"testing"
+)
 
 func TestWorkflowSemantics(t *testing.T) {
 	w := newWorld(t, files{"clusters/dev.yaml": cluster("dev"), "clusters/hub.yaml": cluster("hub"), "sub/x": "", "workflows/all.yaml": `
@@ -58,6 +64,27 @@ func TestRequirementsAreReportedTogether(t *testing.T) {
 	})
 	w.argosy(1, "workflow", "run", "w").says("older is version 3.9.0", "absent is not on PATH (get it)", "NEEDED").hides("newer", "argocd", "OPTIONAL", "CLOUD")
 	w.wantLog("")
+}
+
+func TestGitTokenOverHTTP(t *testing.T) {
+	w := newWorld(t, files{"clusters/dev.yaml": cluster("dev")})
+	git, _ := exec.LookPath("git")
+	backend := &cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + w.dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=t"}}
+	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password == "right-token" {
+			backend.ServeHTTP(rw, r)
+			return
+		}
+		rw.Header().Set("WWW-Authenticate", `Basic realm="git"`)
+		rw.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	w.sh(w.remote, "git symbolic-ref HEAD refs/heads/never-pushed")
+	w.env = append(w.env, "HYVE_REPO="+server.URL+"/remote.git", "HYVE_GIT_TOKEN=wrong-token")
+	w.argosy(1, "reconcile").says("check HYVE_GIT_TOKEN").hides("wrong-token")
+	w.env = append(w.env, "HYVE_GIT_TOKEN=right-token")
+	w.argosy(0, "reconcile")
+	w.wantLog("create")
 }
 
 func TestValidateExitStatus(t *testing.T) {

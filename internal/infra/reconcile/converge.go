@@ -82,7 +82,7 @@ func (t *task) chooseCourse() {
 	default:
 		t.result.Action = None
 	}
-	t.record.File, t.record.Deletion = t.cluster.File, nil
+	t.record.Deletion = nil
 	t.restartHooks(spec.BeforeCreate, spec.OnCreate)
 }
 

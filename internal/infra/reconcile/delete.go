@@ -23,7 +23,9 @@ func (t *task) delete(ctx context.Context) error {
 		t.record.Restart(spec.OnDelete)
 		t.record.Restart(spec.AfterDelete)
 	}
-	t.record.File = t.cluster.File
+	if hook := t.record.Hooks[spec.OnDelete]; hook != nil && t.record.Deletion.Delete == "" {
+		hook.Done = false // a backup that was added since must run too
+	}
 	t.restartHooks(spec.OnDelete, spec.AfterDelete)
 	if err := t.confirmDeletion(ctx); err != nil {
 		return err

@@ -80,6 +80,9 @@ func (t *task) dispatch(ctx context.Context) error {
 		t.record, t.result.Action, t.result.Message = nil, Forget, "its record is dropped; the cluster is not touched"
 		return nil
 	}
+	if t.record != nil {
+		t.record.File = t.cluster.File // where its last definition will be looked for
+	}
 	if t.cluster.Spec.Pause && !t.orphan {
 		t.result.Action = Paused
 		return nil

@@ -48,8 +48,10 @@ func (r *run) orphanTask(ctx context.Context, name string, record *state.Record)
 	last := &spec.Cluster{File: record.File, Metadata: spec.ClusterMetadata{Name: name}, Spec: spec.ClusterSpec{Provider: record.Provider}}
 	leftBecause := "its last definition is not in the history of " + r.mirror.Branch
 	for data := range r.mirror.Versions(ctx, r.tip, record.File) {
-		if c, problems := spec.ParseCluster(record.File, data); c != nil && c.Name() == name && problems.Err() == nil {
-			last, leftBecause = c, ""
+		if c, problems := spec.ParseCluster(record.File, data); c != nil && c.Name() == name {
+			if leftBecause = "its last definition is invalid"; problems.Err() == nil {
+				last, leftBecause = c, ""
+			}
 			break
 		}
 	}

@@ -129,6 +129,9 @@ func (c *Client) Deregister(ctx context.Context, server string, last *state.Regi
 	}
 	at := slices.IndexFunc(clusters, func(known cluster) bool { return sameServer(known.Server, server) })
 	if at < 0 {
+		if i := slices.IndexFunc(clusters, func(known cluster) bool { return known.Name == c.target.Cluster.Name() }); i >= 0 {
+			c.target.Report.Warnf("Argo CD has a cluster of this name at another address, %s, which is left registered", clusters[i].Server)
+		}
 		return c.mustSee(ctx, "clusters", "*")
 	}
 	entry := clusters[at]

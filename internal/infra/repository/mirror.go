@@ -18,6 +18,9 @@ import (
 	"argosy.example/argosy/internal/infra/shell"
 )
 
+// StateBranch holds the reconciler's lock and progress.
+const StateBranch = "argosy-state"
+
 // Mirror is a temporary bare copy of a repository. It is safe for concurrent use.
 type Mirror struct {
 	Branch string // the tracked branch
@@ -97,12 +100,19 @@ func (m *Mirror) remote(ctx context.Context, args ...string) (string, error) {
 }
 
 func (m *Mirror) defaultBranch(ctx context.Context) (string, error) {
-	out, err := m.remote(ctx, "ls-remote", "--symref", "origin", "HEAD")
+	out, err := m.remote(ctx, "ls-remote", "--symref", "origin", "HEAD", "refs/heads/*")
 	if err != nil {
 		return "", fmt.Errorf("cannot reach %s: %w", withoutPassword(m.url), err)
 	}
 	if rest, ok := strings.CutPrefix(out, "ref: refs/heads/"); ok {
 		return strings.Fields(rest)[0], nil
+	}
+	// A bare repository's HEAD often names a branch that was never pushed.
+	branches := slices.DeleteFunc(strings.Fields(out), func(field string) bool {
+		return !strings.HasPrefix(field, "refs/heads/") || field == "refs/heads/"+StateBranch
+	})
+	if len(branches) == 1 {
+		return strings.TrimPrefix(branches[0], "refs/heads/"), nil
 	}
 	return "", fmt.Errorf("%s has no default branch; name one with --branch", withoutPassword(m.url))
 }

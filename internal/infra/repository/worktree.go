@@ -2,13 +2,13 @@ package repository
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 )
 
 // Worktree is a temporary checkout of one commit. It has a Git directory of its own, so that
@@ -16,8 +16,8 @@ import (
 type Worktree struct {
 	Dir string // the infrastructure's folder
 
-	top     string
-	written time.Time
+	top       string
+	committed map[string]string // the state files that came from Git
 }
 
 // Checkout makes a worktree. The label appears in its path.
@@ -31,7 +31,7 @@ func (m *Mirror) Checkout(ctx context.Context, commit, label string) (*Worktree,
 		_ = os.RemoveAll(top)
 		return nil, fmt.Errorf("cannot make a worktree: %w", err)
 	}
-	w.written = time.Now()
+	w.committed = w.stateFiles()
 	return w, nil
 }
 
@@ -59,26 +59,33 @@ func (m *Mirror) populate(ctx context.Context, w *Worktree, commit string) error
 	return os.MkdirAll(w.Dir, 0o700) // Git has no empty folders
 }
 
-// Remove deletes the worktree, unless a command left Terraform state in it: that may be the only
-// record of what was made. It gives the state file that it kept, or "".
-func (w *Worktree) Remove() (kept string) {
+// stateFiles gives a digest of each Terraform state file.
+func (w *Worktree) stateFiles() map[string]string {
+	digests := map[string]string{}
 	_ = filepath.WalkDir(w.top, func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && (entry.Name() == ".git" || entry.Name() == ".terraform") && entry.IsDir() {
 			return filepath.SkipDir // .terraform/terraform.tfstate only describes a remote backend
 		}
-		// File times are coarser than the clock, so a committed state file may be kept too.
-		if info, err := os.Lstat(file); err == nil && strings.HasSuffix(file, ".tfstate") && info.ModTime().After(w.written.Add(-time.Second)) {
-			kept = file
-			return filepath.SkipAll
+		if strings.HasSuffix(file, ".tfstate") {
+			data, _ := os.ReadFile(file) // one that cannot be read still counts
+			digests[file] = fmt.Sprintf("%x", sha256.Sum256(data))
 		}
 		return nil
 	})
-	if kept == "" {
-		w.Discard()
-	} else {
-		_ = os.RemoveAll(filepath.Join(w.top, ".git"))
+	return digests
+}
+
+// Remove deletes the worktree, unless a command left Terraform state in it: that may be the only
+// record of what was made. It gives the state file that it kept, or "".
+func (w *Worktree) Remove() (kept string) {
+	for file, digest := range w.stateFiles() {
+		if digest != w.committed[file] {
+			_ = os.RemoveAll(filepath.Join(w.top, ".git"))
+			return file
+		}
 	}
-	return kept
+	w.Discard()
+	return ""
 }
 
 // Discard deletes a worktree in which nothing ran.

@@ -15,7 +15,7 @@ import (
 
 const (
 	// Branch holds the state.
-	Branch  = "argosy-state"
+	Branch  = repository.StateBranch
 	file    = "state.json"
 	version = 1
 )

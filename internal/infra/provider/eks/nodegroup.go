@@ -125,7 +125,7 @@ func (p *cluster) requestGroup(ctx context.Context, group spec.NodeGroup) error 
 	input := &eks.CreateNodegroupInput{
 		ClusterName: &p.name, NodegroupName: &group.Name, NodeRole: new(p.nodeRole()), Subnets: live.ResourcesVpcConfig.SubnetIds,
 		InstanceTypes: []string{group.InstanceType}, AmiType: amiType(group.InstanceType), CapacityType: capacity(group),
-		ScalingConfig: scaling(group.Bounds()), Labels: group.Labels, Taints: taints(group), Tags: p.tags(),
+		ScalingConfig: scaling(group.Bounds()), Labels: group.Labels, Taints: taints(group), Tags: p.tags(), Version: live.Version,
 	}
 	if p.spec.AWSWorkerSgID != "" {
 		id, err := p.launchTemplate(ctx, group, aws.ToString(live.ResourcesVpcConfig.ClusterSecurityGroupId))

@@ -1,0 +1,89 @@
+package spec
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+var update = flag.Bool("update", false, "write the JSON Schemas again")
+
+type object = map[string]any
+
+// TestSchemas keeps schemas/ in step with the types that the files are read into.
+func TestSchemas(t *testing.T) {
+	for name, kind := range map[string]any{"cluster": Cluster{}, "workflow": Workflow{}, "hyve": Settings{}, "aws": AWSConfig{}} {
+		schema := schemaOf(reflect.TypeOf(kind))
+		schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "Argosy "+name+" file"
+		want, _ := json.MarshalIndent(schema, "", "  ")
+		file := "../../../schemas/" + name + ".schema.json"
+		if *update {
+			_ = os.WriteFile(file, append(want, '\n'), 0o600)
+		}
+		if got, _ := os.ReadFile(file); string(got) != string(want)+"\n" {
+			t.Errorf("%s is out of date; run go test ./internal/infra/spec -update", file)
+		}
+	}
+}
+
+func schemaOf(t reflect.Type) object {
+	scalar := object{"type": []string{"string", "number", "boolean", "null"}}
+	switch {
+	case t == reflect.TypeFor[time.Duration]():
+		return object{"type": "string", "pattern": `^([0-9.]+(ms|s|m|h))+$`}
+	case t == reflect.TypeFor[NodeSize]():
+		return object{"type": []string{"string", "object"}, "properties": object{"size": object{"type": "string"}}}
+	case t == reflect.TypeFor[[]string]():
+		return object{"type": []string{"array", "string", "null"}, "items": object{"type": "string"}}
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return schemaOf(t.Elem())
+	case reflect.String:
+		return scalar
+	case reflect.Bool:
+		return object{"type": "boolean"}
+	case reflect.Int:
+		return object{"type": "integer"}
+	case reflect.Slice:
+		return object{"type": "array", "items": schemaOf(t.Elem())}
+	case reflect.Map:
+		return object{"type": "object", "additionalProperties": scalar}
+	case reflect.Struct:
+		return structSchema(t)
+	default:
+		return object{}
+	}
+}
+
+func structSchema(t reflect.Type) object {
+	properties, required := object{}, []string{}
+	for field := range t.Fields() {
+		key := field.Tag.Get("key")
+		if key == "" {
+			continue
+		}
+		property := schemaOf(field.Type)
+		if values := field.Tag.Get("enum"); values != "" {
+			property = object{"enum": strings.Split(values, ",")}
+		}
+		if doc := field.Tag.Get("doc"); doc != "" {
+			property["description"] = doc
+		}
+		if properties[key] = property; field.Tag.Get("required") != "" {
+			required = append(required, key)
+		}
+	}
+	schema := object{"type": "object", "properties": properties, "additionalProperties": false}
+	if len(required) > 0 {
+		schema["required"] = required
+	}
+	if t == reflect.TypeFor[Step]() {
+		schema["oneOf"] = []object{{"required": []string{"command"}}, {"required": []string{"script"}}, {"required": []string{"action", "with"}}}
+	}
+	return schema
+}
