@@ -23,7 +23,7 @@ func TestEKSLifecycle(t *testing.T) {
 	aws := startAWS(w)
 	aws.throttle = 2
 	w.argosy(0, "reconcile")
-	aws.wantCalls(w, "creating prod 1.30", "creating fixed", "creating elastic")
+	aws.wantCalls(w, "creating prod 1.30", "creating fixed 1.30", "creating elastic 1.30")
 	w.wantLog("env 1.30 eks 123456789012 AKIALABEXAMPLE unset")
 	wantIn(t, aws.json("/clusters/prod"), `"subnetIds":["subnet-a","subnet-b"]`, "API_AND_CONFIG_MAP", `"CreatedBy":"hyve"`, "key/k", "arn:aws:iam::123456789012:role/plane")
 	wantIn(t, aws.json("/clusters/prod/node-groups/elastic"), `"capacityType":"SPOT"`, `"diskSize":50`, "NO_SCHEDULE", "ARM_64", `{"desiredSize":2,"maxSize":9,"minSize":1}`)
@@ -41,7 +41,7 @@ func TestEKSLifecycle(t *testing.T) {
 	w.argosy(0, "plan").says("scale from 2 to 4", "remove the node group elastic")
 	aws.wantCalls(w)
 	w.argosy(0, "reconcile")
-	aws.wantCalls(w, "updating prod 1.31", "updating prod 1.32", "updating fixed 1.32", "updating fixed", "creating new", "deleting elastic")
+	aws.wantCalls(w, "updating prod 1.31", "updating prod 1.32", "updating fixed 1.32", "updating fixed", "creating new 1.32", "deleting elastic")
 
 	w.push(files{"clusters/prod.yaml": eksCluster("prod", "1.31", "{name: fixed, count: 4, instanceType: m5.large}, {name: new}")})
 	w.argosy(1, "reconcile").says("downgrade", "is t3.medium, not m5.large")
@@ -72,7 +72,7 @@ func TestEKSRefusals(t *testing.T) {
 	w.push(files{"provider-configs/aws.yaml": accounts})
 	w.argosy(1, "reconcile", "--wait-timeout", "1ns").says("timed out")
 	w.argosy(0, "reconcile")
-	aws.wantCalls(w, "creating prod 1.30", "creating prod-nodes")
+	aws.wantCalls(w, "creating prod 1.30", "creating prod-nodes 1.30")
 	aws.with(func() { aws.resources["/clusters/prod"]["status"] = "FAILED" })
 	w.argosy(1, "reconcile").says("FAILED")
 	aws.wantCalls(w)

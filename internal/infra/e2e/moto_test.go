@@ -36,8 +36,9 @@ func TestEKSOnMoto(t *testing.T) {
 	w.argosy(0, "reconcile")
 	wantIn(t, tagged("Subnets"), "10.9.2.0/24", "10.9.3.0/24", "hyve-eks-prod-subnet-2", "<mapPublicIpOnLaunch>true")
 	wantIn(t, tagged("RouteTables"), "0.0.0.0/0", id("igw", tagged("InternetGateways")))
-	template := id("lt", call("eks", "GET", "/clusters/prod/node-groups/main", ""))
-	wantIn(t, call("ec2", "POST", "/", "Action=DescribeLaunchTemplateVersions&LaunchTemplateId="+template), workers, "<volumeSize>40")
+	template := id(">lt", tagged("LaunchTemplates"))[1:]
+	wantIn(t, call("eks", "GET", "/clusters/prod/node-groups/main", ""), template)
+	wantIn(t, call("ec2", "POST", "/", "Action=DescribeLaunchTemplateVersions&LaunchTemplateVersion.1=1&LaunchTemplateId="+template), workers, "<volumeSize>40")
 	w.argosy(0, "kubeconfig", "prod").says("current-context: prod")
 
 	define("{name: main, count: 5, diskSize: 40, labels: {new: y}, taints: [{key: k, value: v, effect: NoExecute}]}")
@@ -71,11 +72,15 @@ func startMoto(w *world) (call func(service, method, path, body string) string) 
 	return func(service, method, path, body string) string {
 		for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(200 * time.Millisecond) {
 			request, _ := http.NewRequestWithContext(w.Context(), method, "http://"+address.String()+path, strings.NewReader(body))
-			request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+			if body != "" {
+				request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+			}
 			request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=AKIALABEXAMPLE/20260101/eu-west-1/"+service+"/aws4_request, SignedHeaders=host, Signature=0")
 			if response, err := http.DefaultClient.Do(request); err == nil {
 				reply, _ := io.ReadAll(response.Body)
-				_ = response.Body.Close()
+				if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
+					w.Fatalf("moto answered %s %s with %s", path, body, reply)
+				}
 				return string(reply)
 			} else if time.Now().After(deadline) {
 				w.Fatal(err)
