@@ -8,6 +8,7 @@ export function lazy<Props extends object>(
   load: () => Promise<{ default: ComponentType<Props> }>,
 ): ComponentType<Props> {
   let loaded: ComponentType<Props> | undefined;
+  // biome-ignore lint/correctness/noComponentHookFactories: called once for each component, as its module loads
   return function Lazy(props: Props) {
     const [{ Component, error }, setState] = useState<{ Component?: ComponentType<Props>; error?: unknown }>({
       Component: loaded,
