@@ -99,7 +99,7 @@ func register[In, Out any](s *Server, operation huma.Operation, handler func(con
 		out, err := handler(ctx, c, in)
 		if err != nil {
 			problem := problemOf(err)
-			c.Audit.Result, c.Audit.Message = resultOf(problem), problem.Detail
+			c.Audit.Result, c.Audit.Message = fleet.AuditResult(err), problem.Detail
 			s.audit(ctx, c)
 			return nil, problem
 		}
@@ -108,13 +108,6 @@ func register[In, Out any](s *Server, operation huma.Operation, handler func(con
 		s.audit(ctx, c)
 		return out, nil
 	})
-}
-
-func resultOf(problem *ErrorReply) string {
-	if problem.Status >= http.StatusInternalServerError {
-		return fleet.AuditFailed
-	}
-	return fleet.AuditRefused
 }
 
 func (s *Server) operation(r route) huma.Operation {

@@ -17,7 +17,9 @@ import (
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/history"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/operate"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -26,10 +28,12 @@ const Prefix = "/api/v1"
 
 // Deps are what the routes work with.
 type Deps struct {
-	Store   *store.Store
-	Index   *index.Index
-	Connect *connect.Manager
-	Auth    *auth.Authenticator
+	Store    *store.Store
+	Index    *index.Index
+	Connect  *connect.Manager
+	Auth     *auth.Authenticator
+	History  *history.Reader
+	Operator *operate.Operator
 
 	// Console holds the console's files, or is nil in a build without them.
 	Console fs.FS
@@ -55,6 +59,9 @@ func New(deps Deps) *Server {
 	s.clusterRoutes()
 	s.environmentRoutes()
 	s.serviceRoutes()
+	s.runRoutes()
+	s.actionRoutes()
+	s.batchRoutes()
 	s.streamRoutes()
 	s.auditRoutes()
 	s.openAPIRoutes()

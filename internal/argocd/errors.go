@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/gzip"
 
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/text"
@@ -164,6 +166,10 @@ func (c *Client) refusalIn(body errorBody, status int) error {
 
 func (c *Client) replyError(reply *http.Response) error {
 	data, _ := io.ReadAll(io.LimitReader(reply.Body, 64<<10))
+	// Argo CD compresses an error like any reply, but drops the header that says so.
+	if unzipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		data, _ = io.ReadAll(io.LimitReader(unzipped, 64<<10))
+	}
 	var body errorBody
 	if json.Unmarshal([]byte(strings.TrimPrefix(string(data), "data: ")), &body, lenient) == nil {
 		if err := c.refusalIn(body, reply.StatusCode); err != nil {

@@ -22,6 +22,17 @@ type Live struct {
 	Policy string
 	// Requested is set from when an operation is asked for until it ends.
 	Requested bool
+	// Resources are those that it manages, and its hooks.
+	Resources []ManagedResource
+}
+
+// ManagedResource is a resource as an application's status lists it.
+type ManagedResource struct {
+	fleet.ResourceRef
+	Version         string `json:"version"`
+	Status          string `json:"status"`
+	Hook            bool   `json:"hook"`
+	RequiresPruning bool   `json:"requiresPruning"`
 }
 
 // The kinds of refresh. A hard one also renders the manifests anew.
@@ -37,14 +48,21 @@ func (c *Client) Get(ctx context.Context, key fleet.ServiceKey, refresh string) 
 	if refresh != RefreshNone {
 		query.Set("refresh", refresh)
 	}
-	var a application
-	if err := c.get(ctx, appPath(key), query, &a); err != nil {
+	var raw jsontext.Value
+	if err := c.get(ctx, appPath(key), query, &raw); err != nil {
 		return Live{}, err
 	}
-	if a.Metadata.Name != key.Name {
+	// Lists pass over the resources, which are most of an application's size.
+	var a application
+	var rest struct {
+		Status struct {
+			Resources []ManagedResource `json:"resources"`
+		} `json:"status"`
+	}
+	if json.Unmarshal(raw, &a, lenient) != nil || json.Unmarshal(raw, &rest, lenient) != nil || a.Metadata.Name != key.Name {
 		return Live{}, lostf("its reply is not the application that was asked for.")
 	}
-	live := Live{Application: c.translate(&a), Requested: a.Operation != nil}
+	live := Live{Application: c.translate(&a), Requested: a.Operation != nil, Resources: rest.Status.Resources}
 	if automated := a.Spec.SyncPolicy.Automated; automated.Kind() == '{' {
 		live.Policy = string(automated)
 	}

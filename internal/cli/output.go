@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -10,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/rivo/uniseg"
 	"github.com/spf13/cobra"
 
@@ -43,11 +44,13 @@ func (f *format) Set(value string) error {
 	return nil
 }
 
+// printJSON writes what the API would: an empty list is never null.
 func (a *App) printJSON(value any) error {
-	encoder := json.NewEncoder(a.Out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	data, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		_, err = a.Out.Write(append(data, '\n'))
+	}
+	return err
 }
 
 // printResult prints value as JSON, or else the sentence.
@@ -67,9 +70,6 @@ func (a *App) notef(sentence string, args ...any) {
 // printList prints items as {"items": […], "total": N} or as a table.
 func printList[T any](a *App, f *format, items []T, header []string, row func(T) []string) error {
 	if f.isJSON() {
-		if items == nil {
-			items = []T{}
-		}
 		return a.printJSON(struct {
 			Items []T `json:"items"`
 			Total int `json:"total"`
@@ -153,3 +153,15 @@ func joinSet(words map[string]bool) string {
 
 // removed is the result of a command that removes something.
 func removed(name string) map[string]any { return map[string]any{"name": name, "removed": true} }
+
+// facts are the rows of a table of names and values.
+type facts [][]string
+
+// add gives each value that is not empty a row.
+func (f *facts) add(name string, values ...string) {
+	for _, value := range values {
+		if value != "" {
+			*f = append(*f, []string{name + ":", value})
+		}
+	}
+}

@@ -17,7 +17,11 @@ func (a *App) rootCommand() *cobra.Command {
 	root.SetIn(a.In)
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
-	addGroup(root, "See the fleet:", []*cobra.Command{a.serviceCommand(), a.envCommand(), a.consoleCommand()})
+	addGroup(root, "See the fleet:", []*cobra.Command{a.serviceCommand(), a.envCommand(), a.runCommand(), a.versionsCommand(), a.consoleCommand()})
+	addGroup(root, "Act:", []*cobra.Command{
+		a.syncCommand(), a.cancelCommand(), a.rollbackCommand(), a.pauseCommand(), a.resumeCommand(), a.refreshCommand(),
+		a.actionCommand(), a.waitCommand(), a.batchCommand(),
+	})
 	addGroup(root, "Look inside a service:", a.inspectCommands())
 	addGroup(root, "Clusters from Git:", a.infraCommands())
 	addGroup(root, "Set up and administer:", []*cobra.Command{

@@ -22,3 +22,14 @@ type AuditEntry struct {
 	Detail  string    `json:"detail,omitzero"`
 	Message string    `json:"message,omitzero" doc:"Why it was refused or failed."`
 }
+
+// AuditResult tells a refusal, which changed nothing, from a failure, which may have.
+func AuditResult(err error) string {
+	switch CodeOf(err) {
+	case "":
+		return AuditOK
+	case Internal, Unavailable:
+		return AuditFailed
+	}
+	return AuditRefused
+}

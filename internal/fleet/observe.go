@@ -275,15 +275,11 @@ func (t *tracker) kindOf(op *Operation, entry *HistoryRef) string {
 	if !op.Options.ApplyOnly || op.Options.Force || len(op.Options.Resources) > 0 || op.ActionID != "" || op.Actor == AutoSyncActor {
 		return KindSync
 	}
-	target := slices.Clone(t.app.Summary.Sources)
-	for i, source := range target {
-		target[i].Revision = cmp.Or(source.Latest, source.Revision)
-	}
 	revision := JoinRevisions(op.Sources)
 	wasDeployed := slices.ContainsFunc(t.app.History, func(d Deployment) bool {
 		return (entry == nil || d.ID != entry.ID) && JoinRevisions(d.Sources) == revision
 	})
-	if wasDeployed && revision != JoinRevisions(target) {
+	if wasDeployed && revision != t.app.Summary.latestRevision() {
 		return KindRollback
 	}
 	return KindSync
@@ -328,6 +324,9 @@ func (t *tracker) recordHealth(fresh bool) {
 		if t.firstSight && took > attributableWithin {
 			return
 		}
+		if len(run.Images) == 0 && run.Status == Success { // older servers list none in the operation
+			run.Images = t.app.Summary.Images
+		}
 		run.SecondsToHealthy = new(int64(took.Seconds()))
 	}
 	t.emit(run)
@@ -342,7 +341,7 @@ func (t *tracker) emit(run Run) {
 		return
 	}
 	t.Last = &LastOperation{
-		Number: run.Number, Status: run.Status, Phase: run.Phase, StartedAt: run.StartedAt,
+		Number: run.Number, Status: run.Status, Phase: run.Phase, Revision: run.Revision, StartedAt: run.StartedAt,
 		FinishedAt: run.FinishedAt, DryRun: run.DryRun, Cancelled: run.Cancelled,
 	}
 	if run.Status != Success {

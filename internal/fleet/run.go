@@ -150,3 +150,13 @@ func (r *Run) Result() string {
 	}
 	return string(r.Status)
 }
+
+// Commit gives the first of the run's commits that is known, or nil.
+func (r *Run) Commit() *Commit {
+	for _, source := range r.Sources {
+		if source.Commit != nil {
+			return source.Commit
+		}
+	}
+	return nil
+}

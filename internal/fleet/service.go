@@ -116,6 +116,7 @@ type LastOperation struct {
 	Number     int        `json:"number"`
 	Status     Status     `json:"status" enum:"success,failed,running,pending"`
 	Phase      string     `json:"phase" doc:"Argo CD's word."`
+	Revision   string     `json:"revision"`
 	Message    string     `json:"message,omitzero" doc:"Set unless it succeeded."`
 	StartedAt  time.Time  `json:"startedAt"`
 	FinishedAt *time.Time `json:"finishedAt"`

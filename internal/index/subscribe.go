@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"argosy.example/argosy/internal/fleet"
@@ -111,4 +112,9 @@ func (s *Subscription) Take() Change {
 	s.pending = Change{}
 	clear(s.positions)
 	return change
+}
+
+// Concerns reports whether the service may be among what changed.
+func (c Change) Concerns(serviceID int64) bool {
+	return c.Everything || slices.ContainsFunc(c.Services, func(s ServiceChange) bool { return s.After.ID == serviceID })
 }

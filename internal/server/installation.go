@@ -12,7 +12,9 @@ import (
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/discovery"
+	"argosy.example/argosy/internal/history"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/operate"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -43,6 +45,7 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
 	i.Store, i.Index, i.Auth, i.Connect = s, x, auth.New(s, adminToken), connect.New(s, x)
 	i.discovery = discovery.New(s, x, i.Connect)
+	i.History, i.Operator = history.New(s, x, i.Connect), operate.New(s, x, i.Connect, i.discovery.Offer)
 	if assets, built := console.Assets(); built {
 		i.Console = assets
 	}
@@ -55,6 +58,7 @@ func (i *installation) start() {
 	for _, work := range []func(context.Context){
 		i.Index.Follow,
 		i.discovery.Run,
+		i.owned("batches", i.Operator.RunBatches),
 		i.owned("housekeeping", i.keepHouse),
 	} {
 		i.background.Go(func() { work(i.ctx) })

@@ -1,0 +1,43 @@
+package argocd
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// ResourceAction is something that Argo CD offers to do to a resource.
+type ResourceAction struct {
+	Name        string `json:"name"`
+	DisplayName string `json:"displayName,omitzero"`
+	Disabled    bool   `json:"disabled" doc:"It does not apply to the resource as it is now."`
+}
+
+func resourceActionQuery(key fleet.ServiceKey, resource ManagedResource) url.Values {
+	query := appQuery(key)
+	for name, value := range map[string]string{
+		"group": resource.Group, "version": resource.Version, "kind": resource.Kind, "namespace": resource.Namespace, "resourceName": resource.Name,
+	} {
+		query.Set(name, value)
+	}
+	return query
+}
+
+// ResourceActions lists what Argo CD offers for a resource.
+func (c *Client) ResourceActions(ctx context.Context, key fleet.ServiceKey, resource ManagedResource) ([]ResourceAction, error) {
+	var reply struct {
+		Actions []ResourceAction `json:"actions"`
+	}
+	err := c.get(ctx, appPath(key)+"/resource/actions", resourceActionQuery(key, resource), &reply)
+	slices.SortFunc(reply.Actions, func(a, b ResourceAction) int { return strings.Compare(a.Name, b.Name) })
+	return reply.Actions, err
+}
+
+// RunResourceAction uses the route that every version of Argo CD has.
+func (c *Client) RunResourceAction(ctx context.Context, key fleet.ServiceKey, resource ManagedResource, action string) error {
+	return c.call(ctx, request{method: http.MethodPost, path: appPath(key) + "/resource/actions", query: resourceActionQuery(key, resource), body: action}, nil)
+}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/operate"
+)
+
+const defaultTimeout = 10 * time.Minute
+
+// actionFlags are those that every action has.
+type actionFlags struct {
+	operate.Intent
+	output  *format
+	wait    bool
+	timeout duration
+}
+
+func newActionFlags(command *cobra.Command) *actionFlags {
+	f := &actionFlags{output: formatFlag(command), timeout: duration(defaultTimeout)}
+	command.Flags().StringVar(&f.Reason, "reason", "", "why, for the run and the audit log")
+	command.Flags().BoolVarP(&f.Confirm, "yes", "y", false, "ask for no confirmation")
+	return f
+}
+
+func (f *actionFlags) addWait(command *cobra.Command) {
+	command.Flags().BoolVar(&f.wait, "wait", false, "follow the run, and succeed only if it does and the service is healthy")
+	command.Flags().Var(&f.timeout, "timeout", "how long to wait for a service; 0 is for ever")
+}
+
+// sendConfirmed posts a request that embeds an intent. If the server wants confirmation, it asks and posts again.
+func sendConfirmed[T any](ctx context.Context, a *App, c *client.Client, path string, request interface{ Common() *operate.Intent }) (T, error) {
+	reply, err := client.Send[T](ctx, c, http.MethodPost, path, request)
+	if fleet.CodeOf(err) != fleet.Unconfirmed {
+		return reply, err
+	}
+	if err := a.confirm(ctx, err.Error()); err != nil {
+		return reply, err
+	}
+	request.Common().Confirm = true
+	return client.Send[T](ctx, c, http.MethodPost, path, request)
+}
+
+// onServices makes a command act on one SERVICE or, given several or a filter, on a batch.
+func (a *App) onServices(command *cobra.Command, f *actionFlags, batch func() (fleet.BatchOptions, error), one func(context.Context, *client.Client, *fleet.Service) error) *cobra.Command {
+	many := &batchFlags{actionFlags: f, filter: a.filterFlags(command)}
+	flags := command.Flags()
+	flags.BoolVar(&many.all, "all", false, "act on every service")
+	flags.BoolVar(&many.planOnly, "plan", false, "print the plan for many services, and stop")
+	flags.BoolVar(&many.detach, "detach", false, "start many services, and leave them to the server")
+	flags.IntVar(&many.concurrency, "concurrency", 5, "of many services, how many at a time")
+	flags.IntVar(&many.canary, "canary", 0, "of many services, how many go first, alone")
+	flags.Lookup("canary").NoOptDefVal = "1"
+	command.ValidArgsFunction = func(command *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return a.completeServices(command, nil, typed)
+	}
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		filtered := many.all || !many.filter.IsZero()
+		switch {
+		case filtered == (len(args) > 0):
+			return usagef("Name one or more services, or give a filter such as --env, but not both.")
+		case len(args) == 1 && !many.planOnly:
+			service, err := c.FindService(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return one(ctx, c, &service)
+		}
+		options, err := batch()
+		if err != nil {
+			return err
+		}
+		return a.runBatch(ctx, c, many, options, args)
+	})
+	return command
+}
+
+type batchFlags struct {
+	*actionFlags
+	filter                *index.Filter
+	all, planOnly, detach bool
+	concurrency, canary   int
+}
+
+// within ends ctx after a timeout, unless that is 0.
+func within(ctx context.Context, timeout duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Duration(timeout))
+}
+
+// report prints a sync or rollback that has started, after following it if that was asked for.
+func (a *App) report(ctx context.Context, c *client.Client, f *actionFlags, progress operate.Progress) error {
+	for _, note := range progress.Notes {
+		a.notef("%s", note)
+	}
+	var err error
+	if f.wait {
+		progress, err = a.followAction(ctx, c, f.timeout, progress)
+	}
+	if f.output.isJSON() {
+		return errors.Join(a.printJSON(actionResult(&progress)), err)
+	}
+	switch name := progress.Action.Service.Name; {
+	case err != nil:
+		return err
+	case f.wait:
+		return a.printResult(f.output, nil, "%s: %s", name, progress.Message)
+	case progress.Run == nil:
+		return a.printResult(f.output, nil, "Argo CD has accepted the %s of %s.", progress.Action.Kind, name)
+	default:
+		return a.printResult(f.output, nil, "Started the %s of %s as run %d.", progress.Action.Kind, name, progress.Run.Number)
+	}
+}
+
+// actionResult is the run, with how the wait for it stands. Until Argo CD starts it, it has no number.
+func actionResult(p *operate.Progress) any {
+	run := fleet.Run{Kind: p.Action.Kind, Status: fleet.Pending, Actor: p.Action.Actor, Reason: p.Action.Reason, ActionID: p.Action.ID, StartedAt: p.Action.CreatedAt}
+	if p.Run != nil {
+		run = *p.Run
+	}
+	return struct {
+		fleet.Run
+		Service fleet.ServiceKey `json:"service"`
+		Verdict fleet.Verdict    `json:"verdict"`
+	}{run, p.Action.Service, p.Verdict}
+}
+
+func (a *App) followAction(ctx context.Context, c *client.Client, timeout duration, progress operate.Progress) (operate.Progress, error) {
+	ctx, cancel := within(ctx, timeout)
+	defer cancel()
+	said := ""
+	err := a.onChange(ctx, c, func() (bool, error) {
+		latest, err := client.Get[operate.Progress](ctx, c, "/actions/"+progress.Action.ID, nil)
+		if err != nil {
+			return false, err
+		}
+		if progress = latest; progress.State == fleet.VerdictWaiting && progress.Message != said {
+			said = progress.Message
+			a.notef("%s", said)
+		}
+		return progress.State != fleet.VerdictWaiting, nil
+	})
+	switch name := progress.Action.Service.Name; {
+	case errors.Is(err, context.DeadlineExceeded):
+		return progress, fmt.Errorf("%s: timed out after %s; it goes on in Argo CD. %s", name, &timeout, progress.Message)
+	case errors.Is(err, context.Canceled):
+		return progress, fmt.Errorf("%s: stopped waiting; it goes on in Argo CD. 'argosy cancel' stops it", name)
+	case err == nil && progress.State == fleet.VerdictFailed:
+		return progress, fmt.Errorf("%s: %s", name, progress.Message)
+	}
+	return progress, err
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/operate"
+	"argosy.example/argosy/internal/text"
+)
+
+// runBatch shows the plan, starts just what it showed, and follows it.
+func (a *App) runBatch(ctx context.Context, c *client.Client, f *batchFlags, options fleet.BatchOptions, services []string) error {
+	options.Concurrency, options.Canary = f.concurrency, f.canary
+	options.TimeoutSeconds = int(cmp.Or(time.Duration(f.timeout), 24*time.Hour).Seconds() + 0.999)
+	request := operate.BatchRequest{Intent: f.Intent, BatchOptions: options, Services: services, Filter: f.filter, All: f.all}
+	batch, err := client.Send[fleet.Batch](ctx, c, http.MethodPost, "/batch-plans", request)
+	if err != nil {
+		return err
+	}
+	if !f.planOnly {
+		_ = printSteps(a.Err, &batch)
+	}
+	for _, warning := range batch.Warnings {
+		a.notef("Warning: %s", warning)
+	}
+	if f.planOnly {
+		return a.printBatch(f.output, &batch)
+	}
+	request.Services, request.Filter, request.All = nil, nil, false
+	for _, step := range batch.Steps {
+		request.Services = append(request.Services, step.Service.String())
+	}
+	if batch, err = sendConfirmed[fleet.Batch](ctx, a, c, "/batches", &request); err != nil {
+		return err
+	}
+	if f.detach {
+		return a.printResult(f.output, batch, "Started the batch %s. Follow it with 'argosy batch get %[1]s --wait'.", batch.ID)
+	}
+	a.notef("Started the batch %s. It goes on if you leave; 'argosy batch stop %[1]s' stops it.", batch.ID)
+	return a.followBatch(ctx, c, f.output, batch.ID)
+}
+
+func batchPath(id string) string { return "/batches/" + url.PathEscape(id) }
+
+func (a *App) followBatch(ctx context.Context, c *client.Client, output *format, id string) error {
+	var batch fleet.Batch
+	said := map[int64]string{}
+	err := a.onChange(ctx, c, func() (done bool, err error) {
+		if batch, err = client.Get[fleet.Batch](ctx, c, batchPath(id), nil); err != nil {
+			return false, err
+		}
+		for _, step := range batch.Steps {
+			if line := step.State + ". " + step.Message; step.State != fleet.StatePlanned && step.State != fleet.StateSkipped && said[step.ServiceID] != line {
+				said[step.ServiceID] = line
+				a.notef("%s: %s", step.Service, text.Line(line))
+			}
+		}
+		return batch.Ended(), nil
+	})
+	if err == nil {
+		err = a.printBatch(output, &batch)
+	}
+	if err == nil && batch.State != fleet.StateSucceeded {
+		return fmt.Errorf("the batch %s. %s", batch.State, batch.Message)
+	}
+	return err
+}
+
+func (a *App) printBatch(output *format, batch *fleet.Batch) error {
+	if output.isJSON() {
+		return a.printJSON(batch)
+	}
+	return printSteps(a.Out, batch)
+}
+
+func printSteps(out io.Writer, batch *fleet.Batch) error {
+	rows := [][]string{{"WAVE", "SERVICE", "ENVIRONMENT", "CLUSTER", "STATE", "MESSAGE"}}
+	for _, step := range batch.Steps {
+		rows = append(rows, []string{step.Wave, shortName(step.Service), step.Environment, step.Cluster, step.State, text.Shorten(step.Message, 160)})
+	}
+	return printTable(out, rows)
+}
+
+func (a *App) batchCommand() *cobra.Command {
+	return parentCommand("batch", "Follow and stop actions on many services", a.batchListCommand(), a.batchGetCommand(), a.batchStopCommand())
+}
+
+func (a *App) batchListCommand() *cobra.Command {
+	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the latest batches", Example: "  argosy batch list", Args: cobra.NoArgs}
+	output := formatFlag(command)
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
+		batches, err := client.Items[fleet.Batch](ctx, c, "/batches", nil)
+		if err != nil {
+			return err
+		}
+		return printList(a, output, batches, []string{"ID", "STARTED", "KIND", "STATE", "SUCCEEDED", "ACTOR", "MESSAGE"}, func(b fleet.Batch) []string {
+			steps := -b.Counts[fleet.StateSkipped]
+			for _, n := range b.Counts {
+				steps += n
+			}
+			return []string{b.ID, clock(b.CreatedAt), b.Kind, b.State, fmt.Sprintf("%d of %d", b.Counts[fleet.StateSucceeded], steps), b.Actor, text.Shorten(b.Message, 100)}
+		})
+	})
+}
+
+func (a *App) batchGetCommand() *cobra.Command {
+	command := &cobra.Command{Use: "get ID", Short: "Show a batch's result for each service", Example: "  argosy batch get ID --wait", Args: cobra.ExactArgs(1)}
+	output := formatFlag(command)
+	wait := command.Flags().Bool("wait", false, "follow it to its end, and succeed only if it does")
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		if *wait {
+			return a.followBatch(ctx, c, output, args[0])
+		}
+		batch, err := client.Get[fleet.Batch](ctx, c, batchPath(args[0]), nil)
+		if err != nil {
+			return err
+		}
+		a.notef("%s by %s: %s. %s", batch.Kind, batch.Actor, batch.State, batch.Message)
+		return a.printBatch(output, &batch)
+	})
+	return command
+}
+
+func (a *App) batchStopCommand() *cobra.Command {
+	command := &cobra.Command{Use: "stop ID", Short: "Have a batch start nothing more", Example: "  argosy batch stop ID", Args: cobra.ExactArgs(1)}
+	output := formatFlag(command)
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		batch, err := client.Send[fleet.Batch](ctx, c, http.MethodPost, batchPath(args[0])+"/stop", nil)
+		if err != nil {
+			return err
+		}
+		return a.printResult(output, batch, "The batch starts nothing more. What is under way goes on; 'argosy cancel' stops a sync.")
+	})
+	return command
+}

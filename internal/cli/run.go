@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/history"
+	"argosy.example/argosy/internal/text"
+)
+
+func (a *App) runCommand() *cobra.Command {
+	return parentCommand("run", "Read the history of syncs and rollbacks", a.runListCommand(), a.runGetCommand())
+}
+
+func (a *App) runListCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "list [SERVICE]", Aliases: []string{"ls"}, Short: "List a service's runs, or the fleet's, newest first",
+		Example: `  argosy run list payments
+  argosy run list --since 24h --type production --result failed
+  argosy run list --since 2026-01-01 -o csv > runs.csv`,
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeServices,
+	}
+	output, filter, when, flags := formatFlag(command, "csv"), a.filterFlags(command), periodFlags(command), command.Flags()
+	actors := flags.StringSlice("actor", nil, "only runs by these actors, such as auto-sync")
+	results := flags.StringSlice("result", nil, "only runs with this result: "+strings.Join(fleet.Results, ", "))
+	limit := flags.Int("limit", 0, "at most this many (default: all)")
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
+		query := when.addTo(client.FilterQuery(filter))
+		query["actor"], query["result"], query["service"] = *actors, *results, args
+		if output.value == "csv" {
+			return a.download(ctx, c, "/runs.csv", query)
+		}
+		runs, err := client.Pages[history.ServiceRun](ctx, c, "/runs", maps.Clone(query), *limit)
+		if err != nil {
+			return err
+		}
+		header := []string{"SERVICE", "RUN", "KIND", "STATUS", "REVISION", "STARTED", "TOOK", "HEALTH AFTER", "ACTOR", "MESSAGE"}
+		if err := printList(a, output, runs, header, runRow); err != nil || output.isJSON() {
+			return err
+		}
+		return a.noteGaps(ctx, c, query)
+	})
+}
+
+func (a *App) download(ctx context.Context, c *client.Client, path string, query url.Values) error {
+	body, err := c.Open(ctx, http.MethodGet, path, query, nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	_, err = io.Copy(a.Out, body)
+	return err
+}
+
+const gapsShown = 5
+
+func (a *App) noteGaps(ctx context.Context, c *client.Client, query url.Values) error {
+	query.Set("limit", "1")
+	page, err := client.Get[history.RunPage](ctx, c, "/runs", query)
+	for _, gap := range page.Gaps[:min(len(page.Gaps), gapsShown)] {
+		until := "now"
+		if gap.To != nil {
+			until = clock(*gap.To)
+		}
+		a.notef("Gap: Argosy could not see %s from %s until %s, so failed runs of that time may be missing.", gap.Instance, clock(gap.From), until)
+	}
+	return err
+}
+
+func runRow(r history.ServiceRun) []string {
+	message := r.Message
+	if commit := r.Commit(); r.Status == fleet.Success && commit != nil {
+		message = commit.Subject
+	}
+	return []string{
+		shortName(r.Key()), strconv.Itoa(r.Number), r.Kind, describeRun(&r.Run), shortRevision(r.Revision), clock(r.StartedAt),
+		took(&r.Run), healthAfter(&r.Run), r.Actor, text.Shorten(message, 70),
+	}
+}
+
+func describeRun(r *fleet.Run) string {
+	if r.EndMissed {
+		return "unknown"
+	}
+	return describeResult(r.Status, r.Cancelled, r.DryRun)
+}
+
+func took(r *fleet.Run) string {
+	if r.EndMissed {
+		return ""
+	}
+	return cmp.Or(r.FinishedAt, new(time.Now())).Sub(r.StartedAt).Round(time.Second).String()
+}
+
+func healthAfter(r *fleet.Run) string {
+	if r.SecondsToHealthy == nil {
+		return r.HealthAfter
+	}
+	return fmt.Sprintf("%s in %s", r.HealthAfter, time.Duration(*r.SecondsToHealthy)*time.Second)
+}
+
+func (a *App) runGetCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "get SERVICE NUMBER", Short: "Show one run", Example: "  argosy run get payments 42",
+		Args: cobra.ExactArgs(2), ValidArgsFunction: a.completeServices,
+	}
+	output := formatFlag(command)
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
+		number, err := strconv.Atoi(strings.TrimPrefix(args[1], "#"))
+		if err != nil {
+			return usagef("%q is not a run's number.", args[1])
+		}
+		service, err := client.Get[fleet.Service](ctx, c, "/services/lookup", url.Values{"ref": args[:1], "orGone": {"true"}})
+		if err != nil {
+			return err
+		}
+		run, err := client.Get[history.ServiceRun](ctx, c, fmt.Sprintf("%s/runs/%d", client.ServicePath(service.ServiceKey), number), nil)
+		if err != nil {
+			return err
+		}
+		if output.isJSON() {
+			return a.printJSON(run)
+		}
+		return printTable(a.Out, runFacts(&run))
+	})
+}
+
+func runFacts(r *history.ServiceRun) facts {
+	var f facts
+	f.add("Run", fmt.Sprintf("%d of %s, a %s", r.Number, r.Key(), r.Kind))
+	f.add("Status", describeRun(&r.Run))
+	f.add("Message", r.Message)
+	for _, failure := range r.Failures {
+		f.add("Failed", strings.TrimSpace(failure.Hook+" "+failure.Kind)+"/"+failure.Name+": "+failure.Message)
+	}
+	f.add("Actor", r.Actor)
+	f.add("Reason", r.Reason)
+	f.add("Started", clock(r.StartedAt))
+	f.add("Took", took(&r.Run))
+	f.add("Attempts", strconv.Itoa(r.Attempts))
+	f.add("Health after", healthAfter(&r.Run))
+	f.add("Options", joinSet(map[string]bool{"prune": r.Options.Prune, "force": r.Options.Force, "no hooks": r.Options.ApplyOnly, "chosen resources": len(r.Options.Resources) > 0}))
+	for _, source := range r.Sources {
+		f.add("Source", source.RepoURL+" "+cmp.Or(source.Chart, source.Path)+" at "+source.Revision)
+		if source.Commit != nil {
+			f.add("Commit", source.Commit.Subject+" ("+source.Commit.Author+")")
+		}
+	}
+	f.add("Image", r.Images...)
+	return f
+}

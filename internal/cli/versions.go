@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/versions"
+)
+
+// widestMatrix is the most environments that fit across a terminal; with more, each gets a line.
+const widestMatrix = 12
+
+func (a *App) versionsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "versions", Short: "Show what runs where",
+		Example: "  argosy versions --differs\n  argosy versions --image log4j-sidecar:2.14\n  argosy versions --group-by service --env shop",
+		Args:    cobra.NoArgs,
+	}
+	output, filter := formatFlag(command), a.filterFlags(command)
+	groupBy := command.Flags().String("group-by", "", "a label whose value names the application")
+	differs := command.Flags().Bool("differs", false, "only applications whose production differs from their staging")
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
+		query := client.FilterQuery(filter)
+		query["groupBy"], query["differs"], query["limit"] = []string{*groupBy}, []string{strconv.FormatBool(*differs)}, []string{strconv.Itoa(api.MaxPage)}
+		var matrix versions.VersionMatrix
+		for {
+			query.Set("offset", strconv.Itoa(len(matrix.Items)))
+			page, err := client.Get[versions.VersionMatrix](ctx, c, "/versions", query)
+			if err != nil {
+				return err
+			}
+			matrix.Items, matrix.Total = append(matrix.Items, page.Items...), page.Total
+			for _, column := range page.Environments {
+				if !slices.Contains(matrix.Environments, column) {
+					matrix.Environments = append(matrix.Environments, column)
+				}
+			}
+			if len(page.Items) == 0 || len(matrix.Items) >= page.Total {
+				return a.printVersions(output, &matrix)
+			}
+		}
+	})
+}
+
+func (a *App) printVersions(output *format, matrix *versions.VersionMatrix) error {
+	if output.isJSON() {
+		return a.printJSON(matrix)
+	}
+	if slices.ContainsFunc(matrix.Items, func(row versions.VersionRow) bool { return row.Differs }) {
+		defer a.notef("* production differs from staging")
+	}
+	if len(matrix.Environments) > widestMatrix {
+		return printTable(a.Out, versionLines(matrix))
+	}
+	rows := [][]string{{"APPLICATION"}}
+	for _, column := range matrix.Environments {
+		rows[0] = append(rows[0], column.Cluster+"/"+column.Namespace)
+	}
+	for _, application := range matrix.Items {
+		row := []string{application.Name}
+		for _, column := range matrix.Environments {
+			var shown []string
+			for _, cell := range application.Cells {
+				if cell.EnvironmentID == column.ID && !slices.Contains(shown, describeCell(&cell)) {
+					shown = append(shown, describeCell(&cell))
+				}
+			}
+			row = append(row, strings.Join(shown, ", "))
+		}
+		rows = append(rows, row)
+	}
+	return printTable(a.Out, rows)
+}
+
+func versionLines(matrix *versions.VersionMatrix) [][]string {
+	rows := [][]string{{"APPLICATION", "ENVIRONMENT", "TYPE", "VERSION", "SERVICE", "COMMITS TO STAGING"}}
+	for _, application := range matrix.Items {
+		for _, cell := range application.Cells {
+			rows = append(rows, []string{application.Name, cell.Cluster + "/" + cell.Environment, cell.EnvironmentType, describeCell(&cell), cell.Service.String(), cell.CompareURL})
+		}
+	}
+	return rows
+}
+
+func describeCell(cell *versions.VersionCell) string {
+	version := cmp.Or(shortRevision(cell.Version), "not deployed")
+	if cell.Differs {
+		version += " *"
+	}
+	return version
+}

@@ -1,0 +1,77 @@
+package versions
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+const nameLabel = "app.kubernetes.io/name"
+
+// application is what the services of one row have in common.
+type application struct {
+	name      string
+	groupedBy string
+	key       string
+}
+
+// grouper recognises the same application in different environments.
+type grouper struct {
+	label string
+	// mixed are the ApplicationSets that make different applications, not one in many places.
+	mixed map[string]bool
+}
+
+func newGrouper(label string, services []*fleet.Service) grouper {
+	g := grouper{label: label, mixed: map[string]bool{}}
+	sourceOn := map[[2]string]string{}
+	for _, s := range services {
+		if s.ApplicationSet == "" {
+			continue
+		}
+		place, source := [2]string{s.ApplicationSet, s.Instance + "/" + s.Cluster}, bySource(s).key
+		if other, taken := sourceOn[place]; taken && other != source {
+			g.mixed[s.ApplicationSet] = true
+		}
+		sourceOn[place] = source
+	}
+	return g
+}
+
+func (g grouper) applicationOf(s *fleet.Service) application {
+	for _, label := range []string{g.label, nameLabel} {
+		if value := s.Labels[label]; value != "" {
+			return application{name: value, groupedBy: "label", key: value}
+		}
+	}
+	if s.ApplicationSet != "" && !g.mixed[s.ApplicationSet] {
+		return application{name: s.ApplicationSet, groupedBy: "applicationSet", key: s.ApplicationSet}
+	}
+	return bySource(s)
+}
+
+func bySource(s *fleet.Service) application {
+	i := slices.IndexFunc(s.Sources, func(source fleet.Source) bool { return source.Chart != "" || source.Path != "" })
+	if len(s.Sources) == 0 {
+		return application{name: s.Name, groupedBy: "name", key: s.Name}
+	}
+	source := s.Sources[max(i, 0)]
+	folders := slices.DeleteFunc(strings.Split(source.Path, "/"), func(folder string) bool { return namesAPlace(folder, s) })
+	what, repository := cmp.Or(source.Chart, path.Join(folders...)), source.RepositoryKey()
+	return application{name: path.Base(cmp.Or(what, repository)), groupedBy: "source", key: repository + "//" + what}
+}
+
+// placeWords are folders that say where or how something is deployed, and not what it is.
+var placeWords = []string{
+	"", ".", "overlay", "overlays", "env", "envs", "environments", "clusters", "deploy", "k8s", "kubernetes", "manifests",
+	"prod", "production", "preprod", "staging", "stage", "stg", "dev", "development", "test", "qa", "uat", "sandbox",
+}
+
+func namesAPlace(folder string, s *fleet.Service) bool {
+	stage, region, _ := strings.Cut(folder, "-")
+	isRegional := slices.Contains([]string{"prod", "production", "staging"}, stage) && len(region) <= len("eu-central-1")
+	return slices.Contains(placeWords, strings.ToLower(folder)) || isRegional || folder == s.Cluster || folder == s.Destination.Name
+}
