@@ -19,6 +19,7 @@ import (
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/inspect"
 	"argosy.example/argosy/internal/operate"
 	"argosy.example/argosy/internal/store"
 )
@@ -34,6 +35,7 @@ type Deps struct {
 	Auth     *auth.Authenticator
 	History  *history.Reader
 	Operator *operate.Operator
+	Inspect  *inspect.Inspector
 
 	// Console holds the console's files, or is nil in a build without them.
 	Console fs.FS
@@ -62,6 +64,7 @@ func New(deps Deps) *Server {
 	s.runRoutes()
 	s.actionRoutes()
 	s.batchRoutes()
+	s.inspectRoutes()
 	s.streamRoutes()
 	s.auditRoutes()
 	s.openAPIRoutes()

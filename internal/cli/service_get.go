@@ -3,18 +3,21 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/client"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/text"
 )
 
 func (a *App) serviceGetCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "get SERVICE", Short: "Show a service",
+		Use: "get SERVICE", Short: "Show a service, and why it is failing",
 		Example: "  argosy service get payments\n  argosy service get prod/team-a/web -o json",
 		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeServices,
 	}
@@ -24,11 +27,53 @@ func (a *App) serviceGetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		diagnosis, err := client.Get[*fleet.Diagnosis](ctx, c, client.ServicePath(service.ServiceKey)+"/diagnosis", nil)
+		if err != nil {
+			a.notef("The cause could not be worked out. %v", err)
+		}
 		if output.isJSON() {
-			return a.printJSON(service)
+			return a.printJSON(struct {
+				fleet.Service
+				Diagnosis *fleet.Diagnosis `json:"diagnosis"`
+			}{service, diagnosis})
+		}
+		if diagnosis != nil && diagnosis.Cause != fleet.CauseNone {
+			fmt.Fprintln(a.Out, describeDiagnosis(diagnosis))
 		}
 		return printTable(a.Out, serviceFacts(&service))
 	})
+}
+
+func describeDiagnosis(d *fleet.Diagnosis) string {
+	var out strings.Builder
+	line := func(format string, args ...any) { out.WriteString(text.Line(fmt.Sprintf(format, args...)) + "\n") }
+	line("%s", d.Summary)
+	for _, evidence := range d.Evidence {
+		if !evidence.Log {
+			line("  %s: %s", evidence.Source, evidence.Text)
+			continue
+		}
+		line("  %s:", evidence.Source)
+		for logged := range strings.SplitSeq(evidence.Text, "\n") {
+			line("    | %s", fleet.LogLine{Text: logged}.Printable(false))
+		}
+	}
+	for _, note := range d.Unseen {
+		line("  %s", note)
+	}
+	if d.NextStep != "" {
+		line("Next step: %s", d.NextStep)
+	}
+	for _, other := range d.Also {
+		line("Also: %s", other.Summary)
+	}
+	if run := d.Run; run != nil {
+		line("The run just before: #%d, a %s by %s, %s ago", run.Number, run.Kind, cmp.Or(run.Actor, "someone unknown"), age(run.StartedAt))
+		for _, change := range run.Changes {
+			line("  %s", change)
+		}
+	}
+	return out.String()
 }
 
 func serviceFacts(s *fleet.Service) [][]string {
@@ -61,6 +106,9 @@ func serviceFacts(s *fleet.Service) [][]string {
 	add("Auto-sync", yesNo(s.AutoSync))
 	if s.Pause != nil {
 		add("Paused", describePause(s.Pause)+", "+age(s.Pause.At)+" ago. "+s.Pause.Reason)
+	}
+	if ack := s.Acknowledgement; ack.Holds(time.Now()) {
+		add("Acknowledged", "by "+ack.Actor+" until "+ack.Until.Local().Format("2006-01-02 15:04")+": "+ack.Note)
 	}
 	add("ApplicationSet", s.ApplicationSet)
 	add("Parent", s.Parent)

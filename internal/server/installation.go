@@ -14,6 +14,7 @@ import (
 	"argosy.example/argosy/internal/discovery"
 	"argosy.example/argosy/internal/history"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/inspect"
 	"argosy.example/argosy/internal/operate"
 	"argosy.example/argosy/internal/store"
 )
@@ -44,6 +45,7 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i := &installation{options: options, cleanUp: func() {}}
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
 	i.Store, i.Index, i.Auth, i.Connect = s, x, auth.New(s, adminToken), connect.New(s, x)
+	i.Inspect = inspect.New(s, x, i.Connect)
 	i.discovery = discovery.New(s, x, i.Connect)
 	i.History, i.Operator = history.New(s, x, i.Connect), operate.New(s, x, i.Connect, i.discovery.Offer)
 	if assets, built := console.Assets(); built {
@@ -59,6 +61,7 @@ func (i *installation) start() {
 		i.Index.Follow,
 		i.discovery.Run,
 		i.owned("batches", i.Operator.RunBatches),
+		i.owned("inspect", i.Inspect.Tend),
 		i.owned("housekeeping", i.keepHouse),
 	} {
 		i.background.Go(func() { work(i.ctx) })

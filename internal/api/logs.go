@@ -1,0 +1,157 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"mime"
+	"net/http"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/inspect"
+	"argosy.example/argosy/internal/text"
+)
+
+type logsInput struct {
+	ServicePath
+	Pod       string `query:"pod" maxLength:"300" doc:"Without it, every pod."`
+	Container string `query:"container" maxLength:"300" doc:"Without it, every container."`
+	Follow    bool   `query:"follow" doc:"Go on with new lines and new pods."`
+	Previous  bool   `query:"previous" doc:"The container before the last restart."`
+	Tail      int    `query:"tail" minimum:"0" doc:"Start with so many lines of each container; 0 is all."`
+	Since     string `query:"since" maxLength:"40" doc:"An RFC 3339 time, or how long ago, such as 90s or 2h."`
+	Format    string `query:"format" enum:"events,text" default:"events" doc:"text is a file to download, without control sequences."`
+}
+
+func (in *logsInput) query() (inspect.LogQuery, error) {
+	q := inspect.LogQuery{Pod: in.Pod, Container: in.Container, Follow: in.Follow, Previous: in.Previous, Tail: in.Tail}
+	if ago, err := time.ParseDuration(in.Since); err == nil && ago >= 0 {
+		q.Since = time.Now().Add(-ago)
+	} else if q.Since, err = time.Parse(time.RFC3339Nano, in.Since); err != nil && in.Since != "" {
+		return q, fleet.Errorf(fleet.Invalid, "since must be a time such as 2026-03-01T14:00:00Z, or how long ago, such as 90s or 2h.")
+	}
+	return q, nil
+}
+
+func (s *Server) logRoutes() {
+	handleStream(s, route{ID: "stream-logs", Pattern: "GET " + servicePath + "/logs", Right: fleet.RightLogs,
+		Summary: `Read a service's logs: server-sent "lines" events, and then "end", or "failure" with a problem`}, "text/event-stream",
+		func(ctx context.Context, c *call, in *logsInput) (func(), error) {
+			query, err := in.query()
+			if err != nil {
+				return nil, err
+			}
+			subject, err := s.subject(c, in.ServicePath)
+			return func() { s.streamLogs(ctx, c, subject, query, in.Format == "text") }, err
+		})
+	document := s.huma.OpenAPI()
+	document.Paths[Prefix+servicePath+"/logs"].Get.Responses["200"].Content["text/event-stream"].Schema =
+		&huma.Schema{Type: huma.TypeArray, Items: document.Components.Schemas.Schema(reflect.TypeFor[fleet.LogLine](), true, "")}
+
+	handle(s, route{ID: "list-hook-logs", Pattern: "GET " + servicePath + "/runs/{number}/hook-logs", Right: fleet.RightLogs, Summary: "List the last lines of a run's failed hooks"},
+		func(ctx context.Context, c *call, in *struct {
+			ServicePath
+			Number int `path:"number" minimum:"1"`
+		},
+		) (List[fleet.HookLog], error) {
+			service, err := s.service(c, in.ServicePath)
+			if err != nil {
+				return List[fleet.HookLog]{}, err
+			}
+			logs, err := s.Store.HookLogs(ctx, service.ID, in.Number)
+			return listOf(logs), err
+		})
+}
+
+// headerWait is how long a followed log holds its headers back, so that a refusal can be a status.
+const headerWait = time.Second
+
+func (s *Server) streamLogs(ctx context.Context, c *call, subject *inspect.Subject, query inspect.LogQuery, asText bool) {
+	ctx, cancel := s.whileAllowed(ctx, c)
+	defer cancel()
+	out := &logWriter{eventWriter: eventWriter{c.Writer}, asText: asText, name: subject.Name}
+	// This goroutine alone writes. The reader waits for it, and so never runs ahead of a slow viewer.
+	batches, written, ended := make(chan []fleet.LogLine), make(chan error), make(chan error, 1)
+	go func() {
+		ended <- subject.Logs(ctx, query, func(lines []fleet.LogLine) error {
+			batches <- lines
+			return <-written
+		})
+	}()
+	quiet := time.NewTimer(keepalive)
+	defer quiet.Stop()
+	if query.Follow {
+		quiet.Reset(headerWait)
+	}
+	for {
+		select {
+		case lines := <-batches:
+			written <- out.lines(lines)
+		case <-quiet.C:
+			if quiet.Reset(keepalive); out.keepAlive() != nil {
+				cancel()
+			}
+		case err := <-ended:
+			if ctx.Err() == nil {
+				out.end(err)
+			}
+			return
+		}
+	}
+}
+
+// A logWriter writes a log as events or as a text file.
+type logWriter struct {
+	eventWriter
+	asText  bool
+	name    string
+	started bool
+}
+
+func (w *logWriter) start() {
+	if w.asText && !w.started {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": w.name + ".log"}))
+	}
+	w.started = true
+}
+
+func (w *logWriter) keepAlive() error {
+	if w.start(); w.asText {
+		return w.write("")
+	}
+	return w.eventWriter.keepAlive()
+}
+
+func (w *logWriter) lines(lines []fleet.LogLine) error {
+	if w.start(); !w.asText {
+		return w.send("lines", lines)
+	}
+	var file strings.Builder
+	for _, line := range lines {
+		if !line.Time.IsZero() {
+			file.WriteString(line.Time.UTC().Format(fleet.LogTimeLayout) + " ")
+		}
+		fmt.Fprintln(&file, strings.TrimSpace(text.Line(line.Source())+" "+line.Printable(false)))
+	}
+	return w.write(file.String())
+}
+
+func (w *logWriter) end(err error) {
+	switch {
+	case err != nil && !w.started:
+		writeProblem(w, problemOf(err))
+	case err != nil && w.asText:
+		panic(http.ErrAbortHandler) // a download that looks whole must be whole
+	case err != nil:
+		_ = w.send("failure", problemOf(err))
+	case w.asText:
+		_ = w.keepAlive()
+	default:
+		_ = w.send("end", none{})
+	}
+}

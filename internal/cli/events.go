@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/text"
+)
+
+func (a *App) eventsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "events SERVICE", Short: "List a service's Kubernetes events, warnings first", Example: "  argosy events checkout",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeServices,
+	}
+	output := formatFlag(command)
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
+		service, err := c.FindService(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		events, err := client.Get[api.EventList](ctx, c, client.ServicePath(service.ServiceKey)+"/events", nil)
+		if err != nil {
+			return err
+		}
+		if events.Skipped > 0 {
+			defer a.notef("The events of %s are left out; the unhealthy ones were asked first.", text.Count(events.Skipped, "resource"))
+		}
+		return printList(a, output, events.Items, []string{"TYPE", "REASON", "RESOURCE", "LAST SEEN", "COUNT", "MESSAGE"}, func(e fleet.KubernetesEvent) []string {
+			return []string{e.Type, e.Reason, e.Resource.Title(), age(e.LastSeen), strconv.Itoa(e.Count), e.Message}
+		})
+	})
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/text"
+)
+
+func (a *App) logsCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "logs SERVICE", Short: "Print the logs of a service's pods, merged by time",
+		Long: "Print the logs of a service's pods, merged by time. Following picks up new pods and reconnects by itself.\n" +
+			"With --follow, -o json prints one object a line.",
+		Example: "  argosy logs storefront -f --tail 20\n  argosy logs checkout --previous\n  argosy logs payments --since 15m --search timeout",
+	}
+	pod, container := a.podFlags(command, "all", "all")
+	follow := command.Flags().BoolP("follow", "f", false, "go on with new lines, until interrupted")
+	previous := command.Flags().BoolP("previous", "p", false, "read the container before the last restart")
+	tail := command.Flags().Int("tail", -1, "start with so many lines of each container; -1 is all")
+	var since moment
+	command.Flags().Var(&since, "since", "from this time, date, or so long ago (30m, 7d)")
+	p := &logPrinter{App: a, colours: map[string]string{}}
+	command.Flags().StringVar(&p.search, "search", "", "only lines with this text, in any letter case")
+	command.Flags().BoolVar(&p.timestamps, "timestamps", false, "begin each line with its time")
+	command.Flags().BoolVar(&p.prefix, "prefix", true, "begin each line with its pod and container")
+	command.MarkFlagsMutuallyExclusive("follow", "previous")
+	output := formatFlag(command)
+	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, _ []string) error {
+		if *tail == 0 {
+			_ = since.Set("0s")
+		}
+		query := url.Values{"pod": {*pod}, "container": {*container}, "follow": {strconv.FormatBool(*follow)},
+			"previous": {strconv.FormatBool(*previous)}, "tail": {strconv.Itoa(max(0, *tail))}, "since": {since.String()}}
+		p.search, p.colour, p.json = strings.ToLower(p.search), a.colourful(a.Out), output.isJSON()
+		p.out, p.list = bufio.NewWriter(a.Out), p.json && !*follow
+		err := c.Logs(ctx, service.ServiceKey, query, p.print)
+		if *follow && ctx.Err() != nil {
+			return nil
+		}
+		return p.finish(err)
+	})
+}
+
+type logPrinter struct {
+	*App
+	search                     string
+	timestamps, prefix, colour bool
+	// A list is one JSON object, written as its items come so that a long log is never held.
+	json, list       bool
+	out              *bufio.Writer
+	colours          map[string]string
+	printed, written int
+	complained       bool
+}
+
+func (p *logPrinter) print(lines []fleet.LogLine) error {
+	for _, line := range lines {
+		if line.Notice {
+			_ = p.out.Flush()
+			p.complained = p.complained || line.Pod != ""
+			p.notef("%s", strings.TrimSpace(line.Source()+" "+line.Printable(false)))
+			continue
+		}
+		if p.written++; p.search != "" && !strings.Contains(strings.ToLower(line.Printable(false)), p.search) {
+			continue
+		}
+		if p.printed++; p.json {
+			p.printJSONLine(line)
+		} else {
+			p.printText(line)
+		}
+	}
+	return p.out.Flush()
+}
+
+func (p *logPrinter) printJSONLine(line fleet.LogLine) {
+	data, _ := json.Marshal(line)
+	switch {
+	case !p.list:
+		data = append(data, '\n')
+	case p.printed == 1:
+		_, _ = p.out.WriteString("{\"items\": [\n")
+	default:
+		_, _ = p.out.WriteString(",\n")
+	}
+	_, _ = p.out.Write(data) // Flush reports it
+}
+
+func (p *logPrinter) printText(line fleet.LogLine) {
+	if p.timestamps {
+		_, _ = p.out.WriteString(paint(p.colour, "2", line.Time.Local().Format(fleet.LogTimeLayout)) + " ")
+	}
+	if p.prefix {
+		if p.colours[line.Pod] == "" {
+			p.colours[line.Pod] = []string{"34", "35", "36", "32", "33"}[len(p.colours)%5]
+		}
+		_, _ = p.out.WriteString(paint(p.colour, p.colours[line.Pod], text.Line(line.Source())) + " ")
+	}
+	_, _ = p.out.WriteString(line.Printable(p.colour) + "\n")
+}
+
+// finish fails when Kubernetes only complained, as it does of a previous container that never was.
+func (p *logPrinter) finish(err error) error {
+	switch {
+	case err != nil:
+		return err
+	case p.complained && p.written == 0:
+		return exitStatus(1)
+	case p.list && p.printed == 0:
+		_, _ = p.out.WriteString("{\"items\": [], \"total\": 0}\n")
+	case p.list:
+		_, _ = p.out.WriteString("\n], \"total\": " + strconv.Itoa(p.printed) + "}\n")
+	}
+	return p.out.Flush()
+}

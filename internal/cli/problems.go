@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/text"
+)
+
+func (a *App) problemsCommand() *cobra.Command {
+	command := &cobra.Command{Use: "problems", Short: "List the failing services, grouped by cause", Args: cobra.NoArgs, Example: "  argosy problems --watch"}
+	output := formatFlag(command)
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
+		problems, err := client.Get[api.Problems](ctx, c, "/problems", nil)
+		if err != nil {
+			return err
+		}
+		if more := problems.Total - len(problems.Items); more > 0 {
+			defer a.notef("There are %d more. 'argosy service list --flag problem' lists every failing service.", more)
+		}
+		if problems.Acknowledged.Total > 0 {
+			defer a.notef("Acknowledged, and left out: %s.", text.Count(problems.Acknowledged.Total, "service"))
+		}
+		return printList(a, output, problems.Items, []string{"SERVICE", "SINCE", "CAUSE"}, func(g fleet.ProblemGroup) []string {
+			who := g.Services[0].String()
+			if g.Total > 1 {
+				who += fmt.Sprintf(" and %d more", g.Total-1)
+			}
+			return []string{who, age(g.Since), g.Summary}
+		})
+	})
+}
+
+func (a *App) acknowledgeCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "acknowledge SERVICE", Aliases: []string{"ack"}, Short: "Keep a known problem out of the way for a time",
+		Long:    "Keep a known problem off the overview until the time is up, or until the service recovers.",
+		Example: "  argosy acknowledge checkout --note 'the database team is on it' --for 4h\n  argosy acknowledge checkout --withdraw",
+	}
+	var request api.AcknowledgeRequest
+	span := duration(8 * time.Hour)
+	command.Flags().StringVar(&request.Note, "note", "", "what is known, and who is on it")
+	command.Flags().Var(&span, "for", "how long, up to 90d")
+	command.Flags().BoolVar(&request.SameCause, "same-cause", false, "also every service that 'argosy problems' groups with it")
+	withdraw := command.Flags().Bool("withdraw", false, "end the acknowledgement")
+	command.MarkFlagsOneRequired("note", "withdraw")
+	command.MarkFlagsMutuallyExclusive("note", "withdraw")
+	command.MarkFlagsMutuallyExclusive("same-cause", "withdraw")
+	output := formatFlag(command)
+	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, _ []string) error {
+		path := client.ServicePath(service.ServiceKey) + "/acknowledgement"
+		if *withdraw {
+			if err := c.Do(ctx, http.MethodDelete, path, nil, nil, nil); err != nil {
+				return err
+			}
+			return a.printResult(output, api.List[fleet.ServiceKey]{Items: []fleet.ServiceKey{service.ServiceKey}, Total: 1}, "%s is no longer acknowledged.", service.Name)
+		}
+		request.Until = time.Now().Add(time.Duration(span))
+		covered, err := client.Send[api.List[fleet.ServiceKey]](ctx, c, http.MethodPut, path, request)
+		if err != nil {
+			return err
+		}
+		return a.printResult(output, covered, "Acknowledged %s until %s.", text.Count(covered.Total, "service"), request.Until.Format("2006-01-02 15:04"))
+	})
+}

@@ -1,0 +1,265 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+const (
+	// A feed keeps this much of a container's log for its readers.
+	feedLines = 2048
+	feedBytes = 512 << 10
+	// patience is how long a slow reader may hold others up before it loses lines.
+	patience = time.Second
+
+	firstRetry = 250 * time.Millisecond
+	lastRetry  = 5 * time.Second
+)
+
+// A feed reads one container's log once, for all who want it. When its buffer is full it waits for
+// its readers, so memory stays bounded and a lone reader loses nothing however slow it is.
+type feed struct {
+	request fleet.LogRequest
+	stop    context.CancelFunc
+	opened  time.Time
+	room    chan struct{} // a reader has moved on
+
+	mu      sync.Mutex
+	lines   []heldLine
+	first   int // the number of lines[0]
+	bytes   int
+	readers map[*reader]bool
+	closing bool // the pod is gone: do not reconnect
+	done    bool
+	err     error
+}
+
+type heldLine struct {
+	fleet.LogLine
+	arrived time.Time
+}
+
+// A reader is one viewer's place in a feed.
+type reader struct {
+	feed  *feed
+	wake  chan struct{} // shared by the readers of one viewer
+	since time.Time
+
+	// These belong to the feed's lock.
+	next int
+	held time.Duration // how long it has kept the feed waiting since it last caught up
+}
+
+// feeds are the open feeds of all services.
+type feeds struct {
+	mu   sync.Mutex
+	open map[string][]*feed
+}
+
+// join gives a reader of a feed that already has all that the request wants, or else of a new one.
+func (fs *feeds) join(key string, source Workloads, request fleet.LogRequest, wake chan struct{}) (r *reader, leave func()) {
+	key += fmt.Sprint(" ", request.Pod.ID(), " ", request.Container, " ", request.Follow, " ", request.Previous)
+	r = &reader{wake: wake, since: request.Since}
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	if !slices.ContainsFunc(fs.open[key], func(f *feed) bool { return f.admit(r, request) }) {
+		ctx, stop := context.WithCancel(context.Background())
+		r.feed = &feed{request: request, stop: stop, opened: time.Now(), room: make(chan struct{}, 1), readers: map[*reader]bool{r: true}}
+		if fs.open == nil {
+			fs.open = map[string][]*feed{}
+		}
+		fs.open[key] = append(fs.open[key], r.feed)
+		go r.feed.run(ctx, source)
+	}
+	return r, func() {
+		fs.mu.Lock()
+		defer fs.mu.Unlock()
+		if r.feed.release(r) {
+			r.feed.stop()
+			if fs.open[key] = slices.DeleteFunc(fs.open[key], func(f *feed) bool { return f == r.feed }); len(fs.open[key]) == 0 {
+				delete(fs.open, key)
+			}
+		}
+	}
+}
+
+func (f *feed) admit(r *reader, wish fleet.LogRequest) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	sameStart := wish.Tail == f.request.Tail && !wish.Since.Before(f.request.Since)
+	hasTail := wish.Tail > 0 && len(f.lines) >= wish.Tail
+	hasSince := wish.Tail == 0 && len(f.lines) > 0 && !f.lines[0].Notice && f.lines[0].Time.Before(wish.Since)
+	if covers := hasSince || (sameStart && (f.first == 0 || hasTail)); !covers || f.done || f.closing {
+		return false
+	}
+	r.feed, r.next, f.readers[r] = f, f.first, true
+	if hasTail {
+		r.next += len(f.lines) - wish.Tail
+	}
+	return true
+}
+
+// release reports whether that was the last reader.
+func (f *feed) release(r *reader) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.readers, r)
+	signal(f.room)
+	return len(f.readers) == 0
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func (f *feed) run(ctx context.Context, source Workloads) {
+	err := f.read(ctx, source)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.done, f.err = true, err
+	for r := range f.readers {
+		signal(r.wake)
+	}
+}
+
+// read reconnects a followed log whenever it ends, since a container may start again.
+func (f *feed) read(ctx context.Context, source Workloads) error {
+	var position fleet.LogPosition
+	request, retry, lastNotice := f.request, firstRetry, ""
+	emit := func(line fleet.LogLine) error {
+		switch {
+		case line.Notice && line.Text == lastNotice, !line.Notice && !position.Advance(line.Time):
+			return nil
+		case line.Notice:
+			lastNotice = line.Text
+		default:
+			lastNotice, retry = "", firstRetry
+		}
+		return f.add(ctx, line)
+	}
+	for {
+		err := source.Logs(ctx, request, emit)
+		if !request.Follow || ctx.Err() != nil || fleet.CodeOf(err) == fleet.Forbidden {
+			return err
+		}
+		if err != nil && (!position.Started() || retry > firstRetry) { // one break that mends at once is not worth a word
+			_ = emit(fleet.LogLine{Pod: request.Pod.Name, Container: request.Container, Notice: true, Text: "Reconnecting. " + reason(err)})
+		}
+		if position.Resume(); !position.Time.IsZero() {
+			request.Since, request.Tail = position.Time, 0
+		} else if err == nil && !position.Started() {
+			request.Tail = 0 // the log was empty, so all that comes is new
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(retry):
+			retry = min(2*retry, lastRetry)
+		}
+		if f.isClosing() {
+			return nil
+		}
+	}
+}
+
+func (f *feed) isClosing() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.closing
+}
+
+func (f *feed) closeWhenEnded() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.closing = true
+}
+
+func (f *feed) add(ctx context.Context, line fleet.LogLine) error {
+	for waited := time.Duration(0); !f.tryAdd(line, waited); {
+		began := time.Now()
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-f.room:
+		case <-time.After(patience / 4):
+		}
+		waited = time.Since(began)
+	}
+	return nil
+}
+
+func (f *feed) tryAdd(line fleet.LogLine, waited time.Duration) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for len(f.lines) >= feedLines || (f.bytes+len(line.Text) > feedBytes && len(f.lines) > 0) {
+		if !f.mayDropOldest(waited) {
+			return false
+		}
+		f.bytes -= len(f.lines[0].Text)
+		f.lines[0] = heldLine{}
+		f.lines, f.first, waited = f.lines[1:], f.first+1, 0
+	}
+	f.lines, f.bytes = append(f.lines, heldLine{line, time.Now()}), f.bytes+len(line.Text)
+	for r := range f.readers {
+		signal(r.wake)
+	}
+	return true
+}
+
+// mayDropOldest waits for every reader, but for only so long once another is ready for more.
+func (f *feed) mayDropOldest(waited time.Duration) bool {
+	someoneAhead := false
+	for r := range f.readers {
+		someoneAhead = someoneAhead || r.next > f.first
+	}
+	may := someoneAhead
+	for r := range f.readers {
+		if r.next <= f.first && someoneAhead {
+			r.held += waited
+			may = may && r.held >= patience
+		}
+	}
+	return may
+}
+
+// feedState is how a feed stood when a reader took from it.
+type feedState struct {
+	done        bool // and all of it has been taken
+	err         error
+	lastArrival time.Time
+}
+
+// take appends the reader's next lines, after a notice if it has lost some.
+func (r *reader) take(into []heldLine) ([]heldLine, feedState) {
+	const batch = 256
+	f := r.feed
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if lost := f.first - r.next; lost > 0 {
+		into = append(into, heldLine{LogLine: fleet.LogLine{Pod: f.request.Pod.Name, Container: f.request.Container, Notice: true, Dropped: lost,
+			Text: fmt.Sprintf("%d lines were dropped, because they came faster than they were read.", lost)}})
+		r.next = f.first
+	}
+	for ; r.next < f.first+len(f.lines) && len(into) < batch; r.next++ {
+		if line := f.lines[r.next-f.first]; line.Time.IsZero() || !line.Time.Before(r.since) {
+			into = append(into, line)
+		}
+	}
+	signal(f.room)
+	state := feedState{err: f.err}
+	if n := len(f.lines); n > 0 {
+		state.lastArrival = f.lines[n-1].arrived
+	}
+	if r.next == f.first+len(f.lines) {
+		r.held, state.done = 0, f.done
+	}
+	return into, state
+}

@@ -1,0 +1,100 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// Pods lists a service's pods.
+func (s *Subject) Pods(ctx context.Context) ([]fleet.Pod, error) { return s.workloads.Pods(ctx) }
+
+// Pod reads the containers of one of a service's pods.
+func (s *Subject) Pod(ctx context.Context, name string) (fleet.PodDetail, error) {
+	pods, err := s.Pods(ctx)
+	if err != nil {
+		return fleet.PodDetail{}, err
+	}
+	pod, err := pickPod(pods, name)
+	if err != nil {
+		return fleet.PodDetail{}, err
+	}
+	return s.workloads.Pod(ctx, pod.Ref())
+}
+
+func pickPod(pods []fleet.Pod, name string) (fleet.Pod, error) {
+	var names []string
+	for _, pod := range pods {
+		if pod.Name == name {
+			return pod, nil
+		}
+		names = append(names, pod.Name)
+	}
+	return fleet.Pod{}, fleet.Errorf(fleet.NotFound, "The service has no pod %q. It has %s.", name, cmp.Or(some(names, 10), "none"))
+}
+
+type containerSpec struct {
+	Name, Image, RestartPolicy   string
+	ReadinessProbe, StartupProbe any
+	Resources                    struct{ Limits struct{ Memory string } }
+}
+
+type containerState struct {
+	Running    any
+	Waiting    struct{ Reason, Message string }
+	Terminated *struct {
+		ExitCode        int
+		Reason, Message string
+	}
+}
+
+type containerStatus struct {
+	Name, Image      string
+	Ready            bool
+	RestartCount     int
+	State, LastState containerState
+}
+
+// ParsePod reads a pod's JSON. What it cannot read, it leaves out.
+func ParsePod(data []byte) fleet.PodDetail {
+	var pod struct {
+		Metadata struct{ Annotations map[string]string }
+		Spec     struct{ Containers, InitContainers []containerSpec }
+		Status   struct {
+			Conditions                               []struct{ Type, Status, Reason, Message string }
+			ContainerStatuses, InitContainerStatuses []containerStatus
+		}
+	}
+	_ = json.Unmarshal(data, &pod)
+	var detail fleet.PodDetail
+	for i, spec := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
+		container := fleet.Container{Name: spec.Name, Image: spec.Image, MemoryLimit: spec.Resources.Limits.Memory,
+			Init: i >= len(pod.Spec.Containers) && spec.RestartPolicy != "Always", Probed: spec.ReadinessProbe != nil || spec.StartupProbe != nil}
+		at := len(detail.Containers)
+		if spec.Name == pod.Metadata.Annotations["kubectl.kubernetes.io/default-container"] {
+			at = 0
+		}
+		detail.Containers = slices.Insert(detail.Containers, at, container)
+	}
+	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+		i := slices.IndexFunc(detail.Containers, func(c fleet.Container) bool { return c.Name == status.Name })
+		if i < 0 {
+			i, detail.Containers = len(detail.Containers), append(detail.Containers, fleet.Container{Name: status.Name, Image: status.Image})
+		}
+		c := &detail.Containers[i]
+		c.Ready, c.Restarts, c.Running = status.Ready, status.RestartCount, status.State.Running != nil
+		c.Waiting, c.Message = status.State.Waiting.Reason, status.State.Waiting.Message
+		if ended := cmp.Or(status.State.Terminated, status.LastState.Terminated); ended != nil {
+			c.Exit, c.Message = &fleet.Exit{Code: ended.ExitCode, Reason: ended.Reason}, cmp.Or(ended.Message, c.Message)
+		}
+	}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == "PodScheduled" && condition.Status == "False" {
+			detail.Unschedulable = cmp.Or(condition.Message, condition.Reason)
+		}
+	}
+	return detail
+}

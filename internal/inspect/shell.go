@@ -1,0 +1,64 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// Shell is an open shell, and where it runs.
+type Shell struct {
+	Terminal
+	Pod, Container string
+}
+
+// Shell opens a shell in a container. Without names it takes a running pod's default container.
+func (s *Subject) Shell(ctx context.Context, podName, container string) (Shell, error) {
+	if err := s.client.CheckWritable(); err != nil {
+		return Shell{}, err
+	}
+	pods, err := s.Pods(ctx)
+	if err != nil {
+		return Shell{}, err
+	}
+	if podName == "" {
+		if len(pods) == 0 {
+			return Shell{}, fleet.Errorf(fleet.Conflict, "%s has no pods, so there is nowhere to open a shell.", s.Name)
+		}
+		podName = slices.MinFunc(pods, func(a, b fleet.Pod) int {
+			return cmp.Or(first(a.Status == "Running", b.Status == "Running"), first(a.Health == fleet.Healthy, b.Health == fleet.Healthy))
+		}).Name
+	}
+	pod, err := pickPod(pods, podName)
+	if err != nil {
+		return Shell{}, err
+	}
+	if container, err = s.pickContainer(ctx, pod, container); err != nil {
+		return Shell{}, err
+	}
+	terminal, err := s.workloads.Shell(ctx, pod.Ref(), container)
+	return Shell{terminal, pod.Name, container}, err
+}
+
+func (s *Subject) pickContainer(ctx context.Context, pod fleet.Pod, wanted string) (string, error) {
+	detail, err := s.workloads.Pod(ctx, pod.Ref())
+	if len(detail.Containers) == 0 {
+		if wanted != "" {
+			return wanted, nil
+		}
+		return "", cmp.Or(err, fleet.Errorf(fleet.Conflict, "Argo CD does not say which containers %s has. Name one.", pod.Name))
+	}
+	var names []string
+	for _, c := range detail.Containers {
+		if names = append(names, c.Name); c.Name != wanted && wanted != "" {
+			continue
+		}
+		if c.Waiting != "" {
+			return "", notRunning(pod.Name, c.Name)
+		}
+		return c.Name, nil
+	}
+	return "", fleet.Errorf(fleet.NotFound, "Pod %s has no container %q. Choose from %s.", pod.Name, wanted, some(names, 10))
+}
