@@ -1,0 +1,119 @@
+import { Button, NativeSelect, Textarea } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { servicePathParams, serviceTopic } from "~/api/fleet";
+import { refreshTopics } from "~/api/queryClient";
+import { useRights } from "~/api/session";
+import type { Schemas, Service } from "~/api/types";
+import { plural } from "~/lib/format";
+import { notifyFailure } from "~/lib/notify";
+import { Dialog } from "~/ui/Dialog";
+import { Ago } from "~/ui/Time";
+
+const route = "/services/{instance}/{appNamespace}/{name}/acknowledgement";
+const spans = [
+  { value: "1", label: "1 hour" },
+  { value: "8", label: "8 hours" },
+  { value: "24", label: "1 day" },
+  { value: "168", label: "1 week" },
+  { value: "720", label: "30 days" },
+];
+
+export function acknowledgementOf({ acknowledgement }: Service) {
+  return acknowledgement && Date.parse(acknowledgement.until) > Date.now() ? acknowledgement : undefined;
+}
+
+export function Acknowledged({
+  acknowledgement: { actor, note, until },
+}: {
+  acknowledgement: Schemas["Acknowledgement"];
+}) {
+  return (
+    <p className="muted wrap">
+      Acknowledged by {actor}, ends <Ago time={until} />: {note}
+    </p>
+  );
+}
+
+/** Acknowledges the services' problem, or takes that back. With `group`, it covers all that share the first one's cause. */
+export function AcknowledgeButton({ services, group }: { services: Service[]; group?: number }) {
+  const [asking, setAsking] = useState(false);
+  const [service] = services;
+  const may = useRights()("operate");
+  const refresh = () => refreshTopics("services", ...services.map(serviceTopic));
+  const withdraw = useMutation({
+    mutationFn: (service: Service) => answer(api.DELETE(route, { params: { path: servicePathParams(service) } })),
+    onSuccess: refresh,
+    onError: (error) => notifyFailure("The acknowledgement stays", error),
+  });
+  if (!may || !service) return null;
+  if (acknowledgementOf(service)) {
+    return (
+      <Button size="compact-sm" loading={withdraw.isPending} onClick={() => withdraw.mutate(service)}>
+        Withdraw
+      </Button>
+    );
+  }
+  return (
+    <>
+      <Button size="compact-sm" onClick={() => setAsking(true)}>
+        {group ? "Acknowledge all" : "Acknowledge"}
+      </Button>
+      {asking && (
+        <AcknowledgeDialog service={service} group={group} onDone={refresh} onClose={() => setAsking(false)} />
+      )}
+    </>
+  );
+}
+
+function AcknowledgeDialog({
+  service,
+  group,
+  onDone,
+  onClose,
+}: {
+  service: Service;
+  group?: number;
+  onDone: () => void;
+  onClose: () => void;
+}) {
+  const [note, setNote] = useState("");
+  const [hours, setHours] = useState("8");
+  const request = useMutation({
+    mutationFn: () => {
+      const body = {
+        note,
+        until: new Date(Date.now() + Number(hours) * 3_600_000).toISOString(),
+        sameCause: group !== undefined,
+      };
+      return answer(api.PUT(route, { params: { path: servicePathParams(service) }, body }));
+    },
+    onSuccess: () => {
+      onClose();
+      onDone();
+    },
+  });
+  return (
+    <Dialog
+      title={`Acknowledge ${group ? plural(group, "service") : service.name}`}
+      submitLabel="Acknowledge"
+      request={request}
+      disabled={note.trim() === ""}
+      onSubmit={() => request.mutate()}
+      onClose={onClose}
+    >
+      <p className="muted">The problem leaves “Needs attention” until the time is up, or until the service recovers.</p>
+      <Textarea
+        label="Note"
+        placeholder="What is known, and who is on it"
+        required
+        data-autofocus
+        maxLength={500}
+        value={note}
+        onChange={(event) => setNote(event.currentTarget.value)}
+      />
+      <NativeSelect label="For" data={spans} value={hours} onChange={(event) => setHours(event.currentTarget.value)} />
+    </Dialog>
+  );
+}

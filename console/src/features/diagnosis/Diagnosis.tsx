@@ -1,0 +1,186 @@
+import { Button } from "@mantine/core";
+import { IconAlertCircle, IconAlertTriangle, IconChevronDown, IconChevronUp, IconProgress } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { servicePath, servicePathParams, serviceTopic } from "~/api/fleet";
+import { useRights } from "~/api/session";
+import type { Schemas, Service } from "~/api/types";
+import { usePathParams } from "~/lib/url";
+import { Notice } from "~/ui/Notice";
+import { Loading } from "~/ui/States";
+import type { Tone } from "~/ui/Status";
+import { Ago } from "~/ui/Time";
+import { resourceId } from "../manifest/resources";
+import { AcknowledgeButton, Acknowledged, acknowledgementOf } from "./Acknowledge";
+import classes from "./Diagnosis.module.css";
+import { Evidence } from "./Evidence";
+
+type Finding = Schemas["Finding"];
+
+const tones: Record<string, Tone> = {
+  progressing: "busy",
+  drift: "warn",
+  "rollout-paused": "warn",
+  "hook-waiting": "warn",
+};
+
+export default function Diagnosis({ service }: { service: Service }) {
+  const troubled = service.status !== "success" || service.problem !== undefined;
+  const query = useQuery({
+    queryKey: ["diagnosis", service.id],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/diagnosis", {
+          params: { path: servicePathParams(service) },
+          signal,
+        }),
+      ),
+    meta: { topics: [serviceTopic(service)] },
+    enabled: troubled,
+    refetchInterval: 10_000,
+  });
+  if (!troubled || query.data?.cause === "none") return null;
+  if (query.data) return <Explanation service={service} diagnosis={query.data} outdated={query.isRefetchError} />;
+  if (!query.error)
+    return (
+      <div className={classes.card} data-tone="neutral">
+        <Loading rows={2} inset />
+      </div>
+    );
+  return (
+    <Notice
+      tone="warn"
+      title="The cause could not be worked out"
+      action={<Button onClick={() => query.refetch()}>Try again</Button>}
+    >
+      {query.error.message} {service.problem?.message}
+    </Notice>
+  );
+}
+
+function Explanation({
+  service,
+  diagnosis,
+  outdated,
+}: {
+  service: Service;
+  diagnosis: Schemas["Diagnosis"];
+  outdated: boolean;
+}) {
+  const { tab } = usePathParams<{ tab?: string }>();
+  const acknowledgement = acknowledgementOf(service);
+  // The other tabs need the room, so there it starts as one line.
+  const [choice, setChoice] = useState<{ tab?: string; open: boolean }>();
+  const open =
+    choice && choice.tab === tab ? choice.open : !tab && !acknowledgement && diagnosis.cause !== "progressing";
+  const tone = acknowledgement ? "neutral" : (tones[diagnosis.cause] ?? "bad");
+  const Glyph = diagnosis.cause === "progressing" ? IconProgress : tone === "bad" ? IconAlertCircle : IconAlertTriangle;
+  return (
+    <section className={classes.card} data-tone={tone} aria-label="Diagnosis">
+      <header className={classes.head}>
+        <Glyph size={18} className={classes.icon} aria-hidden />
+        <div className={classes.headline}>
+          <h2>{diagnosis.summary}</h2>
+          {acknowledgement && <Acknowledged acknowledgement={acknowledgement} />}
+          {outdated && <p className="muted">This could not be brought up to date.</p>}
+        </div>
+        <div className={classes.buttons}>
+          {service.problem && <AcknowledgeButton services={[service]} />}
+          <Button
+            size="compact-sm"
+            variant="subtle"
+            color="gray"
+            aria-expanded={open}
+            onClick={() => setChoice({ tab, open: !open })}
+            rightSection={open ? <IconChevronUp size={14} /> : <IconChevronDown size={14} />}
+          >
+            Details
+          </Button>
+        </div>
+      </header>
+      {open && (
+        <div className={classes.body}>
+          <div className={classes.column}>
+            <Evidence items={diagnosis.evidence} />
+            {diagnosis.unseen.map((note) => (
+              <p key={note} className="muted wrap">
+                {note}
+              </p>
+            ))}
+            {diagnosis.also.map((finding) => (
+              <details key={finding.cause} className={classes.also}>
+                <summary>
+                  <span className="muted">Also:</span> {finding.summary}
+                </summary>
+                <Evidence items={finding.evidence} />
+                <p>{finding.nextStep}</p>
+              </details>
+            ))}
+          </div>
+          <div className={classes.column}>
+            {diagnosis.nextStep && (
+              <div>
+                <h3 className={classes.label}>Next step</h3>
+                <p className="wrap">{diagnosis.nextStep}</p>
+                <Shortcuts service={service} finding={diagnosis} />
+              </div>
+            )}
+            {diagnosis.run && <RunBefore service={service} run={diagnosis.run} />}
+          </div>
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Shortcuts({ service, finding: { resource, container, cause } }: { service: Service; finding: Finding }) {
+  const mayReadLogs = useRights()("logs");
+  if (!resource) return null;
+  const previous = cause === "crash-loop" || cause === "out-of-memory";
+  const drifted = cause === "drift" || cause === "not-deployed";
+  const logs =
+    resource.kind === "Pod" ? { pod: resource.name, container, previous: previous ? "true" : undefined } : {};
+  return (
+    <div className={classes.shortcuts}>
+      {mayReadLogs && (previous || cause === "probe-failing" || cause.startsWith("hook")) && (
+        <Link className="link" to={servicePath(service, "logs")} search={logs}>
+          Read the log
+        </Link>
+      )}
+      <Link
+        className="link"
+        to={servicePath(service, "manifest")}
+        search={{ resource: resourceId(resource), only: drifted ? "drifted" : undefined }}
+      >
+        {drifted ? "See the diff" : `See the ${resource.kind}`}
+      </Link>
+      {!drifted && (
+        <Link className="link" to={servicePath(service, "events")}>
+          See the events
+        </Link>
+      )}
+    </div>
+  );
+}
+
+function RunBefore({ service, run }: { service: Service; run: Schemas["PrecedingRun"] }) {
+  return (
+    <div>
+      <h3 className={classes.label}>The run just before</h3>
+      <p>
+        <Link className="link strong" to={servicePath(service, "runs")}>
+          #{run.number}
+        </Link>
+        , a {run.kind}
+        {run.actor && ` by ${run.actor}`}, <Ago time={run.startedAt} />
+      </p>
+      <ul className={classes.changes}>
+        {run.changes.map((change) => (
+          <li key={change}>{change}</li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,12 @@
+import type { Schemas } from "~/api/types";
+import { plainText } from "../logs/ansi";
+import classes from "./Diagnosis.module.css";
+
+export function Evidence({ items }: { items: Schemas["Evidence"][] }) {
+  return items.map(({ source, text, log }) => (
+    <figure key={source + text} className={classes.evidence}>
+      <figcaption className={classes.label}>{source}</figcaption>
+      {log ? <pre>{text.split("\n").map(plainText).join("\n")}</pre> : <p className="wrap">{text}</p>}
+    </figure>
+  ));
+}

@@ -1,0 +1,189 @@
+import { Button } from "@mantine/core";
+import { IconCircleCheck, IconHourglass, IconStack2 } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { instancesQuery, servicePath } from "~/api/fleet";
+import type { Schemas, Service } from "~/api/types";
+import { formatNumber, plural } from "~/lib/format";
+import { Panel } from "~/ui/Page";
+import { Place, ServiceFlags, TypeTag } from "~/ui/Place";
+import { Row, Rows, rowLink } from "~/ui/Rows";
+import { Empty, Loaded } from "~/ui/States";
+import { StatusMark, Tag } from "~/ui/Status";
+import { Ago } from "~/ui/Time";
+import { AcknowledgeButton, Acknowledged } from "./Acknowledge";
+import classes from "./Diagnosis.module.css";
+
+type Problems = Schemas["Problems"];
+
+export default function ProblemGroups() {
+  const query = useQuery({
+    queryKey: ["problems"],
+    queryFn: ({ signal }) => answer(api.GET("/problems", { signal })),
+    meta: { topics: ["services", "instances"] },
+    // Causes are looked into in the background, and acknowledgements end by themselves.
+    refetchInterval: ({ state }) => (state.data?.items.some((group) => group.cause === "") ? 2000 : 30_000),
+  });
+  // Rows must not move under the pointer.
+  const [held, hold] = useState<Problems["items"]>();
+  return (
+    <Loaded query={query}>
+      {({ items, total, services, acknowledged }) => (
+        <>
+          <div
+            onPointerEnter={() => hold(items)}
+            onPointerLeave={() => hold(undefined)}
+            onClickCapture={() => hold(undefined)}
+          >
+            <Panel
+              title="Needs attention"
+              flush
+              note={total > 0 && `${plural(total, "problem")}, ${plural(services, "service")}`}
+              actions={
+                total > 0 && (
+                  <Link className="link muted" to="/services" search={{ flag: "problem", sort: "urgency" }}>
+                    See all
+                  </Link>
+                )
+              }
+            >
+              {items.length === 0 ? (
+                <Calm acknowledged={acknowledged.total} />
+              ) : (
+                <Rows>
+                  {(held?.length ? held : items).map((group) => (
+                    <GroupRow key={group.services[0]?.id} group={group} />
+                  ))}
+                </Rows>
+              )}
+              {total > items.length && <p className={classes.more}>and {formatNumber(total - items.length)} more</p>}
+            </Panel>
+          </div>
+          {acknowledged.total > 0 && <AcknowledgedList list={acknowledged} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Calm({ acknowledged }: { acknowledged: number }) {
+  const instances = useQuery(instancesQuery).data?.items ?? [];
+  if (instances.some((instance) => instance.stale || instance.state !== "connected")) {
+    return (
+      <Empty icon={IconHourglass} title="No known problems">
+        Argosy does not see every instance now, so there may be some.
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={IconCircleCheck} tone="good" title="Nothing needs you">
+      {acknowledged > 0
+        ? "Every known problem is acknowledged."
+        : "No service has failed, and none has an error condition."}
+    </Empty>
+  );
+}
+
+function Named({ service }: { service: Service }) {
+  return (
+    <>
+      <Link to={servicePath(service)} className={rowLink}>
+        {service.name}
+      </Link>
+      <Place of={service} />
+      {(service.environmentType === "PRODUCTION" || service.unclassified) && (
+        <TypeTag type={service.environmentType} unclassified={service.unclassified} />
+      )}
+    </>
+  );
+}
+
+const namesShown = 4;
+
+function GroupRow({ group }: { group: Schemas["ProblemGroup"] }) {
+  const [all, showAll] = useState(false);
+  const [service] = group.services;
+  const since = group.since && <Ago time={group.since} />;
+  if (!service) return null;
+  if (group.total === 1) {
+    return (
+      <Row
+        icon={<StatusMark status={service.status} iconOnly />}
+        title={
+          <>
+            <Named service={service} />
+            <ServiceFlags service={service} />
+          </>
+        }
+        end={since}
+      >
+        <span className={classes.clamped}>{group.summary}</span>
+      </Row>
+    );
+  }
+  const shown = all ? group.services : group.services.slice(0, namesShown);
+  const hidden = group.total - shown.length;
+  return (
+    <Row
+      icon={<IconStack2 size={16} color="var(--bad)" aria-hidden />}
+      end={since}
+      title={
+        <>
+          <span className="strong">{plural(group.total, "service")}, one cause</span>
+          {group.production && <Tag tone="bad">Affects production</Tag>}
+        </>
+      }
+    >
+      <span className={classes.clamped}>{group.summary}</span>
+      <div className={classes.members}>
+        {shown.map((member) => (
+          <Link
+            key={member.id}
+            className="link"
+            to={servicePath(member)}
+            title={`${member.environment} on ${member.cluster}`}
+          >
+            {member.name}
+          </Link>
+        ))}
+        {hidden > 0 &&
+          (all ? (
+            <span>and {formatNumber(hidden)} more</span>
+          ) : (
+            <Button size="compact-xs" variant="subtle" color="gray" onClick={() => showAll(true)}>
+              {formatNumber(hidden)} more
+            </Button>
+          ))}
+        <AcknowledgeButton services={group.services} group={group.total} />
+      </div>
+    </Row>
+  );
+}
+
+function AcknowledgedList({ list }: { list: Problems["acknowledged"] }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <Panel
+      title="Acknowledged"
+      note={formatNumber(list.total)}
+      flush
+      actions={
+        <Button size="compact-xs" variant="subtle" color="gray" aria-expanded={open} onClick={() => setOpen(!open)}>
+          {open ? "Hide" : "Show"}
+        </Button>
+      }
+    >
+      {open && (
+        <Rows>
+          {list.items.map((service) => (
+            <Row key={service.id} title={<Named service={service} />} end={<AcknowledgeButton services={[service]} />}>
+              {service.acknowledgement && <Acknowledged acknowledgement={service.acknowledgement} />}
+            </Row>
+          ))}
+        </Rows>
+      )}
+    </Panel>
+  );
+}

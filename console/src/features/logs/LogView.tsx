@@ -1,0 +1,164 @@
+import { Button } from "@mantine/core";
+import { IconArrowDown } from "@tabler/icons-react";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { memo, type ReactNode, useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { plural } from "~/lib/format";
+import { type Block, type LogLine, type Snapshot, search } from "./buffer";
+import classes from "./Logs.module.css";
+import { readable } from "./readable";
+
+export interface Display {
+  search: string;
+  wrap: boolean;
+  formatJson: boolean;
+  /** Whether lines say which container wrote them, beside the pod. */
+  containers: boolean;
+}
+
+const lineHeight = 19;
+
+/** Holds only the blocks in view. It stays at the end until the reader scrolls up, and then stands still. */
+export function LogView({
+  snapshot,
+  display,
+  footer,
+}: {
+  snapshot: Snapshot;
+  display: Display;
+  footer: (matches: number) => ReactNode;
+}) {
+  const scroller = useRef<HTMLElement>(null);
+  const lastTop = useRef(0);
+  const [held, hold] = useState<Snapshot>();
+  const shown = held ?? snapshot;
+  const blocks = useMemo(() => search(shown.blocks, display.search), [shown, display.search]);
+  const virtual = useVirtualizer({
+    count: blocks.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback(
+      (i: number) => `${blocks[i]?.id} ${display.wrap} ${display.search}`,
+      [blocks, display.wrap, display.search],
+    ),
+    estimateSize: (i) => (blocks[i]?.lines.length ?? 0) * lineHeight,
+    overscan: 0,
+  });
+  const height = virtual.getTotalSize();
+  // At the end, the last blocks are drawn without waiting to be scrolled to, so that nothing flickers.
+  const inView = virtual.getVirtualItems();
+  const first = held ? (inView[0]?.index ?? 0) : lastScreenful(blocks);
+  const drawn = blocks.slice(first, held ? (inView.at(-1)?.index ?? 0) + 1 : undefined);
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (held || !element) return;
+    element.scrollTop = element.scrollHeight;
+    lastTop.current = element.scrollTop;
+  });
+
+  function scrolled({ scrollTop, scrollHeight, clientHeight }: HTMLElement) {
+    if (scrollHeight - scrollTop - clientHeight < lineHeight) hold(undefined);
+    else if (!held && scrollTop < lastTop.current) hold(snapshot);
+    lastTop.current = scrollTop;
+  }
+
+  return (
+    <div className={classes.frame}>
+      <section
+        ref={scroller}
+        className={`mono ${classes.lines}`}
+        data-wrap={display.wrap || undefined}
+        aria-label="Log"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        tabIndex={0}
+        onScroll={(event) => scrolled(event.currentTarget)}
+      >
+        <div
+          className={classes.sheet}
+          style={{ minHeight: height, paddingTop: virtual.measurementsCache[first]?.start }}
+        >
+          {drawn.map((block, i) => (
+            <div
+              key={`${block.id} ${display.wrap} ${display.search}`}
+              data-index={first + i}
+              ref={virtual.measureElement}
+            >
+              <Lines block={block} display={display} />
+            </div>
+          ))}
+        </div>
+      </section>
+      {held && (
+        <Button
+          className={classes.jump}
+          size="xs"
+          leftSection={<IconArrowDown size={14} />}
+          onClick={() => hold(undefined)}
+        >
+          {snapshot.received > held.received ? plural(snapshot.received - held.received, "new line") : "Go to the end"}
+        </Button>
+      )}
+      <div className={classes.footer}>{footer(blocks.reduce((sum, block) => sum + block.lines.length, 0))}</div>
+    </div>
+  );
+}
+
+function lastScreenful(blocks: Block[]): number {
+  let first = blocks.length;
+  for (let lines = 0; first > 0 && lines * lineHeight < window.innerHeight; )
+    lines += blocks[--first]?.lines.length ?? 0;
+  return first;
+}
+
+const Lines = memo(({ block, display }: { block: Block; display: Display }) =>
+  // biome-ignore lint/suspicious/noArrayIndexKey: a block's lines are only ever added to
+  block.lines.map((line, i) => <Line key={i} line={line} display={display} />),
+);
+
+const clock = new Intl.DateTimeFormat(undefined, {
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  fractionalSecondDigits: 3,
+  hourCycle: "h23",
+});
+const podColours = new Map<string, number>();
+
+function podColour(pod: string): number {
+  if (!podColours.has(pod)) podColours.set(pod, [4, 5, 6, 2, 3][podColours.size % 5] ?? 4);
+  return podColours.get(pod) ?? 4;
+}
+
+const Line = memo(({ line, display }: { line: LogLine; display: Display }) => (
+  <div className={classes.line} data-notice={line.notice}>
+    <span className={classes.time} title={line.time}>
+      {line.time && clock.format(new Date(line.time))}
+    </span>
+    {line.pod && (
+      <span className={classes.source} data-colour={podColour(line.pod)} title={`${line.pod} ${line.container ?? ""}`}>
+        {line.pod.replace(/-[a-z0-9]{8,10}(-[a-z0-9]{5})$/, "$1")}
+        {display.containers && line.container && ` ${line.container}`}
+      </span>
+    )}
+    <span className={classes.text}>
+      {readable(line.text, display.formatJson).map(({ text, colour, bold }, i) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a line never changes
+        <span key={i} data-colour={colour} data-bold={bold || undefined}>
+          {marked(text, display.search)}
+        </span>
+      ))}
+      {line.cut && <span className={classes.cut}> [cut at 64 KiB]</span>}
+    </span>
+  </div>
+));
+
+function marked(text: string, wanted: string): ReactNode {
+  const at = wanted ? text.toLowerCase().indexOf(wanted.toLowerCase()) : -1;
+  if (at < 0) return text;
+  return (
+    <>
+      {text.slice(0, at)}
+      <mark>{text.slice(at, at + wanted.length)}</mark>
+      {text.slice(at + wanted.length)}
+    </>
+  );
+}

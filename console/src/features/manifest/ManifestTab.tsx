@@ -1,0 +1,110 @@
+import { SegmentedControl } from "@mantine/core";
+import { IconFileOff, IconSearchOff } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import { answer, api } from "~/api/client";
+import { servicePathParams, serviceTopic } from "~/api/fleet";
+import type { Service } from "~/api/types";
+import { formatNumber } from "~/lib/format";
+import { useUrlState } from "~/lib/url";
+import { Toolbar } from "~/ui/Page";
+import { SearchInput } from "~/ui/SearchInput";
+import { Empty, Loaded } from "~/ui/States";
+import { livePause } from "../pods/queries";
+import classes from "./Manifest.module.css";
+import { ResourcePane } from "./ResourcePane";
+import { isDrifted, isUnhealthy, type Resource, resourceId, visibleRows } from "./resources";
+import { Tree } from "./Tree";
+
+export default function ManifestTab({ service }: { service: Service }) {
+  const query = useQuery({
+    queryKey: ["resources", service.id],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/resources", {
+          params: { path: servicePathParams(service) },
+          signal,
+        }),
+      ),
+    meta: { topics: [serviceTopic(service)] },
+    refetchInterval: 3 * livePause,
+  });
+  return (
+    <Loaded query={query} rows={8}>
+      {({ items }) =>
+        items.length > 0 ? (
+          <Browser service={service} resources={items} />
+        ) : (
+          <Empty icon={IconFileOff} title="No resources">
+            Argo CD manages nothing for this service, or could not render its manifests.
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}
+
+const filters: Partial<Record<string, (resource: Resource) => boolean>> = {
+  drifted: isDrifted,
+  unhealthy: isUnhealthy,
+};
+
+function Browser({ service, resources }: { service: Service; resources: Resource[] }) {
+  const [url, update] = useUrlState();
+  const [search, only, chosen] = [url.get("search") ?? "", url.get("only") ?? "", url.get("resource")];
+  const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
+  const rows = useMemo(() => {
+    const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+    const filter = filters[only];
+    const matches = (resource: Resource) =>
+      (filter?.(resource) ?? true) &&
+      words.every(
+        (word) =>
+          resourceId(resource).toLowerCase().includes(word) ||
+          `${resource.kind}/${resource.name}`.toLowerCase().includes(word),
+      );
+    return visibleRows(resources, {
+      matches: filter || words.length > 0 ? matches : undefined,
+      toggled,
+      selected: chosen,
+    });
+  }, [resources, search, only, toggled, chosen]);
+  const selected =
+    resources.find((resource) => resourceId(resource) === chosen) ??
+    (rows.find((row) => isDrifted(row.resource)) ?? rows[0])?.resource;
+  const filter = (changes: Record<string, string>) => {
+    setToggled(new Map());
+    update(changes);
+  };
+  return (
+    <>
+      <Toolbar>
+        <SearchInput label="Search resources" value={search} onChange={(search) => filter({ search })} />
+        <SegmentedControl
+          size="xs"
+          aria-label="Show"
+          value={only}
+          onChange={(only) => filter({ only })}
+          data={[
+            { value: "", label: `All ${formatNumber(resources.length)}` },
+            { value: "drifted", label: `Drifted ${formatNumber(resources.filter(isDrifted).length)}` },
+            { value: "unhealthy", label: `Unhealthy ${formatNumber(resources.filter(isUnhealthy).length)}` },
+          ]}
+        />
+      </Toolbar>
+      <div className={classes.browser}>
+        {rows.length === 0 ? (
+          <Empty icon={IconSearchOff} title="No resource matches" />
+        ) : (
+          <Tree
+            rows={rows}
+            selected={selected && resourceId(selected)}
+            onSelect={(resource) => update({ resource })}
+            onToggle={(id, open) => setToggled(new Map(toggled).set(id, open))}
+          />
+        )}
+        {selected && <ResourcePane service={service} resource={selected} />}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,102 @@
+import { Group } from "@mantine/core";
+import { IconAlertCircle, IconBoxOff, IconCircleCheck, IconProgress } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { servicePath } from "~/api/fleet";
+import { useRights } from "~/api/session";
+import type { Schemas, Service } from "~/api/types";
+import { Panel } from "~/ui/Page";
+import { Empty, Loaded } from "~/ui/States";
+import { type Look, Mark } from "~/ui/Status";
+import { Table } from "~/ui/Table";
+import { Elapsed } from "~/ui/Time";
+import { podsQuery } from "./queries";
+
+type Pod = Schemas["Pod"];
+
+export default function PodsTab({ service }: { service: Service }) {
+  return (
+    <Loaded query={useQuery(podsQuery(service))}>
+      {(pods) =>
+        pods.length === 0 ? (
+          <Empty icon={IconBoxOff} title="No pods">
+            Nothing of this service runs now.
+          </Empty>
+        ) : (
+          <Panel flush>
+            <Table label="Pods" minWidth={860}>
+              <thead>
+                <tr>
+                  {["Pod", "Status", "Ready", "Restarts", "Age", "Node", "Images", "Open"].map((title) => (
+                    <th key={title} scope="col">
+                      {title}
+                    </th>
+                  ))}
+                </tr>
+              </thead>
+              <tbody>
+                {pods.map((pod) => (
+                  <PodRow key={`${pod.namespace}/${pod.name}`} service={service} pod={pod} />
+                ))}
+              </tbody>
+            </Table>
+          </Panel>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function look({ status, health }: Pod): Look {
+  if (health === "Healthy") return { label: status, tone: "good", icon: IconCircleCheck };
+  return health === "Degraded"
+    ? { label: status, tone: "bad", icon: IconAlertCircle }
+    : { label: status, tone: "busy", icon: IconProgress };
+}
+
+function PodRow({ service, pod }: { service: Service; pod: Pod }) {
+  const may = useRights();
+  const search = { pod: pod.name };
+  return (
+    <tr>
+      <th scope="row">
+        <Link to={servicePath(service, "manifest")} search={{ resource: `/Pod/${pod.namespace}/${pod.name}` }}>
+          {pod.name}
+        </Link>
+      </th>
+      <td title={pod.message}>
+        <Mark look={look(pod)} />
+      </td>
+      <td className="numeric">{pod.ready}</td>
+      <td className={pod.restarts > 0 ? "numeric strong" : "numeric muted"}>{pod.restarts}</td>
+      <td>{pod.createdAt && <Elapsed since={pod.createdAt} precision={1} />}</td>
+      <td>{pod.node || <span className="muted">None</span>}</td>
+      <td>
+        {pod.images.map((image) => (
+          <div key={image} className="mono wrap">
+            {image}
+          </div>
+        ))}
+      </td>
+      <td>
+        <Group gap={12} wrap="nowrap">
+          {may("logs") && (
+            <Link className="link" to={servicePath(service, "logs")} search={search} aria-label={`Logs of ${pod.name}`}>
+              Logs
+            </Link>
+          )}
+          {may("shell") && pod.status === "Running" && (
+            <Link
+              className="link"
+              to={servicePath(service, "shell")}
+              search={search}
+              aria-label={`Shell in ${pod.name}`}
+            >
+              Shell
+            </Link>
+          )}
+        </Group>
+      </td>
+    </tr>
+  );
+}

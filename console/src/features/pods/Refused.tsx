@@ -1,0 +1,19 @@
+import { Stack } from "@mantine/core";
+import { IconLock } from "@tabler/icons-react";
+import { CodeBlock } from "~/ui/CodeBlock";
+import { Empty } from "~/ui/States";
+
+/** A refusal, with the policy line at its end, if it has one, ready to copy. */
+export function Refused({ title, reason }: { title: string; reason: string }) {
+  const [, words = reason, policy] = /^(.*?) (p, .*, allow)$/s.exec(reason) ?? [];
+  return (
+    <div role="alert">
+      <Empty icon={IconLock} title={title}>
+        <Stack gap="xs">
+          {words}
+          {policy && <CodeBlock code={policy} label="the policy line" />}
+        </Stack>
+      </Empty>
+    </div>
+  );
+}

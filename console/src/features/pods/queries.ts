@@ -1,0 +1,50 @@
+import { queryOptions } from "@tanstack/react-query";
+import { answer, api } from "~/api/client";
+import { servicePathParams, serviceTopic } from "~/api/fleet";
+import type { Service } from "~/api/types";
+
+/** The server shares one answer from Argo CD among all viewers for this long. */
+export const livePause = 2000;
+
+export const podsQuery = (service: Service) =>
+  queryOptions({
+    queryKey: ["pods", service.id],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/pods", {
+          params: { path: servicePathParams(service) },
+          signal,
+        }),
+      ),
+    select: ({ items }) => items,
+    meta: { topics: [serviceTopic(service)] },
+    refetchInterval: livePause,
+  });
+
+export const containersQuery = (service: Service, pod: string | undefined) =>
+  queryOptions({
+    queryKey: ["pod", service.id, pod],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/pods/{pod}", {
+          params: { path: { ...servicePathParams(service), pod: pod ?? "" } },
+          signal,
+        }),
+      ),
+    select: ({ containers }) => containers.map(({ name }) => name),
+    enabled: Boolean(pod),
+  });
+
+/** Why logs or a shell cannot be had, known before anyone tries. */
+export const accessQuery = (service: Service) =>
+  queryOptions({
+    queryKey: ["access", service.id],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/access", {
+          params: { path: servicePathParams(service) },
+          signal,
+        }),
+      ),
+    meta: { topics: ["instances"] },
+  });
