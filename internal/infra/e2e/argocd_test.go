@@ -124,10 +124,10 @@ func TestAnEKSKubeconfigNeedsNoAWSProgram(t *testing.T) {
 	w := newWorld(t, files{"provider-configs/aws.yaml": accounts})
 	argocd, aws := startArgoCD(w), startAWS(w)
 	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: argocd.server.Certificate().Raw})
-	aws.endpoint, aws.ca = argocd.server.URL, base64.StdEncoding.EncodeToString(ca)
+	aws.with(func() { aws.endpoint, aws.ca = argocd.server.URL, base64.StdEncoding.EncodeToString(ca) })
 	w.push(files{"ca.pem": string(ca), "clusters/prod.yaml": eksCluster("prod", "1.30", "", "argocd: {server: "+argocd.server.URL+", caFile: ca.pem}")})
 	w.env = append(w.env, "ARGOCD_AUTH_TOKEN=argocd-token")
 	w.argosy(0, "reconcile")
 	wantIn(t, argocd.registered(), aws.ca)
-	wantIn(t, argocd.bearer, "Bearer k8s-aws-v1.")
+	argocd.with(func() { wantIn(t, argocd.bearer, "Bearer k8s-aws-v1.") })
 }

@@ -21,7 +21,7 @@ func TestEKSLifecycle(t *testing.T) {
 		"workflows/w.yaml":          jobs("env: cp $KUBECONFIG $W/kubeconfig; echo $HYVE_CLUSTER_K8S_VERSION $HYVE_CLUSTER_TYPE $HYVE_CLUSTER_ACCOUNT_ID $AWS_ACCESS_KEY_ID ${AWS_SESSION_TOKEN-unset} >>$W/log"),
 	})
 	aws := startAWS(w)
-	aws.throttle = 2
+	aws.with(func() { aws.throttle = 2 })
 	w.argosy(0, "reconcile")
 	aws.wantCalls(w, "creating prod 1.30", "creating fixed 1.30", "creating elastic 1.30")
 	w.wantLog("env 1.30 eks 123456789012 AKIALABEXAMPLE unset")
@@ -58,9 +58,11 @@ func TestEKSLifecycle(t *testing.T) {
 	wantIn(t, w.published("clusters/prod.yaml"), "delete: true")
 	w.argosy(0, "reconcile")
 	aws.wantCalls(w, "deleting fixed", "deleting new", "deleting theirs", "deleting prod")
-	if aws.with(func() {}); aws.keys["AKIAAMBIENT"] {
-		t.Fatal("ambient credentials were used")
-	}
+	aws.with(func() {
+		if aws.keys["AKIAAMBIENT"] {
+			t.Error("ambient credentials were used")
+		}
+	})
 }
 
 func TestEKSRefusals(t *testing.T) {
@@ -84,7 +86,9 @@ func TestEKSStrictDeleteTakesOnlyWhatIsMarked(t *testing.T) {
 		"clusters/ours.yaml": eksCluster("ours", "1.30", ""), "clusters/replaced.yaml": eksCluster("replaced", "1.30", ""),
 	})
 	aws := startAWS(w)
-	aws.resources["/clusters/hyve-theirs"] = object{"status": "ACTIVE", "tags": object{"CreatedBy": "hyve"}}
+	aws.with(func() {
+		aws.resources["/clusters/hyve-theirs"] = object{"status": "ACTIVE", "tags": object{"CreatedBy": "hyve"}}
+	})
 	w.argosy(0, "reconcile")
 	aws.with(func() { aws.calls, aws.resources["/clusters/replaced"]["tags"] = nil, object{} })
 	w.push(files{"clusters/ours.yaml": "-", "clusters/replaced.yaml": "-"})

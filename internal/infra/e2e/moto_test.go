@@ -46,6 +46,9 @@ func TestEKSOnMoto(t *testing.T) {
 	wantIn(t, call("eks", "GET", "/clusters/prod/node-groups/main", ""), `"desiredSize": 5`, `"labels": {"new": "y"}`, "NO_EXECUTE")
 	w.argosy(0, "reconcile", "-o", "json").results("prod none success")
 
+	define("{name: main, count: 5, diskSize: 80}")
+	w.argosy(1, "reconcile").says("another awsWorkerSgId or diskSize")
+
 	define("{name: main}", "delete: true")
 	w.argosy(0, "reconcile")
 	left := call("eks", "GET", "/clusters", "") + tagged("Subnets") + tagged("RouteTables") + tagged("InternetGateways") + tagged("LaunchTemplates")

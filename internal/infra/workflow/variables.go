@@ -53,9 +53,10 @@ func expandOne(s string, lookup func(string) string) (value string, length int) 
 func closingBrace(s string) int {
 	depth := 0
 	for i := 0; i < len(s) && s[0] == '{'; i++ {
-		if s[i] == '{' {
+		switch s[i] {
+		case '{':
 			depth++
-		} else if s[i] == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				return i
 			}

@@ -53,7 +53,15 @@ func (p *cluster) Changes(ctx context.Context, applied map[string]string) ([]pro
 	removals := p.removals(groups, wanted, applied)
 	// New groups come before removals, so that pods have somewhere to go.
 	changes := slices.Concat(p.immutable(live), p.upgrades(live, groups))
+	if key, err := p.encryptionKey(ctx); err != nil {
+		p.Report.Warnf("%v", err)
+	} else if len(live.EncryptionConfig) > 0 && live.EncryptionConfig[0].Provider != nil {
+		changes = append(changes, differs("the key of awsKmsKeyAlias", aws.ToString(live.EncryptionConfig[0].Provider.KeyArn), key)...)
+	}
 	for _, group := range wanted {
+		if now := groups[group.Name]; now != nil && p.templateDiffers(group, now, aws.ToString(live.ResourcesVpcConfig.ClusterSecurityGroupId)) {
+			changes = append(changes, provider.Change{Summary: "the node group " + group.Name + " was made with another awsWorkerSgId or diskSize (rename the group to replace it)"})
+		}
 		changes = append(changes, p.groupChanges(group, groups[group.Name], applied)...)
 	}
 	return append(changes, removals...), nil

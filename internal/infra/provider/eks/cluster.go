@@ -155,18 +155,28 @@ func (p *cluster) Create(ctx context.Context) error {
 	if p.spec.AWSClusterSgID != "" {
 		input.ResourcesVpcConfig.SecurityGroupIds = []string{p.spec.AWSClusterSgID}
 	}
-	if p.spec.AWSKmsKeyAlias != "" {
-		key, err := kms.NewFromConfig(p.config).DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &p.spec.AWSKmsKeyAlias})
-		if err != nil || key.KeyMetadata == nil {
-			return fmt.Errorf("cannot resolve awsKmsKeyAlias %s: %w", p.spec.AWSKmsKeyAlias, err)
-		}
-		input.EncryptionConfig = []types.EncryptionConfig{{Resources: []string{"secrets"}, Provider: &types.Provider{KeyArn: key.KeyMetadata.Arn}}}
+	if key, err := p.encryptionKey(ctx); err != nil {
+		return err
+	} else if key != "" {
+		input.EncryptionConfig = []types.EncryptionConfig{{Resources: []string{"secrets"}, Provider: &types.Provider{KeyArn: &key}}}
 	}
 	subnets, err := p.subnets(ctx)
 	if err != nil {
 		return err
 	}
 	return p.request(ctx, input, subnets)
+}
+
+// encryptionKey gives the ARN behind awsKmsKeyAlias, or "" if there is no alias.
+func (p *cluster) encryptionKey(ctx context.Context) (string, error) {
+	if p.spec.AWSKmsKeyAlias == "" {
+		return "", nil
+	}
+	key, err := kms.NewFromConfig(p.config).DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &p.spec.AWSKmsKeyAlias})
+	if err != nil || key.KeyMetadata == nil || key.KeyMetadata.Arn == nil {
+		return "", fmt.Errorf("cannot resolve awsKmsKeyAlias %s: %w", p.spec.AWSKmsKeyAlias, cmp.Or(err, errors.New("KMS described no key")))
+	}
+	return *key.KeyMetadata.Arn, nil
 }
 
 // request asks for the cluster until IAM knows a role that beforeCreate has only just made.
@@ -225,48 +235,4 @@ func (p *cluster) AwaitReady(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (p *cluster) Delete(ctx context.Context) error {
-	names, err := p.groupNames(ctx)
-	if err != nil && !absent(err) {
-		return err
-	}
-	if err := p.removeGroups(ctx, names...); err != nil {
-		return err
-	}
-	return p.whenFree(ctx, "EKS to accept the deletion", func(ctx context.Context) error {
-		live, err := p.describe(ctx)
-		if live != nil && live.Status != types.ClusterStatusDeleting {
-			_, err = p.eks.DeleteCluster(ctx, &eks.DeleteClusterInput{Name: &p.name})
-		}
-		return err
-	})
-}
-
-// whenFree repeats a request for as long as EKS says that another operation is under way.
-func (p *cluster) whenFree(ctx context.Context, what string, request func(context.Context) error) error {
-	var refused error
-	err := p.Await(ctx, what, clusterTimeout, func(ctx context.Context) (bool, error) {
-		err := request(ctx)
-		if refused = nil; inUse(err) {
-			refused, err = err, nil
-		}
-		return refused == nil, err
-	})
-	if refused != nil {
-		return fmt.Errorf("%w (%w)", err, refused)
-	}
-	return err
-}
-
-func (p *cluster) AwaitGone(ctx context.Context) error {
-	err := p.Await(ctx, "the cluster to go", clusterTimeout, func(ctx context.Context) (bool, error) {
-		live, err := p.describe(ctx)
-		return live == nil && err == nil, err
-	})
-	if err != nil {
-		return err
-	}
-	return p.removeNetwork(ctx)
 }

@@ -141,11 +141,12 @@ func (p *cluster) requestGroup(ctx context.Context, group spec.NodeGroup) error 
 	return err
 }
 
-// launchTemplate carries the workers' security group. With one, EKS refuses a disk size in the
-// node group and does not attach its own security group, so both go here.
-func (p *cluster) launchTemplate(ctx context.Context, group spec.NodeGroup, clusterGroup string) (string, error) {
+// templateFor describes the launch template that carries the workers' security group. With one, EKS
+// refuses a disk size in the node group and does not attach its own security group, so both go here.
+// It is named after its content, so that a repeat finds it and a change shows in the name.
+func (p *cluster) templateFor(group spec.NodeGroup, clusterGroup string) (suffix string, params []string) {
 	const data = "LaunchTemplateData."
-	params := []string{data + "SecurityGroupId.1", p.spec.AWSWorkerSgID}
+	params = []string{data + "SecurityGroupId.1", p.spec.AWSWorkerSgID}
 	if clusterGroup != "" {
 		params = append(params, data+"SecurityGroupId.2", clusterGroup)
 	}
@@ -153,8 +154,22 @@ func (p *cluster) launchTemplate(ctx context.Context, group spec.NodeGroup, clus
 		const disk = data + "BlockDeviceMapping.1."
 		params = append(params, disk+"DeviceName", "/dev/xvda", disk+"Ebs.VolumeSize", strconv.Itoa(group.DiskSize), disk+"Ebs.VolumeType", "gp3", disk+"Ebs.DeleteOnTermination", "true")
 	}
-	// Named after its content, so that a repeat finds it and a changed group never gets an old one.
-	suffix := fmt.Sprintf("lt-%.6x", sha256.Sum256([]byte(strings.Join(params, " "))))
+	return fmt.Sprintf("lt-%.6x", sha256.Sum256([]byte(strings.Join(params, " ")))), params
+}
+
+// templateDiffers tells whether a group was made with another security group or disk size. A
+// template that Argosy did not make is not judged.
+func (p *cluster) templateDiffers(group spec.NodeGroup, live *types.Nodegroup, clusterGroup string) bool {
+	if live.LaunchTemplate == nil {
+		return p.spec.AWSWorkerSgID != ""
+	}
+	wanted, _ := p.templateFor(group, clusterGroup)
+	suffix, _ := strings.CutPrefix(aws.ToString(live.LaunchTemplate.Name), "hyve-eks-"+p.name+"-")
+	return strings.HasPrefix(suffix, "lt-") && suffix != wanted
+}
+
+func (p *cluster) launchTemplate(ctx context.Context, group spec.NodeGroup, clusterGroup string) (string, error) {
+	suffix, params := p.templateFor(group, clusterGroup)
 	name := "hyve-eks-" + p.name + "-" + suffix
 	existing, err := p.listOwn(ctx, "DescribeLaunchTemplates")
 	if err != nil {
