@@ -83,7 +83,9 @@ func TestFailedHooksResume(t *testing.T) {
 	w.argosy(1, "reconcile", "--skip-hook", "onDelete")
 	w.wantLog("delete teardown")
 	wantIn(t, w.published("clusters/dev.yaml"), "delete: true")
-	w.sh(w.dir, "rm fail-*")
+	w.sh(w.dir, "rm fail-*; touch dev") // someone makes a cluster of the same name
+	w.argosy(1, "reconcile").says("the one that exists now is another")
+	w.sh(w.dir, "rm dev")
 	w.argosy(0, "reconcile")
 	w.wantLog("teardown")
 }

@@ -18,7 +18,9 @@ func (t *task) delete(ctx context.Context) error {
 		t.newRecord()
 		t.record.Ready = t.found != nil
 	}
-	if deletion := t.record.Deletion; deletion == nil || deletion.Gone && t.found != nil {
+	if deletion := t.record.Deletion; deletion != nil && deletion.Gone && t.found != nil {
+		return refuse("not deleted: an earlier run deleted this cluster, so the one that exists now is another; to delete it too, first run with --forget %s", t.name)
+	} else if deletion == nil {
 		t.record.Deletion = &state.Deletion{}
 		t.record.Restart(spec.OnDelete)
 		t.record.Restart(spec.AfterDelete)
@@ -158,7 +160,7 @@ func (t *task) settleOrphan(ctx context.Context) (err error) {
 		return t.leaveOrphan("it could not be looked up: " + err.Error())
 	case t.leftBecause != "":
 		return t.leaveOrphan(t.leftBecause)
-	case t.found == nil && t.record.Deletion == nil:
+	case t.found == nil && (t.record.Deletion == nil || t.deletion == ""):
 		t.record, t.result.Action, t.result.Message = nil, Forget, "its file was removed and the cluster is gone"
 		return nil
 	case t.deletion == "" && t.repo.Settings.Reconcile.StrictDelete:
