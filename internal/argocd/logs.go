@@ -22,8 +22,6 @@ const (
 	logSilence = 2 * time.Minute
 	// maxLogMessage leaves room for a line that JSON has escaped throughout.
 	maxLogMessage = 6*fleet.MaxLogLine + 1024
-	// sinceMargin allows for a node whose clock differs from Argosy's.
-	sinceMargin = 30
 )
 
 // ErrLogSilent ends a followed log that has been quiet for long.
@@ -57,7 +55,7 @@ func (c *Client) Logs(ctx context.Context, key fleet.ServiceKey, r fleet.LogRequ
 		query.Set("tailLines", strconv.Itoa(r.Tail))
 	}
 	if !r.Since.IsZero() {
-		query.Set("sinceSeconds", strconv.Itoa(max(0, int(time.Since(r.Since).Seconds()))+sinceMargin))
+		query.Set("sinceSeconds", strconv.Itoa(max(1, int(time.Since(r.Since).Round(time.Second).Seconds()))))
 	}
 	heard := time.Now()
 	err := c.stream(ctx, request{method: http.MethodGet, path: appPath(key) + "/logs", query: query}, idle, func(ctx context.Context, reply *http.Response, body io.Reader) error {
@@ -81,6 +79,9 @@ func (c *Client) Logs(ctx context.Context, key fleet.ServiceKey, r fleet.LogRequ
 			}
 			if message.Result.Last {
 				return nil
+			}
+			if pod := message.Result.PodName; pod != "" && pod != r.Pod.Name {
+				continue
 			}
 			if err := emit(message.line(r, cut)); err != nil {
 				return err

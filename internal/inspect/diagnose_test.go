@@ -121,6 +121,11 @@ func TestProblemsAreGroupedAndAcknowledged(t *testing.T) {
 		r.add(name, sim.Workload{Image: "registry.example.com/shared:9", Cause: sim.ImagePull})
 		r.add(name+"-crash", sim.Workload{Cause: sim.CrashLoop})
 	}
+	// Argo CD often says no worse of a crash loop than of a slow start.
+	r.argo.Add(sim.App("slow"))
+	for _, name := range []string{"api-crash", "slow"} {
+		r.argo.Update(name, func(app *sim.Application) { app.Status.Health.Status = "Progressing" })
+	}
 	r.connect(sim.Operator)
 	var problems api.Problems
 	sizes := func() (sizes []int) {

@@ -19,6 +19,8 @@ const (
 
 	firstRetry = 250 * time.Millisecond
 	lastRetry  = 5 * time.Second
+	// resumeMargin allows for a node whose clock differs from Argosy's.
+	resumeMargin = 30 * time.Second
 )
 
 // A feed reads one container's log once, for all who want it. When its buffer is full it waits for
@@ -154,7 +156,7 @@ func (f *feed) read(ctx context.Context, source Workloads) error {
 			_ = emit(fleet.LogLine{Pod: request.Pod.Name, Container: request.Container, Notice: true, Text: "Reconnecting. " + reason(err)})
 		}
 		if position.Resume(); !position.Time.IsZero() {
-			request.Since, request.Tail = position.Time, 0
+			request.Since, request.Tail = position.Time.Add(-resumeMargin), 0
 		} else if err == nil && !position.Started() {
 			request.Tail = 0 // the log was empty, so all that comes is new
 		}

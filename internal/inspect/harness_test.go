@@ -54,7 +54,7 @@ func start(t *testing.T, options sim.Options, tune ...func(*inspect.Inspector)) 
 	r.must(err)
 	manager := connect.New(s, r.index)
 	r.inspector = inspect.New(s, r.index, manager)
-	r.inspector.Fresh = 20 * time.Millisecond
+	r.inspector.Fresh, r.inspector.Recovery = 20*time.Millisecond, 200*time.Millisecond
 	for _, change := range tune {
 		change(r.inspector)
 	}

@@ -15,19 +15,19 @@ import (
 	"argosy.example/argosy/internal/store"
 )
 
-const (
-	// freshFor is how long an answer from Argo CD is shared, unless the service changes meanwhile.
-	freshFor = 2 * time.Second
-	// DefaultShellIdle is how long a shell may have neither input nor output.
-	DefaultShellIdle = 15 * time.Minute
-)
+const freshFor = 2 * time.Second
 
 // Inspector is safe for concurrent use. Its fields are set before it is used.
 type Inspector struct {
 	// Direct gives a service's workloads from another source than Argo CD, or nil for none.
-	Direct    func(*fleet.Service) Workloads
-	Fresh     time.Duration
+	Direct func(*fleet.Service) Workloads
+	// Fresh is how long an answer from Argo CD is shared, unless the service changes meanwhile.
+	Fresh time.Duration
+	// ShellIdle is how long a shell may have neither input nor output.
 	ShellIdle time.Duration
+	// Recovery is how long a service must stay healthy for its acknowledgement to end. One in a
+	// crash loop is healthy for a moment at each restart.
+	Recovery time.Duration
 
 	store   *store.Store
 	index   *index.Index
@@ -39,7 +39,7 @@ type Inspector struct {
 
 // New makes an inspector.
 func New(s *store.Store, x *index.Index, c *connect.Manager) *Inspector {
-	return &Inspector{store: s, index: x, connect: c, Fresh: freshFor, ShellIdle: DefaultShellIdle}
+	return &Inspector{store: s, index: x, connect: c, Fresh: freshFor, ShellIdle: 15 * time.Minute, Recovery: 2 * time.Minute}
 }
 
 // Subject is one service under inspection.

@@ -3,7 +3,6 @@ package inspect
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,8 +18,6 @@ const (
 	parallelInquiries = 3
 	causeLife         = 5 * time.Minute
 	causeWait         = 500 * time.Millisecond
-	// MaxAcknowledgement is the longest that a problem can be kept out of the way at once.
-	MaxAcknowledgement = 90 * 24 * time.Hour
 )
 
 // Problems are the failing services within a scope, grouped by cause.
@@ -70,12 +67,15 @@ func (i *Inspector) Problems(ctx context.Context, scope fleet.Scope) Problems {
 		}
 		groups, _ = i.group(failing)
 	}
-	problems.Total, problems.Services = len(groups), len(failing)
+	problems.Total = len(groups)
+	for _, g := range groups {
+		problems.Services += len(g.members)
+	}
 	for _, g := range groups[:min(len(groups), maxGroups)] {
 		shown := fleet.ProblemGroup{Cause: g.Cause, Summary: g.Summary, Total: len(g.members), Services: i.index.Present(g.members[:min(len(g.members), maxMembers)])}
 		for _, member := range g.members {
 			shown.Production = shown.Production || member.Guarded()
-			if since := member.Problem.Since; !since.IsZero() && (shown.Since.IsZero() || since.Before(shown.Since)) {
+			if since := failingSince(member); !since.IsZero() && (shown.Since.IsZero() || since.Before(shown.Since)) {
 				shown.Since = since
 			}
 		}
@@ -84,8 +84,28 @@ func (i *Inspector) Problems(ctx context.Context, scope fleet.Scope) Problems {
 	return problems
 }
 
+// lingering is a service that is still Progressing well after its last sync. Argo CD says no worse
+// of a crash loop whose container comes up for a moment each time, so it may be failing.
+func lingering(s *fleet.Service) bool {
+	last := s.LastOperation
+	return s.Health == fleet.Progressing && (last == nil || (last.FinishedAt != nil && time.Since(*last.FinishedAt) > slowStart))
+}
+
+func failingSince(s *fleet.Service) time.Time {
+	if s.Problem != nil {
+		return s.Problem.Since
+	}
+	return s.HealthSince
+}
+
+// failing gives the services that have a problem or may have one, the most urgent first.
 func (i *Inspector) failing(scope fleet.Scope) []*fleet.Service {
-	services := slices.Clone(i.index.Select(scope, &index.Filter{Flag: []string{"problem"}}))
+	var services []*fleet.Service
+	for _, s := range i.index.Select(scope, &index.Filter{}) {
+		if s.Problem != nil || lingering(s) {
+			services = append(services, s)
+		}
+	}
 	index.ByUrgency.Sort(services)
 	return services
 }
@@ -98,14 +118,13 @@ func (i *Inspector) group(failing []*fleet.Service) (groups []*group, due []*fle
 	for _, s := range failing {
 		finding, found := conditionFinding(s)
 		if !found {
-			known := i.known.byID[s.ID]
-			current := known != nil && known.state == fingerprint(s)
-			if finding = (fleet.Finding{Summary: s.Problem.Message}); current {
-				finding = known.Finding
-			}
-			if (!current || time.Since(known.at) > causeLife) && len(groups) < maxGroups {
+			var fresh bool
+			if finding, fresh = i.known.about(s); !fresh && len(groups) < maxGroups && len(due) < maxGroups {
 				due = append(due, s)
 			}
+		}
+		if s.Problem == nil && slices.Contains([]fleet.Cause{"", fleet.CauseNone, fleet.CauseProgressing, fleet.CauseUnknown}, finding.Cause) {
+			continue
 		}
 		key := string(finding.Cause) + " " + finding.Shared
 		if shared[key] == nil || finding.Shared == "" {
@@ -115,6 +134,20 @@ func (i *Inspector) group(failing []*fleet.Service) (groups []*group, due []*fle
 		shared[key].members = append(shared[key].members, s)
 	}
 	return groups, due
+}
+
+// about gives what was last found of a service, or else Argo CD's own message. Its caller holds the lock.
+func (k *knownCauses) about(s *fleet.Service) (finding fleet.Finding, fresh bool) {
+	known := k.byID[s.ID]
+	switch {
+	case known != nil && known.state == fingerprint(s) && known.Cause == fleet.CauseProgressing:
+		return known.Finding, time.Since(known.at) < causeLife/10
+	case known != nil && known.state == fingerprint(s):
+		return known.Finding, time.Since(known.at) < causeLife
+	case s.Problem != nil:
+		finding.Summary = s.Problem.Message
+	}
+	return finding, false
 }
 
 // lookInto replaces the queue of services to diagnose, and gives a channel that closes when it is empty.
@@ -158,7 +191,7 @@ func (i *Inspector) findCause(ctx context.Context, service *fleet.Service) fleet
 			return fleet.Finding{Cause: finding.Cause, Summary: finding.Summary, Shared: finding.Shared}
 		}
 	}
-	return fleet.Finding{Cause: fleet.CauseUnknown, Summary: service.Problem.Message}
+	return fleet.Finding{Cause: fleet.CauseUnknown, Summary: "The cause is unknown: the service could not be looked into."}
 }
 
 // SameCause gives the services within scope that are known to share a failing service's cause, itself among them.
@@ -170,36 +203,4 @@ func (i *Inspector) SameCause(scope fleet.Scope, service *fleet.Service) []*flee
 		}
 	}
 	return []*fleet.Service{service}
-}
-
-// Acknowledge keeps the services' problems out of the way until the given end, or until each recovers.
-func (i *Inspector) Acknowledge(ctx context.Context, services []*fleet.Service, a fleet.Acknowledgement) error {
-	a.At, a.Until, a.Note = time.Now().UTC(), a.Until.UTC(), strings.TrimSpace(a.Note)
-	switch left := time.Until(a.Until); {
-	case a.Note == "":
-		return fleet.Errorf(fleet.Invalid, "An acknowledgement needs a note. Say what is known, and who is on it.")
-	case left <= 0 || left > MaxAcknowledgement:
-		return fleet.Errorf(fleet.Invalid, "An acknowledgement must end in the future, and within 90 days.")
-	}
-	for _, s := range services {
-		if s.Problem == nil {
-			return fleet.Errorf(fleet.Conflict, "%s is not failing, so there is nothing to acknowledge.", s.Name)
-		}
-		if err := i.setAcknowledgement(ctx, s, &a); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Withdraw ends a service's acknowledgement.
-func (i *Inspector) Withdraw(ctx context.Context, service *fleet.Service) error {
-	return i.setAcknowledgement(ctx, service, nil)
-}
-
-func (i *Inspector) setAcknowledgement(ctx context.Context, service *fleet.Service, a *fleet.Acknowledgement) error {
-	return i.store.UpdateMarks(ctx, service.ID, func(marks *fleet.Marks) error {
-		marks.Acknowledgement = a
-		return nil
-	})
 }

@@ -43,7 +43,7 @@ func (q *inquiry) missingConfig(s suspect, c fleet.Container) (fleet.Finding, bo
 }
 
 func (s suspect) ending(c fleet.Container) fleet.Evidence {
-	parts := []string{c.Waiting}
+	parts := []string{cmp.Or(c.Waiting, s.Status)}
 	if c.Exit != nil {
 		parts = append(parts, strings.TrimSpace(fmt.Sprintf("exit code %d %s", c.Exit.Code, strings.Replace("("+c.Exit.Reason+")", "()", "", 1))))
 	}

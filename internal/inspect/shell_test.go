@@ -2,11 +2,17 @@ package inspect_test
 
 import (
 	"io"
+	"net/http"
+	"net/http/cookiejar"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/coder/websocket"
+
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/client"
 	"argosy.example/argosy/internal/inspect"
 )
 
@@ -62,5 +68,33 @@ func TestIdleShellEnds(t *testing.T) {
 	defer shell.Close()
 	if err := shell.CopyTo(io.Discard); err == nil || !strings.Contains(err.Error(), "idle") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestShellEndsWithItsSession(t *testing.T) {
+	r := start(t, sim.Options{})
+	r.argo.Add(sim.App("web"))
+	r.connect(sim.Operator)
+	jar, _ := cookiejar.New(nil)
+	browser := &client.Client{URL: r.web.URL, HTTP: &http.Client{Jar: jar}}
+	r.must(browser.Do(t.Context(), http.MethodPost, "/session", nil, map[string]string{"token": adminToken}, nil))
+	dial := func(origin string) (*websocket.Conn, error) {
+		conn, _, err := websocket.Dial(t.Context(), r.web.URL+api.Prefix+client.ServicePath(key("web"))+"/shell", //nolint:bodyclose // Dial closes it
+			&websocket.DialOptions{HTTPClient: browser.HTTP, HTTPHeader: http.Header{"Origin": {origin}}})
+		return conn, err
+	}
+	if _, err := dial("https://other.example"); err == nil || r.argo.Requests("/terminal") > 0 {
+		t.Error("another origin opened a shell")
+	}
+	conn, err := dial(r.web.URL)
+	r.must(err)
+	defer conn.CloseNow() //nolint:errcheck // it is closed by then
+	r.must(browser.Do(t.Context(), http.MethodDelete, "/session", nil, nil, nil))
+	var last []byte
+	for _, data, err := conn.Read(t.Context()); err == nil; _, data, err = conn.Read(t.Context()) {
+		last = data
+	}
+	if !strings.Contains(string(last), "session or rights have ended") {
+		t.Errorf("the last message is %s", last)
 	}
 }

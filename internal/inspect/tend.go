@@ -15,17 +15,21 @@ type tender struct {
 	*Inspector
 	requests chan struct{}
 	keepers  map[int64]*hookKeeper // the latest of each service
-	running  sync.WaitGroup
+	// recovering has the acknowledged services that are healthy, and since when.
+	recovering map[int64]time.Time
+	running    sync.WaitGroup
 }
 
 // Tend keeps failed hooks' logs with their runs, and ends the acknowledgements of services that have
 // recovered, until ctx ends. One replica runs it.
 func (i *Inspector) Tend(ctx context.Context) {
-	t := &tender{Inspector: i, requests: make(chan struct{}, 4), keepers: map[int64]*hookKeeper{}}
+	t := &tender{Inspector: i, requests: make(chan struct{}, 4), keepers: map[int64]*hookKeeper{}, recovering: map[int64]time.Time{}}
 	defer t.running.Wait()
 	changes := i.index.Subscribe(ctx)
 	hourly := time.NewTicker(time.Hour)
 	defer hourly.Stop()
+	recovery := time.NewTicker(i.Recovery / 4)
+	defer recovery.Stop()
 	for change := (index.Change{Everything: true}); ; {
 		if change.Everything {
 			for _, service := range i.index.Select(fleet.Everything, &index.Filter{}) {
@@ -40,6 +44,9 @@ func (i *Inspector) Tend(ctx context.Context) {
 			return
 		case <-changes.Ready:
 			change = changes.Take()
+		case <-recovery.C:
+			change = index.Change{}
+			t.endAcknowledgements(ctx)
 		case <-hourly.C:
 			change = index.Change{}
 			report(ctx, i.store.DeleteOrphanedHookLogs(ctx))
@@ -53,9 +60,19 @@ func report(ctx context.Context, err error) {
 	}
 }
 
+func (t *tender) endAcknowledgements(ctx context.Context) {
+	for id, since := range t.recovering {
+		if time.Since(since) >= t.Recovery {
+			report(ctx, t.Withdraw(ctx, &fleet.Service{ID: id}))
+		}
+	}
+}
+
 func (t *tender) tend(ctx context.Context, s *fleet.Service) {
-	if s.Acknowledgement != nil && s.Problem == nil && s.Health == fleet.Healthy && s.Status != fleet.Running {
-		report(ctx, t.Withdraw(ctx, s))
+	if s.Acknowledgement == nil || s.Problem != nil || s.Health != fleet.Healthy || s.Status == fleet.Running {
+		delete(t.recovering, s.ID)
+	} else if t.recovering[s.ID].IsZero() {
+		t.recovering[s.ID] = time.Now()
 	}
 	keeper, last := t.keepers[s.ID], s.LastOperation
 	if keeper != nil {

@@ -21,9 +21,10 @@ func (s *Subject) Tree(ctx context.Context) ([]fleet.Resource, error) {
 			nodes, err = s.nodes(ctx)
 			return err
 		})
-		group.Go(func() (err error) {
-			managed, err = s.client.Managed(ctx, s.ServiceKey)
-			return s.explain(err, fleet.FeatureRead)
+		group.Go(func() error {
+			// Without sync states, the tree still shows what is unhealthy.
+			managed, _ = s.client.Managed(ctx, s.ServiceKey)
+			return nil
 		})
 		if err := group.Wait(); err != nil {
 			return nil, err

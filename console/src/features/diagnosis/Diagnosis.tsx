@@ -87,7 +87,9 @@ function Explanation({
           {outdated && <p className="muted">This could not be brought up to date.</p>}
         </div>
         <div className={classes.buttons}>
-          {service.problem && <AcknowledgeButton services={[service]} />}
+          {(service.problem || acknowledgement || (service.health === "Progressing" && tone === "bad")) && (
+            <AcknowledgeButton services={[service]} />
+          )}
           <Button
             size="compact-sm"
             variant="subtle"

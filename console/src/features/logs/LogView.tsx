@@ -97,7 +97,9 @@ export function LogView({
           {snapshot.received > held.received ? plural(snapshot.received - held.received, "new line") : "Go to the end"}
         </Button>
       )}
-      <div className={classes.footer}>{footer(blocks.reduce((sum, block) => sum + block.lines.length, 0))}</div>
+      <div className={classes.footer}>
+        {footer(search(snapshot.blocks, display.search).reduce((sum, block) => sum + block.lines.length, 0))}
+      </div>
     </div>
   );
 }

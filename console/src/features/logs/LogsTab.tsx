@@ -105,18 +105,6 @@ function Logs({ service }: { service: Service }) {
         />
         <Checkbox size="xs" label="Follow" {...follow} checked={following} disabled={previous.checked} />
         <Checkbox size="xs" label="Previous container" {...previous} />
-        <Checkbox size="xs" label="Wrap" {...wrap} />
-        <Checkbox size="xs" label="Format JSON" {...formatJson} />
-        <Button
-          size="xs"
-          ml="auto"
-          component="a"
-          href={logUrl(service, { ...query, format: "text" })}
-          download
-          leftSection={<IconDownload size={14} />}
-        >
-          Download
-        </Button>
       </Toolbar>
       {error && snapshot.received > 0 && (
         <Notice tone="warn" role="alert" action={<Button onClick={retry}>Try again</Button>}>
@@ -141,6 +129,19 @@ function Logs({ service }: { service: Service }) {
                 {snapshot.discarded > 0 &&
                   `; the ${formatNumber(snapshot.discarded)} before them were dropped from view`}
               </span>
+              <Checkbox size="xs" label="Wrap" {...wrap} />
+              <Checkbox size="xs" label="Format JSON" {...formatJson} />
+              <Button
+                size="compact-xs"
+                variant="subtle"
+                color="gray"
+                component="a"
+                href={logUrl(service, { ...query, format: "text" })}
+                download
+                leftSection={<IconDownload size={14} />}
+              >
+                Download
+              </Button>
             </>
           )}
         />

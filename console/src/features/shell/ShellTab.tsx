@@ -42,37 +42,43 @@ function Shell({ service, pods }: { service: Service; pods: Schemas["Pod"][] }) 
   return (
     <>
       <Toolbar>
-        <NativeSelect
-          size="xs"
-          aria-label="Pod"
-          disabled={open}
-          value={pod}
-          data={open ? [session.pod] : running}
-          onChange={(event) => update({ pod: event.currentTarget.value })}
-        />
-        <NativeSelect
-          size="xs"
-          aria-label="Container"
-          disabled={open}
-          value={container}
-          data={containers}
-          onChange={(event) => update({ container: event.currentTarget.value })}
-        />
         {open ? (
-          <Button size="xs" onClick={() => setSession({ ...session, ending: { message: "You closed the shell." } })}>
-            Close the shell
-          </Button>
+          <>
+            <Button size="xs" onClick={() => setSession({ ...session, ending: { message: "You closed the shell." } })}>
+              Close the shell
+            </Button>
+            <code>
+              {session.pod}
+              {session.container && `/${session.container}`}
+            </code>
+            <span className="muted">Shift+Tab leaves the terminal.</span>
+          </>
         ) : (
-          <Button
-            size="xs"
-            variant="filled"
-            disabled={!pod}
-            onClick={() => pod && setSession({ number: (session?.number ?? 0) + 1, pod, container })}
-          >
-            Open a shell
-          </Button>
+          <>
+            <NativeSelect
+              size="xs"
+              aria-label="Pod"
+              value={pod}
+              data={running}
+              onChange={(event) => update({ pod: event.currentTarget.value })}
+            />
+            <NativeSelect
+              size="xs"
+              aria-label="Container"
+              value={container}
+              data={containers}
+              onChange={(event) => update({ container: event.currentTarget.value })}
+            />
+            <Button
+              size="xs"
+              variant="filled"
+              disabled={!pod}
+              onClick={() => pod && setSession({ number: (session?.number ?? 0) + 1, pod, container })}
+            >
+              Open a shell
+            </Button>
+          </>
         )}
-        {open && <span className="muted">Shift+Tab leaves the terminal.</span>}
       </Toolbar>
       {session?.ending && (
         <Notice tone={session.ending.code ? "bad" : "neutral"} role={session.ending.code ? "alert" : "status"}>
