@@ -4,13 +4,13 @@ test("the overview says what is failing and why, and follows a service as it bre
   await page.goto("/");
   await expect(page.getByText("18 services on 1 Argo CD instance")).toBeVisible();
   const problems = page.getByRole("region", { name: "Needs attention" }).getByRole("listitem");
-  await expect(problems.filter({ hasText: "broken" })).toContainText("ComparisonError");
-  await expect(problems.filter({ hasText: "ledger" })).toContainText("SyncFailed");
+  await expect(problems.filter({ hasText: "broken" })).toContainText("no-such-folder");
+  await expect(problems.filter({ hasText: "ledger" })).toContainText("ledger-migrate");
   await expect(problems.filter({ hasText: "storefront" })).toHaveCount(0);
   await expectAccessible(page);
 
   await fleet.do("fail", { name: "storefront", cause: "render-error" });
-  await expect(problems.first()).toContainText("storefront");
+  await expect(problems.filter({ hasText: "storefront" }).first()).toBeVisible();
 
   const failed = page.getByRole("region", { name: "Services by status" }).getByRole("link", { name: /^Failed/ });
   const count = /\d+/.exec(await failed.innerText())?.[0];

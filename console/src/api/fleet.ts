@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { answer, api } from "./client";
-import type { Service, ServiceKey, ServicesQuery } from "./types";
+import type { Service, ServiceFilter, ServiceKey, ServicesQuery } from "./types";
 
 export const serviceRef = ({ instance, appNamespace, name }: ServiceKey) => `${instance}/${appNamespace}/${name}`;
 
@@ -45,6 +45,14 @@ export const servicesQuery = (query: ServicesQuery) =>
     }),
     placeholderData: keepPreviousData,
     meta: { topics: ["services", "instances"] },
+  });
+
+export const facetsQuery = (filter: ServiceFilter) =>
+  queryOptions({
+    queryKey: ["facets", filter],
+    queryFn: ({ signal }) => answer(api.GET("/services/facets", { params: { query: filter }, signal })),
+    placeholderData: keepPreviousData,
+    meta: { topics: ["services"] },
   });
 
 export const environmentsQuery = queryOptions({

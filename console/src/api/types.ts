@@ -6,6 +6,7 @@ export type Schemas = components["schemas"];
 /** The query string of an operation, by its id. */
 export type QueryOf<Id extends keyof operations> = NonNullable<operations[Id]["parameters"]["query"]>;
 
+export type Batch = Schemas["Batch"];
 export type Cluster = Schemas["Cluster"];
 export type Destination = Schemas["InstanceDestination"];
 export type Environment = Schemas["Environment"];
@@ -13,6 +14,7 @@ export type Instance = Schemas["Instance"];
 export type InstanceInput = Schemas["NewInstance"];
 export type InstanceTest = Schemas["InstanceTest"];
 export type Overview = Schemas["Overview"];
+export type Run = Schemas["ServiceRun"];
 export type Service = Schemas["Service"];
 export type Session = Schemas["Session"];
 export type Source = Schemas["Source"];

@@ -1,4 +1,4 @@
-import { type FocusEvent, type PointerEvent, useEffect, useState } from "react";
+import { type FocusEvent, type PointerEvent, useCallback, useEffect, useState } from "react";
 import { onChange } from "~/api/stream";
 import type { Service } from "~/api/types";
 
@@ -17,35 +17,39 @@ export function useAttention() {
   };
 }
 
-interface Held {
-  view: string;
-  services: Service[];
-}
-
 /**
  * Keeps rows where they are while someone is aiming at them. Their contents still change; rows are
  * added, dropped and reordered only once `hold` ends or `view` (the filters, order and page) changes.
  */
-export function useSteadyServices(latest: Service[], hold: boolean, view: string) {
-  const [held, setHeld] = useState<Held>();
-  const holding = hold && latest.length + (held?.services.length ?? 0) > 0;
-  if (holding ? held?.view !== view : held) setHeld(holding ? { view, services: latest } : undefined);
+export function useSteady<Row>(latest: Row[], hold: boolean, view: string, keyOf: (row: Row) => string | number) {
+  const [held, setHeld] = useState<{ view: string; rows: Row[] }>();
+  const holding = hold && latest.length + (held?.rows.length ?? 0) > 0;
+  if (holding ? held?.view !== view : held) setHeld(holding ? { view, rows: latest } : undefined);
 
-  // A row that no longer matches the filters is in no answer, so its news comes from the stream.
-  useEffect(() => {
-    if (!holding) return;
-    return onChange(({ services, removed }) => {
-      const changed = new Map(services.map((service) => [service.id, service]));
-      const update = (row: Service) => changed.get(row.id) ?? (removed.includes(row.id) ? { ...row, gone: true } : row);
-      setHeld((held) => held && { ...held, services: held.services.map(update) });
-    });
-  }, [holding]);
-
-  if (!holding || held?.view !== view) return { services: latest, behind: false, catchUp: () => {} };
-  const fresh = new Map(latest.map((service) => [service.id, service]));
+  const kept = holding && held?.view === view ? held.rows : latest;
+  const fresh = new Map(latest.map((row) => [keyOf(row), row]));
   return {
-    services: held.services.map((row) => fresh.get(row.id) ?? row),
-    behind: latest.length !== held.services.length || latest.some((row, i) => row.id !== held.services[i]?.id),
+    rows: kept.map((row) => fresh.get(keyOf(row)) ?? row),
+    /** The order shown is no longer the true one. */
+    behind: kept.map(keyOf).join() !== latest.map(keyOf).join(),
     catchUp: () => setHeld(undefined),
+    amend: useCallback(
+      (amend: (row: Row) => Row) => setHeld((held) => held && { ...held, rows: held.rows.map(amend) }),
+      [],
+    ),
   };
+}
+
+export function useSteadyServices(latest: Service[], hold: boolean, view: string) {
+  const { rows, behind, catchUp, amend } = useSteady(latest, hold, view, (service) => service.id);
+  // A row that no longer matches the filters is in no answer, so its news comes from the stream.
+  useEffect(
+    () =>
+      onChange(({ services, removed }) => {
+        const changed = new Map(services.map((service) => [service.id, service]));
+        amend((row) => changed.get(row.id) ?? (removed.includes(row.id) ? { ...row, gone: true } : row));
+      }),
+    [amend],
+  );
+  return { services: rows, behind, catchUp };
 }

@@ -3,10 +3,10 @@ import { useRouter } from "@tanstack/react-router";
 import { parseSearch, stringifySearch, useUrlState } from "~/lib/url";
 
 /**
- * Moves through a list that is read from the newest. The place is `after` in the URL, and each step
+ * Moves through a list a page at a time. The place is `after` in the URL, and each step
  * is an entry in the browser's history. Whatever changes a filter must clear `after`.
  */
-export function Pager({ next }: { next: string | undefined }) {
+export function Pager({ next, words = ["Newest", "Older"] }: { next: string | undefined; words?: [string, string] }) {
   const { history } = useRouter();
   const [params] = useUrlState();
   if (!next && !params.has("after")) return null;
@@ -18,10 +18,10 @@ export function Pager({ next }: { next: string | undefined }) {
   return (
     <Group component="nav" aria-label="Pages" gap="xs" justify="flex-end">
       <Button disabled={!params.has("after")} onClick={() => go(undefined)}>
-        Newest
+        {words[0]}
       </Button>
       <Button disabled={!next} onClick={() => go(next)}>
-        Older
+        {words[1]}
       </Button>
     </Group>
   );

@@ -6,6 +6,8 @@ import { useEffect, useRef, useState } from "react";
 interface SearchInputProps {
   label: string;
   placeholder?: string;
+  /** Leaves the / key to the page's other search field. */
+  secondary?: boolean;
   value: string;
   onChange: (value: string) => void;
 }
@@ -13,12 +15,12 @@ interface SearchInputProps {
 const typingPause = 120;
 
 /** A search field for a value that lives in the URL. The / key focuses it. */
-export function SearchInput({ label, placeholder = label, value, onChange }: SearchInputProps) {
+export function SearchInput({ label, placeholder = label, secondary, value, onChange }: SearchInputProps) {
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<number>(undefined);
   const sent = useRef(value);
   const [text, setText] = useState(value);
-  useHotkeys([["/", () => input.current?.focus(), { usePhysicalKeys: false }]]);
+  useHotkeys(secondary ? [] : [["/", () => input.current?.focus(), { usePhysicalKeys: false }]]);
 
   // The echo of what was sent must not overwrite what has been typed since.
   useEffect(() => {
@@ -42,7 +44,7 @@ export function SearchInput({ label, placeholder = label, value, onChange }: Sea
       ref={input}
       type="search"
       size="xs"
-      styles={{ root: { flex: "1 1 200px", maxWidth: 360 }, input: { fontSize: 13 } }}
+      styles={{ root: { flex: "1 1 180px", maxWidth: 360 }, input: { fontSize: 13 } }}
       aria-label={label}
       placeholder={placeholder}
       leftSection={<IconSearch size={14} aria-hidden />}

@@ -5,6 +5,7 @@ import { Link } from "@tanstack/react-router";
 import { answer, api } from "~/api/client";
 import { useRights } from "~/api/session";
 import type { Overview } from "~/api/types";
+import { contributions } from "~/app/features";
 import { Slot } from "~/app/Slot";
 import { plural } from "~/lib/format";
 import { Columns, Page, Panel } from "~/ui/Page";
@@ -40,7 +41,11 @@ export default function OverviewPage() {
                 }
               >
                 <Slot name="overview" props={{}} />
-                <Problems overview={overview} />
+                {contributions("overviewProblems").length > 0 ? (
+                  <Slot name="overviewProblems" props={{}} />
+                ) : (
+                  <Problems overview={overview} />
+                )}
               </Columns>
             </>
           )

@@ -7,7 +7,6 @@ import { shortRepository } from "~/lib/format";
 import { Copy } from "~/ui/CodeBlock";
 import { ExternalLink, Revision } from "~/ui/ExternalLink";
 import { Fact, Facts } from "~/ui/Facts";
-import { Notice } from "~/ui/Notice";
 import { Columns, Panel } from "~/ui/Page";
 import { UnmappedTag } from "~/ui/Place";
 import { Row, Rows } from "~/ui/Rows";
@@ -15,27 +14,9 @@ import { Mark, runLook, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 
 export default function OverviewTab({ service }: { service: Service }) {
-  const { problem, conditions, sources, images } = service;
+  const { conditions, sources, images } = service;
   return (
     <Columns aside={<Details service={service} />}>
-      {problem && !conditions.some((condition) => condition.message === problem.message) && (
-        <Notice
-          tone="bad"
-          title={
-            <>
-              {problem.kind}{" "}
-              {problem.since && (
-                <span className="muted">
-                  {" "}
-                  · <Ago time={problem.since} />
-                </span>
-              )}
-            </>
-          }
-        >
-          {problem.message}
-        </Notice>
-      )}
       {conditions.length > 0 && (
         <Panel title="Conditions" flush>
           <Rows>

@@ -1,10 +1,9 @@
 import { Button } from "@mantine/core";
 import { IconBox, IconFilterOff } from "@tabler/icons-react";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
-import { servicesQuery } from "~/api/fleet";
+import { facetsQuery, servicesQuery } from "~/api/fleet";
 import type { ServiceFilter, Status } from "~/api/types";
 import { plural } from "~/lib/format";
 import { useUrlState } from "~/lib/url";
@@ -30,12 +29,7 @@ export function ServiceBrowser({ within, hide = [] }: { within?: ServiceFilter; 
   const [position, setPosition] = useState({ view, offset: 0 });
   const offset = position.view === view ? position.offset : 0;
   const page = useQuery({ ...servicesQuery({ ...filter, sort, offset, limit: windowSize }), gcTime: 5000 });
-  const counts = useQuery({
-    queryKey: ["facets", filter],
-    queryFn: ({ signal }) => answer(api.GET("/services/facets", { params: { query: filter }, signal })),
-    placeholderData: keepPreviousData,
-    meta: { topics: ["services"] },
-  });
+  const counts = useQuery(facetsQuery(filter));
   const selection = useSelection(filter);
   const clear = () => update(page.isLoadingError ? { ...noFilter, sort: undefined } : noFilter);
 

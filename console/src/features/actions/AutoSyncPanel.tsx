@@ -1,0 +1,56 @@
+import { IconAlertTriangle, IconCheck } from "@tabler/icons-react";
+import { useState } from "react";
+import type { Service } from "~/api/types";
+import { GuardedButton } from "~/ui/GuardedButton";
+import { Panel } from "~/ui/Page";
+import { Row, Rows } from "~/ui/Rows";
+import { Loaded } from "~/ui/States";
+import { useAbilities, useRefusals } from "./abilities";
+import { outlookTitles, PauseDialog } from "./PauseDialogs";
+
+/** Tells whether a pause would hold, before anyone needs one. */
+export default function AutoSyncPanel({ service }: { service: Service }) {
+  return service.autoSync && !service.gone && <Outlook service={service} />;
+}
+
+function Outlook({ service }: { service: Service }) {
+  const query = useAbilities(service);
+  const refusal = useRefusals(service);
+  const [pausing, setPausing] = useState(false);
+  return (
+    <Panel
+      title="Auto-sync"
+      note="On"
+      flush
+      actions={
+        <GuardedButton refusal={refusal("pause")} onClick={() => setPausing(true)}>
+          Pause
+        </GuardedButton>
+      }
+    >
+      <Loaded query={query} rows={1}>
+        {({ pauseOutlook: { holds, reason, remedy } }) => (
+          <Rows>
+            <Row
+              icon={
+                holds === "yes" ? (
+                  <IconCheck size={16} color="var(--good)" />
+                ) : (
+                  <IconAlertTriangle size={16} color="var(--warn)" />
+                )
+              }
+              title={<span className="strong">{outlookTitles[holds]}</span>}
+            >
+              <p>
+                {reason ??
+                  "No ApplicationSet or parent application would turn auto-sync on again, so a rollback would stay."}
+              </p>
+              <p>{remedy}</p>
+            </Row>
+          </Rows>
+        )}
+      </Loaded>
+      {pausing && <PauseDialog service={service} onClose={() => setPausing(false)} />}
+    </Panel>
+  );
+}

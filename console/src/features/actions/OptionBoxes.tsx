@@ -1,0 +1,40 @@
+import { Checkbox, SimpleGrid } from "@mantine/core";
+
+const wording = {
+  prune: ["Prune", "Delete what Git no longer defines."],
+  dryRun: ["Dry run", "Check it, and change nothing."],
+  force: ["Force", "Delete and recreate what cannot be patched."],
+  applyOnly: ["Apply only", "Skip hooks."],
+  hard: ["Hard refresh", "Render the manifests anew, too."],
+  pauseAutoSync: ["Pause auto-sync", "It would undo the rollback. It stays off until someone resumes it."],
+} as const;
+
+export type OptionName = keyof typeof wording;
+export type Options = Partial<Record<OptionName, boolean>>;
+
+export const syncOptions: OptionName[] = ["prune", "dryRun", "force", "applyOnly"];
+
+export function OptionBoxes({
+  names,
+  options,
+  onChange,
+}: {
+  names: OptionName[];
+  options: Options;
+  onChange: (options: Options) => void;
+}) {
+  if (names.length === 0) return null;
+  return (
+    <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="sm">
+      {names.map((name) => (
+        <Checkbox
+          key={name}
+          label={wording[name][0]}
+          description={wording[name][1]}
+          checked={options[name] ?? false}
+          onChange={(event) => onChange({ ...options, [name]: event.currentTarget.checked })}
+        />
+      ))}
+    </SimpleGrid>
+  );
+}

@@ -1,0 +1,98 @@
+import { Radio, Stack } from "@mantine/core";
+import { IconBoltOff } from "@tabler/icons-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import type { Schemas, Service } from "~/api/types";
+import { notify } from "~/lib/notify";
+import { Dialog } from "~/ui/Dialog";
+import { Empty, Loaded } from "~/ui/States";
+import { paramsOf } from "./abilities";
+import { risksOf, useIntent } from "./intent";
+import { resourceKey } from "./SyncPreview";
+
+interface Choice {
+  resource: Schemas["ResourceRef"];
+  action: string;
+  label: string;
+}
+
+const labelOf = ({ name, displayName }: Schemas["ResourceAction"]) =>
+  displayName || name.charAt(0).toUpperCase() + name.slice(1).replaceAll("-", " ");
+
+export function ResourceActionsDialog({ service, onClose }: { service: Service; onClose: () => void }) {
+  const [choice, setChoice] = useState<Choice>();
+  const intent = useIntent(risksOf(service));
+  const query = useQuery({
+    queryKey: ["resource-actions", service.id],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/resource-actions", { params: paramsOf(service), signal }),
+      ),
+    gcTime: 0,
+  });
+  const run = useMutation({
+    mutationFn: ({ resource, action }: Choice) =>
+      answer(
+        api.POST("/services/{instance}/{appNamespace}/{name}/resource-actions", {
+          params: paramsOf(service),
+          body: { ...intent.body, resource, action },
+        }),
+      ),
+    onSuccess: (_, { resource, action }) => {
+      notify(`Argo CD ran ${action} on ${resource.kind}/${resource.name}.`);
+      onClose();
+    },
+  });
+  return (
+    <Dialog
+      size={540}
+      title={`Act on a resource of ${service.name}`}
+      submitLabel={choice ? choice.label : "Run the action"}
+      disabled={!choice || !intent.ready}
+      request={run}
+      onSubmit={() => choice && run.mutate(choice)}
+      onClose={onClose}
+    >
+      <Loaded query={query} rows={3}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty icon={IconBoltOff} title="Argo CD offers no action">
+              None of this service's resources in the cluster has one.
+            </Empty>
+          ) : (
+            <>
+              {items.map(({ actions, ...resource }) => (
+                <Stack
+                  key={resourceKey(resource)}
+                  gap={8}
+                  role="radiogroup"
+                  aria-label={`${resource.kind}/${resource.name}`}
+                >
+                  <p className="wrap">
+                    <span className="muted">{resource.kind}/</span>
+                    <span className="strong">{resource.name}</span>{" "}
+                    <span className="muted">{resource.namespace !== service.environment && resource.namespace}</span>
+                  </p>
+                  {actions.map((action) => (
+                    <Radio
+                      key={action.name}
+                      name="action"
+                      size="xs"
+                      styles={{ label: { fontSize: 13 } }}
+                      label={action.disabled ? `${labelOf(action)} (does not apply now)` : labelOf(action)}
+                      disabled={action.disabled}
+                      checked={choice?.action === action.name && resourceKey(choice.resource) === resourceKey(resource)}
+                      onChange={() => setChoice({ resource, action: action.name, label: labelOf(action) })}
+                    />
+                  ))}
+                </Stack>
+              ))}
+              {intent.fields}
+            </>
+          )
+        }
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,148 @@
+import { NativeSelect } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api, errorCode } from "~/api/client";
+import type { Run, Service } from "~/api/types";
+import { serviceRunsQuery } from "~/features/runs/queries";
+import { shortRevision } from "~/lib/format";
+import { Dialog } from "~/ui/Dialog";
+import { Revision } from "~/ui/ExternalLink";
+import { Fact, Facts } from "~/ui/Facts";
+import { Notice } from "~/ui/Notice";
+import { Loaded } from "~/ui/States";
+import { Ago } from "~/ui/Time";
+import { paramsOf } from "./abilities";
+import { risksOf, useIntent } from "./intent";
+import { OptionBoxes, type Options } from "./OptionBoxes";
+import { PauseWarning } from "./PauseDialogs";
+import { SyncDialog } from "./SyncDialog";
+import { useStarted } from "./useStarted";
+
+const describe = ({ number, revision, sources }: Pick<Run, "number" | "revision" | "sources">) =>
+  [`Run ${number}`, shortRevision(revision), sources.find((source) => source.commit)?.commit?.subject]
+    .filter(Boolean)
+    .join(" · ");
+
+/** With no run given, the server proposes the last successful one of another revision. */
+export function RollbackDialog({ service, run, onClose }: { service: Service; run?: number; onClose: () => void }) {
+  const [to, setTo] = useState(run);
+  const [options, setOptions] = useState<Options>({});
+  const [syncing, setSyncing] = useState(false);
+  const deployments = useQuery(serviceRunsQuery(service, { result: ["success"] })).data?.items ?? [];
+  const query = useQuery({
+    // The plan is not fetched again by itself: the run that is shown must be the run that is sent.
+    queryKey: ["rollback-plan", service.id, to],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/rollback-plan", {
+          params: { ...paramsOf(service), query: { to } },
+          signal,
+        }),
+      ),
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
+  });
+  const plan = query.data;
+  const intent = useIntent(risksOf(service, options));
+  const rollback = useMutation({
+    mutationFn: () =>
+      answer(
+        api.POST("/services/{instance}/{appNamespace}/{name}/rollback", {
+          params: paramsOf(service),
+          body: { ...intent.body, ...options, to: plan?.run.number },
+        }),
+      ),
+    onSuccess: useStarted(service, onClose),
+  });
+
+  if (syncing && plan)
+    return (
+      <SyncDialog
+        service={service}
+        initialRevisions={plan.run.sources.map((source) => source.revision ?? "")}
+        onClose={onClose}
+      />
+    );
+  const onlySync = plan?.held === false;
+  const choices =
+    plan && !deployments.some(({ number }) => number === plan.run.number) ? [...deployments, plan.run] : deployments;
+  return (
+    <Dialog
+      size={600}
+      title={`Roll back ${service.name}`}
+      submitLabel={onlySync ? "Sync to its revision instead" : "Roll back"}
+      disabled={!plan || (plan.held && (!intent.ready || (service.autoSync && !options.pauseAutoSync)))}
+      request={rollback}
+      onSubmit={() => (onlySync ? setSyncing(true) : rollback.mutate())}
+      onClose={onClose}
+    >
+      {choices.length > 1 && (
+        <NativeSelect
+          label="Go back to"
+          value={to ?? plan?.run.number ?? ""}
+          onChange={(event) => setTo(Number(event.currentTarget.value))}
+        >
+          {!to && !plan && (
+            <option value="" disabled>
+              Choose a run
+            </option>
+          )}
+          {choices.map((choice) => (
+            <option key={choice.number} value={choice.number}>
+              {describe(choice)}
+            </option>
+          ))}
+        </NativeSelect>
+      )}
+      {errorCode(query.error) === "conflict" ? (
+        <Notice>{query.error?.message}</Notice>
+      ) : (
+        <Loaded query={query} rows={3}>
+          {({ run, held }) => (
+            <>
+              <Facts>
+                <Fact name="Revision">
+                  <span className="muted">
+                    <Revision revision={service.targetVersion} /> →{" "}
+                  </span>
+                  <span className="strong">
+                    <Revision revision={run.revision} />
+                  </span>
+                </Fact>
+                <Fact name="Deployed">
+                  <Ago time={run.finishedAt ?? run.startedAt} />
+                  {run.actor && ` by ${run.actor}`}, as run {run.number}
+                </Fact>
+                <Fact name="Images">
+                  {run.images.length > 0 &&
+                    run.images.map((image) => (
+                      <p key={image} className="mono">
+                        {image}
+                      </p>
+                    ))}
+                </Fact>
+              </Facts>
+              {held ? (
+                <>
+                  <Notice>A rollback skips hooks: no PreSync or PostSync job runs, so no migration is undone.</Notice>
+                  <OptionBoxes
+                    names={service.autoSync ? ["pauseAutoSync", "prune"] : ["prune"]}
+                    options={options}
+                    onChange={setOptions}
+                  />
+                  {service.autoSync && <PauseWarning service={service} />}
+                  {intent.fields}
+                </>
+              ) : (
+                <Notice tone="warn" title={`Argo CD no longer holds run ${run.number}`}>
+                  You can sync to its revision instead. Unlike a rollback, that runs hooks, and uses today's source
+                  settings: path, values and parameters.{service.autoSync && " Pause auto-sync first."}
+                </Notice>
+              )}
+            </>
+          )}
+        </Loaded>
+      )}
+    </Dialog>
+  );
+}

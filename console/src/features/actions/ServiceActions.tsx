@@ -1,0 +1,110 @@
+import { ActionIcon, Menu } from "@mantine/core";
+import {
+  IconArrowBackUp,
+  IconBolt,
+  IconDots,
+  IconPlayerPause,
+  IconRefresh,
+  IconRefreshAlert,
+  IconRocket,
+} from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { answer, api } from "~/api/client";
+import type { Service } from "~/api/types";
+import { notify, notifyFailure } from "~/lib/notify";
+import { GuardedButton } from "~/ui/GuardedButton";
+import { paramsOf, useRefusals } from "./abilities";
+import { PauseDialog } from "./PauseDialogs";
+import { ResourceActionsDialog } from "./ResourceActionsDialog";
+import { RollbackDialog } from "./RollbackDialog";
+import { SyncDialog } from "./SyncDialog";
+
+const dialogs = { sync: SyncDialog, rollback: RollbackDialog, pause: PauseDialog, resources: ResourceActionsDialog };
+
+export default function ServiceActions({ service }: { service: Service }) {
+  const refusal = useRefusals(service);
+  const [opened, open] = useState<keyof typeof dialogs>();
+  const refresh = useMutation({
+    mutationFn: (hard: boolean) =>
+      answer(
+        api.POST("/services/{instance}/{appNamespace}/{name}/refresh", { params: paramsOf(service), body: { hard } }),
+      ),
+    onSuccess: ({ name, sync }) => notify(`Argo CD has compared ${name} with its source: ${sync}.`),
+    onError: (error) => notifyFailure(`Could not refresh ${service.name}`, error),
+  });
+  const Opened = opened && dialogs[opened];
+  return (
+    <>
+      <GuardedButton
+        leftSection={<IconRefresh size={14} />}
+        refusal={refusal("refresh")}
+        loading={refresh.isPending}
+        onClick={() => refresh.mutate(false)}
+      >
+        Refresh
+      </GuardedButton>
+      <GuardedButton
+        leftSection={<IconArrowBackUp size={14} />}
+        refusal={refusal("sync")}
+        onClick={() => open("rollback")}
+      >
+        Roll back
+      </GuardedButton>
+      <GuardedButton
+        variant="filled"
+        leftSection={<IconRocket size={14} />}
+        refusal={refusal("sync")}
+        onClick={() => open("sync")}
+      >
+        Sync
+      </GuardedButton>
+      <Menu width={280}>
+        <Menu.Target>
+          <ActionIcon variant="default" size={30} aria-label="More actions">
+            <IconDots size={16} />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <Item icon={<IconBolt size={15} />} refusal={refusal("actions")} onClick={() => open("resources")}>
+            Restart and other actions
+          </Item>
+          <Item icon={<IconRefreshAlert size={15} />} refusal={refusal("refresh")} onClick={() => refresh.mutate(true)}>
+            Hard refresh
+          </Item>
+          {service.autoSync && (
+            <Item icon={<IconPlayerPause size={15} />} refusal={refusal("pause")} onClick={() => open("pause")}>
+              Pause auto-sync
+            </Item>
+          )}
+        </Menu.Dropdown>
+      </Menu>
+      {Opened && <Opened service={service} onClose={() => open(undefined)} />}
+    </>
+  );
+}
+
+function Item({
+  icon,
+  refusal,
+  onClick,
+  children,
+}: {
+  icon: ReactNode;
+  refusal: ReactNode;
+  onClick: () => void;
+  children: string;
+}) {
+  return (
+    <>
+      <Menu.Item leftSection={icon} disabled={Boolean(refusal)} onClick={onClick}>
+        {children}
+      </Menu.Item>
+      {refusal && (
+        <Menu.Label pt={0} pl={37} fw={400} className="wrap">
+          {refusal}
+        </Menu.Label>
+      )}
+    </>
+  );
+}

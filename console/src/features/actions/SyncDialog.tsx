@@ -1,0 +1,89 @@
+import { TextInput } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import type { Service } from "~/api/types";
+import { shortRepository, shortRevision } from "~/lib/format";
+import { Dialog } from "~/ui/Dialog";
+import { Notice } from "~/ui/Notice";
+import { paramsOf } from "./abilities";
+import { risksOf, useIntent } from "./intent";
+import { OptionBoxes, type Options, syncOptions } from "./OptionBoxes";
+import { type Chosen, SyncPreview } from "./SyncPreview";
+import { useStarted } from "./useStarted";
+
+interface SyncDialogProps {
+  service: Service;
+  /** One for each source, to start with. */
+  initialRevisions?: string[];
+  onClose: () => void;
+}
+
+export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDialogProps) {
+  const [typed, setTyped] = useState(initialRevisions);
+  const [options, setOptions] = useState<Options>({});
+  const [chosen, setChosen] = useState<Chosen>();
+  const intent = useIntent(options.dryRun ? "" : risksOf(service, options));
+  const { sources } = service;
+  const revisions = sources.map((_, position) => typed[position]?.trim() ?? "");
+  const pinned = revisions.some(Boolean);
+  const sync = useMutation({
+    mutationFn: () =>
+      answer(
+        api.POST("/services/{instance}/{appNamespace}/{name}/sync", {
+          params: paramsOf(service),
+          body: {
+            ...intent.body,
+            ...options,
+            revisions: pinned ? revisions : undefined,
+            resources: chosen && [...chosen.values()],
+          },
+        }),
+      ),
+    onSuccess: useStarted(service, onClose),
+  });
+
+  return (
+    <Dialog
+      size={620}
+      title={`Sync ${service.name}`}
+      submitLabel={options.dryRun ? "Start the dry run" : "Sync"}
+      disabled={!intent.ready || chosen?.size === 0}
+      request={sync}
+      onSubmit={sync.mutate}
+      onClose={onClose}
+    >
+      {sources.map((source, position) => {
+        const target = source.latest ?? source.revision;
+        const follows = source.targetRevision || "HEAD";
+        return (
+          <TextInput
+            // biome-ignore lint/suspicious/noArrayIndexKey: Argo CD itself tells sources apart by position
+            key={position}
+            data-autofocus={position === 0 || undefined}
+            label={sources.length > 1 ? `Revision of source ${position + 1}` : "Revision"}
+            description={[shortRepository(source.repoUrl), source.chart ?? source.path].filter(Boolean).join(" · ")}
+            placeholder={
+              target && target !== follows ? `${shortRevision(follows)}, now ${shortRevision(target)}` : follows
+            }
+            classNames={{ input: "mono", description: "wrap" }}
+            maxLength={300}
+            spellCheck={false}
+            value={typed[position] ?? ""}
+            onChange={({ currentTarget: { value } }) =>
+              setTyped(sources.map((_, i) => (i === position ? value : (typed[i] ?? ""))))
+            }
+          />
+        );
+      })}
+      {pinned && service.autoSync && !options.dryRun && (
+        <Notice tone="warn">
+          Auto-sync is on, so Argo CD takes no revision but the target. Pause auto-sync first.
+        </Notice>
+      )}
+      <SyncPreview service={service} options={options} pinned={pinned} chosen={chosen} onChoose={setChosen} />
+      <OptionBoxes names={syncOptions} options={options} onChange={setOptions} />
+      {intent.fields}
+    </Dialog>
+  );
+}

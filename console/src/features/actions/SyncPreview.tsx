@@ -1,0 +1,130 @@
+import { Button, Checkbox } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { serviceTopic } from "~/api/fleet";
+import type { Schemas, Service } from "~/api/types";
+import { plural } from "~/lib/format";
+import { Panel } from "~/ui/Page";
+import { Loaded } from "~/ui/States";
+import { Tag } from "~/ui/Status";
+import { paramsOf } from "./abilities";
+import type { Options } from "./OptionBoxes";
+import classes from "./SyncPreview.module.css";
+
+type Change = Schemas["PlannedChange"];
+
+/** The resources to sync, by key. Undefined stands for all of them. */
+export type Chosen = Map<string, Schemas["ResourceRef"]> | undefined;
+
+export const resourceKey = ({ group, kind, namespace, name }: Schemas["ResourceRef"]) =>
+  [group, kind, namespace, name].join("/");
+
+interface SyncPreviewProps {
+  service: Service;
+  options: Options;
+  /** A revision was typed, which the preview knows nothing of. */
+  pinned: boolean;
+  chosen: Chosen;
+  onChoose: (chosen: Chosen) => void;
+}
+
+const rowsAtOnce = 200;
+
+export function SyncPreview({ service, options, pinned, chosen, onChoose }: SyncPreviewProps) {
+  const [limit, setLimit] = useState(rowsAtOnce);
+  const query = useQuery({
+    queryKey: ["sync-preview", service.id],
+    queryFn: ({ signal }) =>
+      answer(api.GET("/services/{instance}/{appNamespace}/{name}/sync-preview", { params: paramsOf(service), signal })),
+    gcTime: 0,
+    meta: { topics: [serviceTopic(service)] },
+  });
+  const all = query.data?.items ?? [];
+  const listed = all.filter(({ change }) => change !== (chosen ? "hook" : "none"));
+  const unchanged = all.filter(({ change }) => change === "none").length;
+
+  function toggle({ change: _, ...resource }: Change) {
+    const next = new Map(chosen);
+    if (!next.delete(resourceKey(resource))) next.set(resourceKey(resource), resource);
+    onChoose(next);
+  }
+
+  return (
+    <Panel
+      flush
+      title="What will change"
+      note={chosen ? `${chosen.size} chosen` : unchanged > 0 && `${plural(unchanged, "resource")} in sync`}
+      actions={
+        all.length > 0 && (
+          <Checkbox
+            label="Choose resources"
+            checked={chosen !== undefined}
+            onChange={(event) => onChoose(event.currentTarget.checked ? new Map() : undefined)}
+          />
+        )
+      }
+    >
+      <Loaded query={query} rows={2}>
+        {() => (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+          <ul className={classes.changes} tabIndex={0}>
+            {pinned && (
+              <li className="muted">
+                This compares with the target, not with the revision typed. A dry run checks that one.
+              </li>
+            )}
+            {chosen && (
+              <li className="muted">A sync of chosen resources runs no hooks, and cannot be rolled back to.</li>
+            )}
+            {listed.length === 0 && (
+              <li className="muted">
+                {service.sync === "Synced"
+                  ? "Nothing differs from the target."
+                  : "Argo CD lists no change. It may have been unable to compare."}
+              </li>
+            )}
+            {listed.slice(0, limit).map((change) => {
+              const key = resourceKey(change);
+              const name = (
+                <>
+                  <span className="muted">{change.kind}/</span>
+                  {change.name}{" "}
+                  <span className="muted">{change.namespace !== service.environment && change.namespace}</span>
+                </>
+              );
+              return (
+                <li key={key}>
+                  {chosen ? (
+                    <Checkbox className="wrap" label={name} checked={chosen.has(key)} onChange={() => toggle(change)} />
+                  ) : (
+                    <span className="wrap">{name}</span>
+                  )}
+                  <Effect change={change.change} options={options} />
+                </li>
+              );
+            })}
+            {listed.length > limit && (
+              <li>
+                <Button onClick={() => setLimit(listed.length)}>Show all {listed.length}</Button>
+              </li>
+            )}
+          </ul>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Effect({ change, options }: { change: Change["change"]; options: Options }) {
+  switch (change) {
+    case "apply":
+      return <Tag tone="busy">Will be applied</Tag>;
+    case "prune":
+      return options.prune ? <Tag tone="bad">Will be deleted</Tag> : <Tag tone="warn">Would be pruned</Tag>;
+    case "hook":
+      return <Tag>{options.applyOnly ? "Hook, skipped" : "Hook"}</Tag>;
+    case "none":
+      return <Tag>In sync</Tag>;
+  }
+}

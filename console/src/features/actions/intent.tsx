@@ -1,0 +1,50 @@
+import { Checkbox, TextInput } from "@mantine/core";
+import { useState } from "react";
+import type { Service } from "~/api/types";
+import { Notice } from "~/ui/Notice";
+
+/** Why an action on the service needs confirming, or "" when it does not. The server checks the same. */
+export function risksOf(service: Service, options: { prune?: boolean; force?: boolean } = {}): string {
+  return [
+    service.environmentType === "PRODUCTION" && `${service.name} is in production, on ${service.cluster}.`,
+    service.unclassified && `Nobody has classified ${service.cluster}, so it counts as production.`,
+    options.prune && "Pruning deletes the resources that Git no longer defines.",
+    options.force && "Force may delete resources and create them anew.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** The reason and the confirmation that every action takes. A change in the risks asks for a new confirmation. */
+export function useIntent(risks = "") {
+  const [reason, setReason] = useState("");
+  const [accepted, setAccepted] = useState("");
+  const confirm = risks !== "" && accepted === risks;
+  return {
+    body: { reason: reason.trim() || undefined, confirm },
+    ready: risks === "" || confirm,
+    fields: (
+      <>
+        <TextInput
+          label="Reason"
+          placeholder="Optional. Kept in the history and the audit log."
+          maxLength={1000}
+          value={reason}
+          onChange={(event) => setReason(event.currentTarget.value)}
+        />
+        {risks && (
+          <Notice tone="warn">
+            {risks}
+            <Checkbox
+              mt={8}
+              fw={550}
+              label="I understand, go ahead"
+              checked={confirm}
+              onChange={(event) => setAccepted(event.currentTarget.checked ? risks : "")}
+            />
+          </Notice>
+        )}
+      </>
+    ),
+  };
+}

@@ -1,0 +1,155 @@
+import { NumberInput, SimpleGrid, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { serviceRef } from "~/api/fleet";
+import type { Batch, ServiceSelection } from "~/api/types";
+import { useIntent } from "~/features/actions/intent";
+import { OptionBoxes, type OptionName, type Options, syncOptions } from "~/features/actions/OptionBoxes";
+import { Dialog } from "~/ui/Dialog";
+import { Notice } from "~/ui/Notice";
+import { Panel } from "~/ui/Page";
+import { Loaded } from "~/ui/States";
+import classes from "./Batch.module.css";
+import { Waves } from "./Waves";
+import { describeCounts, titleOf, verbs } from "./words";
+
+const optionsOf: Record<Batch["kind"], OptionName[]> = {
+  sync: syncOptions,
+  refresh: ["hard"],
+  rollback: ["pauseAutoSync", "prune"],
+  pause: [],
+  resume: [],
+};
+
+function named(selection: ServiceSelection) {
+  if ("services" in selection) return { services: selection.services.map(serviceRef) };
+  return Object.keys(selection.filter).length > 0 ? { filter: selection.filter } : { all: true };
+}
+
+const whole = { allowDecimal: false, allowNegative: false, clampBehavior: "strict" } as const;
+
+export function BatchDialog({
+  kind,
+  selection,
+  onClose,
+}: {
+  kind: Batch["kind"];
+  selection: ServiceSelection;
+  onClose: () => void;
+}) {
+  const navigate = useNavigate();
+  const [options, setOptions] = useState<Options>({});
+  const [revision, setRevision] = useState("");
+  const [concurrency, setConcurrency] = useState<number | string>(5);
+  const [canary, setCanary] = useState<number | string>(0);
+  const [minutes, setMinutes] = useState<number | string>(10);
+
+  const [plannedRevision] = useDebouncedValue(revision, 250);
+  const shape = { kind, ...options, revision: plannedRevision.trim() || undefined, canary: Number(canary) };
+  const query = useQuery({
+    queryKey: ["batch-plan", shape, named(selection)],
+    queryFn: ({ signal }) => answer(api.POST("/batch-plans", { body: { ...shape, ...named(selection) }, signal })),
+    placeholderData: keepPreviousData,
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 0,
+  });
+  const plan = query.data;
+  const intent = useIntent(plan?.confirmation);
+  const start = useMutation({
+    // It names the plan's services, since by now the filter may match others that nobody has seen.
+    mutationFn: ({ steps }: Batch) =>
+      answer(
+        api.POST("/batches", {
+          body: {
+            ...shape,
+            ...intent.body,
+            concurrency: Number(concurrency),
+            timeoutSeconds: Number(minutes) * 60,
+            services: steps.filter((step) => step.state === "planned").map((step) => serviceRef(step.service)),
+          },
+        }),
+      ),
+    onSuccess: ({ id }) => navigate({ to: `/batches/${id}` }),
+  });
+  const current = !query.isPlaceholderData && revision === plannedRevision;
+  const deploys = kind === "sync" || kind === "rollback";
+
+  return (
+    <Dialog
+      size={680}
+      title={`${verbs[kind]} many services`}
+      submitLabel={plan ? titleOf(plan) : verbs[kind]}
+      disabled={!plan?.counts.planned || !current || !intent.ready}
+      request={start}
+      onSubmit={() => plan && start.mutate(plan)}
+      onClose={onClose}
+    >
+      <Panel flush title="Plan" note={plan && describeCounts(plan)}>
+        <Loaded query={query}>
+          {(plan) => (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+            <div className={classes.plan} tabIndex={0}>
+              <Waves batch={plan} />
+            </div>
+          )}
+        </Loaded>
+      </Panel>
+      <p className="muted">
+        {deploys
+          ? "Each wave must be healthy before the next starts, and the first failure stops the rest."
+          : "The first failure stops the rest."}{" "}
+        It goes on if you close the browser.
+      </p>
+      {plan?.warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+      <OptionBoxes names={optionsOf[kind]} options={options} onChange={setOptions} />
+      <SimpleGrid cols={{ base: 2, xs: kind === "sync" ? 4 : deploys ? 3 : 2 }} spacing="sm">
+        {kind === "sync" && (
+          <TextInput
+            label="Revision"
+            placeholder="Each one's target"
+            maxLength={300}
+            value={revision}
+            onChange={(event) => setRevision(event.currentTarget.value)}
+          />
+        )}
+        <NumberInput
+          label="At a time"
+          {...whole}
+          hideControls
+          min={1}
+          max={50}
+          value={concurrency}
+          onChange={setConcurrency}
+        />
+        <NumberInput
+          label="Canaries first"
+          {...whole}
+          hideControls
+          min={0}
+          max={5000}
+          value={canary}
+          onChange={setCanary}
+        />
+        {deploys && (
+          <NumberInput
+            label="Minutes to be healthy"
+            {...whole}
+            hideControls
+            min={1}
+            max={1440}
+            value={minutes}
+            onChange={setMinutes}
+          />
+        )}
+      </SimpleGrid>
+      {intent.fields}
+    </Dialog>
+  );
+}

@@ -1,0 +1,107 @@
+import { Button, Group } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { answer, api } from "~/api/client";
+import { useRights } from "~/api/session";
+import type { Batch } from "~/api/types";
+import { formatDuration, secondsBetween, shortRevision } from "~/lib/format";
+import { notify, notifyFailure } from "~/lib/notify";
+import { usePathParams } from "~/lib/url";
+import { Notice } from "~/ui/Notice";
+import { Page, Panel } from "~/ui/Page";
+import { Loaded } from "~/ui/States";
+import { Mark, Tag } from "~/ui/Status";
+import { Ago } from "~/ui/Time";
+import classes from "./Batch.module.css";
+import { Waves } from "./Waves";
+import { countsOf, describeCounts, isUnderWay, stateLooks, titleOf } from "./words";
+
+export default function BatchPage() {
+  const { id } = usePathParams<{ id: string }>();
+  const may = useRights();
+  const params = { path: { id } };
+  const query = useQuery({
+    queryKey: ["batch", id],
+    queryFn: ({ signal }) => answer(api.GET("/batches/{id}", { params, signal })),
+    // Batches are not in the event stream.
+    refetchInterval: ({ state }) => (state.data && isUnderWay(state.data) ? 1000 : false),
+  });
+  const stop = useMutation({
+    mutationFn: () => answer(api.POST("/batches/{id}/stop", { params })),
+    onSuccess: () => notify("The batch starts nothing more. Runs that are under way go on."),
+    onError: (error) => notifyFailure("Could not stop the batch", error),
+  });
+  const batch = query.data;
+  return (
+    <Page
+      title={batch ? titleOf(batch) : "Batch"}
+      trail={[{ label: "Batches", to: "/batches" }]}
+      badges={
+        batch && (
+          <span role="status" aria-label="State">
+            <Mark look={stateLooks[batch.state]} />
+          </span>
+        )
+      }
+      description={batch && <Origin batch={batch} />}
+      actions={
+        batch &&
+        isUnderWay(batch) &&
+        may("operate") && (
+          <Button loading={stop.isPending} onClick={() => stop.mutate()}>
+            Stop the batch
+          </Button>
+        )
+      }
+    >
+      <Loaded query={query} rows={8}>
+        {(batch) => (
+          <>
+            {batch.message && <Notice tone={stateLooks[batch.state].tone}>{batch.message}</Notice>}
+            {batch.warnings.map((warning) => (
+              <Notice key={warning} tone="warn">
+                {warning}
+              </Notice>
+            ))}
+            <Panel>
+              <Group justify="space-between" gap={6}>
+                <span className="strong numeric">{describeCounts(batch)}</span>
+                <Settings batch={batch} />
+              </Group>
+              <div className={classes.progress} aria-hidden>
+                {countsOf(batch).map(({ state, look, count }) => (
+                  <span key={state} data-tone={look.tone} style={{ flexGrow: count }} />
+                ))}
+              </div>
+            </Panel>
+            <Panel flush>
+              <Waves batch={batch} />
+            </Panel>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Origin({ batch: { actor, createdAt, finishedAt, reason } }: { batch: Batch }) {
+  return (
+    <>
+      Started by {actor} <Ago time={createdAt} />
+      {finishedAt && `, and took ${formatDuration(secondsBetween(createdAt, finishedAt))}`}
+      {reason && ` · “${reason}”`}
+    </>
+  );
+}
+
+function Settings({ batch }: { batch: Batch }) {
+  const settings = [
+    batch.revision && `To ${shortRevision(batch.revision)}`,
+    batch.prune && "Prune",
+    batch.force && "Force",
+    batch.applyOnly && "Apply only",
+    batch.hard && "Hard",
+    batch.pauseAutoSync && "Pauses auto-sync",
+    `${batch.concurrency} at a time`,
+  ];
+  return <Group gap={6}>{settings.map((setting) => setting && <Tag key={setting}>{setting}</Tag>)}</Group>;
+}

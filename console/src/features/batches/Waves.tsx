@@ -1,0 +1,75 @@
+import { Button } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import type { Batch } from "~/api/types";
+import { runLink } from "~/features/runs/queries";
+import { plural } from "~/lib/format";
+import { groupBy } from "~/lib/groupBy";
+import { Place } from "~/ui/Place";
+import { Mark } from "~/ui/Status";
+import classes from "./Batch.module.css";
+import { type Step, stateLooks } from "./words";
+
+const titles: Record<string, string> = {
+  canary: "Canary",
+  staging: "Staging",
+  production: "Production",
+  skipped: "Skipped",
+};
+
+/** A batch's steps in the order that they run, as a plan or with their results. */
+export function Waves({ batch }: { batch: Batch }) {
+  const waves = groupBy(batch.steps, (step) => (step.state === "skipped" ? "skipped" : step.wave));
+  return [...waves].map(([wave, steps], position) => (
+    <Wave
+      key={wave}
+      title={wave === "skipped" ? "Skipped" : `${position + 1}. ${titles[wave]}`}
+      steps={steps}
+      started={batch.id !== undefined}
+    />
+  ));
+}
+
+const stepsAtOnce = 100;
+
+function Wave({ title, steps, started }: { title: string; steps: Step[]; started: boolean }) {
+  const [all, showAll] = useState(false);
+  // However long the wave, what is running or has gone wrong is shown.
+  const shown = steps.filter(
+    ({ state }, position) => all || position < stepsAtOnce || ["running", "failed", "interrupted"].includes(state),
+  );
+  return (
+    <section className={classes.wave} aria-label={title}>
+      <h3>
+        {title} <span className="muted">{plural(steps.length, "service")}</span>
+      </h3>
+      <ul>
+        {shown.map((step) => (
+          <li key={step.serviceId}>
+            {started && (
+              <span className={classes.state}>
+                <Mark look={stateLooks[step.state]} />
+              </span>
+            )}
+            <span className={classes.service}>
+              {started ? (
+                <Link className="strong link" {...runLink(step.service, step.runNumber)}>
+                  {step.service.name}
+                </Link>
+              ) : (
+                <span className="strong">{step.service.name}</span>
+              )}{" "}
+              <Place of={step} />
+            </span>
+            {step.message && <span className={classes.message}>{step.message}</span>}
+          </li>
+        ))}
+      </ul>
+      {shown.length < steps.length && (
+        <Button m="sm" onClick={() => showAll(true)}>
+          Show all
+        </Button>
+      )}
+    </section>
+  );
+}

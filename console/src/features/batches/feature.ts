@@ -1,0 +1,12 @@
+import { IconListCheck } from "@tabler/icons-react";
+import type { Feature } from "~/app/feature";
+import { lazy } from "~/lib/lazy";
+
+export default {
+  routes: [
+    { path: "/batches", component: lazy(() => import("./BatchesPage")) },
+    { path: "/batches/$id", component: lazy(() => import("./BatchPage")) },
+  ],
+  navigation: [{ label: "Batches", to: "/batches", icon: IconListCheck, section: "History", order: 20 }],
+  slots: { selectionActions: [{ order: 10, right: "operate", component: lazy(() => import("./SelectionActions")) }] },
+} satisfies Feature;

@@ -1,0 +1,115 @@
+import { Button } from "@mantine/core";
+import { IconActivity, IconDownload } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { apiUrl } from "~/api/client";
+import { PlaceFilters, readPlaces } from "~/features/services/PlaceFilters";
+import { formatNumber, plural } from "~/lib/format";
+import { stringifySearch, useUrlState } from "~/lib/url";
+import { FilterMenu } from "~/ui/FilterMenu";
+import { Page, Panel, Toolbar } from "~/ui/Page";
+import { Pager } from "~/ui/Pager";
+import { PeriodFilter, usePeriod } from "~/ui/Period";
+import { SearchInput } from "~/ui/SearchInput";
+import { Empty, Loaded } from "~/ui/States";
+import { activityQuery, runLink, serviceOf } from "./queries";
+import { RunList } from "./RunList";
+
+const results: Record<string, string> = {
+  success: "Success",
+  failed: "Failed",
+  cancelled: "Cancelled",
+  running: "Running",
+  "dry-run": "Dry run",
+  pending: "Unknown",
+};
+
+/** The server stops counting here. */
+const mostCounted = 10_000;
+
+export default function ActivityPage() {
+  const [params, update] = useUrlState();
+  const search = params.get("search") ?? "";
+  const filter = {
+    ...usePeriod(),
+    ...readPlaces(params),
+    search: search.trim() || undefined,
+    actor: params.getAll("actor"),
+    result: params.getAll("result"),
+  };
+  const query = useQuery(activityQuery({ ...filter, after: params.get("after") ?? undefined }));
+  const actors = ["auto-sync", ...(query.data?.items ?? []).map((run) => run.actor).filter(Boolean)];
+  const total = query.data?.total;
+  return (
+    <Page
+      title="Activity"
+      description="Every sync and rollback in the fleet, whoever started it."
+      actions={
+        <Button
+          component="a"
+          href={apiUrl(`/runs.csv${stringifySearch(filter)}`)}
+          download
+          leftSection={<IconDownload size={14} />}
+        >
+          Export CSV
+        </Button>
+      }
+    >
+      <Toolbar>
+        <SearchInput
+          label="Search by service"
+          value={search}
+          onChange={(search) => update({ search, after: undefined })}
+        />
+        <PeriodFilter />
+        <FilterMenu
+          label="Result"
+          options={Object.keys(results).map((value) => ({ value }))}
+          renderValue={(value) => results[value] ?? value}
+          selected={filter.result}
+          onChange={(result) => update({ result, after: undefined })}
+        />
+        <FilterMenu
+          open
+          label="Actor"
+          options={actors.map((value) => ({ value }))}
+          selected={filter.actor}
+          onChange={(actor) => update({ actor, after: undefined })}
+        />
+        <PlaceFilters />
+        <span className="muted numeric" style={{ marginLeft: "auto" }} role="status" aria-label="Matches">
+          {total !== undefined &&
+            (total >= mostCounted ? `${formatNumber(mostCounted)} runs or more` : plural(total, "run"))}
+        </span>
+      </Toolbar>
+      <Loaded query={query} rows={8}>
+        {({ items, gaps, next, request }) => (
+          <>
+            <Panel flush>
+              {items.length + gaps.length > 0 && (
+                <RunList
+                  fleetWide
+                  runs={items}
+                  gaps={gaps}
+                  complete={!next}
+                  view={request}
+                  actions={(run) => (
+                    <Link className="link" {...runLink(serviceOf(run), run.number)}>
+                      See run {run.number} on the page of {run.service}
+                    </Link>
+                  )}
+                />
+              )}
+              {items.length === 0 && (
+                <Empty icon={IconActivity} title="No runs">
+                  Nothing was recorded that fits these filters.
+                </Empty>
+              )}
+            </Panel>
+            <Pager next={next} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

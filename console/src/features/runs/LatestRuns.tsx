@@ -1,0 +1,55 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { Run } from "~/api/types";
+import { shortRevision } from "~/lib/format";
+import { useAttention, useSteady } from "~/lib/useSteady";
+import { Panel } from "~/ui/Page";
+import { Row, Rows, rowLink } from "~/ui/Rows";
+import { Loaded } from "~/ui/States";
+import { Mark, runLook } from "~/ui/Status";
+import { Ago } from "~/ui/Time";
+import { activityQuery, runKey, runLink, serviceOf } from "./queries";
+
+const kindOf = (run: Run) => (run.dryRun ? "Dry run of" : run.kind === "rollback" ? "Rollback to" : "Sync to");
+
+export default function LatestRuns() {
+  const query = useQuery({ ...activityQuery({ limit: 6 }), refetchInterval: false });
+  const { attending, handlers } = useAttention();
+  const { rows } = useSteady(query.data?.items ?? [], attending, "latest", runKey);
+  if (query.data?.total === 0) return null;
+  return (
+    <Panel
+      title="Latest runs"
+      flush
+      actions={
+        <Link className="link muted" to="/activity">
+          See all
+        </Link>
+      }
+    >
+      <Loaded query={query}>
+        {() => (
+          <Rows {...handlers}>
+            {rows.map((run) => (
+              <Row
+                key={runKey(run)}
+                icon={<Mark look={runLook(run)} iconOnly />}
+                title={
+                  <Link className={rowLink} {...runLink(serviceOf(run), run.number)}>
+                    {run.service}
+                  </Link>
+                }
+                end={<Ago time={run.startedAt} />}
+              >
+                <p className="truncate">
+                  {kindOf(run)} <code>{shortRevision(run.revision) || "its target"}</code>
+                  {run.actor && ` by ${run.actor}`}
+                </p>
+              </Row>
+            ))}
+          </Rows>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,78 @@
+import type { Run } from "~/api/types";
+import { HookLogs } from "~/features/diagnosis/HookLogs";
+import { formatDuration, formatMoment, shortRepository } from "~/lib/format";
+import { Revision } from "~/ui/ExternalLink";
+import { Fact, Facts } from "~/ui/Facts";
+import { Notice } from "~/ui/Notice";
+import { ArgoMark } from "~/ui/Status";
+import { serviceOf } from "./queries";
+
+export function RunDetails({ run }: { run: Run }) {
+  return (
+    <>
+      {run.failures.map(({ group, kind, namespace, name, hook, message }) => (
+        <Notice
+          key={[group, kind, namespace, name, hook].join()}
+          tone="bad"
+          title={`${hook ? `${hook} hook ` : ""}${kind}/${name}`}
+        >
+          {message}
+        </Notice>
+      ))}
+      {run.failures.some((failure) => failure.hook) && <HookLogs service={serviceOf(run)} number={run.number} />}
+      <Facts>
+        <Fact name="Message">
+          {run.endMissed
+            ? "Argosy did not see this run end, and Argo CD kept no trace of it. Its result is unknown."
+            : run.message}
+        </Fact>
+        <Fact name="Reason">{run.reason}</Fact>
+        <Fact name={run.sources.length > 1 ? "Sources" : "Source"}>
+          {run.sources.length > 0 &&
+            run.sources.map(({ repoUrl, chart, path, revision, commitUrl, commit }, position) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: Argo CD itself tells sources apart by position
+              <div key={position}>
+                <p>
+                  <Revision revision={revision} url={commitUrl} />{" "}
+                  {commit && (
+                    <>
+                      {commit.subject} <span className="muted">by {commit.author}</span>
+                    </>
+                  )}
+                </p>
+                <p className="muted">{[shortRepository(repoUrl), chart ?? path].filter(Boolean).join(" · ")}</p>
+              </div>
+            ))}
+        </Fact>
+        <Fact name="Images">
+          {run.images.length > 0 &&
+            run.images.map((image) => (
+              <p key={image} className="mono">
+                {image}
+              </p>
+            ))}
+        </Fact>
+        <Fact name="Only">{run.options.resources?.map(({ kind, name }) => `${kind}/${name}`).join(", ")}</Fact>
+        <Fact name="Started">
+          {formatMoment(run.startedAt)}
+          {run.actor && `, by ${run.actor}`}
+          {run.actionId && " through Argosy"}
+        </Fact>
+        <Fact name="Ended">{run.finishedAt && !run.endMissed && formatMoment(run.finishedAt)}</Fact>
+        <Fact name="Health after">
+          {run.healthAfter && (
+            <>
+              <ArgoMark word={run.healthAfter} />
+              {typeof run.secondsToHealthy === "number" && (
+                <span className="muted">
+                  {" "}
+                  {run.secondsToHealthy > 0 ? `within ${formatDuration(run.secondsToHealthy)}` : "at once"}
+                </span>
+              )}
+            </>
+          )}
+        </Fact>
+      </Facts>
+    </>
+  );
+}

@@ -1,0 +1,10 @@
+import { IconActivity } from "@tabler/icons-react";
+import type { Feature } from "~/app/feature";
+import { lazy } from "~/lib/lazy";
+
+export default {
+  routes: [{ path: "/activity", component: lazy(() => import("./ActivityPage")) }],
+  navigation: [{ label: "Activity", to: "/activity", icon: IconActivity, section: "History", order: 10 }],
+  serviceTabs: [{ id: "runs", label: "Runs", order: 10, whenGone: true, component: lazy(() => import("./RunsTab")) }],
+  slots: { overviewAside: [{ order: 20, component: lazy(() => import("./LatestRuns")) }] },
+} satisfies Feature;

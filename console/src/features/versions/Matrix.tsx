@@ -1,0 +1,97 @@
+import { IconEqualNot } from "@tabler/icons-react";
+import { Link } from "@tanstack/react-router";
+import { servicePath, serviceRef } from "~/api/fleet";
+import type { Schemas } from "~/api/types";
+import { shortRevision } from "~/lib/format";
+import { groupBy } from "~/lib/groupBy";
+import { ExternalLink } from "~/ui/ExternalLink";
+import { StatusMark } from "~/ui/Status";
+import classes from "./Matrix.module.css";
+
+type Cell = Schemas["VersionCell"];
+
+const groupings = { label: "label", applicationSet: "ApplicationSet", source: "source", name: "name" };
+
+export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]; byCluster: boolean }) {
+  const keyOf = (id: string, type: string, cluster: string) => (byCluster ? `${type} ${cluster}` : id);
+  const columns = [
+    ...new Map(matrix.environments.map((column) => [keyOf(column.id, column.type, column.cluster), column])),
+  ];
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div className={classes.scroller} tabIndex={0}>
+      <table className={classes.matrix} aria-label="Versions">
+        <thead>
+          <tr>
+            <th scope="col">Application</th>
+            {columns.map(([key, { namespace, cluster, type }]) => (
+              <th key={key} scope="col">
+                <p className="strong truncate">{byCluster ? cluster : namespace}</p>
+                <p className="truncate">
+                  {!byCluster && `${cluster} · `}
+                  {type === "PRODUCTION" ? <span className={classes.production}>Production</span> : "Staging"}
+                </p>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {matrix.items.map((row) => {
+            const cells = groupBy(row.cells, (cell) => keyOf(cell.environmentId, cell.environmentType, cell.cluster));
+            return (
+              <tr key={row.key}>
+                <th scope="row" title={`Grouped by ${groupings[row.groupedBy]}`}>
+                  {row.name}
+                </th>
+                {columns.map(([key]) => {
+                  const here = cells.get(key) ?? [];
+                  return (
+                    <td key={key}>
+                      {here.map((cell) => (
+                        <Version
+                          key={serviceRef(cell.service)}
+                          cell={cell}
+                          caption={here.length > 1 ? cell.service.name : byCluster ? cell.environment : undefined}
+                        />
+                      ))}
+                    </td>
+                  );
+                })}
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Version({ cell, caption }: { cell: Cell; caption?: string }) {
+  return (
+    <div className={classes.version} data-differs={cell.differs || undefined}>
+      <p>
+        <Link
+          to={servicePath(cell.service)}
+          className="mono truncate"
+          title={[cell.service.name, cell.image, cell.revision].filter(Boolean).join("\n")}
+        >
+          {shortRevision(cell.version) || "Not deployed"}
+        </Link>
+        {cell.status !== "success" && <StatusMark status={cell.status} iconOnly />}
+        {caption && <span className="muted truncate">{caption}</span>}
+      </p>
+      {cell.differs && (
+        <p className={classes.differs}>
+          <IconEqualNot size={12} aria-hidden />
+          Differs
+          {cell.compareUrl && (
+            <>
+              {" "}
+              · <ExternalLink href={cell.compareUrl}>commits</ExternalLink>
+            </>
+          )}
+        </p>
+      )}
+    </div>
+  );
+}

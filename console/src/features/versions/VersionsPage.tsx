@@ -1,0 +1,120 @@
+import { Checkbox } from "@mantine/core";
+import { IconVersions } from "@tabler/icons-react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { answer, api } from "~/api/client";
+import { facetsQuery } from "~/api/fleet";
+import { PlaceFilters, readPlaces } from "~/features/services/PlaceFilters";
+import { plural } from "~/lib/format";
+import { type SearchValues, useUrlState } from "~/lib/url";
+import { FilterMenu } from "~/ui/FilterMenu";
+import { Page, Panel, Toolbar } from "~/ui/Page";
+import { Pager } from "~/ui/Pager";
+import { SearchInput } from "~/ui/SearchInput";
+import { Segments } from "~/ui/Segments";
+import { Empty, Loaded } from "~/ui/States";
+import { Matrix } from "./Matrix";
+
+const pageSize = 50;
+
+/** Past this many, a column for each environment is mostly empty cells. */
+const mostEnvironments = 8;
+
+export default function VersionsPage() {
+  const [params, setParams] = useUrlState();
+  const update = (changes: SearchValues) => setParams({ ...changes, after: undefined });
+  const text = (name: string) => params.get(name)?.trim() || undefined;
+  const offset = Number(params.get("after")) || 0;
+  const filter = {
+    ...readPlaces(params),
+    search: text("search"),
+    image: text("image"),
+    groupBy: text("groupBy"),
+    differs: params.has("differs"),
+    offset,
+    limit: pageSize,
+  };
+  const query = useQuery({
+    queryKey: ["versions", filter],
+    queryFn: ({ signal }) => answer(api.GET("/versions", { params: { query: filter }, signal })),
+    placeholderData: keepPreviousData,
+    meta: { topics: ["services"] },
+  });
+  const labels = useQuery(facetsQuery({})).data?.facets.label ?? [];
+  const columns =
+    params.get("columns") ?? ((query.data?.environments.length ?? 0) > mostEnvironments ? "clusters" : "environments");
+
+  return (
+    <Page
+      title="Versions"
+      description="What runs where. Production that differs from staging is marked."
+      actions={
+        <Segments
+          label="Columns"
+          choices={{ environments: "Environments", clusters: "Clusters" }}
+          value={columns}
+          onChange={(columns) => setParams({ columns })}
+        />
+      }
+    >
+      <Toolbar>
+        <SearchInput
+          label="Search by service"
+          value={params.get("search") ?? ""}
+          onChange={(search) => update({ search })}
+        />
+        <SearchInput
+          secondary
+          label="Search by image"
+          placeholder="Where does this image run?"
+          value={params.get("image") ?? ""}
+          onChange={(image) => update({ image })}
+        />
+        <PlaceFilters />
+        <FilterMenu
+          open
+          label="Group by label"
+          options={labels.map(({ value }) => ({ value: value.split("=")[0] ?? value }))}
+          selected={params.getAll("groupBy")}
+          onChange={(keys) => update({ groupBy: keys.at(-1) })}
+        />
+        <Checkbox
+          ml={4}
+          label="Only differences"
+          checked={filter.differs}
+          onChange={(event) => update({ differs: event.currentTarget.checked ? "true" : undefined })}
+        />
+        <span className="muted numeric" style={{ marginLeft: "auto" }} role="status" aria-label="Matches">
+          {query.data && plural(query.data.total, "application")}
+        </span>
+      </Toolbar>
+      <Loaded query={query} rows={8}>
+        {(matrix) => (
+          <>
+            <Panel flush>
+              {matrix.items.length === 0 ? (
+                <Empty
+                  icon={IconVersions}
+                  title={
+                    filter.image
+                      ? "That image runs nowhere"
+                      : filter.differs
+                        ? "Production matches staging"
+                        : "No applications"
+                  }
+                >
+                  Among the services that fit these filters, and that Argosy can see.
+                </Empty>
+              ) : (
+                <Matrix matrix={matrix} byCluster={columns === "clusters"} />
+              )}
+            </Panel>
+            <Pager
+              words={["First", "Next"]}
+              next={offset + pageSize < matrix.total ? String(offset + pageSize) : undefined}
+            />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,66 @@
+import { readFile } from "node:fs/promises";
+import { connectStaging } from "../support/runs";
+import { expect, expectAccessible, test } from "../support/test";
+
+test("activity is filtered, and exported as it is filtered", async ({ page, fleet: _ }) => {
+  await page.goto("/activity");
+  const runs = page.getByRole("list", { name: "Runs" }).getByRole("listitem");
+  await expect(runs.filter({ hasText: "payments" })).toHaveCount(3);
+  await expectAccessible(page);
+
+  await page.getByRole("button", { name: "24h" }).click();
+  await page.getByRole("button", { name: "Result" }).click();
+  await page.getByRole("checkbox", { name: "Failed" }).check();
+  await page.keyboard.press("Escape");
+  await expect(runs).toHaveText([/Failed.*ledger/]);
+
+  const download = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Export CSV" }).click();
+  const lines = (await readFile(await (await download).path(), "utf8")).trim().split("\n");
+  expect(lines).toEqual([expect.stringContaining("actor"), expect.stringContaining("ledger")]);
+
+  await page.goto("/activity?until=2001-01-01T00:00:00Z");
+  await expect(page.getByText("No runs", { exact: true })).toBeVisible();
+});
+
+test("time in which an instance could not be seen is marked as a gap", async ({ page, fleet }) => {
+  await page.goto("/services/main/argocd/payments/runs");
+  await expect(page.getByRole("list", { name: "Runs" }).getByRole("listitem")).toHaveCount(3);
+  await fleet.do("fault", { fault: { status: 502 } });
+  await fleet.do("drop-watches");
+  await expect(page.getByRole("list", { name: "Runs" }).getByRole("listitem").first()).toContainText(
+    "Argosy has not seen main since",
+  );
+});
+
+test("versions marks production that differs, and finds an image", async ({ page, argo, argosy }) => {
+  await argo.do("cluster", {
+    cluster: { name: "live", server: "https://live.example.com", labels: { tier: "production" } },
+  });
+  const add = (name: string, image: string, server?: string) =>
+    argo.do("add", {
+      name,
+      workload: { image: `registry.example.com/acme/${image}` },
+      application: {
+        metadata: { labels: { "app.kubernetes.io/name": image.split(":")[0] } },
+        spec: { destination: { server, namespace: "shop" } },
+      },
+    });
+  await add("cart-test", "cart:2.0.0");
+  await add("cart-live", "cart:1.0.0", "https://live.example.com");
+  await add("mail-test", "mail:5.0.0");
+  await add("mail-live", "mail:5.0.0", "https://live.example.com");
+  await connectStaging(argosy, argo, { productionLabel: "tier=production" });
+
+  await page.goto("/versions");
+  const rows = page.getByRole("table", { name: "Versions" }).locator("tbody tr");
+  await expect(rows).toHaveText([/^cart2\.0\.01\.0\.0Differs/, "mail5.0.05.0.0"]);
+  await expect(page.getByRole("link", { name: "commits" })).toHaveAttribute("href", /\/compare\/\w+\.\.\.\w+$/);
+  await expectAccessible(page);
+
+  await page.getByLabel("Only differences").check();
+  await expect(rows).toHaveText([/^cart/]);
+  await page.getByLabel("Only differences").uncheck();
+  await page.getByLabel("Search by image").fill("cart:1.0");
+  await expect(rows).toHaveText(["cart1.0.0"]);
+});
