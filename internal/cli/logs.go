@@ -44,7 +44,7 @@ func (a *App) logsCommand() *cobra.Command {
 		p.out, p.list = bufio.NewWriter(a.Out), p.json && !*follow
 		err := c.Logs(ctx, service.ServiceKey, query, p.print)
 		if *follow && ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // an interrupt is how following ends
 		}
 		return p.finish(err)
 	})

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/coder/websocket"
@@ -29,6 +30,7 @@ func (c *Client) Logs(ctx context.Context, key fleet.ServiceKey, query url.Value
 	var newest time.Time
 	for answered, away := false, false; ; {
 		var stop error
+		progressed := false
 		err := c.Events(ctx, ServicePath(key)+"/logs", query, func(event string, data []byte) error {
 			answered, away = true, false
 			lines, err := readLogEvent(event, data)
@@ -45,18 +47,19 @@ func (c *Client) Logs(ctx context.Context, key fleet.ServiceKey, query url.Value
 				}
 			}
 			if stop = err; len(fresh) > 0 {
-				stop = emit(fresh)
+				stop, progressed = emit(fresh), progressed || slices.ContainsFunc(fresh, func(l fleet.LogLine) bool { return !l.Notice })
 			}
 			return stop
 		})
 		_, unreachable := errors.AsType[*UnreachableError](err)
-		passing := err == nil || (answered && (unreachable || fleet.CodeOf(err) == fleet.Unavailable))
+		passing := err == nil || unreachable || (answered && fleet.CodeOf(err) == fleet.Unavailable)
 		switch {
 		case errors.Is(stop, errLogEnded):
 			return nil
 		case stop != nil || ctx.Err() != nil || !passing:
 			return err
-		case query.Get("follow") != "true":
+		// The server cuts off a reader that stalls, as one behind a pager does.
+		case query.Get("follow") != "true" && !progressed:
 			return &UnreachableError{URL: c.URL, Cause: errors.New("the connection broke before the log's end")}
 		case !away:
 			away, answered = true, true
@@ -82,7 +85,7 @@ func readLogEvent(event string, data []byte) (lines []fleet.LogLine, err error) 
 	case "lines":
 		// Half an event is what a broken connection leaves; its lines come again after the reconnect.
 		if json.Unmarshal(data, &lines) != nil {
-			return nil, nil
+			return nil, nil //nolint:nilerr // as above
 		}
 	case "end":
 		err = errLogEnded

@@ -54,7 +54,8 @@ func (l *loader) instance(table value, defaultSeconds int64) Instance {
 		Organizations: p.get("organizations").list(), Applications: p.get("selected_items").list(),
 		RefreshInterval: time.Duration(seconds) * time.Second, ManualRefresh: seconds == 0,
 	}
-	insecure, understood := p.get("insecure"), false
+	insecure := p.get("insecure")
+	var understood bool
 	if i.Insecure, understood = insecure.flag(); !understood {
 		insecure.note(`is neither "true" nor "false", so the certificate is verified.`)
 	}

@@ -37,7 +37,7 @@ func (v value) remark(format string, args []any) remark {
 func (v value) fault(format string, args ...any) {
 	faults, subject := v.loader.faults, v.remark("", nil).text
 	if len(faults) == 0 || !strings.HasPrefix(faults[len(faults)-1].text, subject) {
-		v.loader.faults = append(faults, v.remark(format, args))
+		v.loader.faults = append(v.loader.faults, v.remark(format, args))
 	}
 }
 

@@ -36,7 +36,8 @@ func (w *world) build() []*site {
 	all := sites()
 	for _, s := range all {
 		s.argo = sim.New(sim.Options{Pace: 700 * time.Millisecond, LogInterval: 1500 * time.Millisecond})
-		s.argo.AddPolicy(sim.Operator, "p, operator, applicationsets, get, */*, allow")
+		// Only a pattern that also matches the bare word lets can-i confirm resource actions.
+		s.argo.AddPolicy(sim.Operator, "p, operator, applicationsets, get, */*, allow", "p, operator, applications, action*, */*, allow")
 		for i, c := range s.clusters {
 			known := sim.Cluster{Name: c.name}
 			if i == 0 {

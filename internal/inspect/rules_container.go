@@ -26,7 +26,7 @@ func (q *inquiry) missingConfig(s suspect, c fleet.Container) (fleet.Finding, bo
 	}
 	// A missing volume shows only in an event.
 	for _, message := range []string{c.Message, s.warning(missingObject), s.warning(missingKey)} {
-		what := ""
+		var what string
 		if match := missingObject.FindStringSubmatch(message); match != nil {
 			what = map[string]string{"secret": "Secret", "configmap": "ConfigMap"}[strings.ToLower(match[1])] + " " + match[2]
 		} else if match := missingKey.FindStringSubmatch(message); match != nil {

@@ -83,7 +83,7 @@ func TestTerminal(t *testing.T) {
 	if conn == nil {
 		t.Fatalf("the operator: %d", status)
 	}
-	defer conn.CloseNow() //nolint:errcheck
+	defer conn.CloseNow() //nolint:errcheck // The server closes it first.
 	var screen string
 	read := func() error {
 		var message struct{ Data string }

@@ -100,7 +100,7 @@ func (s server) stream(path string, sse bool) func() value {
 	if sse {
 		request.Header.Set("Accept", "text/event-stream")
 	}
-	response, err := s.client.Do(request) //nolint:bodyclose // Closed with the test.
+	response, err := s.client.Do(request)
 	if err != nil {
 		s.t.Fatal(err)
 	}

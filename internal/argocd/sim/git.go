@@ -208,7 +208,7 @@ func (s *Server) checkout(source Source, revision string) (Workload, string, err
 		return Workload{}, "", fmt.Errorf("%s: app path does not exist", source.Path)
 	}
 	if workload.Cause == RenderError {
-		return Workload{}, "", errors.New(`Failed to unmarshal "deployment.yaml": failed to unmarshal manifest: error converting YAML to JSON: yaml: line 14: mapping values are not allowed in this context`) //nolint:staticcheck // Argo CD's words
+		return Workload{}, "", errors.New(`Failed to unmarshal "deployment.yaml": failed to unmarshal manifest: error converting YAML to JSON: yaml: line 14: mapping values are not allowed in this context`)
 	}
 	return workload, repo.commits[position].Revision, nil
 }

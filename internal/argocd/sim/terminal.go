@@ -71,7 +71,7 @@ func (s *Server) terminal(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// Argo CD sends no close frame, however the shell ends.
-	defer conn.CloseNow() //nolint:errcheck
+	defer conn.CloseNow() //nolint:errcheck // The client may have gone.
 	asked := r.URL.Query().Get("shell")
 	if p.workload.NoShell || slices.Contains([]string{"bash", "powershell", "cmd"}, asked) {
 		return
