@@ -55,7 +55,7 @@ test("versions marks production that differs, and finds an image", async ({ page
   await page.goto("/versions");
   const rows = page.getByRole("table", { name: "Versions" }).locator("tbody tr");
   await expect(rows).toHaveText([/^cart2\.0\.01\.0\.0Differs/, "mail5.0.05.0.0"]);
-  await expect(page.getByRole("link", { name: "commits" })).toHaveAttribute("href", /\/compare\/\w+\.\.\.\w+$/);
+  await expect(page.getByRole("link", { name: "Differs" })).toHaveAttribute("href", /\/compare\/\w+\.\.\.\w+$/);
   await expectAccessible(page);
 
   await page.getByLabel("Only differences").check();

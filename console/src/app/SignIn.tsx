@@ -33,7 +33,8 @@ export function SignIn() {
           <Stack gap="sm">
             {params.get("error") === "link" && signIn.isIdle && (
               <Notice tone="warn">
-                That sign-in link has been used or has expired. Restart the server for a new one, or paste a token.
+                That sign-in link has been used or has expired. Run <code>argosy console</code> for a new one, or paste
+                a token.
               </Notice>
             )}
             <PasswordInput

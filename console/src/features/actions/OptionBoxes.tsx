@@ -6,7 +6,7 @@ const wording = {
   force: ["Force", "Delete and recreate what cannot be patched."],
   applyOnly: ["Apply only", "Skip hooks."],
   hard: ["Hard refresh", "Render the manifests anew, too."],
-  pauseAutoSync: ["Pause auto-sync", "It would undo the rollback. It stays off until someone resumes it."],
+  pauseAutoSync: ["Pause auto-sync", "Needed, or it would undo the rollback. It stays off until resumed."],
 } as const;
 
 export type OptionName = keyof typeof wording;

@@ -80,7 +80,7 @@ export function BatchDialog({
   return (
     <Dialog
       size={680}
-      title={`${verbs[kind]} many services`}
+      title={`${verbs[kind]} the selection`}
       submitLabel={plan ? titleOf(plan) : verbs[kind]}
       disabled={!plan?.counts.planned || !current || !intent.ready}
       request={start}

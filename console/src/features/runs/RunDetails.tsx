@@ -52,6 +52,16 @@ export function RunDetails({ run }: { run: Run }) {
               </p>
             ))}
         </Fact>
+        <Fact name="Options">
+          {[
+            run.dryRun && "Dry run",
+            run.options.prune && "Prune",
+            run.options.force && "Force",
+            run.options.applyOnly && "No hooks",
+          ]
+            .filter(Boolean)
+            .join(", ")}
+        </Fact>
         <Fact name="Only">{run.options.resources?.map(({ kind, name }) => `${kind}/${name}`).join(", ")}</Fact>
         <Fact name="Started">
           {formatMoment(run.startedAt)}

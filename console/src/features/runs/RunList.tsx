@@ -113,7 +113,7 @@ function RunRow({
             {fleetWide && run.environmentType === "PRODUCTION" && <Tag tone="busy">Production</Tag>}
             {run.kind === "rollback" && <Tag tone="warn">Rollback</Tag>}
             {run.dryRun && <Tag>Dry run</Tag>}
-            {options.prune && <Tag>Prune</Tag>}
+            {options.prune && run.actor !== "auto-sync" && <Tag>Prune</Tag>}
             {options.force && <Tag>Force</Tag>}
             {options.applyOnly && run.kind === "sync" && <Tag>Apply only</Tag>}
             {options.resources && <Tag>Chosen resources</Tag>}

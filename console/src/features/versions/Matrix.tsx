@@ -38,10 +38,12 @@ export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]
         <tbody>
           {matrix.items.map((row) => {
             const cells = groupBy(row.cells, (cell) => keyOf(cell.environmentId, cell.environmentType, cell.cluster));
+            const namespaces = new Set(row.cells.map((cell) => cell.environment));
             return (
               <tr key={row.key}>
                 <th scope="row" title={`Grouped by ${groupings[row.groupedBy]}`}>
-                  {row.name}
+                  {row.name}{" "}
+                  {byCluster && namespaces.size === 1 && <span className={classes.namespace}>{[...namespaces]}</span>}
                 </th>
                 {columns.map(([key]) => {
                   const here = cells.get(key) ?? [];
@@ -51,7 +53,13 @@ export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]
                         <Version
                           key={serviceRef(cell.service)}
                           cell={cell}
-                          caption={here.length > 1 ? cell.service.name : byCluster ? cell.environment : undefined}
+                          caption={
+                            here.length > 1
+                              ? cell.service.name
+                              : byCluster && namespaces.size > 1
+                                ? cell.environment
+                                : undefined
+                          }
                         />
                       ))}
                     </td>
@@ -69,28 +77,25 @@ export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]
 function Version({ cell, caption }: { cell: Cell; caption?: string }) {
   return (
     <div className={classes.version} data-differs={cell.differs || undefined}>
-      <p>
-        <Link
-          to={servicePath(cell.service)}
-          className="mono truncate"
-          title={[cell.service.name, cell.image, cell.revision].filter(Boolean).join("\n")}
-        >
-          {shortRevision(cell.version) || "Not deployed"}
-        </Link>
-        {cell.status !== "success" && <StatusMark status={cell.status} iconOnly />}
-        {caption && <span className="muted truncate">{caption}</span>}
-      </p>
+      <Link
+        to={servicePath(cell.service)}
+        className="mono truncate"
+        title={[cell.service.name, cell.image, cell.revision].filter(Boolean).join("\n")}
+      >
+        {shortRevision(cell.version) || "Not deployed"}
+      </Link>
+      {cell.status !== "success" && <StatusMark status={cell.status} iconOnly />}
+      {caption && <span className="muted truncate">{caption}</span>}
       {cell.differs && (
-        <p className={classes.differs}>
+        <span
+          className={classes.differs}
+          title={
+            cell.compareUrl ? "See the commits between this and staging" : "No staging environment runs this version"
+          }
+        >
           <IconEqualNot size={12} aria-hidden />
-          Differs
-          {cell.compareUrl && (
-            <>
-              {" "}
-              · <ExternalLink href={cell.compareUrl}>commits</ExternalLink>
-            </>
-          )}
-        </p>
+          <ExternalLink href={cell.compareUrl}>Differs</ExternalLink>
+        </span>
       )}
     </div>
   );
