@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -39,6 +40,8 @@ type route struct {
 	Unaudited bool
 	// Audited is for a GET that must be, such as a shell.
 	Audited bool
+	// Event is the type of a stream's messages, for the OpenAPI file.
+	Event reflect.Type
 }
 
 // call is one request's caller, and its entry for the audit log.
@@ -82,7 +85,11 @@ func handleEmpty[In any](s *Server, r route, handler func(context.Context, *call
 // The handler checks the request, and returns the function that writes; its errors are problems.
 func handleStream[In any](s *Server, r route, contentType string, handler func(context.Context, *call, *In) (func(), error)) {
 	operation := s.operation(r)
-	operation.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{contentType: {}}}}
+	content := new(huma.MediaType)
+	if r.Event != nil {
+		content.Schema = s.huma.OpenAPI().Components.Schemas.Schema(r.Event, true, "")
+	}
+	operation.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{contentType: content}}}
 	register(s, operation, func(ctx context.Context, c *call, in *In) (*huma.StreamResponse, error) {
 		write, err := handler(ctx, c, in)
 		return &huma.StreamResponse{Body: func(huma.Context) {

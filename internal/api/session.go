@@ -78,7 +78,7 @@ func checkOrigin(r *http.Request) error {
 }
 
 func (s *Server) setSession(w http.ResponseWriter, r *http.Request, secret string) {
-	cookie := &http.Cookie{ //nolint:gosec // Secure wherever there is TLS; loopback has none
+	cookie := &http.Cookie{ // Secure wherever there is TLS; loopback has none
 		Name: sessionCookie, Value: secret, Path: s.BasePath + "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,
 		Secure: r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https", MaxAge: int(auth.SessionLife.Seconds()),
 	}

@@ -31,8 +31,7 @@ type FleetChange struct {
 }
 
 func (s *Server) streamRoutes() {
-	s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[FleetChange](), true, "")
-	handleStream(s, route{ID: "stream-changes", Pattern: "GET /stream", Right: fleet.RightRead, Summary: "Follow the fleet: server-sent \"change\" events, each a FleetChange"},
+	handleStream(s, route{ID: "stream-changes", Pattern: "GET /stream", Right: fleet.RightRead, Summary: "Follow the fleet: server-sent \"change\" events, each a FleetChange", Event: reflect.TypeFor[FleetChange]()},
 		"text/event-stream", func(ctx context.Context, c *call, _ *none) (func(), error) {
 			return func() { s.streamChanges(ctx, c) }, nil
 		})

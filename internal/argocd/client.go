@@ -62,7 +62,7 @@ func New(settings fleet.InstanceSettings, credentials fleet.Credentials, dial Di
 	if err := checkHeaders(credentials.Headers); err != nil {
 		return nil, err
 	}
-	tlsConfig := &tls.Config{InsecureSkipVerify: settings.Insecure, MinVersion: tls.VersionTLS12} //nolint:gosec // asked for by name
+	tlsConfig := &tls.Config{InsecureSkipVerify: settings.Insecure, MinVersion: tls.VersionTLS12} // asked for by name
 	if settings.CA != "" {
 		if tlsConfig.RootCAs, err = x509.SystemCertPool(); err != nil {
 			tlsConfig.RootCAs = x509.NewCertPool()

@@ -58,7 +58,7 @@ func (a *App) saveLogin(login savedLogin) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	if err := errors.Join(json.NewEncoder(draft).Encode(login), draft.Close()); err != nil { //nolint:gosec // the file is the token's home
+	if err := errors.Join(json.NewEncoder(draft).Encode(login), draft.Close()); err != nil { // the file is the token's home
 		return err
 	}
 	return os.Rename(draft.Name(), path)

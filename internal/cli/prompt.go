@@ -18,7 +18,7 @@ func terminal(stream any) (fd int, ok bool) {
 	if !isFile {
 		return 0, false
 	}
-	fd = int(file.Fd()) //nolint:gosec // descriptors are small
+	fd = int(file.Fd()) // descriptors are small
 	return fd, term.IsTerminal(fd)
 }
 

@@ -37,7 +37,7 @@ type Fleet struct {
 func Start(ctx context.Context) (*Fleet, error) {
 	ctx, stop := context.WithCancel(ctx)
 	f := &Fleet{stop: stop}
-	w := &world{random: rand.New(rand.NewPCG(7, 420)), now: time.Now()} //nolint:gosec // The same fleet every time.
+	w := &world{random: rand.New(rand.NewPCG(7, 420)), now: time.Now()} // The same fleet every time.
 	for _, site := range w.build() {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 		if err != nil {

@@ -124,8 +124,29 @@ func (t *tracker) changeApplication() {
 // operations can share one; but an operation that has ended never changes again.
 func (t *tracker) continues(op *Operation) bool {
 	last := t.Operation
-	return last.Request == requestOf(op) && last.StartedAt.Equal(op.StartedAt) &&
-		(last.Outcome == "" || last.Outcome == outcomeOf(op))
+	switch {
+	case last.Request != requestOf(op) || !last.StartedAt.Equal(op.StartedAt):
+		return false
+	case t.Open == nil:
+		return last.Outcome == outcomeOf(op)
+	}
+	// Its end may have been missed. Only a retry changes the commit, and no operation has two entries.
+	before, now := t.Open.Revision, JoinRevisions(op.Sources)
+	if before != now && IsCommit(before) && IsCommit(now) && t.Open.Attempts == op.Retries+1 {
+		return false
+	}
+	entries := 0
+	for _, entry := range t.app.History {
+		if entry.StartedAt.Equal(op.StartedAt) && (t.isNew(entry) || (t.Open.History != nil && t.Open.History.ID == entry.ID)) {
+			entries++
+		}
+	}
+	return entries < 2
+}
+
+// isNew looks at the time too: ids start over when an application's history is emptied.
+func (t *tracker) isNew(entry Deployment) bool {
+	return t.Entry == (entryMark{}) || entry.ID > t.Entry.ID || entry.DeployedAt.After(t.Entry.DeployedAt)
 }
 
 func requestOf(op *Operation) string {
@@ -145,7 +166,7 @@ func outcomeOf(op *Operation) string {
 func (t *tracker) recordHistory(op *Operation, continues bool) *HistoryRef {
 	var own *HistoryRef
 	for i, entry := range t.app.History {
-		if t.Entry != (entryMark{}) && entry.ID <= t.Entry.ID && !entry.DeployedAt.After(t.Entry.DeployedAt) {
+		if !t.isNew(entry) {
 			continue
 		}
 		t.Entry = entryMark{ID: entry.ID, DeployedAt: cmp.Or(entry.DeployedAt, time.Unix(0, 0).UTC())}

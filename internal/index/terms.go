@@ -61,7 +61,7 @@ func (d *dictionary) of(s *fleet.Service) []term {
 			key := termKey{dimension, value}
 			id, known := d.ids[key]
 			if !known {
-				id = term(len(d.terms)) //nolint:gosec // far below 2^32
+				id = term(len(d.terms)) // far below 2^32
 				d.ids[key], d.terms, d.folded = id, append(d.terms, key), append(d.folded, strings.ToLower(value))
 			}
 			terms = append(terms, id)

@@ -44,11 +44,32 @@ func (i *installation) connectDemo(ctx context.Context) error {
 			Title: &instance.Title, URL: &instance.URL, Token: &instance.Token, Cluster: &instance.Cluster,
 			ProductionLabel: new(demo.ProductionLabel),
 		}})
+		if err == nil {
+			err = i.mapDemo(ctx, instance.Name)
+		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// mapDemo maps the labelled destinations, and leaves the others for the console to ask about.
+func (i *installation) mapDemo(ctx context.Context, instance string) error {
+	connection, err := i.Connect.Connection(instance)
+	if err != nil {
+		return err
+	}
+	destinations, err := connection.Clusters(ctx)
+	for _, destination := range destinations {
+		if err != nil || len(destination.Labels) == 0 || destination.Server == fleet.InClusterServer {
+			continue
+		}
+		if err = i.Connect.AddCluster(ctx, destination.Name, fleet.ClassUnclassified); err == nil {
+			err = i.Store.Map(ctx, instance, destination, destination.Name)
+		}
+	}
+	return err
 }
 
 // leaveDemo switches to the real data, and returns a session there.

@@ -86,7 +86,7 @@ func (s *Store) SaveServices(ctx context.Context, instance InstanceRevision, wri
 			}
 			var id int64
 			err := upsert.QueryRowContext(ctx, instance.Name, storable(write.Key.AppNamespace), storable(write.Key.Name), version,
-				int64(write.ResourceVersion), write.State.summary, write.State.cursor).Scan(&id) //nolint:gosec // parsed as 63 bits
+				int64(write.ResourceVersion), write.State.summary, write.State.cursor).Scan(&id) // parsed as 63 bits
 			if err != nil {
 				return err
 			}

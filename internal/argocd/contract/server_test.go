@@ -32,7 +32,7 @@ func connect(t *testing.T) server {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	t.Cleanup(cancel)
 	if url := os.Getenv("ARGOCD_CONTRACT_URL"); url != "" {
-		transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: os.Getenv("ARGOCD_CONTRACT_INSECURE") == "true"}} //nolint:gosec // Asked for.
+		transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: os.Getenv("ARGOCD_CONTRACT_INSECURE") == "true"}} // Asked for.
 		token := func(account string) string {
 			value := strings.TrimSpace(os.Getenv("ARGOCD_CONTRACT_" + account + "_TOKEN"))
 			if value == "" {

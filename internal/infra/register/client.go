@@ -43,7 +43,7 @@ func New(target provider.Target) (*Client, error) {
 	target.Report.Secrets.Add(token)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.DisableKeepAlives = true
-	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: settings.Insecure} //nolint:gosec // the definition asks for it
+	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: settings.Insecure} // the definition asks for it
 	if file := settings.CAFile; file != "" {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(target.Dir, file)

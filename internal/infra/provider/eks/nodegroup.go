@@ -39,7 +39,7 @@ func amiType(instanceType string) types.AMITypes {
 }
 
 func scaling(least, count, most int) *types.NodegroupScalingConfig {
-	return &types.NodegroupScalingConfig{MinSize: new(int32(least)), DesiredSize: new(int32(count)), MaxSize: new(int32(most))} //nolint:gosec // spec bounds them
+	return &types.NodegroupScalingConfig{MinSize: new(int32(least)), DesiredSize: new(int32(count)), MaxSize: new(int32(most))} // spec bounds them
 }
 
 func capacity(group spec.NodeGroup) types.CapacityTypes {
@@ -134,7 +134,7 @@ func (p *cluster) requestGroup(ctx context.Context, group spec.NodeGroup) error 
 		}
 		input.LaunchTemplate = &types.LaunchTemplateSpecification{Id: &id}
 	} else if group.DiskSize > 0 {
-		input.DiskSize = new(int32(group.DiskSize)) //nolint:gosec // spec bounds it
+		input.DiskSize = new(int32(group.DiskSize)) // spec bounds it
 	}
 	p.Report.Notef("creating the node group %s", group.Name)
 	_, err = p.eks.CreateNodegroup(ctx, input)

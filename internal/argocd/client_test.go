@@ -1,0 +1,126 @@
+package argocd
+
+import (
+	"compress/gzip"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+var web = fleet.ServiceKey{AppNamespace: "team-a", Name: "web"}
+
+func TestOnlyAWholeListIsAList(t *testing.T) {
+	const app = `{"metadata":{"name":"a"}}`
+	for body, isList := range map[string]bool{
+		`{"metadata":{},"items":null}`: true, `{"items":[` + app + `]} `: true,
+		``: false, `{}`: false, `null`: false, `[]`: false, `{"status":"ok"}`: false, `{"metadata":{}}`: false, `<html>`: false,
+		`{"items":[` + app: false, `{"items":[` + app + `]`: false, `{"items":[]}{`: false, `{"items":{}}`: false, `{"items":[1]}`: false,
+		`{"items":[{"x":"` + strings.Repeat("x", 2*MaxApplication) + `"}]}`: false,
+	} {
+		client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
+		if _, err := client.List(t.Context(), func(*fleet.Application) error { return nil }); (err == nil) != isList {
+			t.Errorf("%.60s: got %v", body, err)
+		}
+	}
+}
+
+func TestOneOddApplicationHidesNoOther(t *testing.T) {
+	client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"items":[{"metadata":{"name":"a"}},{"metadata":{"name":"odd"},"spec":{"sources":{"x":[1]},"project":"p"},"status":{}},
+			{"metadata":{"name":"b","creationTimestamp":null},"spec":null,"status":{"reconciledAt":"soon"}}]}`)
+	})
+	var names string
+	listed, err := client.List(t.Context(), func(app *fleet.Application) error { names += app.Key.Name; return nil })
+	if err != nil || names != "ab" || len(listed.Unreadable) != 1 || listed.Unreadable[0].Name != "odd" {
+		t.Errorf("got %q, %+v, %v", names, listed, err)
+	}
+}
+
+func TestSyncOptionsTakeTheirRightForm(t *testing.T) {
+	var sent string
+	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		sent = r.Header.Get("Content-Type") + " " + string(body)
+		_, _ = io.WriteString(w, "{}")
+	})
+	for want, request := range map[string]SyncRequest{
+		``:                                         {},
+		`,"strategy":{"hook":{"force":true}}`:      {RunOptions: fleet.RunOptions{Force: true}},
+		`,"strategy":{"apply":{}}`:                 {RunOptions: fleet.RunOptions{ApplyOnly: true}},
+		`,"strategy":{"apply":{"force":true}}`:     {RunOptions: fleet.RunOptions{ApplyOnly: true, Force: true}},
+		`,"revision":"v1","prune":true`:            {Revision: "v1", RunOptions: fleet.RunOptions{Prune: true}},
+		`,"revisions":["b"],"sourcePositions":[2]`: {Revisions: []string{"", "b"}},
+	} {
+		if err := client.Sync(t.Context(), web, request); err != nil || sent != `application/json {"appNamespace":"team-a"`+want+`}` {
+			t.Errorf("sent %s, %v", sent, err)
+		}
+	}
+}
+
+func TestAnErrorIsReadThoughCompressedWithoutSayingSo(t *testing.T) {
+	client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusUnauthorized)
+		zipped := gzip.NewWriter(w)
+		_, _ = io.WriteString(zipped, `{"error":"x","code":16,"message":"planted-token is expired"}`)
+		_ = zipped.Close()
+	})
+	_, err := client.List(t.Context(), nil)
+	if got := Explain(err, fleet.FeatureRead, "").Error(); !strings.HasPrefix(got, "Token was rejected: REDACTED is expired.") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnErrorInsideAStreamEndsIt(t *testing.T) {
+	client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, ":\n\ndata: {\"error\":{\"grpc_code\":16,\"message\":\"no session\"}} \n\n")
+	})
+	if err := client.Watch(t.Context(), func() {}, nil); StatusOf(err) != http.StatusUnauthorized {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyAServersOwnHTTPSIsAnUpgrade(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"http://cd.example", "https://cd.example"}: true, {"http://cd.example:8080", "https://CD.example:8080"}: true,
+		{"http://cd.example:8080", "https://cd.example:8443"}: false, {"http://cd.example", "https://sso.example"}: false,
+		{"https://cd.example", "http://cd.example"}: false,
+	} {
+		from, _ := url.Parse(pair[0])
+		to, _ := url.Parse(pair[1])
+		if isUpgrade(from, to) != want {
+			t.Errorf("%v: want %t", pair, want)
+		}
+	}
+}
+
+func TestAFailureOfDNSIsNamed(t *testing.T) {
+	client, _ := New(fleet.InstanceSettings{URL: "https://cd.example"}, fleet.Credentials{Token: "t"}, func(context.Context, string, string) (net.Conn, error) {
+		return nil, &net.OpError{Op: "dial", Err: &net.DNSError{Name: "cd.example", Err: "no such host"}}
+	})
+	if _, err := client.Probe(t.Context()); !strings.HasPrefix(err.Error(), CannotReach+": DNS does not resolve cd.example") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestATokenFileIsReadAgainWhenItChanges(t *testing.T) {
+	source := tokenSource{path: filepath.Join(t.TempDir(), "token")}
+	if _, err := source.get(); StatusOf(err) != http.StatusUnauthorized {
+		t.Errorf("a missing file gave %v", err)
+	}
+	for _, step := range [][2]string{{"\xef\xbb\xbffirst\r\n", "first"}, {"other", "other"}, {"", "other"}} {
+		if err := os.WriteFile(source.path, []byte(step[0]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if token, err := source.get(); err != nil || token != step[1] {
+			t.Errorf("%q: got %q, %v", step[0], token, err)
+		}
+	}
+}

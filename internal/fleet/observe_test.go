@@ -1,0 +1,209 @@
+package fleet
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestServiceStatus(t *testing.T) {
+	for _, c := range []struct {
+		phase, health, sync string
+		want                Status
+	}{
+		{"Running", Degraded, Synced, Running}, {"Terminating", Healthy, Synced, Running},
+		{"Failed", Healthy, Synced, Failed}, {"Error", Healthy, Synced, Failed},
+		{"Succeeded", Degraded, Synced, Failed}, {"", Missing, OutOfSync, Failed},
+		{"Succeeded", Suspended, Synced, Cancelled}, {"", Progressing, Synced, Running},
+		{"Succeeded", Healthy, Synced, Success}, {"", Healthy, Synced, Success},
+		{"Succeeded", Healthy, OutOfSync, Pending}, {"", Healthy, Unknown, Pending}, {"", Unknown, Synced, Pending},
+	} {
+		if got := ServiceStatus(c.phase, c.health, c.sync); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func at(second int) time.Time { return time.Date(2026, 3, 1, 12, 0, second, 0, time.UTC) }
+
+func sources(revision string) []Source {
+	return []Source{{RepoURL: "https://git.example/a/b", Revision: revision}}
+}
+
+// op ends at the given second, unless that is 0.
+func op(phase, revision string, start, end int) *Operation {
+	o := &Operation{Phase: phase, Sources: sources(revision), StartedAt: at(start), Actor: "ci"}
+	if end != 0 {
+		o.FinishedAt = at(end)
+	}
+	return o
+}
+
+func entry(id int64, revision string, start int) Deployment {
+	return Deployment{ID: id, Sources: sources(revision), StartedAt: at(start), DeployedAt: at(start + 1)}
+}
+
+func state(operation *Operation, history ...Deployment) *Application {
+	return &Application{UID: "one", Operation: operation, History: history, ReconciledAt: at(500), Summary: Summary{Health: Healthy, Sync: Synced}}
+}
+
+func with(app *Application, change func(*Application)) *Application {
+	change(app)
+	return app
+}
+
+// recorder plays the store's part.
+type recorder struct {
+	cursor Cursor
+	runs   map[int]Run
+	last   Observation
+}
+
+func (r *recorder) see(t *testing.T, app *Application, now time.Time) {
+	t.Helper()
+	r.last = Observe(r.cursor, app, now)
+	if r.cursor = r.last.Cursor; r.runs == nil {
+		r.runs = map[int]Run{}
+	}
+	for _, run := range r.last.Runs {
+		r.runs[run.Number] = run
+	}
+	if again := Observe(r.cursor, app, now); len(again.Runs) > 0 {
+		t.Errorf("seeing a state twice changed runs: %+v", again.Runs)
+	}
+}
+
+func (r *recorder) String() string {
+	var words []string
+	for _, number := range slices.Sorted(maps.Keys(r.runs)) {
+		run := r.runs[number]
+		word := fmt.Sprintf("%d:%s:%s", number, run.Revision, run.Result())
+		if run.History != nil {
+			word += fmt.Sprintf("#%d", run.History.ID)
+		}
+		if run.Kind == KindRollback {
+			word += "(rollback)"
+		}
+		if run.Attempts > 1 {
+			word += fmt.Sprintf("x%d", run.Attempts)
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
+}
+
+func TestEveryOperationIsOneRun(t *testing.T) {
+	a, b := entry(0, "a", 1), entry(1, "b", 10)
+	for name, c := range map[string]struct {
+		states []*Application
+		want   string
+	}{
+		"an import joins the operation with its entry": {
+			[]*Application{state(op("Succeeded", "b", 10, 12), a, b)}, "1:a:success#0 2:b:success#1",
+		},
+		"the entry comes while the phase is Running": {
+			[]*Application{state(nil, a), state(op("Running", "b", 10, 0), a), state(op("Running", "b", 10, 0), a, b), state(op("Succeeded", "b", 10, 12), a, b)},
+			"1:a:success#0 2:b:success#1",
+		},
+		"a failure outlives the next sync": {
+			[]*Application{state(op("Failed", "x", 5, 6), a), state(nil, a), state(op("Succeeded", "b", 10, 12), a, b)},
+			"1:a:success#0 2:x:failed 3:b:success#1",
+		},
+		"two syncs in one second, the first seen to end": {
+			[]*Application{state(op("Failed", "a", 1, 1)), state(op("Running", "a", 1, 0)), state(op("Succeeded", "a", 1, 2), a)}, "1:a:failed 2:a:success#0",
+		},
+		"two syncs in one second, alike in all but their entries": {
+			[]*Application{state(op("Succeeded", "a", 1, 1), a), state(op("Succeeded", "a", 1, 1), a, entry(1, "a", 1))}, "1:a:success#0 2:a:success#1",
+		},
+		"two syncs in one second, imported": {
+			[]*Application{state(op("Succeeded", "b", 1, 2), a, entry(1, "b", 1))}, "1:a:success#0 2:b:success#1",
+		},
+		"two syncs in one second, the first's end missed": {
+			[]*Application{state(op("Running", "a", 1, 0)), state(op("Succeeded", "b", 1, 2), a, entry(1, "b", 1))}, "1:a:success#0 2:b:success#1",
+		},
+		"two failures in one second, with a null between": {
+			[]*Application{state(op("Failed", "a", 1, 1)), state(nil), state(op("Failed", "a", 1, 1))}, "1:a:failed 2:a:failed",
+		},
+		"retries are attempts": {
+			[]*Application{state(op("Running", "a", 1, 0)), with(state(op("Running", "a", 1, 3)), func(s *Application) { s.Operation.Retries = 1 }),
+				with(state(op("Failed", "a", 1, 9)), func(s *Application) { s.Operation.Retries = 2 })}, "1:a:failedx3",
+		},
+		"a missed end is read from the history": {
+			[]*Application{state(op("Running", "a", 1, 0)), state(op("Succeeded", "b", 10, 12), a, b)}, "1:a:success#0 2:b:success#1",
+		},
+		"a missed end with no trace does not stay running": {
+			[]*Application{state(op("Running", "x", 5, 0)), state(op("Succeeded", "b", 10, 12), b)}, "1:x:pending 2:b:success#1",
+		},
+		"a terminated run is cancelled": {
+			[]*Application{with(state(op("Failed", "a", 1, 2)), func(s *Application) { s.Operation.Message = "Operation terminated" })}, "1:a:cancelled",
+		},
+		"a dry run claims no entry": {
+			[]*Application{with(state(op("Succeeded", "a", 1, 1), a), func(s *Application) { s.Operation.DryRun = true })}, "1:a:success#0 2:a:dry-run",
+		},
+		"a recreated application continues the numbers": {
+			[]*Application{state(nil, a, b), with(state(nil, entry(0, "c", 30)), func(s *Application) { s.UID = "two" })}, "1:a:success#0 2:b:success#1 3:c:success#0",
+		},
+		"a restored application repeats nothing": {
+			[]*Application{state(op("Succeeded", "b", 10, 12), a, b), with(state(op("Succeeded", "b", 10, 12), a, b), func(s *Application) { s.UID, s.CreatedAt = "two", at(99) })},
+			"1:a:success#0 2:b:success#1",
+		},
+		"a rollback made elsewhere is recognised": {
+			[]*Application{with(state(op("Succeeded", "a", 20, 21), a, b, entry(2, "a", 20)), func(s *Application) {
+				s.Operation.Options.ApplyOnly, s.Summary.Sources = true, []Source{{Revision: "a", Latest: "b"}}
+			})}, "1:a:success#0 2:b:success#1 3:a:success#2(rollback)",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var r recorder
+			for _, app := range c.states {
+				r.see(t, app, at(600))
+			}
+			if got := r.String(); got != c.want {
+				t.Errorf("got  %s\nwant %s", got, c.want)
+			}
+		})
+	}
+}
+
+func TestHealthCountsOnlyWhenFresh(t *testing.T) {
+	var r recorder
+	look := func(health string, reconciled, since, now int) Verdict {
+		app := state(op("Succeeded", "a", 1, 10), entry(0, "a", 1))
+		app.Summary.Health, app.Summary.HealthSince, app.ReconciledAt = health, at(since), at(reconciled)
+		r.see(t, app, at(now))
+		run := r.runs[1]
+		return (&Action{}).Judge(&run, &Service{Summary: r.last.Summary}, at(now))
+	}
+	r.see(t, state(op("Running", "a", 1, 0)), at(1))
+	for _, step := range []struct {
+		health                 string
+		reconciled, since, now int
+		want                   string
+	}{
+		{Healthy, 5, 0, 10, VerdictWaiting},  // assessed before the sync ended
+		{Healthy, 10, 0, 11, VerdictWaiting}, // in the same second
+		{Progressing, 11, 11, 11, VerdictWaiting},
+		{Suspended, 11, 12, 12, VerdictWaiting},
+		{Degraded, 11, 13, 13, VerdictFailed},
+		{Healthy, 11, 40, 40, VerdictSucceeded},
+	} {
+		if got := look(step.health, step.reconciled, step.since, step.now); got.State != step.want {
+			t.Fatalf("%+v: got %+v", step, got)
+		}
+	}
+	if run := r.runs[1]; run.HealthAfter != Healthy || *run.SecondsToHealthy != 30 {
+		t.Errorf("got %+v", run)
+	}
+}
+
+func TestAnErrorWithHealthyAndNoResourcesHasFailed(t *testing.T) {
+	var r recorder
+	r.see(t, state(op("Error", "a", 1, 2)), at(3))
+	run, service := r.runs[1], &Service{Summary: r.last.Summary}
+	if verdict := (&Action{}).Judge(&run, service, at(3)); verdict.State != VerdictFailed || run.Status != Failed || service.Status != Failed {
+		t.Errorf("got %+v, %s, %s", verdict, run.Status, service.Status)
+	}
+}

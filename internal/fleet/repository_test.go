@@ -1,0 +1,82 @@
+package fleet
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestOwners(t *testing.T) {
+	for _, c := range []struct{ url, chart, want string }{
+		{"https://git.example/acme/shop.git", "", "acme"},
+		{"git@git.example:acme/shop.git", "", "acme"},
+		{"https://git.example/acme/shop.git/", "", "acme"},
+		{"https://git.example/acme/web/shop.git", "", "web acme"},
+		{"git@git.example:acme/web/shop.git", "", "web acme"},
+		{"git@git.example:42/shop.git", "", "42"},
+		{"ssh://git@git.example:7999/acme/shop.git", "", "acme"},
+		{"https://git.example:8443/acme/shop", "", "acme"},
+		{"https://bot:pw@git.example/acme/shop", "", "acme"},
+		{"https://dev.azure.com/acme/web/_git/shop", "", "acme"},
+		{"git@ssh.dev.azure.com:v3/acme/web/shop", "", "acme"},
+		{"https://git-codecommit.eu-west-1.amazonaws.com/v1/repos/shop", "", ""},
+		{"https://charts.example", "shop", ""},
+		{"https://charts.example/stable", "shop", ""},
+		{"ghcr.io/acme", "shop", "acme"},
+		{"registry.example:5000/acme", "shop", "acme"},
+		{"registry.example", "shop", ""},
+		{"oci://registry.example/acme/shop", "", "acme"},
+		{"", "", ""},
+	} {
+		if got := strings.Join(Source{RepoURL: c.url, Chart: c.chart}.Owners(), " "); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.url, got, c.want)
+		}
+	}
+}
+
+func TestLinkToCommit(t *testing.T) {
+	const sha = "0123456789abcdef0123456789abcdef01234567"
+	for url, want := range map[string]string{
+		"https://git.example:8443/acme/shop.git":   "https://git.example:8443/acme/shop/commit/" + sha,
+		"ssh://git@git.example:7999/acme/shop.git": "https://git.example/acme/shop/commit/" + sha,
+		"git@bitbucket.org:acme/shop.git":          "https://bitbucket.org/acme/shop/commits/" + sha,
+		"git@ssh.dev.azure.com:v3/acme/web/shop":   "https://dev.azure.com/acme/web/_git/shop/commit/" + sha,
+		"git://git.example/acme/shop.git":          "",
+		"javascript://git.example/acme/shop":       "",
+		"oci://registry.example/acme/shop":         "",
+	} {
+		if got := (Source{RepoURL: url, Revision: sha}).LinkToCommit(); got != want {
+			t.Errorf("%s: got %q, want %q", url, got, want)
+		}
+	}
+}
+
+func TestWithoutCredentials(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://bot:p@ss@git.example/a/b":              "https://git.example/a/b",
+		`cannot get "https://tok3n@git.example/a": 401`: `cannot get "https://git.example/a": 401`,
+		"ssh://git:pw@git.example/a":                    "ssh://git.example/a",
+		"ssh://git@git.example/a":                       "ssh://git@git.example/a",
+		"https://git.example/a@v1":                      "https://git.example/a@v1",
+	} {
+		if got := WithoutCredentials(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func FuzzRepositoryURL(f *testing.F) {
+	for _, seed := range []string{"git@h:a/b", "https://u:p@h:1/a/_git/b", "ssh://[::1]:22/a/b", "x@ssh.dev.azure.com:v3"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, url string) {
+		source := Source{RepoURL: url, Revision: "0123456789abcdef"}
+		for _, owner := range source.Owners() {
+			if strings.Contains(owner, "/") {
+				t.Errorf("the owner %q is no single segment", owner)
+			}
+		}
+		if link := source.LinkToCommit(); link != "" && !strings.HasPrefix(link, "https://") && !strings.HasPrefix(link, "http://") {
+			t.Errorf("the link %q is not to a web page", link)
+		}
+	})
+}

@@ -1,0 +1,143 @@
+// Package storetest runs tests on SQLite and on a real PostgreSQL, which it starts itself.
+package storetest
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"argosy.example/argosy/internal/store"
+)
+
+// Key is the encryption key of tests.
+var Key = bytes.Repeat([]byte{7}, store.KeySize)
+
+var (
+	underMain bool
+	postgres  = sync.OnceValues(startPostgres)
+	stop      = func() {}
+	databases atomic.Int64
+)
+
+// Main must be the TestMain of a package that uses PostgreSQL: it stops the server at the end.
+func Main(m *testing.M) {
+	underMain = true
+	defer func() { stop() }()
+	m.Run()
+}
+
+// EachDatabase runs a test once for each kind of database, with the options of an empty one.
+func EachDatabase(t *testing.T, test func(*testing.T, store.Options)) {
+	t.Helper()
+	t.Run("sqlite", func(t *testing.T) { test(t, store.Options{Dir: t.TempDir(), Key: Key}) })
+	t.Run("postgres", func(t *testing.T) { test(t, store.Options{DatabaseURL: PostgresURL(t), Key: Key}) })
+}
+
+// Each is EachDatabase with the store open.
+func Each(t *testing.T, test func(*testing.T, *store.Store)) {
+	t.Helper()
+	EachDatabase(t, func(t *testing.T, options store.Options) { test(t, Open(t, options)) })
+}
+
+// Open opens a store until the test ends.
+func Open(tb testing.TB, options store.Options) *store.Store {
+	tb.Helper()
+	s, err := store.Open(tb.Context(), options)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+// PostgresURL makes an empty database.
+func PostgresURL(tb testing.TB) string {
+	tb.Helper()
+	if !underMain {
+		tb.Fatal("call storetest.Main from TestMain, or PostgreSQL would be left running")
+	}
+	socketDir, err := postgres()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	url := func(database string) string { return "postgres://argosy@/" + database + "?host=" + socketDir }
+	admin, err := sql.Open("pgx", url("postgres"))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer admin.Close()
+	name := fmt.Sprintf("test%d", databases.Add(1))
+	if _, err := admin.ExecContext(tb.Context(), "CREATE DATABASE "+name); err != nil {
+		tb.Fatal(err)
+	}
+	return url(name)
+}
+
+func findPostgres() (string, error) {
+	candidates := []string{filepath.Join(os.Getenv("ARGOSY_TEST_POSTGRES_BIN"), "initdb"), "initdb"}
+	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
+	for _, candidate := range append(candidates, installed...) {
+		if path, err := exec.LookPath(candidate); err == nil {
+			path, err = filepath.EvalSymlinks(path)
+			return filepath.Dir(path), err
+		}
+	}
+	return "", errors.New("PostgreSQL's initdb was not found; run 'make test', which installs it, or set ARGOSY_TEST_POSTGRES_BIN")
+}
+
+// startPostgres listens only on a socket, in the directory that it returns.
+func startPostgres() (string, error) {
+	bin, err := findPostgres()
+	if err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp("/tmp", "argosy-pg-") // a socket's path must be short
+	if err != nil {
+		return "", err
+	}
+	owner, err := unprivileged(dir)
+	if err != nil {
+		return "", err
+	}
+	run := func(program string, args ...string) error {
+		command := exec.CommandContext(context.Background(), filepath.Join(bin, program), append(args, "-D", filepath.Join(dir, "data"))...)
+		command.Dir, command.SysProcAttr = dir, &syscall.SysProcAttr{Credential: owner}
+		if output, err := command.CombinedOutput(); err != nil {
+			return fmt.Errorf("%s: %w\n%s", program, err, output)
+		}
+		return nil
+	}
+	stop = func() {
+		_ = run("pg_ctl", "stop", "-m", "immediate")
+		_ = os.RemoveAll(dir)
+	}
+	if err := run("initdb", "--no-sync", "--auth=trust", "--username=argosy", "--encoding=UTF8", "--locale=C"); err != nil {
+		return "", err
+	}
+	return dir, run("pg_ctl", "start", "-w", "-l", filepath.Join(dir, "log"), "-o", "-c listen_addresses= -c fsync=off -c max_connections=300 -k "+dir)
+}
+
+// unprivileged gives the directory to nobody when the tests run as root, which PostgreSQL refuses to be.
+func unprivileged(dir string) (*syscall.Credential, error) {
+	if os.Geteuid() != 0 {
+		return nil, nil // no credential means the present user
+	}
+	nobody, err := user.Lookup("nobody")
+	if err != nil {
+		return nil, err
+	}
+	uid, _ := strconv.ParseUint(nobody.Uid, 10, 32)
+	gid, _ := strconv.ParseUint(nobody.Gid, 10, 32)
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, os.Chown(dir, int(uid), int(gid)) // parsed as 32 bits
+}

@@ -1,0 +1,62 @@
+package versions
+
+import (
+	"strings"
+	"testing"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+func service(cluster, path, revision string, images ...string) *fleet.Service {
+	s := &fleet.Service{Placement: fleet.Placement{Cluster: cluster, EnvironmentID: cluster, EnvironmentType: fleet.TypeStaging}}
+	if strings.HasPrefix(cluster, "live") {
+		s.EnvironmentType = fleet.TypeProduction
+	}
+	s.Sources, s.TargetVersion, s.Images = []fleet.Source{{RepoURL: "git@git.example:acme/apps.git", Path: path, Revision: revision}}, revision, images
+	return s
+}
+
+func describe(matrix VersionMatrix) string {
+	var rows []string
+	for _, row := range matrix.Items {
+		line := row.Name + ":"
+		for _, cell := range row.Cells {
+			line += " " + cell.Cluster + "=" + cell.Version + map[bool]string{true: "*"}[cell.Differs]
+		}
+		rows = append(rows, line)
+	}
+	return strings.Join(rows, "; ")
+}
+
+func TestBuild(t *testing.T) {
+	shop := []*fleet.Service{
+		service("live-eu", "shop/overlays/prod-eu", "aaaaaaa", "registry.example:5000/proxy:9", "registry.example:5000/shop:1.0"),
+		service("live-us", "shop/overlays/live-us", "ccccccc", "registry.example:5000/shop:1.1"),
+		service("trial", "shop/overlays/staging", "bbbbbbb", "registry.example:5000/shop:1.1"),
+	}
+	onePerCluster := []*fleet.Service{service("live-eu", "eu", "1111111"), service("trial", "trial-x", "1111111", "agent:latest")}
+	manyPerCluster := []*fleet.Service{service("trial", "apps/a", "2222222"), service("trial", "apps/b", "3333333")}
+	for i := range 2 {
+		onePerCluster[i].ApplicationSet, manyPerCluster[i].ApplicationSet = "agents", "folders"
+		manyPerCluster[i].Labels = map[string]string{"product": "suite"}
+	}
+	all := append(append(shop, onePerCluster...), manyPerCluster...) //nolint:gocritic // shop is full, so this copies
+	for _, c := range []struct {
+		services []*fleet.Service
+		image    string
+		options  Options
+		want     string
+	}{
+		{all, "", Options{Limit: 9}, "a: trial=2222222; agents: trial=1111111 live-eu=1111111; b: trial=3333333; shop: trial=1.1 live-eu=1.0* live-us=1.1"},
+		{all, "", Options{Limit: 9, Differs: true}, "shop: trial=1.1 live-eu=1.0* live-us=1.1"},
+		{all, "", Options{Limit: 1, Offset: 2, GroupBy: "product"}, "suite: trial=2222222 trial=3333333"},
+		{shop[:1], "Proxy", Options{Limit: 9}, "shop: live-eu=9"},
+	} {
+		if got := describe(Build(c.services, c.image, c.options)); got != c.want {
+			t.Errorf("got  %s\nwant %s", got, c.want)
+		}
+	}
+	if got := Build(shop, "", Options{Limit: 1}).Items[0].Cells[1].CompareURL; got != "https://git.example/acme/apps/compare/aaaaaaa...bbbbbbb" {
+		t.Errorf("got %s", got)
+	}
+}
