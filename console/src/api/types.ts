@@ -7,6 +7,7 @@ export type Schemas = components["schemas"];
 export type QueryOf<Id extends keyof operations> = NonNullable<operations[Id]["parameters"]["query"]>;
 
 export type Batch = Schemas["Batch"];
+export type Change = Schemas["FleetChange"];
 export type Cluster = Schemas["Cluster"];
 export type Destination = Schemas["InstanceDestination"];
 export type Environment = Schemas["Environment"];
@@ -25,15 +26,6 @@ export type Status = Service["status"];
 export type ServiceKey = Pick<Service, "instance" | "appNamespace" | "name">;
 export type ServiceFilter = QueryOf<"get-facets">;
 export type ServicesQuery = QueryOf<"list-services">;
-
-/** The data of the stream's "change" event. */
-export interface Change {
-  services: Service[];
-  removed: number[];
-  reset: boolean;
-  instances: boolean;
-  topology: boolean;
-}
 
 /** Some services, or all that match a filter. */
 export type ServiceSelection = { services: Service[] } | { filter: ServiceFilter };

@@ -43,7 +43,9 @@ export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]
               <tr key={row.key}>
                 <th scope="row" title={`Grouped by ${groupings[row.groupedBy]}`}>
                   {row.name}{" "}
-                  {byCluster && namespaces.size === 1 && <span className={classes.namespace}>{[...namespaces]}</span>}
+                  {byCluster && namespaces.size === 1 && !namespaces.has(row.name) && (
+                    <span className={classes.namespace}>{[...namespaces]}</span>
+                  )}
                 </th>
                 {columns.map(([key]) => {
                   const here = cells.get(key) ?? [];
