@@ -152,3 +152,24 @@ test("a read-only token shows the policy lines that logs and the shell need", as
   await open(page, "storefront/manifest");
   await expect(page.getByRole("region", { name: "Live state" })).toContainText("kind: Deployment");
 });
+
+test("services behind one dead repository are one problem, acknowledged together", async ({ page, argo, argosy }) => {
+  for (let n = 0; n < 6; n++) await argo.do("add", { name: `web-${n}` });
+  await argo.do("repository", { down: true });
+  await argosy.connect(argo);
+  await page.goto("/");
+  const attention = page.getByRole("region", { name: "Needs attention" });
+  await expect(attention.getByRole("listitem")).toHaveText([/6 services, one cause.*apps.git is unreachable/]);
+  await attention.getByRole("button", { name: "2 more" }).click();
+  await expect(attention.getByRole("link", { name: /^web-/ })).toHaveCount(6);
+  await expectAccessible(page);
+
+  await attention.getByRole("button", { name: "Acknowledge all" }).click();
+  await page.getByLabel("Note").fill("The Git host is moving");
+  await page.getByRole("dialog").getByRole("button", { name: "Acknowledge" }).click();
+  await expect(attention).toContainText("Every known problem is acknowledged.");
+  const acknowledged = page.getByRole("region", { name: "Acknowledged" });
+  await acknowledged.getByRole("button", { name: "Show" }).click();
+  await acknowledged.getByRole("button", { name: "Withdraw" }).first().click();
+  await expect(attention.getByRole("link", { name: /^web-/ })).toHaveCount(1);
+});

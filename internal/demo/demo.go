@@ -29,6 +29,7 @@ type Instance struct {
 type Fleet struct {
 	Instances []Instance
 
+	world   *world
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
@@ -36,8 +37,8 @@ type Fleet struct {
 // Start serves the demo on loopback until ctx ends or Close is called.
 func Start(ctx context.Context) (*Fleet, error) {
 	ctx, stop := context.WithCancel(ctx)
-	f := &Fleet{stop: stop}
 	w := &world{random: rand.New(rand.NewPCG(7, 420)), now: time.Now()} // The same fleet every time.
+	f := &Fleet{world: w, stop: stop}
 	for _, site := range w.build() {
 		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 		if err != nil {

@@ -2,11 +2,9 @@ package demo
 
 import (
 	"encoding/json"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"testing"
-	"time"
 
 	"argosy.example/argosy/internal/argocd/sim"
 )
@@ -56,19 +54,14 @@ func TestFleet(t *testing.T) {
 	if history := apps["catalog-prod-eu"].Status.History; len(history) != 10 || history[9].DeployedAt.Sub(history[0].DeployedAt) < 21*day {
 		t.Errorf("want ten entries over weeks, got %+v", history)
 	}
-}
 
-func TestEachStepReleases(t *testing.T) {
-	w := &world{random: rand.New(rand.NewPCG(1, 2)), now: time.Now()}
-	all := w.build()
-	for _, site := range all {
-		defer site.argo.Close()
-		site.argo.Hold()
-	}
-	w.lines = w.lines[1:2]
-	d := w.lines[0][0]
-	w.step()
-	if app := d.argo.Get(d.app.Metadata.Name); app.Operation == nil || !app.Operation.InitiatedBy.Automated {
-		t.Errorf("%s is not auto-syncing after a step", app.Metadata.Name)
+	// Nothing else touches the world once the fleet is closed.
+	fleet.Close()
+	d := fleet.world.lines[1][0]
+	before := d.argo.Get(d.app.Metadata.Name).Status.Sync.Revision
+	fleet.world.lines = [][]*deployment{{d}}
+	fleet.world.step()
+	if app := d.argo.Get(d.app.Metadata.Name); app.Status.Sync.Revision == before || app.Operation == nil || !app.Operation.InitiatedBy.Automated {
+		t.Errorf("%s is not auto-syncing a new commit after a step", app.Metadata.Name)
 	}
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"strconv"
 )
 
@@ -24,7 +25,7 @@ func clone[T any](value T) (copied T) {
 	return copied
 }
 
-func same(a, b any) bool { return bytes.Equal(encode(a), encode(b)) }
+func same(a, b any) bool { return reflect.DeepEqual(a, b) || bytes.Equal(encode(a), encode(b)) }
 
 // at walks down nested objects, making those that are missing.
 func at(o object, path ...string) object {

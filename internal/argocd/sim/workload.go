@@ -78,12 +78,12 @@ func (w Workload) render(e *entry) []manifest {
 			meta["namespace"] = key.namespace
 		}
 		at(meta, "annotations")[trackingAnnotation] = trackingID(e, key)
-		manifests = append(manifests, manifest{resourceKey: key, body: clone(body), workload: w})
+		manifests = append(manifests, manifest{resourceKey: key, body: body, workload: w})
 		return &manifests[len(manifests)-1]
 	}
 	for _, child := range w.Children {
 		key := resourceKey{"argoproj.io", "v1alpha1", "Application", cmp.Or(child.Metadata.Namespace, controlNamespace), child.Metadata.Name}
-		add(key, object{"spec": child.Spec}).child = &child
+		add(key, clone(object{"spec": child.Spec})).child = &child
 	}
 	if w.ClusterRole {
 		add(resourceKey{"rbac.authorization.k8s.io", "v1", "ClusterRole", "", w.Name}, object{"rules": []any{}})

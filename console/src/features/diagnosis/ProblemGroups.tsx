@@ -26,7 +26,7 @@ export default function ProblemGroups() {
     // Causes are looked into in the background, and acknowledgements end by themselves.
     refetchInterval: ({ state }) => (state.data?.items.some((group) => group.cause === "") ? 2000 : 30_000),
   });
-  // Rows must not move under the pointer.
+  // Rows must not move under the pointer, unless they have just been acknowledged.
   const [held, hold] = useState<Problems["items"]>();
   return (
     <Loaded query={query}>
@@ -53,7 +53,10 @@ export default function ProblemGroups() {
                 <Calm acknowledged={acknowledged.total} />
               ) : (
                 <Rows>
-                  {(held?.length ? held : items).map((group) => (
+                  {(held?.length
+                    ? held.filter((group) => !acknowledged.items.some(({ id }) => id === group.services[0]?.id))
+                    : items
+                  ).map((group) => (
                     <GroupRow key={group.services[0]?.id} group={group} />
                   ))}
                 </Rows>
