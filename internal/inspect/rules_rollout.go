@@ -5,11 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"argosy.example/argosy/internal/fleet"
 )
+
+var abortPrefix = regexp.MustCompile(`^(RolloutAborted: )?(Rollout aborted update to revision \d+: )?`)
 
 // judgeRollout explains a workload that is paused, or stuck with no pod to blame.
 func (q *inquiry) judgeRollout(ctx context.Context, members []fleet.Resource) (fleet.Finding, bool) {
@@ -43,7 +46,7 @@ func (q *inquiry) judgeRollout(ctx context.Context, members []fleet.Resource) (f
 		return fleet.Finding{}, false
 	}
 	if root.Kind == "Rollout" && strings.Contains(strings.ToLower(root.Message), "abort") {
-		finding.Summary = fmt.Sprintf("The rollout of %s was aborted: %s", root.Title(), gist(strings.TrimPrefix(root.Message, "RolloutAborted: ")))
+		finding.Summary = fmt.Sprintf("The rollout of %s was aborted: %s", root.Title(), gist(abortPrefix.ReplaceAllString(root.Message, "")))
 		finding.Evidence = append(append(finding.Evidence, q.analysis(ctx, members)...), said("Step", strings.TrimPrefix(step, " at ")))
 		finding.NextStep = "The stable version serves meanwhile. Revert the change in Git, or retry the rollout if the analysis was wrong."
 		return finding, true

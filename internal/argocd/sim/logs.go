@@ -61,7 +61,9 @@ func (s *Server) readLog(r *logReader) []logLine {
 		if !p.stopped.IsZero() {
 			end = p.stopped
 		}
-		start := p.started.Add(time.Duration(p.uid[1]) * time.Microsecond)
+		// Containers that started together must not write in step.
+		phase, _ := strconv.ParseInt(digest(p.uid, r.container)[:8], 16, 64)
+		start := p.started.Add(-time.Duration(phase) % interval)
 		due := int(end.Sub(start)/interval) + 1
 		if r.ticks == 0 {
 			r.ticks = max(0, due-keptLines)
