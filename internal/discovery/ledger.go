@@ -18,7 +18,7 @@ type known struct {
 	digest          store.Digest
 	resourceVersion uint64
 	gone            bool
-	formerUID       string
+	restored        bool      // from the store, and not seen since
 	advancedAt      time.Time // when resourceVersion last rose
 	watchedAt       time.Time // when the watch last spoke of it
 	listedAt        time.Time // the start of the last list that held it
@@ -39,7 +39,7 @@ func newLedger(settings fleet.InstanceSettings, stored []store.KnownService, now
 		settling: map[fleet.ServiceKey]*fleet.Application{}, writeOf: map[fleet.ServiceKey]*store.ServiceWrite{},
 	}
 	for _, s := range stored {
-		l.services[s.Key] = &known{cursor: s.Cursor, digest: s.Digest, resourceVersion: s.ResourceVersion, gone: s.Gone, advancedAt: now}
+		l.services[s.Key] = &known{cursor: s.Cursor, digest: s.Digest, resourceVersion: s.ResourceVersion, gone: s.Gone, restored: true, advancedAt: now}
 	}
 	return l
 }
@@ -47,16 +47,12 @@ func newLedger(settings fleet.InstanceSettings, stored []store.KnownService, now
 // watched takes an event. A deletion carries the application's last state.
 func (l *ledger) watched(app *fleet.Application, deleted bool, now time.Time) {
 	k := l.knownAs(app.Key)
-	if k.isSucceeded(app) {
+	older := k.isAhead(app)
+	// A deletion is final whatever its version, unless the application has been made anew since.
+	if older && (!deleted || (app.UID != "" && app.UID != k.cursor.UID)) {
 		return
 	}
-	if deleted && app.UID != "" && k.cursor.UID != "" && app.UID != k.cursor.UID && app.ResourceVersion < k.resourceVersion {
-		return // the late deletion of a predecessor that was never seen
-	}
-	older := k.isAhead(app)
-	if !older || deleted {
-		k.watchedAt = now
-	}
+	k.watchedAt = now
 	// A deletion may be sent with little but its name, which must not erase what is known.
 	if !older && (!deleted || app.Operation != nil) {
 		l.observe(k, app, now)
@@ -71,9 +67,8 @@ func (l *ledger) watched(app *fleet.Application, deleted bool, now time.Time) {
 func (l *ledger) listed(app *fleet.Application, start, now time.Time) {
 	k := l.knownAs(app.Key)
 	k.listedAt = start
-	isNewer := app.ResourceVersion > k.resourceVersion && !k.isSucceeded(app)
-	lagging := (k.isAhead(app) || k.isSucceeded(app)) && start.Sub(k.advancedAt) < lagGrace
-	if isNewer || (k.watchedAt.Before(start) && !lagging) {
+	lagging := k.isAhead(app) && start.Sub(k.advancedAt) < lagGrace
+	if app.ResourceVersion > k.resourceVersion || (k.watchedAt.Before(start) && !lagging) {
 		l.observe(k, app, now)
 	}
 }
@@ -110,19 +105,14 @@ func (l *ledger) knownAs(key fleet.ServiceKey) *known {
 	return l.services[key]
 }
 
-// isAhead reports whether a later state of the same application has been seen.
+// isAhead reports whether a later state has been seen. Versions rise across deletion and recreation
+// too, but what was stored may be from another server, if the instance's URL has changed.
 func (k *known) isAhead(app *fleet.Application) bool {
-	sameApplication := app.UID == k.cursor.UID || k.cursor.UID == ""
-	return sameApplication && app.ResourceVersion != 0 && app.ResourceVersion < k.resourceVersion
-}
-
-// isSucceeded reports whether app has since been deleted and made anew.
-func (k *known) isSucceeded(app *fleet.Application) bool {
-	return app.UID != "" && app.UID == k.formerUID
+	return app.ResourceVersion != 0 && app.ResourceVersion < k.resourceVersion && (!k.restored || app.UID == k.cursor.UID)
 }
 
 func (k *known) advance(resourceVersion uint64, now time.Time) {
-	if resourceVersion != k.resourceVersion {
+	if k.restored = false; resourceVersion != k.resourceVersion {
 		k.resourceVersion, k.advancedAt = resourceVersion, now
 	}
 }
@@ -132,9 +122,6 @@ func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
 	if !l.settings.Keeps(app) {
 		l.remove(app.Key, k)
 		return
-	}
-	if app.UID != k.cursor.UID {
-		k.formerUID, k.advancedAt = k.cursor.UID, now
 	}
 	seen := fleet.Observe(k.cursor, app, now)
 	if delete(l.settling, app.Key); seen.Settling {

@@ -132,6 +132,7 @@ func TestRefusalsArePlainAndAudited(t *testing.T) {
 	Refused(t, r.try("web", "sync", body{"confirm": true, "revision": "nope"}), fleet.Conflict, "cannot find that revision")
 	r.argo.SetSyncWindow("default", true)
 	Refused(t, r.try("web", "sync", yes), fleet.Conflict, "sync window")
+	r.argo.SetSyncWindow("default", false)
 	r.argo.SetPolicy(sim.Operator, "p, operator, applications, get, */*, allow")
 	const policy = "p, operator, applications, sync, */*, allow"
 	Refused(t, r.try("web", "sync", yes), fleet.Forbidden, policy)

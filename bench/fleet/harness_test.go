@@ -1,0 +1,176 @@
+// Package fleet_test measures the server, as its own process, against a simulated Argo CD or the real
+// one that ARGOSY_BENCH_URL and ARGOSY_BENCH_TOKEN name.
+package fleet_test
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/server/servertest"
+)
+
+func check(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "argosy-bench-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "argosy")
+	m.Run()
+}
+
+var build = sync.OnceValue(func() error { return exec.Command("go", "build", "-o", binary, "../../cmd/argosy").Run() })
+
+// process is a server in a process of its own, so that its memory is its own.
+type process struct {
+	*client.Client
+	b    *testing.B
+	pid  int
+	stop func()
+}
+
+func startServer(b *testing.B, dataDir string) *process {
+	b.Helper()
+	check(b, build())
+	command := exec.Command(binary, "serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir)
+	command.Env = []string{"ARGOSY_ADMIN_TOKEN=" + servertest.AdminToken}
+	log, err := command.StderrPipe()
+	check(b, err)
+	check(b, command.Start())
+	p := &process{b: b, pid: command.Process.Pid, stop: sync.OnceFunc(func() {
+		_ = command.Process.Signal(syscall.SIGTERM)
+		_ = command.Wait()
+	})}
+	b.Cleanup(p.stop)
+	for lines := bufio.NewScanner(log); p.Client == nil && lines.Scan(); {
+		if url, found := strings.CutPrefix(lines.Text(), "Argosy is serving at "); found {
+			p.Client, err = client.New(url, servertest.AdminToken)
+			check(b, err)
+		}
+	}
+	if p.Client == nil {
+		b.Fatal("the server did not start")
+	}
+	go io.Copy(io.Discard, log) //nolint:errcheck // it ends with the process
+	return p
+}
+
+// peakMegabytes is the most resident memory that the process has had. Only Linux tells.
+func (p *process) peakMegabytes() float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
+	match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
+	if match == nil {
+		p.b.Skip("this system does not tell a process's peak memory")
+	}
+	kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
+	return kilobytes / 1024
+}
+
+// argo is an Argo CD with many applications.
+type argo struct{ url, token string }
+
+func simulated(b *testing.B, applications int) (argo, *servertest.Argo) {
+	simulator := servertest.StartArgo(b, sim.Options{})
+	simulator.Crowd(applications)
+	return argo{simulator.URL, simulator.Token(sim.Operator)}, simulator
+}
+
+// tenThousand is the real server if one is given, which should have that many.
+func tenThousand(b *testing.B) argo {
+	if url := os.Getenv("ARGOSY_BENCH_URL"); url != "" {
+		return argo{url, os.Getenv("ARGOSY_BENCH_TOKEN")}
+	}
+	server, _ := simulated(b, 10_000)
+	return server
+}
+
+// download reads the list and throws it away: the least that any client must do.
+func (a argo) download(b *testing.B) {
+	request, err := http.NewRequestWithContext(b.Context(), http.MethodGet, a.url+"/api/v1/applications", nil)
+	check(b, err)
+	request.Header.Set("Authorization", "Bearer "+a.token)
+	reply, err := (&http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}, DisableKeepAlives: true}).RoundTrip(request)
+	check(b, err)
+	defer reply.Body.Close()
+	_, err = io.Copy(io.Discard, reply.Body)
+	check(b, err)
+}
+
+func (p *process) add(name string, a argo) {
+	instance := connect.NewInstance{Name: name, InstanceChange: connect.InstanceChange{URL: &a.url, Token: &a.token, Insecure: new(true)}}
+	check(p.b, p.Do(context.Background(), http.MethodPost, "/instances", nil, instance, nil))
+}
+
+// awaitImports returns how many services there are, once every instance is current.
+func (p *process) awaitImports() (services int) {
+	for ; ; time.Sleep(25 * time.Millisecond) {
+		instances, err := client.Get[api.List[fleet.Instance]](context.Background(), p.Client, "/instances", nil)
+		check(p.b, err)
+		if !slices.ContainsFunc(instances.Items, func(i fleet.Instance) bool { return i.State != fleet.Connected || i.Stale }) {
+			for _, instance := range instances.Items {
+				services += instance.Services
+			}
+			return services
+		}
+	}
+}
+
+// fetch reads a reply to its end, and decodes nothing.
+func (p *process) fetch(path string) {
+	body, err := p.Open(context.Background(), http.MethodGet, path, nil, nil)
+	check(p.b, err)
+	defer body.Close()
+	_, err = io.Copy(io.Discard, body)
+	check(p.b, err)
+}
+
+func seconds(work func()) float64 {
+	start := time.Now()
+	work()
+	return time.Since(start).Seconds()
+}
+
+func median(times int, measure func() float64) float64 {
+	values := make([]float64, times)
+	for i := range values {
+		values[i] = measure()
+	}
+	slices.Sort(values)
+	return values[times/2]
+}
+
+// reportPages gives the median time of each request, over loopback.
+func (p *process) reportPages(paths map[string]string) {
+	for name, path := range paths {
+		p.b.ReportMetric(1000*median(51, func() float64 { return seconds(func() { p.fetch(path) }) }), name+"-ms")
+	}
+}
