@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/memo"
 	"argosy.example/argosy/internal/text"
 )
 
@@ -28,7 +29,7 @@ type inquiry struct {
 // Diagnose explains a service's state by plain rules. A healthy one costs no request. Lines of logs
 // are among the evidence only with logs set.
 func (s *Subject) Diagnose(ctx context.Context, logs bool) (fleet.Diagnosis, error) {
-	return share(ctx, s.cache, s.key("diagnosis", fmt.Sprint(logs)), 2*s.life, func(ctx context.Context) (fleet.Diagnosis, error) {
+	return memo.Share(ctx, s.cache, s.key("diagnosis", fmt.Sprint(logs)), 2*s.life, func(ctx context.Context) (fleet.Diagnosis, error) {
 		if s.Gone || (s.Status == fleet.Success && s.Problem == nil) {
 			return fleet.Diagnosis{Finding: s.untroubled()}, nil
 		}
@@ -46,7 +47,7 @@ func (s *Subject) Diagnose(ctx context.Context, logs bool) (fleet.Diagnosis, err
 
 // mainFinding is a diagnosis without the requests for logs and commits.
 func (s *Subject) mainFinding(ctx context.Context) (fleet.Finding, error) {
-	return share(ctx, s.cache, s.key("finding"), s.life, func(ctx context.Context) (fleet.Finding, error) {
+	return memo.Share(ctx, s.cache, s.key("finding"), s.life, func(ctx context.Context) (fleet.Finding, error) {
 		q, err := s.inquire(ctx, false)
 		if err != nil {
 			return fleet.Finding{}, err

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/memo"
 )
 
 const (
@@ -29,7 +30,7 @@ type Events struct {
 
 // Events gathers the events of the application and its resources, the unhealthy ones first.
 func (s *Subject) Events(ctx context.Context) (Events, error) {
-	return share(ctx, s.cache, s.key("events"), 2*s.life, func(ctx context.Context) (Events, error) {
+	return memo.Share(ctx, s.cache, s.key("events"), 2*s.life, func(ctx context.Context) (Events, error) {
 		tree, err := s.nodes(ctx)
 		if err != nil {
 			return Events{}, err

@@ -12,6 +12,7 @@ import (
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/memo"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -32,14 +33,17 @@ type Inspector struct {
 	store   *store.Store
 	index   *index.Index
 	connect *connect.Manager
-	cache   cache
+	cache   memo.Cache
 	feeds   feeds
 	known   knownCauses
 }
 
 // New makes an inspector.
 func New(s *store.Store, x *index.Index, c *connect.Manager) *Inspector {
-	return &Inspector{store: s, index: x, connect: c, Fresh: freshFor, ShellIdle: 15 * time.Minute, Recovery: 2 * time.Minute}
+	return &Inspector{
+		store: s, index: x, connect: c, cache: memo.Cache{FailureLife: freshFor},
+		Fresh: freshFor, ShellIdle: 15 * time.Minute, Recovery: 2 * time.Minute,
+	}
 }
 
 // Subject is one service under inspection.
@@ -48,7 +52,7 @@ type Subject struct {
 	client    *connect.Connection
 	workloads Workloads
 	store     *store.Store
-	cache     *cache
+	cache     *memo.Cache
 	feeds     *feeds
 	life      time.Duration
 }
@@ -99,7 +103,7 @@ type Refusals struct {
 
 // Refusals asks Argo CD about this very application, since a policy may name single ones.
 func (s *Subject) Refusals(ctx context.Context) (Refusals, error) {
-	return share(ctx, s.cache, s.lastingKey("refusals"), s.life, func(ctx context.Context) (Refusals, error) {
+	return memo.Share(ctx, s.cache, s.lastingKey("refusals"), s.life, func(ctx context.Context) (Refusals, error) {
 		var refusals Refusals
 		if err := s.workloads.Check(ctx, fleet.FeatureLogs); err != nil {
 			refusals.Logs = err.Error()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/memo"
 	"argosy.example/argosy/internal/text"
 )
 
@@ -95,7 +96,7 @@ func (s *Subject) logRequests(ctx context.Context, q LogQuery) ([]podRequest, er
 
 // containers gives one without a name when the pod cannot be read, which does for most pods.
 func (s *Subject) containers(ctx context.Context, pod fleet.Pod) []fleet.Container {
-	detail, _ := share(ctx, s.cache, s.lastingKey("containers", pod.Template), 10*time.Minute, func(ctx context.Context) (fleet.PodDetail, error) {
+	detail, _ := memo.Share(ctx, s.cache, s.lastingKey("containers", pod.Template), 10*time.Minute, func(ctx context.Context) (fleet.PodDetail, error) {
 		return s.workloads.Pod(ctx, pod.Ref())
 	})
 	if len(detail.Containers) == 0 {

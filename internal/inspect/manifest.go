@@ -10,6 +10,7 @@ import (
 
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/memo"
 )
 
 // ManifestQuery picks manifests.
@@ -59,14 +60,14 @@ func (s *Subject) Manifest(ctx context.Context, ref fleet.ResourceRef) (fleet.Ma
 }
 
 func (s *Subject) liveState(ctx context.Context, ref fleet.ResourceRef, version string) (string, error) {
-	return share(ctx, s.cache, s.key("live", ref.ID()), s.life, func(ctx context.Context) (string, error) {
+	return memo.Share(ctx, s.cache, s.key("live", ref.ID()), s.life, func(ctx context.Context) (string, error) {
 		live, err := s.client.LiveState(ctx, s.ServiceKey, ref, version)
 		return live, s.explain(err, fleet.FeatureRead)
 	})
 }
 
 func (s *Subject) manifests(ctx context.Context, only fleet.ResourceRef) ([]fleet.Manifest, error) {
-	return share(ctx, s.cache, s.key("manifests", only.ID()), s.life, func(ctx context.Context) ([]fleet.Manifest, error) {
+	return memo.Share(ctx, s.cache, s.key("manifests", only.ID()), s.life, func(ctx context.Context) ([]fleet.Manifest, error) {
 		states, err := s.client.States(ctx, s.ServiceKey, only)
 		if s.neverCompared(err) {
 			return nil, nil

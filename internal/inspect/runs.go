@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/memo"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -85,7 +86,7 @@ func (s *Subject) commitSubject(ctx context.Context, source fleet.Source, positi
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	subject, _ := share(ctx, s.cache, s.lastingKey("commit", source.Revision), time.Minute, func(ctx context.Context) (string, error) {
+	subject, _ := memo.Share(ctx, s.cache, s.lastingKey("commit", source.Revision), time.Minute, func(ctx context.Context) (string, error) {
 		commit, err := s.client.Commit(ctx, s.ServiceKey, source.Revision, position, nil)
 		if err == nil {
 			_ = s.store.SaveCommit(ctx, key, commit) // or it is fetched again

@@ -9,12 +9,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/memo"
 )
 
 // Tree lists a service's resources, each followed by its children. It costs two requests, however
 // many there are. The result is shared: change nothing in it.
 func (s *Subject) Tree(ctx context.Context) ([]fleet.Resource, error) {
-	return share(ctx, s.cache, s.key("tree"), s.life, func(ctx context.Context) ([]fleet.Resource, error) {
+	return memo.Share(ctx, s.cache, s.key("tree"), s.life, func(ctx context.Context) ([]fleet.Resource, error) {
 		var nodes, managed []fleet.Resource
 		var group errgroup.Group
 		group.Go(func() (err error) {
@@ -35,7 +36,7 @@ func (s *Subject) Tree(ctx context.Context) ([]fleet.Resource, error) {
 
 // nodes is the tree without sync states, for one request.
 func (s *Subject) nodes(ctx context.Context) ([]fleet.Resource, error) {
-	return share(ctx, s.cache, s.key("nodes"), s.life, func(ctx context.Context) ([]fleet.Resource, error) {
+	return memo.Share(ctx, s.cache, s.key("nodes"), s.life, func(ctx context.Context) ([]fleet.Resource, error) {
 		nodes, err := s.client.Tree(ctx, s.ServiceKey)
 		if s.neverCompared(err) {
 			return nil, nil
