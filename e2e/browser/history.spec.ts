@@ -54,7 +54,7 @@ test("versions marks production that differs, and finds an image", async ({ page
 
   await page.goto("/versions");
   const rows = page.getByRole("table", { name: "Versions" }).locator("tbody tr");
-  await expect(rows).toHaveText([/^cart2\.0\.01\.0\.0Differs/, "mail5.0.05.0.0"]);
+  await expect(rows).toHaveText([/^cart 2\.0\.01\.0\.0Differs/, "mail 5.0.05.0.0"]);
   await expect(page.getByRole("link", { name: "Differs" })).toHaveAttribute("href", /\/compare\/\w+\.\.\.\w+$/);
   await expectAccessible(page);
 
@@ -62,5 +62,5 @@ test("versions marks production that differs, and finds an image", async ({ page
   await expect(rows).toHaveText([/^cart/]);
   await page.getByLabel("Only differences").uncheck();
   await page.getByLabel("Search by image").fill("cart:1.0");
-  await expect(rows).toHaveText(["cart1.0.0"]);
+  await expect(rows).toHaveText(["cart 1.0.0"]);
 });
