@@ -11,7 +11,7 @@ import (
 )
 
 // batchSize bounds a transaction, and with it the memory that an import holds.
-const batchSize = 200
+const batchSize = 128
 
 // step is one thing for the ledger to take, in the order of arrival.
 type step struct {

@@ -3,7 +3,6 @@ package index
 import (
 	"net/url"
 	"strings"
-	"unique"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -21,7 +20,7 @@ func (x *Index) fill(e *entry, service *fleet.Service) {
 	if pause := service.Pause; pause != nil {
 		pause.Overridden = pause.Applied && service.AutoSync
 	}
-	shareStrings(service)
+	x.terms.share(service)
 	search := service.Name
 	for _, source := range service.Sources {
 		search += "\n" + source.RepoURL
@@ -29,18 +28,25 @@ func (x *Index) fill(e *entry, service *fleet.Service) {
 	*e = entry{service: service, terms: x.terms.of(service), search: strings.ToLower(search)}
 }
 
-// shareStrings keeps one copy of the strings that thousands of services have in common.
-func shareStrings(s *fleet.Service) {
+// share keeps one copy of the strings that many services have in common.
+func (d *dictionary) share(s *fleet.Service) {
 	share := func(values ...*string) {
 		for _, value := range values {
-			*value = unique.Make(*value).Value()
+			if kept, ok := d.strings[*value]; ok {
+				*value = kept
+			} else {
+				d.strings[*value] = *value
+			}
 		}
 	}
-	share(&s.Instance, &s.AppNamespace, &s.ArgoProject, &s.Health, &s.Sync, &s.TargetVersion,
+	share(&s.Instance, &s.AppNamespace, &s.ArgoProject, &s.Health, &s.Sync, &s.TargetVersion, &s.EnvironmentID,
 		&s.Destination.Name, &s.Destination.Server, &s.Destination.Namespace)
 	for i := range s.Sources {
 		source := &s.Sources[i]
 		share(&source.RepoURL, &source.Revision, &source.CommitURL)
+	}
+	if s.LastOperation != nil {
+		share(&s.LastOperation.Revision)
 	}
 }
 

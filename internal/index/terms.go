@@ -40,16 +40,21 @@ type termKey struct {
 }
 
 type dictionary struct {
-	ids    map[termKey]term
-	terms  []termKey
-	folded []string // each value in lower case
-	built  int      // how many terms it had when it was last made anew
+	ids     map[termKey]term
+	terms   []termKey
+	folded  []string // each value in lower case
+	strings map[string]string
+	built   int // how many terms it had when it was last made anew
 }
 
-func newDictionary() *dictionary { return &dictionary{ids: map[termKey]term{}} }
+func newDictionary() *dictionary {
+	return &dictionary{ids: map[termKey]term{}, strings: map[string]string{}}
+}
 
 // isBloated reports whether values that came and went, such as version labels, have piled up.
-func (d *dictionary) isBloated(services int) bool { return len(d.terms) > 2*d.built+2*services+1000 }
+func (d *dictionary) isBloated(services int) bool {
+	return len(d.terms)+len(d.strings) > 2*d.built+8*services+1000
+}
 
 func (d *dictionary) of(s *fleet.Service) []term {
 	terms := make([]term, 0, 12+len(s.Labels))

@@ -116,8 +116,14 @@ var listFields = strings.Fields(`metadata.name metadata.namespace metadata.annot
 	status.operationState.phase status.operationState.operation.sync`)
 
 func pickFields(encoded []byte, fields string) []byte {
-	var app object
-	_ = json.Unmarshal(encoded, &app)
+	app := object{}
+	if strings.Contains(fields, "status") || strings.Contains(fields, "operation") || strings.HasPrefix(fields, "-") {
+		_ = json.Unmarshal(encoded, &app)
+	} else { // the status is most of an application, and slow to decode
+		var head struct{ Metadata, Spec object }
+		_ = json.Unmarshal(encoded, &head)
+		app["metadata"], app["spec"] = head.Metadata, head.Spec
+	}
 	fields, exclude := strings.CutPrefix(fields, "-")
 	asked, picked := strings.Split(fields, ","), object{}
 	for _, field := range listFields {
