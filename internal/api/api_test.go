@@ -22,7 +22,7 @@ import (
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history"
 	"argosy.example/argosy/internal/index"
-	. "argosy.example/argosy/internal/server/servertest" //nolint:staticcheck // these tests read as sentences
+	. "argosy.example/argosy/internal/server/servertest"
 )
 
 type reply struct {

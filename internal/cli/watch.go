@@ -43,7 +43,7 @@ func (a *App) watchable(command *cobra.Command, show func(ctx context.Context, a
 			_, _ = remarks.WriteTo(a.Err)
 			return false, err
 		})
-		if ctx.Err() != nil {
+		if errors.Is(err, context.Canceled) {
 			return nil
 		}
 		return err

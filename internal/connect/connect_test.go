@@ -20,7 +20,7 @@ import (
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
-	. "argosy.example/argosy/internal/server/servertest" //nolint:staticcheck // these tests read as sentences
+	. "argosy.example/argosy/internal/server/servertest"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {

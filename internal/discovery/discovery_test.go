@@ -13,7 +13,7 @@ import (
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history"
-	. "argosy.example/argosy/internal/server/servertest" //nolint:staticcheck // these tests read as sentences
+	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -196,7 +196,7 @@ func TestRemovingAnInstanceLeavesNoGoroutine(t *testing.T) {
 	if err := argosy.Do(t.Context(), http.MethodDelete, "/instances/eu", nil, nil, nil); err != nil {
 		t.Fatal(err)
 	}
-	Eventually(t, "its goroutines to end", func() (error, bool) { //nolint:revive,staticcheck // the error is what was seen
+	Eventually(t, "its goroutines to end", func() (any, bool) {
 		err := goleak.Find(before, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
 			goleak.IgnoreAnyFunction("net/http.(*conn).serve"))
 		return err, err == nil && argo.Watches() == 0

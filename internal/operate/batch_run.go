@@ -63,7 +63,7 @@ func (o *Operator) runBatch(ctx context.Context, id string) error {
 	}
 	stopped := o.runSteps(ctx, batch)
 	if ctx.Err() != nil {
-		return nil // the next runner reports it
+		return ctx.Err() // the next runner reports it
 	}
 	for _, step := range batch.Steps {
 		if step.State == fleet.StateFailed {

@@ -13,7 +13,7 @@ import (
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/operate"
-	. "argosy.example/argosy/internal/server/servertest" //nolint:staticcheck // these tests read as sentences
+	. "argosy.example/argosy/internal/server/servertest"
 )
 
 type body = map[string]any

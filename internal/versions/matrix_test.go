@@ -1,6 +1,7 @@
 package versions
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,7 @@ func TestBuild(t *testing.T) {
 		onePerCluster[i].ApplicationSet, manyPerCluster[i].ApplicationSet = "agents", "folders"
 		manyPerCluster[i].Labels = map[string]string{"product": "suite"}
 	}
-	all := append(append(shop, onePerCluster...), manyPerCluster...) //nolint:gocritic // shop is full, so this copies
+	all := slices.Concat(shop, onePerCluster, manyPerCluster)
 	for _, c := range []struct {
 		services []*fleet.Service
 		image    string
