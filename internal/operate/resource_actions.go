@@ -79,12 +79,25 @@ func (o *Operator) survey(ctx context.Context, t target) ([]ResourceActions, err
 	return slices.DeleteFunc(found, func(r ResourceActions) bool { return len(r.Actions) == 0 }), err
 }
 
+// locate looks among the managed resources, and then among what they have made, such as a CronJob's Jobs.
 func (o *Operator) locate(ctx context.Context, t target, ref fleet.ResourceRef) (argocd.ManagedResource, error) {
 	live, err := o.look(ctx, t, argocd.RefreshNone)
 	if err != nil {
 		return argocd.ManagedResource{}, err
 	}
-	return t.findResource(live.Resources, ref)
+	resource, err := t.findResource(live.Resources, ref)
+	if err == nil || fleet.CodeOf(err) != fleet.NotFound {
+		return resource, err
+	}
+	tree, err := t.argo.Tree(ctx, t.ServiceKey)
+	if err != nil {
+		return resource, fleet.Errorf(fleet.Unavailable, "%s manages no %s, and its child resources could not be read. %v", t.Name, ref.Title(), t.refusal(err, fleet.FeatureRead))
+	}
+	nodes := make([]argocd.ManagedResource, len(tree))
+	for i, node := range tree {
+		nodes[i] = argocd.ManagedResource{ResourceRef: node.ResourceRef, Version: node.Version}
+	}
+	return t.findResource(nodes, ref)
 }
 
 // refusalMemory is how long a refused resource action keeps its buttons disabled.

@@ -1,0 +1,27 @@
+package operate_test
+
+import (
+	"net/http"
+	"testing"
+
+	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/fleet"
+	. "argosy.example/argosy/internal/server/servertest" //nolint:staticcheck // these tests read as sentences
+)
+
+func TestAnActionRunsOnAChildResource(t *testing.T) {
+	r := start(t, sim.App("web"))
+	r.argo.Inject(sim.Fault{Path: "*/resource-tree", Body: `{"nodes":[{"group":"batch","version":"v1","kind":"Job","namespace":"shop","name":"nightly-1"}]}`})
+	r.argo.Inject(sim.Fault{Path: "*/resource/actions", Body: `{"actions":[{"name":"suspend"}]}`})
+	suspend := func(name string) error {
+		return r.try("web", "resource-actions", body{"action": "suspend", "resource": body{"kind": "job", "name": name}})
+	}
+	if err := suspend("nightly-1"); err != nil || r.argo.Requests("*/resource/actions") != 2 {
+		t.Errorf("want the actions listed and one run; got %d requests, %v", r.argo.Requests("*/resource/actions"), err)
+	}
+	Refused(t, suspend("nightly-2"), fleet.NotFound, "has no resource job/nightly-2")
+
+	r.argo.ClearFaults()
+	r.argo.Inject(sim.Fault{Path: "*/resource-tree", Status: http.StatusBadGateway})
+	Refused(t, suspend("nightly-1"), fleet.Unavailable, "502")
+}
