@@ -73,6 +73,11 @@ const headerWait = time.Second
 func (s *Server) streamLogs(ctx context.Context, c *call, subject *inspect.Subject, query inspect.LogQuery, asText bool) {
 	ctx, cancel := s.whileAllowed(ctx, c)
 	defer cancel()
+	if query.Follow && !asText {
+		// The stream then ends without a last event, and its reader reconnects.
+		ctx, cancel = s.Inspect.WhileConnected(ctx, subject)
+		defer cancel()
+	}
 	out := &logWriter{eventWriter: eventWriter{c.Writer}, asText: asText, name: subject.Name}
 	// This goroutine alone writes. The reader waits for it, and so never runs ahead of a slow viewer.
 	batches, written, ended := make(chan []fleet.LogLine), make(chan error), make(chan error, 1)
@@ -98,6 +103,8 @@ func (s *Server) streamLogs(ctx context.Context, c *call, subject *inspect.Subje
 		case err := <-ended:
 			if ctx.Err() == nil {
 				out.end(err)
+			} else if !asText {
+				_ = out.keepAlive() // even an early end must read as a stream
 			}
 			return
 		}

@@ -64,7 +64,7 @@ func (s *Server) openShell(ctx context.Context, c *call, in *shellInput) (func()
 		defer shell.Close()
 		withSocket(c, func(conn *websocket.Conn) {
 			began := time.Now()
-			code, message := s.relayShell(ctx, c, conn, shell)
+			code, message := s.relayShell(ctx, c, conn, subject, shell)
 			shell.Close()
 			c.Audit.Action, c.Audit.Detail = "close-shell", fmt.Sprintf("%s, after %s. %s", c.Audit.Detail, time.Since(began).Round(time.Second), message)
 			s.audit(ctx, c)
@@ -92,9 +92,11 @@ func endShell(ctx context.Context, conn *websocket.Conn, code fleet.Code, messag
 }
 
 // relayShell carries a shell until it ends, and says why it did.
-func (s *Server) relayShell(ctx context.Context, c *call, conn *websocket.Conn, shell inspect.Shell) (fleet.Code, string) {
+func (s *Server) relayShell(ctx context.Context, c *call, conn *websocket.Conn, subject *inspect.Subject, shell inspect.Shell) (fleet.Code, string) {
 	allowed, cancel := s.whileAllowed(ctx, c)
 	defer cancel()
+	writable, stop := s.Inspect.WhileWritable(context.WithoutCancel(ctx), subject)
+	defer stop()
 	// Cancelling a read or write would close the socket before the reason is sent.
 	socket := context.WithoutCancel(ctx)
 	_ = wsjson.Write(socket, conn, ShellMessage{Type: "open", Pod: shell.Pod, Container: shell.Container})
@@ -126,6 +128,8 @@ func (s *Server) relayShell(ctx context.Context, c *call, conn *websocket.Conn, 
 				return fleet.Unavailable, "The shell was closed, since Argosy is stopping."
 			}
 			return fleet.Unauthenticated, "The shell was closed, since its user's session or rights have ended."
+		case <-writable.Done():
+			return fleet.Forbidden, "The shell was closed, since its instance was removed or made read-only."
 		case <-ping.C:
 			go conn.Ping(socket) //nolint:errcheck // only so that proxies see traffic
 		}

@@ -35,6 +35,9 @@ func (a *App) logsCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("follow", "previous")
 	output := formatFlag(command)
 	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, _ []string) error {
+		if *tail < -1 {
+			return usagef("--tail takes a number of lines, or -1 for all")
+		}
 		if *tail == 0 {
 			_ = since.Set("0s")
 		}

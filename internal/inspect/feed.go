@@ -61,10 +61,11 @@ func (f *feed) run(ctx context.Context, source Workloads) {
 	}
 }
 
-// read reconnects a followed log whenever it ends, since a container may start again.
+// read reconnects a followed log whenever it ends, since a container may start again. Another
+// is resumed if it broke after a new line, as it does when it has long waited for a slow reader.
 func (f *feed) read(ctx context.Context, source Workloads) error {
 	var position fleet.LogPosition
-	request, retry, lastNotice := f.request, firstRetry, ""
+	request, retry, lastNotice, progressed := f.request, firstRetry, "", false
 	emit := func(line fleet.LogLine) error {
 		switch {
 		case line.Notice && line.Text == lastNotice, !line.Notice && !position.Advance(line.Time):
@@ -72,13 +73,14 @@ func (f *feed) read(ctx context.Context, source Workloads) error {
 		case line.Notice:
 			lastNotice = line.Text
 		default:
-			lastNotice, retry = "", firstRetry
+			lastNotice, retry, progressed = "", firstRetry, true
 		}
 		return f.add(ctx, line)
 	}
 	for {
+		progressed = false
 		err := source.Logs(ctx, request, emit)
-		if !request.Follow || ctx.Err() != nil || fleet.CodeOf(err) == fleet.Forbidden {
+		if resume := request.Follow || (err != nil && progressed); !resume || ctx.Err() != nil || fleet.CodeOf(err) == fleet.Forbidden {
 			return err
 		}
 		if err != nil && (!position.Started() || retry > firstRetry) { // one break that mends at once is not worth a word

@@ -32,6 +32,7 @@ func TestLogsAreMergedByTimeBeyondTenPods(t *testing.T) {
 	r.expect("logs web --tail 1 --pod "+pods[0]+" -c app", 0, pods[0]+"/app line-108\n", "!line-96")
 	r.expect("logs web --search LINE-11 -o json", 0, `"total": 11`)
 	r.expect("logs web --since 2999-01-01", 0, "!line")
+	r.expect("logs web --tail -5", 2, "--tail")
 	r.expect("logs web -c db", 1, "Choose from app, proxy")
 	r.expect("logs web --pod other", 1, "has no pod")
 	r.expect("logs web --previous", 1, "previous terminated container")
@@ -134,4 +135,45 @@ func TestLogPosition(t *testing.T) {
 	if first, second := read(2, 1, 3, 3), read(2, 1, 3, 3, 3, 5, 4); !slices.Equal(first, []int64{2, 1, 3, 3}) || !slices.Equal(second, []int64{3, 5, 4}) {
 		t.Errorf("got %v and then %v", first, second)
 	}
+}
+
+func TestALogThatBreaksIsResumedOrElseFails(t *testing.T) {
+	r := start(t, silent)
+	r.add("web", sim.Workload{})
+	r.connect(sim.Operator)
+	r.argo.Log("web", r.argo.Pods("web")[0], "second")
+	broken := sim.Fault{Path: "*/logs", Times: 1, Body: `{"result":{"content":"first","timeStamp":"2020-01-01T00:00:00Z"}}
+{"error":{"grpc_code":14,"message":"the node went away"}}
+`}
+	r.argo.Inject(broken)
+	r.expect("logs web --prefix=false", 0, "first\nsecond\n", "!incomplete")
+	broken.Times = 0
+	r.argo.Inject(broken)
+	if output := r.expect("logs web --prefix=false", 1, "incomplete", "the node went away"); strings.Count(output, "first\n") != 1 {
+		t.Errorf("got %s", output)
+	}
+}
+
+func TestFollowingTakesUpANewTokenAndEndsWithItsInstance(t *testing.T) {
+	r := start(t, silent)
+	r.add("web", sim.Workload{})
+	r.connect(sim.Operator)
+	r.argo.Log("web", r.argo.Pods("web")[0], "first")
+	follow := func() *transcript {
+		out := r.follow("logs web -f")
+		r.eventually("a line", func() bool { return strings.Contains(out.text(), "first") })
+		return out
+	}
+	useToken := func(account string) {
+		if status, output := r.runWith(t.Context(), strings.NewReader(r.argo.Token(account)), "instance", "update", "main", "--token-file", "-"); status != 0 {
+			t.Fatal(output)
+		}
+	}
+	out := follow()
+	useToken(sim.Viewer)
+	r.eventually("the new token's refusal", func() bool { return strings.Contains(out.text(), "logs, get") })
+	useToken(sim.Operator)
+	follow()
+	r.must(r.client.Do(t.Context(), http.MethodDelete, "/instances/main", nil, nil, nil))
+	r.eventually("no stream", func() bool { return r.argo.LogStreams() == 0 })
 }

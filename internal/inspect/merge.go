@@ -19,9 +19,9 @@ type merger struct {
 	joined  map[string]bool // by podRequest.id, for pods that still exist
 	batch   []fleet.LogLine
 	capped  bool
-	// succeeded is set once any log has been read; failure is the first that could not be.
-	succeeded bool
-	failure   error
+	// started is set once any line has been read, and completed once any log has been read to its end.
+	started, completed bool
+	failure            error // the last log that could not be
 }
 
 type logStream struct {
@@ -77,7 +77,7 @@ func (m *merger) run(ctx context.Context, updates <-chan []podRequest) error {
 		if err != nil {
 			return err
 		}
-		if len(m.streams) == 0 && m.failure != nil && !m.succeeded {
+		if len(m.streams) == 0 && m.failure != nil && !m.started && !m.completed {
 			return m.failure
 		}
 		if len(m.batch) > 0 {
@@ -88,6 +88,9 @@ func (m *merger) run(ctx context.Context, updates <-chan []podRequest) error {
 			signal(m.wake) // there may be more
 		}
 		if len(m.streams) == 0 && !m.query.Follow {
+			if !m.completed {
+				return m.failure
+			}
 			return nil
 		}
 		var again <-chan time.Time
@@ -125,7 +128,7 @@ func (m *merger) merge() (waiting bool, err error) {
 		if waiting = slices.ContainsFunc(m.streams, func(other *logStream) bool { return other.mayPrecede(line, now) }); waiting {
 			break
 		}
-		m.batch, m.succeeded = append(m.batch, line.LogLine), true
+		m.batch, m.started = append(m.batch, line.LogLine), true
 		earliest.pending = earliest.pending[1:]
 		earliest.refill()
 	}
@@ -164,7 +167,7 @@ func (m *merger) dropEnded() (fatal error) {
 		s.leave()
 		switch err, request := s.state.err, s.reader.feed.request; {
 		case err == nil:
-			m.succeeded = true
+			m.completed = true
 		case fleet.CodeOf(err) == fleet.Forbidden:
 			fatal = err
 		default:

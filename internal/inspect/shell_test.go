@@ -45,7 +45,13 @@ func TestShell(t *testing.T) {
 		t.Errorf("got %q, %v", screen.String(), err)
 	}
 
+	shell, err = r.client.Shell(t.Context(), key("storefront"), nil)
+	r.must(err)
+	defer shell.Close()
 	r.expect("instance update main --read-only", 0)
+	if err := shell.CopyTo(io.Discard); err == nil || !strings.Contains(err.Error(), "made read-only") {
+		t.Errorf("the open shell ended with %v", err)
+	}
 	r.expect("shell storefront", 1, "read-only")
 }
 
