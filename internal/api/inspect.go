@@ -12,6 +12,7 @@ type EventList struct {
 	Items   []fleet.KubernetesEvent `json:"items" doc:"Warnings first, then the newest."`
 	Total   int                     `json:"total"`
 	Skipped int                     `json:"skipped" doc:"Resources whose events are left out: those past the first 40, and those that did not answer."`
+	Unseen  string                  `json:"unseen,omitzero" doc:"Why only the application's own events are listed, if its resources could not be read."`
 }
 
 type manifestsInput struct {
@@ -86,7 +87,7 @@ func (s *Server) inspectRoutes() {
 	handleSubject(s, "list-events", "/events", "List a service's Kubernetes events",
 		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (EventList, error) {
 			events, err := subject.Events(ctx)
-			return EventList{Items: events.Items, Total: len(events.Items), Skipped: events.Skipped}, err
+			return EventList{Items: events.Items, Total: len(events.Items), Skipped: events.Skipped, Unseen: events.Unseen}, err
 		})
 	handleSubject(s, "get-access", "/access", "Learn what stands in the way of a service's logs and shell",
 		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (inspect.Refusals, error) {

@@ -129,7 +129,7 @@ func (q *inquiry) lastResort(ctx context.Context) fleet.Finding {
 	case q.Status == fleet.Running:
 		return fleet.Finding{Cause: fleet.CauseProgressing, Summary: "A rollout is under way, and no fault shows so far.", Evidence: q.unhealthy()}
 	case q.Health == fleet.Missing:
-		return q.notDeployed()
+		return q.notDeployed(ctx)
 	case q.Health == fleet.Healthy && q.Sync == fleet.OutOfSync:
 		return q.drift(ctx)
 	}
@@ -155,15 +155,30 @@ func (q *inquiry) unhealthy() (evidence []fleet.Evidence) {
 	return evidence
 }
 
-// differing names the resources that a sync would change.
-func (q *inquiry) differing() (titles []string, evidence []fleet.Evidence, where *fleet.ResourceRef) {
-	words := map[fleet.Change]string{fleet.ChangeModified: "Differs from Git", fleet.ChangeMissing: "In Git, but not in the cluster", fleet.ChangePrune: "No longer in Git, and waits to be pruned"}
-	for i, r := range q.tree {
-		if !r.Change.Drifted() {
-			continue
+// drifted asks for the manifests, which cost far more, only when the tree has no sync states to tell by.
+func (q *inquiry) drifted(ctx context.Context) []fleet.Manifest {
+	var drifted []fleet.Manifest
+	for _, r := range q.tree {
+		if r.Change.Drifted() {
+			drifted = append(drifted, fleet.Manifest{ResourceRef: r.ResourceRef, Change: r.Change})
 		}
+	}
+	if drifted != nil || q.Stale {
+		return drifted
+	}
+	drifted, err := q.Manifests(ctx, ManifestQuery{Drifted: true})
+	if err != nil {
+		q.missed("The manifests could not be read", err)
+	}
+	return drifted
+}
+
+// differing names the resources that a sync would change.
+func (q *inquiry) differing(ctx context.Context) (titles []string, evidence []fleet.Evidence, where *fleet.ResourceRef) {
+	words := map[fleet.Change]string{fleet.ChangeModified: "Differs from Git", fleet.ChangeMissing: "In Git, but not in the cluster", fleet.ChangePrune: "No longer in Git, and waits to be pruned"}
+	for _, r := range q.drifted(ctx) {
 		if titles = append(titles, r.Title()); where == nil {
-			where = &q.tree[i].ResourceRef
+			where = &r.ResourceRef
 		}
 		if len(evidence) < maxListed {
 			evidence = append(evidence, said(r.Title(), words[r.Change]))
@@ -172,9 +187,9 @@ func (q *inquiry) differing() (titles []string, evidence []fleet.Evidence, where
 	return titles, evidence, where
 }
 
-func (q *inquiry) notDeployed() fleet.Finding {
+func (q *inquiry) notDeployed(ctx context.Context) fleet.Finding {
 	finding := fleet.Finding{Cause: fleet.CauseNotDeployed, Summary: "Resources that Git defines are missing from the cluster.", NextStep: "Sync the service to create them."}
-	_, finding.Evidence, finding.Resource = q.differing()
+	_, finding.Evidence, finding.Resource = q.differing(ctx)
 	if q.run == nil {
 		finding.Summary = "The service has never been synced, so its resources are missing from the cluster."
 	}
@@ -188,7 +203,7 @@ func (q *inquiry) drift(ctx context.Context) fleet.Finding {
 	finding := fleet.Finding{Cause: fleet.CauseDrift, Summary: "The service is out of sync: the cluster has drifted from Git.",
 		NextStep: "Read the diff. Sync to restore what Git says, or commit the change to keep it."}
 	var titles []string
-	if titles, finding.Evidence, finding.Resource = q.differing(); len(titles) > 0 {
+	if titles, finding.Evidence, finding.Resource = q.differing(ctx); len(titles) > 0 {
 		finding.Summary = fmt.Sprintf("The service is out of sync: %s drifted from Git.", some(titles, 3))
 		if lines := q.changedLines(ctx, *finding.Resource); lines != nil {
 			finding.Evidence[0] = logged(titles[0]+", in the cluster (-) and in Git (+)", lines)
@@ -206,8 +221,9 @@ func (q *inquiry) drift(ctx context.Context) fleet.Finding {
 
 // changedLines gives the first few lines by which a resource differs from Git.
 func (q *inquiry) changedLines(ctx context.Context, ref fleet.ResourceRef) (lines []string) {
-	if m, _ := q.Manifest(ctx, ref); m.Change == fleet.ChangeModified {
-		for _, line := range strings.Split(m.Diff, "\n")[2:] {
+	manifests, _ := q.manifests(ctx, ref) // the finding stands without them
+	if i := slices.IndexFunc(manifests, func(m fleet.Manifest) bool { return m.ResourceRef == ref && m.Change == fleet.ChangeModified }); i >= 0 {
+		for _, line := range strings.Split(manifests[i].Diff, "\n")[2:] {
 			if (strings.HasPrefix(line, "-") || strings.HasPrefix(line, "+")) && len(lines) < maxListed {
 				lines = append(lines, text.Shorten(line, 200))
 			}

@@ -26,17 +26,19 @@ type Events struct {
 	Items []fleet.KubernetesEvent
 	// Skipped counts the resources that were not asked about, or did not answer.
 	Skipped int
+	// Unseen says why no resource was asked about, when the tree could not be read.
+	Unseen string
 }
 
 // Events gathers the events of the application and its resources, the unhealthy ones first.
 func (s *Subject) Events(ctx context.Context) (Events, error) {
 	return memo.Share(ctx, s.cache, s.key("events"), 2*s.life, func(ctx context.Context) (Events, error) {
 		tree, err := s.nodes(ctx)
-		if err != nil {
-			return Events{}, err
-		}
 		subjects := append([]*fleet.Resource{nil}, eventful(tree)...)
 		events := Events{Skipped: max(0, len(subjects)-1-maxEventResources)}
+		if err != nil {
+			events.Unseen = "Only the application's own events are shown, since its resources could not be read. " + reason(err)
+		}
 		subjects = subjects[:len(subjects)-events.Skipped]
 		lists, failures := make([][]fleet.KubernetesEvent, len(subjects)), make([]error, len(subjects))
 		var group errgroup.Group

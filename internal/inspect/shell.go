@@ -48,7 +48,10 @@ func (s *Subject) pickContainer(ctx context.Context, pod fleet.Pod, wanted strin
 		if wanted != "" {
 			return wanted, nil
 		}
-		return "", cmp.Or(err, fleet.Errorf(fleet.Conflict, "Argo CD does not say which containers %s has. Name one.", pod.Name))
+		if err != nil {
+			return "", fleet.Errorf(fleet.Conflict, "The containers of %s could not be read, so name one, as with --container. %s", pod.Name, reason(err))
+		}
+		return "", fleet.Errorf(fleet.Conflict, "Argo CD does not say which containers %s has. Name one, as with --container.", pod.Name)
 	}
 	var names []string
 	for _, c := range detail.Containers {

@@ -28,8 +28,9 @@ export default function EventsTab({ service }: { service: Service }) {
   });
   return (
     <Loaded query={query}>
-      {({ items, skipped }) => (
+      {({ items, skipped, unseen }) => (
         <>
+          {unseen && <Notice>{unseen}</Notice>}
           {skipped > 0 && (
             <Notice>
               The events of {plural(skipped, "resource")} are not shown. Argo CD gives them one resource at a time, and
