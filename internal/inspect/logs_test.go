@@ -47,6 +47,7 @@ func TestLinesAreHarmlessAndLongOnesAreCut(t *testing.T) {
 	if len(output) > fleet.MaxLogLine+1000 {
 		t.Errorf("%d bytes", len(output))
 	}
+	r.expect("logs web --search clear -o json", 0, `clear\u202e\u009b"`)
 	download, err := r.client.Open(t.Context(), http.MethodGet, client.ServicePath(key("web"))+"/logs", url.Values{"format": {"text"}, "tail": {"1"}}, nil)
 	r.must(err)
 	defer download.Close()

@@ -6,7 +6,7 @@ import (
 
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	. "argosy.example/argosy/internal/server/servertest" //nolint:staticcheck // these tests read as sentences
+	. "argosy.example/argosy/internal/server/servertest"
 )
 
 func TestAnActionRunsOnAChildResource(t *testing.T) {
