@@ -8,6 +8,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require github.com/hashicorp/yamux v0.1.2 // indirect
+
 require (
 	github.com/aws/aws-sdk-go-v2 v1.51.1
 	github.com/aws/aws-sdk-go-v2/config v1.34.2

@@ -21,6 +21,7 @@ import (
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/inspect"
 	"argosy.example/argosy/internal/operate"
+	"argosy.example/argosy/internal/reach"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -36,6 +37,7 @@ type Deps struct {
 	History  *history.Reader
 	Operator *operate.Operator
 	Inspect  *inspect.Inspector
+	Reach    *reach.Clusters
 
 	// Console holds the console's files, or is nil in a build without them.
 	Console fs.FS
@@ -59,6 +61,7 @@ func New(deps Deps) *Server {
 	s.sessionRoutes()
 	s.instanceRoutes()
 	s.clusterRoutes()
+	s.agentRoutes()
 	s.environmentRoutes()
 	s.serviceRoutes()
 	s.runRoutes()

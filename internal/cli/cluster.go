@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -15,18 +17,58 @@ import (
 )
 
 func (a *App) clusterCommand() *cobra.Command {
-	return parentCommand("cluster", "Add clusters, and say which are production",
-		a.clusterAddCommand(), a.clusterListCommand(), a.clusterUpdateCommand(), a.clusterRemoveCommand())
+	return parentCommand("cluster", "Add clusters, say which are production, and give Argosy a way in",
+		a.clusterAddCommand(), a.clusterListCommand(), a.clusterUpdateCommand(), a.clusterRemoveCommand(),
+		a.clusterTokenCommand(), a.clusterInstallCommand())
 }
 
 func clusterPath(name string) string { return "/clusters/" + url.PathEscape(name) }
+
+// kubeconfigFlag adds --kubeconfig, and gives the function that reads its file; "" if none is named.
+func (a *App) kubeconfigFlag(command *cobra.Command) func() (string, error) {
+	path := command.Flags().String("kubeconfig", "", "upload this `FILE` (- for standard input), for pod metrics, logs and shells")
+	return func() (string, error) {
+		if !command.Flags().Changed("kubeconfig") {
+			return "", nil
+		}
+		content, err := a.readInput(*path)
+		if err == nil && strings.TrimSpace(content) == "" {
+			err = errors.New("the kubeconfig is empty; make one with: kubectl config view --minify --flatten")
+		}
+		return content, err
+	}
+}
+
+func reachWords(c fleet.Cluster) string {
+	switch {
+	case c.Reach == fleet.ReachNone:
+		return ""
+	case c.Reach == fleet.ReachAgent:
+		return "agent " + string(c.Agent.State)
+	case c.ReachError != "":
+		return "kubeconfig failing"
+	}
+	return "kubeconfig"
+}
+
+func nodeWords(c fleet.Cluster) string {
+	if c.Nodes == nil || c.ReadyNodes == nil {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", *c.ReadyNodes, *c.Nodes)
+}
 
 func (a *App) clusterAddCommand() *cobra.Command {
 	command := &cobra.Command{Use: "add NAME", Short: "Add a cluster", Example: "  argosy cluster add prod-eu --production", Args: cobra.ExactArgs(1)}
 	output := formatFlag(command)
 	production := command.Flags().Bool("production", false, "it is production; otherwise it is staging")
+	kubeconfig := a.kubeconfigFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPost, "/clusters", api.NewCluster{Name: args[0], Production: *production})
+		content, err := kubeconfig()
+		if err != nil {
+			return err
+		}
+		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPost, "/clusters", api.NewCluster{Name: args[0], Production: *production, Kubeconfig: content})
 		if err != nil {
 			return err
 		}
@@ -43,16 +85,19 @@ func (a *App) clusterListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printList(a, output, clusters, []string{"NAME", "CLASS", "SERVICES", "FAILED", "INSTANCES", "NOTES"}, func(c fleet.Cluster) []string {
+		return printList(a, output, clusters, []string{"NAME", "CLASS", "REACH", "PROVIDER", "REGION", "VERSION", "NODES", "SERVICES", "FAILED", "INSTANCES", "NOTES"}, func(c fleet.Cluster) []string {
 			notes := joinSet(map[string]bool{"unmapped": c.Unmapped, "hosts Argo CD": len(c.Hosts) > 0})
-			return []string{c.Name, string(c.Class), strconv.Itoa(c.Services), strconv.Itoa(c.Counts[fleet.Failed]), strings.Join(c.Instances, ","), notes}
+			return []string{
+				c.Name, string(c.Class), reachWords(c), c.Provider, c.Region, c.KubernetesVersion, nodeWords(c),
+				strconv.Itoa(c.Services), strconv.Itoa(c.Counts[fleet.Failed]), strings.Join(c.Instances, ","), notes,
+			}
 		})
 	})
 }
 
 func (a *App) clusterUpdateCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "update NAME", Short: "Mark a cluster, or an unmapped destination, production or staging",
+		Use: "update NAME", Short: "Mark a cluster, or an unmapped destination, production or staging, or change its kubeconfig",
 		Example: "  argosy cluster update prod-eu --production\n  argosy cluster update sandbox --staging",
 		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
 	}
@@ -60,14 +105,22 @@ func (a *App) clusterUpdateCommand() *cobra.Command {
 	flags.Bool("production", false, "it is production")
 	staging := flags.Bool("staging", false, "it is staging; the same as --production=false")
 	instance := flags.String("instance", "", "whose unmapped destination is meant")
+	kubeconfig := a.kubeconfigFlag(command)
+	removeKubeconfig := flags.Bool("remove-kubeconfig", false, "delete the stored kubeconfig")
 	command.MarkFlagsMutuallyExclusive("production", "staging")
+	command.MarkFlagsMutuallyExclusive("kubeconfig", "remove-kubeconfig")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		change := api.ClusterChange{Production: given(command, "production", flags.GetBool)}
 		if *staging {
 			change.Production = new(false)
 		}
+		if content, err := kubeconfig(); err != nil {
+			return err
+		} else if content != "" || *removeKubeconfig {
+			change.Kubeconfig = &content
+		}
 		if change == (api.ClusterChange{}) {
-			return usagef("Nothing to change. Give --production or --staging.")
+			return usagef("Nothing to change. Give --production, --staging, --kubeconfig or --remove-kubeconfig.")
 		}
 		change.Instance = *instance
 		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPatch, clusterPath(args[0]), change)

@@ -45,6 +45,7 @@ type Cluster struct {
 	Instances    []string       `json:"instances" doc:"The instances that run on it or deploy to it."`
 	Services     int            `json:"services"`
 	Counts       map[Status]int `json:"counts"`
+	ClusterDetail
 }
 
 // ArgoCluster is an entry of an instance's own list of clusters.

@@ -156,8 +156,11 @@ func (x *Index) Destinations(instance string) []fleet.InstanceDestination {
 	return destinations
 }
 
-// suggest finds a cluster that some instance has mapped the same address to, or one of the same name.
+// suggest finds a cluster that has the same address, or that some instance has mapped it to, or one of the same name.
 func (x *Index) suggest(target fleet.ArgoCluster) string {
+	if cluster := x.clusterAt(target.Server); cluster != "" {
+		return cluster
+	}
 	for _, row := range x.instances {
 		if cluster := x.rows.Mappings[row.Settings.Name][target.Server]; cluster != "" {
 			return cluster

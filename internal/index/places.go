@@ -147,6 +147,7 @@ func (x *Index) Clusters(scope fleet.Scope) []fleet.Cluster {
 	}
 	clusters := make([]fleet.Cluster, 0, len(found))
 	for _, cluster := range found {
+		cluster.ClusterDetail = x.clusterDetail(cluster, scope)
 		clusters = append(clusters, *cluster)
 	}
 	slices.SortFunc(clusters, func(a, b fleet.Cluster) int {

@@ -46,6 +46,7 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
 	i.Store, i.Index, i.Auth, i.Connect = s, x, auth.New(s, adminToken), connect.New(s, x)
 	i.Inspect = inspect.New(s, x, i.Connect)
+	i.joinClusters()
 	i.discovery = discovery.New(s, x, i.Connect)
 	i.History, i.Operator = history.New(s, x, i.Connect), operate.New(s, x, i.Connect, i.discovery.Offer)
 	if assets, built := console.Assets(); built {
@@ -60,6 +61,7 @@ func (i *installation) start() {
 	for _, work := range []func(context.Context){
 		i.Index.Follow,
 		i.discovery.Run,
+		i.tendClusters,
 		i.owned("batches", i.Operator.RunBatches),
 		i.owned("inspect", i.Inspect.Tend),
 		i.owned("housekeeping", i.keepHouse),

@@ -35,6 +35,7 @@ func Open(ctx context.Context, options Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen: %w; choose another address with --listen", err)
 	}
+	options.Listen = listener.Addr().String()
 	s := &Server{options: options, listener: listener, URL: "http://" + browsable(listener.Addr())}
 	if err := s.open(ctx); err != nil {
 		_ = listener.Close()

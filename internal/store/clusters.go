@@ -41,6 +41,9 @@ func (s *Store) RemoveCluster(ctx context.Context, name string) error {
 		} else if user != "" {
 			return fleet.Errorf(fleet.Conflict, "The cluster %q is in use: %s. Change that first.", name, user)
 		}
+		if err := execIn(ctx, tx, `DELETE FROM timelines WHERE cluster = $1`, storable(name)); err != nil {
+			return err
+		}
 		return changeRows(ctx, tx, NoSuchCluster(name), `DELETE FROM clusters WHERE name = $1`, storable(name))
 	})
 }

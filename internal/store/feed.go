@@ -52,6 +52,7 @@ type TopologyRows struct {
 	Classes      map[string]fleet.Class
 	ArgoClusters map[string][]fleet.ArgoCluster
 	Mappings     map[string]map[string]string
+	Links        map[string]ClusterLink
 	Notes        []NoteRow // oldest first
 }
 
@@ -132,6 +133,9 @@ func readTopology(ctx context.Context, tx *sql.Tx) (*TopologyRows, error) {
 		return err
 	})
 	if err != nil {
+		return nil, err
+	}
+	if t.Links, err = readLinks(ctx, tx); err != nil {
 		return nil, err
 	}
 	t.Notes, err = collect(ctx, tx, `SELECT instance, destination, note, vacant_since FROM environment_notes ORDER BY written`, nil,

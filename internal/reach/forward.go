@@ -1,0 +1,78 @@
+package reach
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"argosy.example/argosy/internal/agent"
+	"argosy.example/argosy/internal/fleet"
+)
+
+const (
+	forwardPath  = agent.Path + "/forward"
+	ticketHeader = "Argosy-Ticket"
+	// ticketLife allows for replicas' clocks that disagree.
+	ticketLife     = time.Minute
+	forwardTimeout = 20 * time.Second
+)
+
+// ticket asks one replica for one kind of connection. Only the encryption key can make it.
+type ticket struct {
+	Replica, Cluster string
+	Target           agent.Target
+	Expires          time.Time
+}
+
+// betweenReplicas uses no proxy, and follows no redirect.
+var betweenReplicas = &http.Client{
+	Transport:     &http.Transport{DialContext: (&net.Dialer{Timeout: 3 * time.Second, KeepAlive: 2 * time.Second}).DialContext, DisableKeepAlives: true},
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
+// forward opens a connection through the replica that holds a cluster's tunnel.
+func (c *Clusters) forward(ctx context.Context, replica, cluster string, target agent.Target) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, forwardTimeout)
+	defer cancel()
+	replicas, err := c.store.Replicas(ctx)
+	if err != nil || replicas[replica] == "" {
+		return nil, notConnected(cluster)
+	}
+	sealed := c.store.SealTicket(ticket{replica, cluster, target, time.Now().Add(ticketLife)})
+	socket, reply, err := websocket.Dial(ctx, replicas[replica]+forwardPath, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
+		HTTPClient: betweenReplicas, HTTPHeader: http.Header{ticketHeader: {base64.RawURLEncoding.EncodeToString(sealed)}},
+	})
+	if err == nil {
+		return agent.AsConn(socket), nil
+	}
+	var problem struct{ Detail string }
+	if reply != nil && reply.StatusCode == http.StatusBadGateway && json.NewDecoder(reply.Body).Decode(&problem) == nil {
+		return nil, fleet.Errorf(fleet.Unavailable, "%s", problem.Detail)
+	}
+	return nil, fleet.Errorf(fleet.Unavailable, "the replica that holds the agent of %s does not answer at %s. If it runs, set ARGOSY_REPLICA_URL on each replica to where the others reach it.", cluster, replicas[replica])
+}
+
+// AdmitForward checks another replica's request, and gives the function that carries its connection.
+func (c *Clusters) AdmitForward(ctx context.Context, w http.ResponseWriter, r *http.Request) (func(), error) {
+	var t ticket
+	sealed, err := base64.RawURLEncoding.DecodeString(r.Header.Get(ticketHeader))
+	if err != nil || c.store.OpenTicket(sealed, &t) != nil || t.Replica != c.id || time.Now().After(t.Expires) {
+		return nil, fleet.Errorf(fleet.Unauthenticated, "This address is for Argosy's own replicas.")
+	}
+	local := c.newest(t.Cluster)
+	if local == nil {
+		return nil, notConnected(t.Cluster)
+	}
+	conn, err := local.Open(ctx, t.Target)
+	return func() {
+		defer conn.Close()
+		if socket, err := websocket.Accept(w, r, nil); err == nil {
+			agent.Join(agent.AsConn(socket), conn)
+		}
+	}, err
+}

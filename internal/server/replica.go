@@ -1,0 +1,26 @@
+package server
+
+import (
+	"net"
+	"strings"
+)
+
+// replicaURL is where other replicas reach this one: ARGOSY_REPLICA_URL, else the address that it
+// listens on, with the machine's own in place of a wildcard.
+func (o *Options) replicaURL() string {
+	if url := o.getenv("ARGOSY_REPLICA_URL"); url != "" {
+		return strings.TrimRight(url, "/")
+	}
+	host, port, _ := net.SplitHostPort(o.Listen)
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+		addresses, _ := net.InterfaceAddrs() // without them, loopback is the best guess
+		for _, address := range addresses {
+			if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() {
+				host = network.IP.String()
+				break
+			}
+		}
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
