@@ -57,9 +57,16 @@ func TestFleet(t *testing.T) {
 
 	// Nothing else touches the world once the fleet is closed.
 	fleet.Close()
+	for range 100 {
+		fleet.world.step()
+	}
+	lagging := slices.DeleteFunc(slices.Clone(fleet.world.lines), func(line []*deployment) bool { return nextIn(line) == nil })
+	if len(lagging) > len(fleet.world.lines)/4 {
+		t.Errorf("production lags for %d of %d products, so the mark says little", len(lagging), len(fleet.world.lines))
+	}
 	d := fleet.world.lines[1][0]
 	before := d.argo.Get(d.app.Metadata.Name).Status.Sync.Revision
-	fleet.world.lines = [][]*deployment{{d}}
+	fleet.world.lines, fleet.world.releasing = [][]*deployment{{d}}, nil
 	fleet.world.step()
 	if app := d.argo.Get(d.app.Metadata.Name); app.Status.Sync.Revision == before || app.Operation == nil || !app.Operation.InitiatedBy.Automated {
 		t.Errorf("%s is not auto-syncing a new commit after a step", app.Metadata.Name)

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -22,6 +23,8 @@ type world struct {
 	now    time.Time
 	// lines holds each product's deployments that are free to change, staging first.
 	lines [][]*deployment
+	// releasing is the line whose release has not reached every cluster yet.
+	releasing []*deployment
 }
 
 // A deployment is a product on one cluster.
@@ -102,8 +105,8 @@ func (w *world) deploy(p product, s *site, cluster int) *deployment {
 		app.Spec.Source, app.Spec.Sources = nil, []sim.Source{source, indexer}
 	}
 	d := &deployment{product: p, argo: s.argo, app: app}
-	// Production lags behind staging for about a third of the products.
-	if !production && len(p.name)%3 == 0 {
+	// Production lags behind staging only where a person must sync it.
+	if !production && p.manual {
 		d.release = 1
 	}
 	s.argo.Commit(d.commit(start))
@@ -145,7 +148,11 @@ func (w *world) addPlatform(s *site) {
 	start := w.now.Add(-60 * day)
 	for _, addon := range addons {
 		source := sim.Source{RepoURL: "https://charts.example.com", Chart: addon.chart, TargetRevision: addon.series + ".*"}
-		for patch := range 3 + len(s.name)%2 {
+		patches := 3
+		if s.name == "staging" && addon.chart == "cert-manager" {
+			patches++
+		}
+		for patch := range patches {
 			at, version := start.Add(time.Duration(patch)*16*day+time.Duration(w.random.Int64N(int64(5*day)))), fmt.Sprintf("%s.%d", addon.series, patch)
 			s.argo.Commit(sim.Commit{Source: source, Revision: version, Date: at,
 				Workload: sim.Workload{Image: "registry.example.com/mirror/" + addon.chart + ":v" + version, NoShell: true}})
@@ -192,15 +199,24 @@ func (w *world) live(ctx context.Context) {
 }
 
 func (w *world) step() {
-	line := w.lines[w.random.IntN(len(w.lines))]
-	d := line[0]
-	if behind := slices.IndexFunc(line, func(other *deployment) bool { return other.release < d.release }); behind >= 0 {
-		d = line[behind]
+	if nextIn(w.releasing) == nil {
+		w.releasing = w.lines[w.random.IntN(len(w.lines))]
 	}
+	d := cmp.Or(nextIn(w.releasing), w.releasing[0])
 	d.release++
 	d.argo.Commit(d.commit(time.Time{}))
 	// Leave some for the visitor to sync, and never undo a pause of theirs.
 	if d.app.Spec.SyncPolicy == nil && w.random.IntN(2) == 0 {
 		d.argo.Sync(d.app.Metadata.Name, "release-bot")
 	}
+}
+
+// nextIn gives the first deployment that is behind its line's first, or nil.
+func nextIn(line []*deployment) *deployment {
+	for _, d := range line {
+		if d.release < line[0].release {
+			return d
+		}
+	}
+	return nil
 }
