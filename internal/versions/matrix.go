@@ -100,6 +100,10 @@ func buildRow(app application, services []*fleet.Service, image string) VersionR
 			Service: s.ServiceKey, EnvironmentID: s.EnvironmentID, Environment: s.Environment, Cluster: s.Cluster,
 			EnvironmentType: s.EnvironmentType, Status: s.Status, Revision: s.TargetVersion, Image: mainImage(s.Images, cmp.Or(image, app.name), image != ""),
 		}
+		// Before the first deployment, Argo CD lists only the images of hooks.
+		if image == "" && s.TargetVersion == "" && s.Health == fleet.Missing {
+			cell.Image = ""
+		}
 		cell.Version = cmp.Or(tagOf(cell.Image), cell.Revision)
 		if row.Cells = append(row.Cells, cell); !s.Guarded() && cell.Version != "" {
 			staging, staged[cell.Version] = cmp.Or(staging, s), true

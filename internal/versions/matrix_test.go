@@ -41,6 +41,8 @@ func TestBuild(t *testing.T) {
 		onePerCluster[i].ApplicationSet, manyPerCluster[i].ApplicationSet = "agents", "folders"
 		manyPerCluster[i].Labels = map[string]string{"product": "suite"}
 	}
+	hookOnly := service("trial", "ledger", "", "migrate:1")
+	hookOnly.Health = fleet.Missing
 	all := slices.Concat(shop, onePerCluster, manyPerCluster)
 	for _, c := range []struct {
 		services []*fleet.Service
@@ -51,6 +53,7 @@ func TestBuild(t *testing.T) {
 		{all, "", Options{Limit: 9}, "a: trial=2222222; agents: trial=1111111 live-eu=1111111; b: trial=3333333; shop: trial=1.1 live-eu=1.0* live-us=1.1"},
 		{all, "", Options{Limit: 9, Differs: true}, "shop: trial=1.1 live-eu=1.0* live-us=1.1"},
 		{all, "", Options{Limit: 1, Offset: 2, GroupBy: "product"}, "suite: trial=2222222 trial=3333333"},
+		{[]*fleet.Service{hookOnly}, "", Options{Limit: 9}, "ledger: trial="},
 		{shop[:1], "Proxy", Options{Limit: 9}, "shop: live-eu=9"},
 	} {
 		if got := describe(Build(c.services, c.image, c.options)); got != c.want {
