@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -161,7 +162,33 @@ func TestARestartServesTheLastFleetAndASilentInstanceSlowsNoOther(t *testing.T) 
 		if gaps := Get[history.RunPage](argosy, "/runs?service=old").Gaps; len(gaps) != 1 || gaps[0].To == nil || len(argosy.Runs("old")) != 1 {
 			t.Errorf("afterwards: %+v, with %d runs", gaps, len(argosy.Runs("old")))
 		}
+		silent.AddAt(time.Now().Add(time.Minute), sim.App("later"))
+		argosy.Refresh("a-silent")
+		if gaps := Get[history.RunPage](argosy, "/runs?service=later").Gaps; len(gaps) != 0 {
+			t.Errorf("a service made after the gap has %+v", gaps)
+		}
 	})
+}
+
+func TestAWatchThatHangsSinceAnOutageIsOpenedAnew(t *testing.T) {
+	argosy, argo := Start(t), StartArgo(t, sim.Options{})
+	argo.Add(sim.App("web"))
+	argo.Inject(sim.Fault{Path: sim.WatchPath, Hang: true, Times: 1})
+	began := time.Now()
+	if err := argosy.Add("eu", argo.URL, argo.Token(sim.Viewer)); err != nil {
+		t.Fatal(err)
+	}
+	argosy.AwaitInstance("eu", fleet.Connected)
+	Eventually(t, "the first watch", func() (int, bool) { n := argo.Requests(sim.WatchPath); return n, n == 1 })
+	mend := argo.Inject(sim.Fault{Path: sim.ListPath, Status: http.StatusBadGateway})
+	_ = argosy.Do(t.Context(), http.MethodPost, "/instances/eu/refresh", nil, nil, nil) // it fails
+	argosy.AwaitInstance("eu", fleet.Unreachable)
+	mend()
+	argosy.Refresh("eu")
+	Eventually(t, "a second watch", func() (int, bool) { n := argo.Requests(sim.WatchPath); return n, n > 1 })
+	if time.Since(began) >= 40*time.Second {
+		t.Error("the watch was opened anew only when its silence ran out")
+	}
 }
 
 func TestAnUnchangedListWritesNothingAndAsksNothingPerApplication(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"argosy.example/argosy/internal/argocd"
@@ -36,6 +37,8 @@ type follower struct {
 	instance store.InstanceRevision
 	steps    chan step
 	rewatch  chan struct{}
+	// dropWatch ends the stream that is open, or being opened.
+	dropWatch atomic.Pointer[context.CancelFunc]
 
 	progress     store.InstanceProgress
 	pace         pace
@@ -167,6 +170,10 @@ func (f *follower) finishList(ctx context.Context) {
 	}
 	if status.State != fleet.Connected {
 		slog.Info("Connected", "instance", f.instance.Name, "applications", attempt.listed.Count)
+		// A stream opened during the outage may hang on for long, and looks like a quiet one.
+		if drop := f.dropWatch.Load(); drop != nil && status.State == fleet.Unreachable && !f.pace.proven {
+			(*drop)()
+		}
 		status.State, status.StateSince = fleet.Connected, now
 		signal(f.rewatch)
 	}

@@ -34,8 +34,10 @@ func (f *follower) watch(ctx context.Context, news chan<- watchNews) {
 	destinations := map[fleet.Destination]bool{}
 	for delay := firstWatchRetry; ; delay = min(2*delay, lastWatchRetry) {
 		alive := false
+		stream, drop := context.WithCancel(ctx)
+		f.dropWatch.Store(&drop)
 		// Why it ended does not matter: the list that follows tells how the instance stands.
-		_ = f.client.Watch(ctx, func() {
+		_ = f.client.Watch(stream, func() {
 			if !alive {
 				alive = true
 				tell(watchAlive)
@@ -51,6 +53,7 @@ func (f *follower) watch(ctx context.Context, news chan<- watchNews) {
 			arrived := time.Now()
 			return f.submit(ctx, step{apply: func(l *ledger, _ time.Time) { l.watched(event.Application, event.Deleted, arrived) }})
 		})
+		drop()
 		if alive {
 			delay = firstWatchRetry
 			tell(watchBroke)

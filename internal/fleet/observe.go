@@ -68,7 +68,7 @@ func Observe(cursor Cursor, app *Application, now time.Time) Observation {
 	}
 
 	summary := app.Summary
-	summary.HealthSince, summary.LastOperation = t.HealthSince, t.Last
+	summary.CreatedAt, summary.HealthSince, summary.LastOperation = app.CreatedAt, t.HealthSince, t.Last
 	var settling bool
 	summary.HealthFresh, settling = t.freshness()
 	summary.assess(op, app.HealthMessage)

@@ -46,6 +46,7 @@ type Summary struct {
 	Status         Status            `json:"status" enum:"success,failed,running,pending,cancelled"`
 	Health         string            `json:"health" doc:"Argo CD's word."`
 	Sync           string            `json:"sync" doc:"Argo CD's word."`
+	CreatedAt      time.Time         `json:"createdAt,omitzero" doc:"When the application was made in Argo CD."`
 	HealthSince    time.Time         `json:"healthSince,omitzero"`
 	HealthFresh    bool              `json:"healthFresh" doc:"Argo CD has assessed health since the last sync ended."`
 	Problem        *Problem          `json:"problem,omitzero" doc:"Set when the service has failed or has an error condition."`

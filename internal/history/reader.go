@@ -200,7 +200,11 @@ func (r *Reader) Run(ctx context.Context, service *fleet.Service, number int) (S
 func (r *Reader) gaps(ctx context.Context, scope fleet.Scope, q *Query) ([]fleet.Gap, error) {
 	wanted := q.Filter.Instance
 	var names []string
+	since := q.Since
 	if q.Service != nil {
+		if began := r.beginning(ctx, q.Service); began.After(since) {
+			since = began
+		}
 		wanted, names = []string{q.Service.Instance}, []string{q.Service.Instance}
 	}
 	var gaps []fleet.Gap
@@ -212,6 +216,19 @@ func (r *Reader) gaps(ctx context.Context, scope fleet.Scope, q *Query) ([]fleet
 			gaps = append(gaps, fleet.Gap{Instance: instance.Name, From: instance.SeenAt, Cause: instance.Error})
 		}
 	}
-	ended, err := r.store.Gaps(ctx, names, q.Since, maxGaps)
+	ended, err := r.store.Gaps(ctx, names, since, maxGaps)
 	return slices.DeleteFunc(append(gaps, ended...), func(gap fleet.Gap) bool { return !q.Until.IsZero() && gap.From.After(q.Until) }), err
+}
+
+// beginning is when a service first existed, or zero if that is unknown. One that was made anew
+// is as old as its first run.
+func (r *Reader) beginning(ctx context.Context, service *fleet.Service) time.Time {
+	first, err := r.store.Run(ctx, service, 1)
+	switch {
+	case err == nil && first.StartedAt.Before(service.CreatedAt):
+		return first.StartedAt
+	case err == nil || service.LastOperation == nil:
+		return service.CreatedAt
+	}
+	return time.Time{}
 }
