@@ -76,7 +76,7 @@ func New(settings fleet.InstanceSettings, credentials fleet.Credentials, dial Di
 		MaxIdleConnsPerHost: 8, IdleConnTimeout: 45 * time.Second, ReadBufferSize: 32 << 10,
 	}
 	if dial == nil {
-		transport.Proxy = http.ProxyFromEnvironment
+		transport.Proxy, transport.OnProxyConnectResponse = http.ProxyFromEnvironment, checkProxyReply
 		transport.DialContext = (&net.Dialer{Timeout: connectTimeout, KeepAlive: 15 * time.Second}).DialContext
 	}
 	return &Client{

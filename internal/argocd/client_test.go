@@ -3,6 +3,7 @@ package argocd
 import (
 	"compress/gzip"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -59,7 +60,7 @@ func TestSyncOptionsTakeTheirRightForm(t *testing.T) {
 		`,"revision":"v1","prune":true`:            {Revision: "v1", RunOptions: fleet.RunOptions{Prune: true}},
 		`,"revisions":["b"],"sourcePositions":[2]`: {Revisions: []string{"", "b"}},
 	} {
-		if err := client.Sync(t.Context(), web, request); err != nil || sent != `application/json {"appNamespace":"team-a"`+want+`}` {
+		if _, err := client.Sync(t.Context(), web, request); err != nil || sent != `application/json {"appNamespace":"team-a"`+want+`}` {
 			t.Errorf("sent %s, %v", sent, err)
 		}
 	}
@@ -122,5 +123,43 @@ func TestATokenFileIsReadAgainWhenItChanges(t *testing.T) {
 		if token, err := source.get(); err != nil || token != step[1] {
 			t.Errorf("%q: got %q, %v", step[0], token, err)
 		}
+	}
+}
+
+func TestAProxysRefusalIsNamedAndLeavesNoDoubt(t *testing.T) {
+	proxy := clientOf(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusProxyAuthRequired) }).base
+	proxy.User = url.UserPassword("bot", "planted-password")
+	client, err := New(fleet.InstanceSettings{URL: "https://cd.example"}, fleet.Credentials{Token: "t"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	client.transport.Proxy = http.ProxyURL(proxy)
+	got, ok := errors.AsType[*UnreachableError](client.Terminate(t.Context(), web))
+	if !ok || got.Sent || !strings.Contains(got.Cause, "proxy "+proxy.Host+" answered 407") || strings.Contains(got.Cause, "planted") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAListsVersionCountsOnlyIfItsItemsAreNoNewer(t *testing.T) {
+	for version, want := range map[string]uint64{"1": 0, "7": 7, "9": 9} {
+		client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `{"metadata":{"resourceVersion":"`+version+`"},"items":[{"metadata":{"name":"a","resourceVersion":"7"}}]}`)
+		})
+		if listed, err := client.List(t.Context(), func(*fleet.Application) error { return nil }); err != nil || listed.ResourceVersion != want {
+			t.Errorf("%s gave %d, %v", version, listed.ResourceVersion, err)
+		}
+	}
+}
+
+func TestATokenWithNoRightsIsToldByTheGeneralQuestionAlone(t *testing.T) {
+	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasSuffix(r.URL.Path, "/can-i/applications/get/*/*") {
+			http.NotFound(w, r)
+			return
+		}
+		_, _ = io.WriteString(w, `{"value":"no"}`)
+	})
+	if allowed, err := client.MayRead(t.Context(), nil); allowed || err != nil {
+		t.Errorf("got %t, %v", allowed, err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"syscall"
 
@@ -50,6 +51,8 @@ type UnreachableError struct {
 	Cause string // a sentence's second half, then the remedy
 	// Sent is set when the request may have arrived all the same.
 	Sent bool
+	// status is set when something other than Argo CD's API refused.
+	status int
 }
 
 func (e *UnreachableError) Error() string { return CannotReach + ": " + e.Cause }
@@ -95,12 +98,22 @@ func MissingRight(feature fleet.Feature, account string) error {
 		Insufficient, strings.ToLower(feature.Title[:1]), feature.Title[1:], feature.Policy(account))
 }
 
+// checkProxyReply names a proxy's refusal, which net/http would give as bare text, and so as a
+// request that may have arrived.
+func checkProxyReply(_ context.Context, proxy *url.URL, request *http.Request, reply *http.Response) error {
+	if reply.StatusCode == http.StatusOK {
+		return nil
+	}
+	return fleet.Errorf(fleet.Unavailable, "the proxy %s answered %d (%s) when asked for %s. Check HTTPS_PROXY, its credentials and NO_PROXY on the Argosy server.",
+		proxy.Host, reply.StatusCode, http.StatusText(reply.StatusCode), request.Host)
+}
+
 func (c *Client) reachError(ctx context.Context, err error) error {
 	host := c.baseURL().Host
 	if errors.Is(context.Cause(ctx), context.Canceled) {
 		return ctx.Err()
 	}
-	if coded, ok := errors.AsType[*fleet.Error](err); ok { // a tunnel's own account
+	if coded, ok := errors.AsType[*fleet.Error](err); ok { // a tunnel's or proxy's own account
 		return unreachablef("%s", coded.Message)
 	}
 	op, _ := errors.AsType[*net.OpError](err)
@@ -186,8 +199,16 @@ func (c *Client) replyError(reply *http.Response) error {
 	case strings.Contains(string(data), "HTTP request to an HTTPS server"):
 		return unreachablef("it speaks only TLS. Try https:// instead.")
 	default:
-		return unreachablef("it answered %d, so this is not an Argo CD API. Check the URL, with its sub-path if it has one.", status)
+		err := unreachablef("it answered %d, so this is not an Argo CD API. Check the URL, with its sub-path if it has one.", status)
+		err.status = status
+		return err
 	}
+}
+
+// isUnserved reports a 404, whoever gave it.
+func isUnserved(err error) bool {
+	unreachable, ok := errors.AsType[*UnreachableError](err)
+	return StatusOf(err) == http.StatusNotFound || (ok && unreachable.status == http.StatusNotFound)
 }
 
 // bodyError explains a 200 whose body is not what was asked for.

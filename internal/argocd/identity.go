@@ -131,7 +131,12 @@ func (c *Client) rightTo(ctx context.Context, feature fleet.Feature, argoProject
 func (c *Client) MayRead(ctx context.Context, objects []string) (bool, error) {
 	anyOf := func(objects []string) (bool, error) {
 		for _, object := range objects[:min(len(objects), maxProjectsAsked)] {
-			if allowed, err := c.Can(ctx, fleet.FeatureRead, object); allowed || err != nil {
+			allowed, err := c.Can(ctx, fleet.FeatureRead, object)
+			// A gateway that passes only the general question leaves its "no" standing.
+			if object != fleet.FeatureRead.Everything() && isUnserved(err) {
+				continue
+			}
+			if allowed || err != nil {
 				return allowed, err
 			}
 		}

@@ -45,6 +45,7 @@ func (c *Client) List(ctx context.Context, each func(*fleet.Application) error) 
 
 func (c *Client) list(ctx context.Context, query url.Values, each func(*fleet.Application) error) (Listed, error) {
 	var listed Listed
+	var newest uint64
 	r := request{method: http.MethodGet, path: "/api/v1/applications", query: query, header: http.Header{"Accept-Encoding": {"gzip"}}}
 	err := c.stream(ctx, r, listIdle, func(ctx context.Context, reply *http.Response, body io.Reader) error {
 		var err, eachErr error
@@ -59,7 +60,8 @@ func (c *Client) list(ctx context.Context, query url.Values, each func(*fleet.Ap
 				listed.Unreadable = append(listed.Unreadable, c.keyOf(a))
 				return nil
 			}
-			eachErr = each(c.translate(a))
+			app := c.translate(a)
+			newest, eachErr = max(newest, app.ResourceVersion), each(app)
 			return eachErr
 		})
 		switch {
@@ -70,6 +72,9 @@ func (c *Client) list(ctx context.Context, query url.Values, each func(*fleet.Ap
 		}
 		return c.bodyError(ctx, reply, err)
 	})
+	if listed.ResourceVersion < newest {
+		listed.ResourceVersion = 0 // older than its own items, it says nothing of what is missing
+	}
 	return listed, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -79,8 +80,13 @@ type SyncRequest struct {
 	Infos     []Info
 }
 
-// Sync starts a sync.
-func (c *Client) Sync(ctx context.Context, key fleet.ServiceKey, r SyncRequest) error {
+// accepted is the reply to a sync or rollback: the application, with the operation that it will run.
+type accepted struct {
+	Operation operationRequest `json:"operation"`
+}
+
+// Sync starts a sync. It reports whether the operation has kept the infos, by which its run is told.
+func (c *Client) Sync(ctx context.Context, key fleet.ServiceKey, r SyncRequest) (marked bool, err error) {
 	body := struct {
 		AppNamespace    string              `json:"appNamespace"`
 		Revision        string              `json:"revision,omitzero"`
@@ -102,13 +108,18 @@ func (c *Client) Sync(ctx context.Context, key fleet.ServiceKey, r SyncRequest) 
 	} else if r.Force {
 		body.Strategy.Hook = &force{Force: true}
 	}
-	return c.call(ctx, request{method: http.MethodPost, path: appPath(key) + "/sync", query: appQuery(key), body: body}, nil)
+	var reply accepted
+	err = c.call(ctx, request{method: http.MethodPost, path: appPath(key) + "/sync", query: appQuery(key), body: body}, &reply)
+	return slices.Equal(reply.Operation.Info, r.Infos), err
 }
 
-// Rollback starts a rollback to an entry of Argo CD's history.
-func (c *Client) Rollback(ctx context.Context, key fleet.ServiceKey, historyID int64, prune bool) error {
+// Rollback starts a rollback to an entry of Argo CD's history. It reports whether the operation says
+// that it skips hooks, by which its run is told.
+func (c *Client) Rollback(ctx context.Context, key fleet.ServiceKey, historyID int64, prune bool) (marked bool, err error) {
 	body := map[string]any{"appNamespace": key.AppNamespace, "id": historyID, "prune": prune}
-	return c.call(ctx, request{method: http.MethodPost, path: appPath(key) + "/rollback", query: appQuery(key), body: body}, nil)
+	var reply accepted
+	err = c.call(ctx, request{method: http.MethodPost, path: appPath(key) + "/rollback", query: appQuery(key), body: body}, &reply)
+	return reply.Operation.Sync.Strategy.Apply != nil, err
 }
 
 // Terminate stops whichever operation is running.

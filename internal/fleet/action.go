@@ -26,17 +26,23 @@ type Action struct {
 	RunNumber int         `json:"runNumber,omitzero" doc:"Set once the run has been seen."`
 	Revision  string      `json:"revision,omitzero" doc:"What a rollback goes back to."`
 	AfterRun  int         `json:"afterRun" doc:"The service's last run when the action was made."`
+	DryRun    bool        `json:"dryRun,omitzero"`
+	Unmarked  bool        `json:"unmarked,omitzero" doc:"Argo CD accepted it without keeping the mark that tells its run, so the next run by a person is taken for it."`
 }
 
-// rollbackWindow bounds how long a rollback waits for its run, which carries no mark of it.
-const rollbackWindow = 15 * time.Minute
+// matchWindow bounds how long an action waits for a run that does not carry its id.
+const matchWindow = 15 * time.Minute
 
 // Started reports whether run is the one that the action asked for.
 func (a *Action) Started(run *Run, now time.Time) bool {
-	if a.Kind == KindSync {
-		return run.ActionID == a.ID
+	follows := run.Number > a.AfterRun && run.ActionID == "" && run.Actor != AutoSyncActor &&
+		(a.DryRun || !run.DryRun) && now.Sub(a.CreatedAt) < matchWindow
+	switch {
+	case a.Kind == KindSync:
+		return run.ActionID == a.ID || (a.Unmarked && follows)
+	case a.Unmarked:
+		return follows && (run.Revision == a.Revision || run.Revision == "")
 	}
 	seenOnlyInHistory := run.Message == "" && run.History != nil
-	return run.Number > a.AfterRun && run.ActionID == "" && run.Actor != AutoSyncActor && !run.DryRun &&
-		run.Revision == a.Revision && (run.Options.ApplyOnly || seenOnlyInHistory) && now.Sub(a.CreatedAt) < rollbackWindow
+	return follows && run.Revision == a.Revision && (run.Options.ApplyOnly || seenOnlyInHistory)
 }

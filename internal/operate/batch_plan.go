@@ -85,7 +85,8 @@ func (o *Operator) PlanBatch(ctx context.Context, scope fleet.Scope, r BatchRequ
 			skipped = append(skipped, step)
 			continue
 		}
-		if acting = append(acting, service); len(acting) <= r.Canary {
+		// A wave runs side by side, so a canary that began in staging must not reach into production.
+		if acting = append(acting, service); len(acting) <= r.Canary && service.Guarded() == acting[0].Guarded() {
 			step.Wave = "canary"
 		}
 		if service.Guarded() {

@@ -42,6 +42,10 @@ func TestABatchGoesInWavesAndStopsAtTheFirstFailure(t *testing.T) {
 	if steps(plan) != "canary:b:planned staging:c-bad:planned staging:d:planned production:a-live:planned" || !strings.Contains(fmt.Sprint(plan.Warnings), "bypasses the RollingSync") {
 		t.Fatalf("got %s, %v", steps(plan), plan.Warnings)
 	}
+	wide := Must[*fleet.Batch](r.Argosy, http.MethodPost, "/batch-plans", body{"kind": "sync", "all": true, "canary": 4})
+	if steps(wide) != "canary:b:planned canary:c-bad:planned canary:d:planned production:a-live:planned" {
+		t.Errorf("a canary wider than staging gave %s", steps(wide))
+	}
 	Refused(t, r.Do(t.Context(), http.MethodPost, "/batches", nil, request, nil), fleet.Unconfirmed, "1 service in production")
 	request["confirm"] = true
 	batch := r.awaitBatch(Must[fleet.Batch](r.Argosy, http.MethodPost, "/batches", request).ID, (*fleet.Batch).Ended)

@@ -123,22 +123,22 @@ func newAction(kind string, service *fleet.Service, intent Intent) *fleet.Action
 func newID() string { return strings.ToLower(rand.Text()[:16]) }
 
 // send stores an action, makes its one request, and records the answer.
-func (o *Operator) send(ctx context.Context, t target, action *fleet.Action, request func(context.Context) error) error {
+func (o *Operator) send(ctx context.Context, t target, action *fleet.Action, request func(context.Context) (marked bool, err error)) error {
 	if err := o.store.AddAction(ctx, action); err != nil {
 		return err
 	}
 	// From here on, a caller who leaves must not turn a known outcome into an unknown one.
 	ctx = context.WithoutCancel(ctx)
-	err := request(ctx)
+	marked, err := request(ctx)
 	switch {
 	case err == nil:
-		action.State = fleet.ActionAccepted
+		action.State, action.Unmarked = fleet.ActionAccepted, !marked
 	case mayHaveArrived(err):
 		action.State = fleet.ActionUnknown
 	default:
 		action.State = fleet.ActionRefused
 	}
-	if err := o.store.SettleAction(ctx, action.ID, action.State); err != nil {
+	if err := o.store.SettleAction(ctx, action); err != nil {
 		slog.Error("Could not record an action's outcome", "action", action.ID, "error", err)
 	}
 	return t.writeRefusal(err, fleet.FeatureSync)

@@ -88,6 +88,11 @@ func (o *Operator) rollbackTarget(ctx context.Context, service *fleet.Service, d
 		}
 		return run, err
 	}
+	// A sync that failed late, as in a PostSync hook, has deployed its revision and left no history.
+	if last := service.LastOperation; last != nil && last.Status == fleet.Failed && !last.DryRun &&
+		service.Sync == fleet.Synced && last.Revision != "" && last.Revision == service.TargetVersion {
+		deployed = last.Revision
+	}
 	for _, run := range deployments {
 		switch {
 		case len(run.Options.Resources) > 0:
@@ -134,7 +139,7 @@ func (o *Operator) Rollback(ctx context.Context, service *fleet.Service, r Rollb
 	}
 	action := newAction(fleet.KindRollback, t.Service, r.Intent)
 	action.Revision = plan.Run.Revision
-	err = o.send(ctx, t, action, func(ctx context.Context) error {
+	err = o.send(ctx, t, action, func(ctx context.Context) (bool, error) {
 		return t.argo.Rollback(ctx, t.ServiceKey, plan.Run.History.ID, r.Prune)
 	})
 	switch {

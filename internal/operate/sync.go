@@ -41,11 +41,12 @@ func (o *Operator) Sync(ctx context.Context, service *fleet.Service, r SyncReque
 		}
 	}
 	action := newAction(fleet.KindSync, service, r.Intent)
+	action.DryRun = r.DryRun
 	request.Infos = []argocd.Info{{Name: "Requested by", Value: action.Actor}, {Name: argocd.ActionInfo, Value: action.ID}}
 	if action.Reason != "" {
 		request.Infos = append(request.Infos, argocd.Info{Name: "Reason", Value: action.Reason})
 	}
-	return action, o.send(ctx, t, action, func(ctx context.Context) error { return t.argo.Sync(ctx, t.ServiceKey, request) })
+	return action, o.send(ctx, t, action, func(ctx context.Context) (bool, error) { return t.argo.Sync(ctx, t.ServiceKey, request) })
 }
 
 // revisionsFor puts revisions in the form that the application takes. Given the other form, Argo CD

@@ -16,8 +16,22 @@ func (s *Store) AddAction(ctx context.Context, action *fleet.Action) error {
 }
 
 // SettleAction records Argo CD's answer, unless the run has been seen meanwhile, which is better proof.
-func (s *Store) SettleAction(ctx context.Context, id string, state fleet.ActionState) error {
-	return s.exec(ctx, `UPDATE actions SET state = $1 WHERE id = $2 AND run_number = 0`, state, id)
+func (s *Store) SettleAction(ctx context.Context, action *fleet.Action) error {
+	const settle = `UPDATE actions SET state = $1, detail = $2 WHERE id = $3 AND run_number = 0`
+	if !action.Unmarked {
+		return s.exec(ctx, settle, action.State, encode(action), action.ID)
+	}
+	// Its run may have come before the answer. As a fleet transaction, this cannot cross discovery's.
+	return s.writeFleet(ctx, servicesOnly, func(tx *sql.Tx, _ int64) error {
+		if err := execIn(ctx, tx, settle, action.State, encode(action), action.ID); err != nil {
+			return err
+		}
+		runs, err := collect(ctx, tx, selectRuns+` WHERE service_id = $1 AND number > $2 ORDER BY number`, []any{action.ServiceID, action.AfterRun}, runFields)
+		if err != nil {
+			return err
+		}
+		return attachActions(ctx, tx, runs)
+	})
 }
 
 const selectActions = `SELECT detail, state, run_number FROM actions`

@@ -180,7 +180,7 @@ func TestAnActionNamesItsRunForGood(t *testing.T) {
 		forged, own := run(1, fleet.Success, "argosy"), run(2, fleet.Running, "argosy")
 		forged.ActionID, own.ActionID = "other", "x"
 		check(t, s.SaveServices(t.Context(), instance, []*store.ServiceWrite{write("a", forged, own)}))
-		check(t, s.SettleAction(t.Context(), "x", fleet.ActionUnknown))
+		check(t, s.SettleAction(t.Context(), &fleet.Action{ID: "x", State: fleet.ActionUnknown}))
 		own.Status = fleet.Success
 		check(t, s.SaveServices(t.Context(), instance, []*store.ServiceWrite{write("a", own)}))
 		action, err := s.Action(t.Context(), "x")
