@@ -23,6 +23,8 @@ import (
 	"argosy.example/argosy/internal/operate"
 	"argosy.example/argosy/internal/reach"
 	"argosy.example/argosy/internal/store"
+	"argosy.example/argosy/internal/timeline"
+	"argosy.example/argosy/internal/usage"
 )
 
 // Prefix is where the API lives.
@@ -30,14 +32,16 @@ const Prefix = "/api/v1"
 
 // Deps are what the routes work with.
 type Deps struct {
-	Store    *store.Store
-	Index    *index.Index
-	Connect  *connect.Manager
-	Auth     *auth.Authenticator
-	History  *history.Reader
-	Operator *operate.Operator
-	Inspect  *inspect.Inspector
-	Reach    *reach.Clusters
+	Store     *store.Store
+	Index     *index.Index
+	Connect   *connect.Manager
+	Auth      *auth.Authenticator
+	History   *history.Reader
+	Operator  *operate.Operator
+	Inspect   *inspect.Inspector
+	Reach     *reach.Clusters
+	Timelines *timeline.Keeper
+	Usage     *usage.History
 
 	// Console holds the console's files, or is nil in a build without them.
 	Console fs.FS
@@ -62,6 +66,8 @@ func New(deps Deps) *Server {
 	s.instanceRoutes()
 	s.clusterRoutes()
 	s.agentRoutes()
+	s.timelineRoutes()
+	s.usageRoutes()
 	s.environmentRoutes()
 	s.serviceRoutes()
 	s.runRoutes()

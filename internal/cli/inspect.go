@@ -9,7 +9,7 @@ import (
 // inspectCommands look inside one service.
 func (a *App) inspectCommands() []*cobra.Command {
 	return []*cobra.Command{a.problemsCommand(), a.acknowledgeCommand(), a.manifestCommand(), a.diffCommand(),
-		a.podsCommand(), a.eventsCommand(), a.logsCommand(), a.shellCommand()}
+		a.podsCommand(), a.topCommand(), a.eventsCommand(), a.logsCommand(), a.shellCommand()}
 }
 
 // colourful reports whether out is a terminal whose user has not asked for no colour.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,6 +39,7 @@ func (a *App) plan(ctx context.Context, options reconcile.Options, output *forma
 	if err != nil {
 		return err
 	}
+	a.nameCasualties(ctx, &options, results)
 	switch output.value {
 	case "json":
 		err = printList(a, output, results, nil, nil)
@@ -87,7 +89,7 @@ func planText(results []reconcile.Result) string {
 			line += " - " + r.Message
 		}
 		out.WriteString(text.Line(line) + "\n")
-		for _, step := range r.Steps {
+		for _, step := range slices.Concat(r.Steps, casualtyLines(r)) {
 			out.WriteString("    " + text.Line(step) + "\n")
 		}
 	}
@@ -103,7 +105,7 @@ func planMarkdown(results []reconcile.Result) string {
 	out.WriteString("### " + planSummary(results) + "\n\n| Cluster | Action | Details |\n| --- | --- | --- |\n")
 	for _, r := range results {
 		var details []string
-		for _, detail := range append([]string{r.Message}, r.Steps...) {
+		for _, detail := range slices.Concat([]string{r.Message}, r.Steps, casualtyLines(r)) {
 			if detail != "" {
 				details = append(details, markdownText(detail))
 			}

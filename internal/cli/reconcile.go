@@ -94,7 +94,9 @@ func (a *App) reconcileCommand() *cobra.Command {
 		if *dryRun {
 			return a.plan(cmd.Context(), options, output)
 		}
+		reported := a.startReporting(cmd.Context(), &options)
 		results, err := reconcile.Reconcile(cmd.Context(), options)
+		reported()
 		if err != nil && results == nil {
 			return err
 		}

@@ -28,6 +28,7 @@ type Instance struct {
 // Fleet is a running demo.
 type Fleet struct {
 	Instances []Instance
+	Clusters  []Cluster
 
 	world   *world
 	stop    context.CancelFunc
@@ -54,6 +55,7 @@ func Start(ctx context.Context) (*Fleet, error) {
 		})
 		f.Instances = append(f.Instances, Instance{Name: site.name, Title: site.title, Cluster: site.clusters[0].name,
 			URL: "http://" + listener.Addr().String(), Token: site.argo.Token(sim.Operator), Server: site.argo})
+		f.Clusters = append(f.Clusters, site.reachable("http://"+listener.Addr().String())...)
 	}
 	f.running.Go(func() { w.live(ctx) })
 	return f, nil

@@ -81,7 +81,7 @@ func (t *Timeline) Settle() {
 	switch {
 	case t.Error != "":
 		t.Status = Failed
-		for _, step := range t.Steps { // the last is the narrowest
+		for _, step := range slices.Concat(t.Steps, t.Arrival) { // the last is the narrowest
 			if step.Status == Failed {
 				if t.FailedStep = step.Stage; step.Name != "" {
 					t.FailedStep += ": " + step.Name

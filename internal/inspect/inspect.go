@@ -12,6 +12,7 @@ import (
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/kubeapi"
 	"argosy.example/argosy/internal/memo"
 	"argosy.example/argosy/internal/store"
 )
@@ -20,8 +21,8 @@ const freshFor = 2 * time.Second
 
 // Inspector is safe for concurrent use. Its fields are set before it is used.
 type Inspector struct {
-	// Direct gives a service's workloads from another source than Argo CD, or nil for none.
-	Direct func(*fleet.Service) Workloads
+	// Cluster gives the client of a service's cluster, or says why there is none.
+	Cluster func(*fleet.Service) (*kubeapi.Client, error)
 	// Fresh is how long an answer from Argo CD is shared, unless the service changes meanwhile.
 	Fresh time.Duration
 	// ShellIdle is how long a shell may have neither input nor output.
@@ -51,6 +52,7 @@ type Subject struct {
 	fleet.Service
 	client    *connect.Connection
 	workloads Workloads
+	noCluster error // why workloads go through Argo CD alone
 	store     *store.Store
 	cache     *memo.Cache
 	feeds     *feeds
@@ -64,11 +66,12 @@ func (i *Inspector) Subject(service fleet.Service) (*Subject, error) {
 		return nil, err
 	}
 	s := &Subject{Service: service, client: connection, store: i.store, cache: &i.cache, feeds: &i.feeds, life: i.Fresh}
-	if i.Direct != nil {
-		s.workloads = i.Direct(&service)
-	}
-	if s.workloads == nil {
-		s.workloads = viaArgo{s}
+	s.workloads = viaArgo{s}
+	if i.Cluster != nil {
+		var cluster *kubeapi.Client
+		if cluster, s.noCluster = i.Cluster(&service); s.noCluster == nil {
+			s.workloads = viaCluster{viaArgo{s}, cluster}
+		}
 	}
 	return s, nil
 }

@@ -84,13 +84,13 @@ func (c *Clusters) Dialer(cluster string) argocd.Dialer {
 func (c *Clusters) open(ctx context.Context, cluster string, target agent.Target) (net.Conn, error) {
 	var link store.ClusterLink
 	var local *held
-	waiting, cancel := context.WithTimeout(ctx, arrivalWait)
-	defer cancel()
-	_ = c.index.Until(waiting, func() (bool, error) { // what was last seen decides below
+	for start := time.Now(); ctx.Err() == nil; time.Sleep(arrivalWait / 100) {
 		link, local = c.index.Links()[cluster], c.newest(cluster)
 		longLost := link.Agent.State == fleet.AgentLost && time.Since(c.started) > 2*arrivalWait
-		return local != nil || link.TokenHash == "" || longLost || c.isElsewhere(link), nil
-	})
+		if local != nil || link.TokenHash == "" || longLost || c.isElsewhere(link) || time.Since(start) > arrivalWait {
+			break
+		}
+	}
 	switch {
 	case local != nil:
 		return local.Open(ctx, target)

@@ -39,10 +39,13 @@ func (i *installation) connectDemo(ctx context.Context) error {
 		<-i.ctx.Done()
 		simulated.Close()
 	})
+	if err := i.reachDemo(ctx, simulated); err != nil {
+		return err
+	}
 	for _, instance := range simulated.Instances {
 		_, err := i.Connect.Add(ctx, connect.NewInstance{Name: instance.Name, InstanceChange: connect.InstanceChange{
 			Title: &instance.Title, URL: &instance.URL, Token: &instance.Token, Cluster: &instance.Cluster,
-			ProductionLabel: new(demo.ProductionLabel),
+			ProductionLabel: new(demo.ProductionLabel), ViaAgent: new(i.Index.Links()[instance.Cluster].TokenHash != ""),
 		}})
 		if err == nil {
 			err = i.mapDemo(ctx, instance.Name)
@@ -51,6 +54,7 @@ func (i *installation) connectDemo(ctx context.Context) error {
 			return err
 		}
 	}
+	i.reconcileDemo(simulated)
 	return nil
 }
 
@@ -65,7 +69,7 @@ func (i *installation) mapDemo(ctx context.Context, instance string) error {
 		if err != nil || len(destination.Labels) == 0 || destination.Server == fleet.InClusterServer {
 			continue
 		}
-		if err = i.Connect.AddCluster(ctx, destination.Name, fleet.ClassUnclassified); err == nil {
+		if err = i.Connect.AddCluster(ctx, destination.Name, fleet.ClassUnclassified); err == nil || fleet.CodeOf(err) == fleet.Conflict {
 			err = i.Store.Map(ctx, instance, destination, destination.Name)
 		}
 	}

@@ -30,6 +30,7 @@ type Observation struct {
 // Reported is what the reconciler last said of a cluster.
 type Reported struct {
 	fleet.ClusterFacts
+	Production *bool `json:"production,omitzero"`
 	// Mapped lists the instances whose destination has been mapped by itself. That is done once, so
 	// that a person's later choice stands.
 	Mapped []string `json:"mapped,omitzero"`

@@ -33,6 +33,8 @@ type Options struct {
 	Providers map[string]provider.Opener
 	Sweepers  []provider.Sweeper
 	Observer  event.Observer
+	// Describe is told of each cluster before every step, and at its end. It may be called concurrently.
+	Describe func(Description)
 
 	Clusters []string // empty for all
 	Parallel int
@@ -79,6 +81,8 @@ type Result struct {
 	Steps   []string `json:"steps"`
 	Message string   `json:"message"`
 	Seconds float64  `json:"seconds"`
+	// Services are those that a deletion would take down, when a server is at hand to say.
+	Services []string `json:"services,omitempty"`
 	// Variables describe a cluster that is up, and hold no secret.
 	Variables shell.Env `json:"-"`
 }
@@ -107,6 +111,8 @@ type run struct {
 	store  *state.Store       // nil when nothing may change
 	dry    bool
 	tip    string // of the tracked branch
+
+	commitInfo repository.CommitInfo
 
 	problems, warnings spec.Problems
 
@@ -185,6 +191,7 @@ func (r *run) work(ctx context.Context) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.readCommit(ctx)
 	results := make([]Result, len(tasks))
 	slots := make(chan struct{}, cmp.Or(r.Parallel, DefaultParallel))
 	var group sync.WaitGroup

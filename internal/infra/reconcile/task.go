@@ -37,6 +37,7 @@ type task struct {
 	origin   string // see provider.Target
 	provider provider.Provider
 	found    *provider.Cluster
+	address  string // of its API, once its kubeconfig has been read
 	outputs  shell.Env
 	recalled shell.Env // those of the outputs that came from the record
 }
@@ -53,7 +54,10 @@ func (r *run) newTask(c *spec.Cluster) *task {
 // settle does the task, and is the one place that decides its result.
 func (t *task) settle(ctx context.Context) Result {
 	start := time.Now()
-	err := t.report.Track(func() error { return t.dispatch(ctx) })
+	err := t.report.Track(func() error {
+		defer t.describe()
+		return t.dispatch(ctx)
+	})
 	t.note()
 	result := t.result
 	result.Action, result.Seconds = cmp.Or(result.Action, Unknown), time.Since(start).Round(time.Millisecond).Seconds()
@@ -184,6 +188,7 @@ func (t *task) perform(stage, summary string, work func() error) error {
 		t.result.Steps = append(t.result.Steps, summary)
 		return nil
 	}
+	t.describe()
 	t.report.Stage = stage
 	defer func() { t.report.Stage = "" }()
 	err := t.report.Track(func() error {

@@ -73,7 +73,11 @@ func (t *task) kubeconfig(ctx context.Context) (*kube.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return kube.Parse(data, t.name, t.dir, t.report.Secrets)
+	config, err := kube.Parse(data, t.name, t.dir, t.report.Secrets)
+	if err == nil {
+		t.address = config.Server.Scheme + "://" + config.Server.Host + config.Server.Path
+	}
+	return config, err
 }
 
 // workflowTarget gives a workflow's variables. Release removes the kubeconfig of a live one.

@@ -129,6 +129,11 @@ func (c *Cluster) Name() string { return c.Metadata.Name }
 // Region is the region, wherever it is written.
 func (c *Cluster) Region() string { return cmp.Or(c.Metadata.Region, c.Spec.Region) }
 
+// SaysProduction tells "production: false" from a definition that does not say.
+func (c *Cluster) SaysProduction() bool {
+	return c.Spec.Production || c.document != nil && c.document.has("spec.production")
+}
+
 // DeletionReason says why the definition asks for deletion at that time, or is "".
 func (c *Cluster) DeletionReason(now time.Time) string {
 	switch {

@@ -18,3 +18,4 @@ CREATE TABLE timelines (
   detail TEXT NOT NULL,
   PRIMARY KEY (cluster, id)
 );
+CREATE INDEX timelines_by_status ON timelines (status);

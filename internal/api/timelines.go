@@ -1,0 +1,56 @@
+package api
+
+import (
+	"context"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+type reportInput struct {
+	NamePath
+	ID   string `path:"id" pattern:"^[A-Za-z0-9_-]{1,64}$" doc:"Chosen by the reconciler, once for each of its runs."`
+	Body fleet.ClusterReport
+}
+
+type timelinesInput struct {
+	NamePath
+	Limit int `query:"limit" minimum:"1" maximum:"20" default:"20"`
+}
+
+func (s *Server) timelineRoutes() {
+	// A run reports every second or so, which would bury the audit log; its timeline is the record.
+	handleEmpty(s, route{ID: "report-cluster", Pattern: "PUT /clusters/{name}/reports/{id}", Right: fleet.RightReport, Unaudited: true, Summary: "Report a cluster's reconciliation so far"},
+		func(ctx context.Context, c *call, in *reportInput) error {
+			if !coversCluster(c.Scope, in.Name) {
+				return fleet.Errorf(fleet.Forbidden, "%s may not report on the cluster %s. Ask an admin of Argosy for a token that may.", c.Name, in.Name)
+			}
+			return s.Timelines.Report(ctx, in.Name, in.ID, in.Body)
+		})
+	handle(s, route{ID: "list-timelines", Pattern: "GET /clusters/{name}/timelines", Right: fleet.RightRead, Summary: "List a cluster's timelines, newest first; hooks' output needs the right to logs"},
+		func(ctx context.Context, c *call, in *timelinesInput) (List[fleet.Timeline], error) {
+			if _, err := s.cluster(c.Scope, in.Name); err != nil {
+				return List[fleet.Timeline]{}, err
+			}
+			if !coversCluster(c.Scope, in.Name) {
+				return List[fleet.Timeline]{}, fleet.Errorf(fleet.Forbidden, "A timeline concerns the whole cluster, and %s may see only part of it.", c.Name)
+			}
+			timelines, err := s.Store.Timelines(ctx, in.Name, in.Limit)
+			if !coversCluster(c.Caller.Scope(fleet.RightLogs), in.Name) {
+				for _, t := range timelines {
+					for i := range t.Steps {
+						t.Steps[i].Output, t.Steps[i].Omitted = nil, t.Steps[i].Omitted+len(t.Steps[i].Output)
+					}
+				}
+			}
+			return listOf(timelines), err
+		})
+}
+
+// coversCluster reports whether a scope holds all of a cluster, whatever comes to run on it.
+func coversCluster(scope fleet.Scope, cluster string) bool {
+	var service fleet.Service
+	service.Cluster, service.Unclassified = cluster, true
+	staging := service
+	staging.Unclassified = false
+	return scope.Covers(&service) && scope.Covers(&staging)
+}

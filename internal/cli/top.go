@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+)
+
+func (a *App) topCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "top SERVICE", Short: "Show the CPU and memory that a service's pods use",
+		Long:    "Show what each container uses, against its request and limit. The service's cluster needs an agent or a kubeconfig.",
+		Example: "  argosy top storefront --watch", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeServices,
+	}
+	output := formatFlag(command)
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
+		service, err := c.FindService(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		pods, err := client.Items[fleet.PodUsage](ctx, c, client.ServicePath(service.ServiceKey)+"/metrics", nil)
+		if err != nil {
+			return err
+		}
+		if output.isJSON() {
+			return printList(a, output, pods, nil, nil)
+		}
+		rows := [][]string{{"POD", "CONTAINER", "CPU", "REQUEST", "LIMIT", "MEMORY", "REQUEST", "LIMIT"}}
+		for _, pod := range pods {
+			for _, container := range pod.Containers {
+				rows = append(rows, usageRow(pod.Name, container.Name, container.Usage))
+			}
+			if len(pod.Containers) > 1 {
+				rows = append(rows, usageRow(pod.Name, "(all)", pod.Usage))
+			}
+		}
+		return printTable(a.Out, rows)
+	})
+}
+
+func usageRow(pod, container string, u fleet.Usage) []string {
+	millicores := func(value float64) string { return fmt.Sprintf("%.0fm", value) }
+	mebibytes := func(value int64) string { return fmt.Sprintf("%.1fMi", float64(value)/(1<<20)) }
+	return append(append([]string{pod, container}, usageCells(millicores, u.CPU, u.CPURequest, u.CPULimit)...), usageCells(mebibytes, u.Memory, u.MemoryRequest, u.MemoryLimit)...)
+}
+
+// usageCells leaves empty what is not known, or not set.
+func usageCells[T int64 | float64](word func(T) string, used *T, request, limit T) []string {
+	cells := make([]string, 3)
+	if used != nil {
+		cells[0] = word(*used)
+	}
+	if request > 0 {
+		cells[1] = word(request)
+	}
+	if limit > 0 {
+		cells[2] = word(limit)
+	}
+	return cells
+}
