@@ -83,7 +83,10 @@ export function RemoveCluster({ name }: { name: string }) {
           onSubmit={() => remove.mutate(undefined, { onSuccess: close })}
           onClose={close}
         >
-          <p>Argosy forgets this cluster and its class. Nothing changes in the cluster itself.</p>
+          <p>
+            Argosy forgets this cluster, with its agent token, kubeconfig and timelines. Nothing changes in the cluster
+            itself.
+          </p>
         </Dialog>
       )}
     </>

@@ -6,7 +6,6 @@ import { useState } from "react";
 import { clustersQuery } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Cluster } from "~/api/types";
-import { hasRoute } from "~/app/features";
 import { Slot } from "~/app/Slot";
 import { plural } from "~/lib/format";
 import { Notice } from "~/ui/Notice";
@@ -16,6 +15,7 @@ import { Empty, Loaded } from "~/ui/States";
 import { StatusCounts } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { AddClusterDialog, Classify, RemoveCluster } from "./ClusterActions";
+import { instanceNames, nodeCount, ReachMark, TimelineTag } from "./marks";
 
 export default function ClustersPage() {
   const query = useQuery(clustersQuery);
@@ -42,13 +42,14 @@ export default function ClustersPage() {
                   Connecting an Argo CD adds the cluster that it runs on.
                 </Empty>
               ) : (
-                <Table label="Clusters" minWidth={760}>
+                <Table label="Clusters" minWidth={980}>
                   <thead>
                     <tr>
                       <th>Cluster</th>
                       <th>Class</th>
+                      <th>Kubernetes</th>
+                      <th>Reached by</th>
                       <th>Services</th>
-                      <th>Status</th>
                       <th>Instances</th>
                       <td />
                     </tr>
@@ -81,7 +82,7 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
     <tr>
       <th scope="row" className="wrap">
         <Group gap={8}>
-          {!unmapped && hasRoute("/clusters/$name") ? (
+          {!unmapped ? (
             <Link className="link" to={`/clusters/${name}`}>
               {name}
             </Link>
@@ -89,7 +90,11 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
             name
           )}
           {unmapped && <UnmappedTag />}
+          <TimelineTag timeline={cluster.timeline} />
         </Group>
+        <p className="muted" style={{ fontWeight: 400 }}>
+          {[cluster.provider, cluster.region].filter(Boolean).join(" · ")}
+        </p>
       </th>
       <td>
         {admin ? (
@@ -99,18 +104,25 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
         )}
       </td>
       <td>
+        {cluster.kubernetesVersion ?? <span className="muted">Not known</span>}
+        {typeof cluster.nodes === "number" && (
+          <p className="muted">
+            {cluster.nodes === cluster.readyNodes ? plural(cluster.nodes, "node") : `Nodes: ${nodeCount(cluster)}`}
+          </p>
+        )}
+      </td>
+      <td>
+        <ReachMark cluster={cluster} />
+      </td>
+      <td>
         <Link className="link" to="/services" search={{ cluster: name, instance: cluster.instance }}>
           {plural(cluster.services, "service")}
         </Link>
+        <div>
+          <StatusCounts counts={cluster.counts} />
+        </div>
       </td>
-      <td>
-        <StatusCounts counts={cluster.counts} />
-      </td>
-      <td className="muted wrap">
-        {cluster.instances
-          .map((instance) => (cluster.hosts.includes(instance) ? `${instance} (host)` : instance))
-          .join(", ") || "None"}
-      </td>
+      <td className="muted wrap">{instanceNames(cluster) || "None"}</td>
       <td>
         <Group gap={6} justify="flex-end" wrap="nowrap">
           <Slot name="clusterActions" props={{ cluster }} />

@@ -5,6 +5,9 @@ import { Link } from "@tanstack/react-router";
 import { servicePath } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Schemas, Service } from "~/api/types";
+import { Gauge } from "~/features/metrics/Gauge";
+import { cpu, memory } from "~/features/metrics/measures";
+import { usageQuery } from "~/features/metrics/queries";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { type Look, Mark } from "~/ui/Status";
@@ -15,6 +18,19 @@ import { podsQuery } from "./queries";
 type Pod = Schemas["Pod"];
 
 export default function PodsTab({ service }: { service: Service }) {
+  const metrics = useQuery(usageQuery(service));
+  const usage = metrics.isError ? undefined : metrics.data;
+  const titles = [
+    "Pod",
+    "Status",
+    "Ready",
+    "Restarts",
+    ...(usage ? ["CPU", "Memory"] : []),
+    "Age",
+    "Node",
+    "Images",
+    "Open",
+  ];
   return (
     <Loaded query={useQuery(podsQuery(service))}>
       {(pods) =>
@@ -23,24 +39,34 @@ export default function PodsTab({ service }: { service: Service }) {
             Nothing of this service runs now.
           </Empty>
         ) : (
-          <Panel flush>
-            <Table label="Pods" minWidth={860}>
-              <thead>
-                <tr>
-                  {["Pod", "Status", "Ready", "Restarts", "Age", "Node", "Images", "Open"].map((title) => (
-                    <th key={title} scope="col">
-                      {title}
-                    </th>
+          <>
+            <Panel flush>
+              <Table label="Pods" minWidth={860}>
+                <thead>
+                  <tr>
+                    {titles.map((title) => (
+                      <th key={title} scope="col">
+                        {title}
+                      </th>
+                    ))}
+                  </tr>
+                </thead>
+                <tbody>
+                  {pods.map((pod) => (
+                    <PodRow key={`${pod.namespace}/${pod.name}`} service={service} pod={pod} usage={usage} />
                   ))}
-                </tr>
-              </thead>
-              <tbody>
-                {pods.map((pod) => (
-                  <PodRow key={`${pod.namespace}/${pod.name}`} service={service} pod={pod} />
-                ))}
-              </tbody>
-            </Table>
-          </Panel>
+                </tbody>
+              </Table>
+            </Panel>
+            {metrics.isError && (
+              <p className="muted">
+                CPU and memory are not measured.{" "}
+                <Link className="link" to={servicePath(service, "metrics")}>
+                  See why
+                </Link>
+              </p>
+            )}
+          </>
         )
       }
     </Loaded>
@@ -54,7 +80,8 @@ function look({ status, health }: Pod): Look {
     : { label: status, tone: "busy", icon: IconProgress };
 }
 
-function PodRow({ service, pod }: { service: Service; pod: Pod }) {
+function PodRow({ service, pod, usage }: { service: Service; pod: Pod; usage?: Schemas["PodUsage"][] }) {
+  const used = usage?.find(({ name, namespace }) => name === pod.name && namespace === pod.namespace);
   const may = useRights();
   const search = { pod: pod.name };
   return (
@@ -69,6 +96,12 @@ function PodRow({ service, pod }: { service: Service; pod: Pod }) {
       </td>
       <td className="numeric">{pod.ready}</td>
       <td className={pod.restarts > 0 ? "numeric strong" : "numeric muted"}>{pod.restarts}</td>
+      {usage &&
+        [cpu, memory].map((measure) => (
+          <td key={measure.title}>
+            <Gauge measure={measure} usage={used} />
+          </td>
+        ))}
       <td>{pod.createdAt && <Elapsed since={pod.createdAt} precision={1} />}</td>
       <td>{pod.node || <span className="muted">None</span>}</td>
       <td>

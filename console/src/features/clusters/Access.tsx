@@ -1,0 +1,116 @@
+import { Button, Group, Stack, Textarea } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { refreshTopics } from "~/api/queryClient";
+import type { Cluster } from "~/api/types";
+import { Dialog } from "~/ui/Dialog";
+import { Fact, Facts } from "~/ui/Facts";
+import { Panel } from "~/ui/Page";
+import { Ago } from "~/ui/Time";
+import { InstallAgent } from "./InstallAgent";
+import { ReachMark } from "./marks";
+
+interface DialogProps {
+  cluster: Cluster;
+  onClose: () => void;
+}
+
+export function Access({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
+  const [open, setOpen] = useState<"install" | "revoke" | "kubeconfig">();
+  const { agent, kubeconfig, reach } = cluster;
+  const dialog = { cluster, onClose: () => setOpen(undefined) };
+  const seen = agent?.state === "waiting" ? undefined : agent;
+  return (
+    <Panel title="Access">
+      <Stack gap="sm">
+        <Facts>
+          <Fact name="Reached by">
+            <ReachMark cluster={cluster} />
+          </Fact>
+          <Fact name={seen?.state === "lost" ? "Agent lost" : "Connected"}>
+            {seen?.since && <Ago time={seen.since} />}
+          </Fact>
+          <Fact name="Agent version">{seen && `${seen.version}, protocol ${seen.protocol}`}</Fact>
+          <Fact name="Carries">{seen?.allow?.join(", ")}</Fact>
+          <Fact name="Kubeconfig">{kubeconfig && reach === "agent" && "Stored, for when the agent is away"}</Fact>
+        </Facts>
+        {reach === "none" && (
+          <p className="muted">
+            An agent or a kubeconfig adds pod metrics, and gives logs and shells with a read-only Argo CD token.
+          </p>
+        )}
+        {seen && !seen.kubernetes && !kubeconfig && (
+          <p className="muted">The agent has no access to Kubernetes, so there are no pod metrics.</p>
+        )}
+        {admin && (
+          <Group gap={8}>
+            <Button onClick={() => setOpen("install")}>
+              {agent ? "Install the agent again" : "Install the agent"}
+            </Button>
+            {agent && <Button onClick={() => setOpen("revoke")}>Revoke its token</Button>}
+            <Button onClick={() => setOpen("kubeconfig")}>
+              {kubeconfig ? "Change the kubeconfig" : "Give a kubeconfig"}
+            </Button>
+          </Group>
+        )}
+      </Stack>
+      {open === "install" && <InstallAgent {...dialog} />}
+      {open === "revoke" && <RevokeToken {...dialog} />}
+      {open === "kubeconfig" && <Kubeconfig {...dialog} />}
+    </Panel>
+  );
+}
+
+function RevokeToken({ cluster: { name }, onClose }: DialogProps) {
+  const revoke = useMutation({
+    mutationFn: () => answer(api.DELETE("/clusters/{name}/token", { params: { path: { name } } })),
+    onSuccess: () => refreshTopics("topology").then(onClose),
+  });
+  return (
+    <Dialog
+      danger
+      title={`Revoke the agent token of ${name}?`}
+      submitLabel="Revoke"
+      request={revoke}
+      onSubmit={revoke.mutate}
+      onClose={onClose}
+    >
+      <p>Its tunnel closes at once. Instances behind it become unreachable, and keep their services.</p>
+    </Dialog>
+  );
+}
+
+function Kubeconfig({ cluster: { name, kubeconfig: stored }, onClose }: DialogProps) {
+  const [text, setText] = useState("");
+  const blank = text.trim() === "";
+  const save = useMutation({
+    mutationFn: () =>
+      answer(api.PATCH("/clusters/{name}", { params: { path: { name } }, body: { kubeconfig: blank ? "" : text } })),
+    onSuccess: () => refreshTopics("topology").then(onClose),
+  });
+  return (
+    <Dialog
+      title={`Kubeconfig of ${name}`}
+      size={620}
+      submitLabel={blank && stored ? "Remove the stored one" : "Save"}
+      danger={blank && stored}
+      disabled={blank && !stored}
+      request={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <Textarea
+        data-autofocus
+        label="Kubeconfig"
+        description="Paste the output of kubectl config view --minify --flatten. It may not run programs or name files. It is stored encrypted, and never shown again."
+        classNames={{ input: "mono" }}
+        rows={12}
+        spellCheck={false}
+        autoComplete="off"
+        value={text}
+        onChange={(event) => setText(event.currentTarget.value)}
+      />
+    </Dialog>
+  );
+}

@@ -1,0 +1,126 @@
+import { useElementSize } from "@mantine/hooks";
+import { useState } from "react";
+import type { Run, Schemas } from "~/api/types";
+import classes from "./Metrics.module.css";
+import type { Measure, Usage } from "./measures";
+
+type Series = Schemas["UsageSeries"];
+
+export const hour = 3600;
+/** Samples further apart than this are not joined: nothing is known of the time between. */
+const gap = 90;
+const height = 210;
+const margin = { top: 20, right: 8, bottom: 22, left: 52 };
+const colours = ["#4187f0", "#2f9e6a", "#d9822b", "#9b6bdf", "#1fa5b8", "#d6569b", "#8a9a2b", "#7d8798"];
+const clock = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+
+export const colourOf = (position: number) => colours[position % colours.length];
+
+function roundStep(least: number) {
+  const magnitude = 10 ** Math.floor(Math.log10(least));
+  return magnitude * ([1, 2, 5].find((factor) => factor * magnitude >= least) ?? 10);
+}
+
+interface ChartProps {
+  measure: Measure;
+  series: Series[];
+  /** A pod whose request and limit are drawn. */
+  bounds: Usage | undefined;
+  runs: Run[];
+  /** In Unix seconds. */
+  now: number;
+}
+
+export function Chart({ measure: { title, format, unit, history, of }, series, bounds, runs, now }: ChartProps) {
+  const { ref, width } = useElementSize();
+  const [pointed, setPointed] = useState<number>();
+  const { request, limit } = bounds ? of(bounds) : {};
+  const peak = Math.max(0, ...series.map((one) => Math.max(...history(one))));
+  // A bound far above the use would flatten every line.
+  const lines = Object.entries({ request, limit }).filter(
+    (line): line is [string, number] => line[1] !== undefined && line[1] <= 5 * peak,
+  );
+  const highest = 1.05 * Math.max(peak, unit, ...lines.map(([, value]) => value));
+  const step = unit * roundStep(highest / unit / 4);
+  const levels = Array.from({ length: Math.ceil(highest / step) + 1 }, (_, n) => n * step);
+  const [left, right, floor] = [margin.left, width - margin.right, height - margin.bottom];
+  const x = (time: number) => left + (right - left) * Math.min(1, Math.max(0, 1 - (now - time) / hour));
+  const y = (value: number) => floor - ((floor - margin.top) * value) / (levels.at(-1) ?? 1);
+  const ticks = [0, 1, 2, 3].map((n) => (Math.floor(now / 900) - n) * 900).filter((time) => x(time) < right - 14);
+  const path = (one: Series) =>
+    one.times
+      .map((time, n) => {
+        const point = `${x(time).toFixed(1)} ${y(history(one)[n] ?? 0).toFixed(1)}`;
+        return time - (one.times[n - 1] ?? 0) > gap ? `M${point}h0` : `L${point}`;
+      })
+      .join("");
+
+  return (
+    <div ref={ref} className={classes.chart} style={{ height }}>
+      {width > 0 && (
+        <svg
+          width={width}
+          height={height}
+          role="img"
+          aria-label={`${title} of each pod in the last hour. The highest is ${format(peak)}.`}
+          onPointerMove={({ clientX, currentTarget }) => {
+            const along = (clientX - currentTarget.getBoundingClientRect().left - left) / (right - left);
+            setPointed(along < 0 ? undefined : now - hour * (1 - Math.min(1, along)));
+          }}
+          onPointerLeave={() => setPointed(undefined)}
+        >
+          {levels.map((level) => (
+            <g key={level}>
+              <line className={classes.grid} x1={left} x2={right} y1={y(level)} y2={y(level)} />
+              <text x={left - 8} y={y(level) + 4} textAnchor="end">
+                {format(level)}
+              </text>
+            </g>
+          ))}
+          {ticks.map((time) => (
+            <text key={time} x={x(time)} y={height - 4} textAnchor="middle">
+              {clock.format(time * 1000)}
+            </text>
+          ))}
+          {lines.map(([name, value]) => (
+            <g key={name}>
+              <line className={classes.bound} x1={left} x2={right} y1={y(value)} y2={y(value)} />
+              <text x={left + (name === "limit" ? 110 : 6)} y={y(value) - 4}>
+                {name} {format(value)}
+              </text>
+            </g>
+          ))}
+          {runs.map(({ number, startedAt }) => {
+            const at = x(Date.parse(startedAt ?? "") / 1000);
+            return (
+              <g key={number}>
+                <line className={classes.run} x1={at} x2={at} y1={margin.top - 4} y2={floor} />
+                <text x={at} y={11} textAnchor={at > right - 30 ? "end" : "middle"}>
+                  Run {number}
+                </text>
+              </g>
+            );
+          })}
+          {series.map((one, position) => (
+            <path key={`${one.namespace}/${one.pod}`} d={path(one)} stroke={colourOf(position)} />
+          ))}
+          {pointed && <line className={classes.bound} x1={x(pointed)} x2={x(pointed)} y1={margin.top} y2={floor} />}
+        </svg>
+      )}
+      {pointed && (
+        <div className={classes.readout} style={x(pointed) > width / 2 ? { left } : { right: margin.right }}>
+          <span className="strong">{clock.format(pointed * 1000)}</span>
+          {series
+            .map((one) => ({ ...one, value: history(one)[one.times.findIndex((t) => Math.abs(t - pointed) <= 30)] }))
+            .filter(({ value }) => value !== undefined)
+            .slice(0, colours.length)
+            .map(({ pod, namespace, value = 0 }) => (
+              <div key={`${namespace}/${pod}`}>
+                {pod} <span className="strong numeric">{format(value)}</span>
+              </div>
+            ))}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { queryOptions } from "@tanstack/react-query";
+import { answer, api } from "~/api/client";
+import { servicePathParams } from "~/api/fleet";
+import type { Service } from "~/api/types";
+
+export const usageQuery = (service: Service) =>
+  queryOptions({
+    queryKey: ["usage", service.id],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/metrics", {
+          params: { path: servicePathParams(service) },
+          signal,
+        }),
+      ),
+    select: ({ items }) => items,
+    meta: { topics: ["topology"] },
+    retry: false,
+    refetchInterval: ({ state }) => (state.error ? 30_000 : 5000),
+  });
+
+export const usageHistoryQuery = (service: Service) =>
+  queryOptions({
+    queryKey: ["usage-history", service.id],
+    queryFn: ({ signal }) =>
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/metrics/history", {
+          params: { path: servicePathParams(service) },
+          signal,
+        }),
+      ),
+    select: ({ items }) => items,
+    refetchInterval: 15_000,
+  });
