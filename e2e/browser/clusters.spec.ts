@@ -58,13 +58,14 @@ test("without access to the cluster, the console says so and shows no usage", as
 test.describe("in the demo", () => {
   test.use({ serveFlags: ["--demo"] });
 
-  test("pods have their usage, and charts of the last hour", async ({ page }) => {
+  test("pods have their usage, and charts of the last hour with runs marked", async ({ page, argosy }) => {
     await page.goto("/clusters");
     await expect(page.getByRole("row", { name: /^prod-eu/ })).toContainText("Agent connected");
     await page.goto("/services/production/argocd/storefront-prod-eu/pods");
     await expect(page.getByRole("img", { name: /of the limit, 512Mi|of the request, 128Mi/ }).first()).toBeVisible();
-    await page.goto("/services/production/argocd/storefront-prod-eu/metrics");
-    await expect(page.getByRole("img", { name: /^CPU of each pod/ })).toBeVisible();
+    await argosy.api("POST", "/services/staging/argocd/catalog-staging/sync", {});
+    await page.goto("/services/staging/argocd/catalog-staging/metrics");
+    await expect(page.getByRole("img", { name: /^CPU of each pod/ })).toContainText(/Run \d+/);
     await expectAccessible(page);
   });
 });

@@ -44,6 +44,7 @@ func (a *App) agentCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		running, err := a.newAgent(&f)
 		if err == nil {
+			agent.ShedStartUp()
 			running.Run(command.Context())
 		}
 		return err

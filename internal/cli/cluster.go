@@ -19,7 +19,7 @@ import (
 func (a *App) clusterCommand() *cobra.Command {
 	return parentCommand("cluster", "Add clusters, say which are production, and give Argosy a way in",
 		a.clusterAddCommand(), a.clusterListCommand(), a.clusterUpdateCommand(), a.clusterRemoveCommand(),
-		a.clusterTokenCommand(), a.clusterInstallCommand())
+		a.clusterTokenCommand(), a.clusterInstallCommand(), a.clusterTimelineCommand())
 }
 
 func clusterPath(name string) string { return "/clusters/" + url.PathEscape(name) }

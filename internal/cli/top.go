@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,12 +19,17 @@ func (a *App) topCommand() *cobra.Command {
 		Example: "  argosy top storefront --watch", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeServices,
 	}
 	output := formatFlag(command)
+	history := command.Flags().Bool("history", false, "show each pod's peaks in the last hour; with -o json, every sample")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
 		service, err := c.FindService(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		pods, err := client.Items[fleet.PodUsage](ctx, c, client.ServicePath(service.ServiceKey)+"/metrics", nil)
+		path := client.ServicePath(service.ServiceKey) + "/metrics"
+		if *history {
+			return a.printUsageHistory(ctx, c, path+"/history", output)
+		}
+		pods, err := client.Items[fleet.PodUsage](ctx, c, path, nil)
 		if err != nil {
 			return err
 		}
@@ -42,9 +49,21 @@ func (a *App) topCommand() *cobra.Command {
 	})
 }
 
+func (a *App) printUsageHistory(ctx context.Context, c *client.Client, path string, output *format) error {
+	series, err := client.Items[fleet.UsageSeries](ctx, c, path, nil)
+	if err != nil {
+		return err
+	}
+	return printList(a, output, series, []string{"POD", "FROM", "TO", "PEAK CPU", "PEAK MEMORY"}, func(s fleet.UsageSeries) []string {
+		from, to := time.Unix(slices.Min(s.Times), 0), time.Unix(slices.Max(s.Times), 0)
+		return []string{s.Pod, clock(from), clock(to), millicores(float64(slices.Max(s.CPU))), mebibytes(slices.Max(s.Memory))}
+	})
+}
+
+func millicores(value float64) string { return fmt.Sprintf("%.0fm", value) }
+func mebibytes(value int64) string    { return fmt.Sprintf("%.1fMi", float64(value)/(1<<20)) }
+
 func usageRow(pod, container string, u fleet.Usage) []string {
-	millicores := func(value float64) string { return fmt.Sprintf("%.0fm", value) }
-	mebibytes := func(value int64) string { return fmt.Sprintf("%.1fMi", float64(value)/(1<<20)) }
 	return append(append([]string{pod, container}, usageCells(millicores, u.CPU, u.CPURequest, u.CPULimit)...), usageCells(mebibytes, u.Memory, u.MemoryRequest, u.MemoryLimit)...)
 }
 

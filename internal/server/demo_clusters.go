@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/agent"
+	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/demo"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/kubeapi"
@@ -62,8 +63,15 @@ func (i *installation) reachDemoCluster(ctx context.Context, cluster demo.Cluste
 	if err != nil {
 		return err
 	}
+	// Nobody can run the install command in a simulated cluster, so its agent returns by itself.
+	renew := func() (_ string, err error) {
+		if hash := i.Index.Links()[cluster.Name].TokenHash; hash != "" && hash != auth.Hash(token) {
+			token, err = i.Reach.NewToken(i.ctx, cluster.Name)
+		}
+		return token, err
+	}
 	running := &agent.Agent{
-		Server: tunnels.String(), Token: func() (string, error) { return token, nil }, Kubernetes: api,
+		Server: tunnels.String(), Token: renew, Kubernetes: api,
 		Transport: &http.Transport{DisableKeepAlives: true}, Log: slog.New(slog.DiscardHandler),
 	}
 	if running.Allow, err = agent.Allowed(cluster.Carries); err == nil {

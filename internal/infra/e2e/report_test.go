@@ -39,6 +39,8 @@ func TestAClustersWayIsReported(t *testing.T) {
 		t.Errorf("got %+v", failed)
 	}
 
+	w.argosy(0, "cluster", "timeline", "dev").says("create: failed", "w / seed")
+
 	w.sh(w.dir, "rm fail-seed")
 	w.argosy(0, "reconcile").hides("not reported")
 	argo.AddCluster(sim.Cluster{Name: "dev-by-another-name", Server: registry.server.URL})

@@ -118,9 +118,11 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
         <Link className="link" to="/services" search={{ cluster: name, instance: cluster.instance }}>
           {plural(cluster.services, "service")}
         </Link>
-        <div>
-          <StatusCounts counts={cluster.counts} />
-        </div>
+        {cluster.services > 0 && (
+          <div>
+            <StatusCounts counts={cluster.counts} />
+          </div>
+        )}
       </td>
       <td className="muted wrap">{instanceNames(cluster) || "None"}</td>
       <td>

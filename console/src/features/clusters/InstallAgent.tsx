@@ -37,7 +37,8 @@ export function InstallAgent({ cluster: { name, agent }, onClose }: { cluster: C
       <Modal opened onClose={onClose} title={title} size={720} closeOnClickOutside={false}>
         <Stack gap="md">
           <p>Run this against the cluster. It holds the agent's token, which is shown only now.</p>
-          <div className={classes.command}>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
+          <div className={classes.command} tabIndex={0}>
             <CodeBlock code={create.data.command} label="the command" />
           </div>
           <Group justify="space-between">

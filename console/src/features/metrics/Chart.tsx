@@ -82,6 +82,9 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
               {clock.format(time * 1000)}
             </text>
           ))}
+          {series.map((one, position) => (
+            <path key={`${one.namespace}/${one.pod}`} d={path(one)} stroke={colourOf(position)} />
+          ))}
           {lines.map(([name, value]) => (
             <g key={name}>
               <line className={classes.bound} x1={left} x2={right} y1={y(value)} y2={y(value)} />
@@ -101,9 +104,6 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
               </g>
             );
           })}
-          {series.map((one, position) => (
-            <path key={`${one.namespace}/${one.pod}`} d={path(one)} stroke={colourOf(position)} />
-          ))}
           {pointed && <line className={classes.bound} x1={x(pointed)} x2={x(pointed)} y1={margin.top} y2={floor} />}
         </svg>
       )}

@@ -9,7 +9,7 @@ export function Gauge({ measure: { of, format }, usage }: { measure: Measure; us
   if (used === undefined) return <span className="muted">Not measured</span>;
   const scale = limit ?? request;
   const share = scale && `${Math.round((100 * used) / scale)}% of the ${limit ? "limit" : "request"}, ${format(scale)}`;
-  const tone = limit && used > nearLimit * limit ? "bad" : request && used > request ? "warn" : "busy";
+  const tone = scale && used > nearLimit * scale ? (limit ? "bad" : "warn") : "busy";
   return (
     <span className={classes.gauge}>
       <span className="numeric">{format(used)}</span>

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package agent
+
+// ShedStartUp does nothing on this system.
+func ShedStartUp() {}
