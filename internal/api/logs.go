@@ -2,10 +2,12 @@ package api
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"mime"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/inspect"
+	"argosy.example/argosy/internal/retain"
 	"argosy.example/argosy/internal/text"
 )
 
@@ -22,31 +25,90 @@ type logsInput struct {
 	Container string `query:"container" maxLength:"300" doc:"Without it, every container."`
 	Follow    bool   `query:"follow" doc:"Go on with new lines and new pods."`
 	Previous  bool   `query:"previous" doc:"The container before the last restart."`
-	Tail      int    `query:"tail" minimum:"0" doc:"Start with so many lines of each container; 0 is all."`
+	Tail      int    `query:"tail" minimum:"0" doc:"Start with so many lines of each container, or of retained logs so many in all; 0 is all."`
 	Since     string `query:"since" maxLength:"40" doc:"An RFC 3339 time, or how long ago, such as 90s or 2h."`
+	Until     string `query:"until" maxLength:"40" doc:"Only lines before this, written like since."`
+	Search    string `query:"search" maxLength:"1000" doc:"Only lines with this text, in any letter case."`
+	Grep      string `query:"grep" maxLength:"1000" doc:"Only lines that match this regular expression (RE2)."`
+	Source    string `query:"source" enum:"live,retained,auto" default:"live" doc:"live is what Kubernetes holds now. auto is retained where the service has such lines."`
 	Format    string `query:"format" enum:"events,text" default:"events" doc:"text is a file to download, without control sequences."`
 }
 
-func (in *logsInput) query() (inspect.LogQuery, error) {
-	q := inspect.LogQuery{Pod: in.Pod, Container: in.Container, Follow: in.Follow, Previous: in.Previous, Tail: in.Tail}
-	if ago, err := time.ParseDuration(in.Since); err == nil && ago >= 0 {
-		q.Since = time.Now().Add(-ago)
-	} else if q.Since, err = time.Parse(time.RFC3339Nano, in.Since); err != nil && in.Since != "" {
-		return q, fleet.Errorf(fleet.Invalid, "since must be a time such as 2026-03-01T14:00:00Z, or how long ago, such as 90s or 2h.")
+func parseLogTime(name, value string) (time.Time, error) {
+	if ago, err := time.ParseDuration(value); err == nil && ago >= 0 {
+		return time.Now().Add(-ago), nil
 	}
-	return q, nil
+	at, err := time.Parse(time.RFC3339Nano, value)
+	if err != nil && value != "" {
+		return at, fleet.Errorf(fleet.Invalid, "%s must be a time such as 2026-03-01T14:00:00Z, or how long ago, such as 90s or 2h.", name)
+	}
+	return at, nil
 }
+
+func (in *logsInput) query() (q retain.Query, err error) {
+	q = retain.Query{Pod: in.Pod, Container: in.Container, Tail: in.Tail}
+	if q.Since, err = parseLogTime("since", in.Since); err != nil {
+		return q, err
+	}
+	switch q.Until, err = parseLogTime("until", in.Until); {
+	case err != nil:
+		return q, err
+	case in.Until != "" && in.Follow:
+		return q, fleet.Errorf(fleet.Invalid, "A followed log has no end. Leave out until, or follow.")
+	case in.Until != "" && !q.Until.After(q.Since):
+		return q, fleet.Errorf(fleet.Invalid, "until must be later than since.")
+	}
+	q.Filter, err = retain.NewFilter(in.Search, in.Grep)
+	return q, err
+}
+
+func (s *Server) logSource(ctx context.Context, c *call, in *logsInput) (logSource, error) {
+	q, err := in.query()
+	if err != nil {
+		return nil, err
+	}
+	service, err := s.service(c, in.ServicePath)
+	if q.ServiceID = service.ID; err != nil {
+		return nil, err
+	}
+	if source, err := s.retainedSource(ctx, &service, in, q); source != nil || err != nil {
+		return source, err
+	}
+	subject, err := s.subject(c, in.ServicePath)
+	return func(ctx context.Context, emit func([]fleet.LogLine) error) error {
+		if in.Follow && in.Format != "text" {
+			var cancel context.CancelFunc
+			ctx, cancel = s.Inspect.WhileConnected(ctx, subject)
+			defer cancel()
+		}
+		live := inspect.LogQuery{Pod: in.Pod, Container: in.Container, Follow: in.Follow, Previous: in.Previous, Tail: in.Tail, Since: q.Since}
+		err := subject.Logs(ctx, live, func(lines []fleet.LogLine) error {
+			if q.Filter != nil || in.Until != "" {
+				lines = slices.DeleteFunc(slices.Clone(lines), func(line fleet.LogLine) bool {
+					return !q.Filter.Matches(line) || (in.Until != "" && !line.Time.Before(q.Until))
+				})
+			}
+			if len(lines) == 0 {
+				return nil
+			}
+			return emit(lines)
+		})
+		if ctx.Err() != nil {
+			return errLogInterrupted
+		}
+		return err
+	}, err
+}
+
+// errLogInterrupted ends a stream without a last event, so that its reader reconnects.
+var errLogInterrupted = errors.New("the log was interrupted")
 
 func (s *Server) logRoutes() {
 	handleStream(s, route{ID: "stream-logs", Pattern: "GET " + servicePath + "/logs", Right: fleet.RightLogs,
 		Summary: `Read a service's logs: server-sent "lines" events, and then "end", or "failure" with a problem`}, "text/event-stream",
 		func(ctx context.Context, c *call, in *logsInput) (func(), error) {
-			query, err := in.query()
-			if err != nil {
-				return nil, err
-			}
-			subject, err := s.subject(c, in.ServicePath)
-			return func() { s.streamLogs(ctx, c, subject, query, in.Format == "text") }, err
+			source, err := s.logSource(ctx, c, in)
+			return func() { s.streamLogs(ctx, c, source, in) }, err
 		})
 	document := s.huma.OpenAPI()
 	document.Paths[Prefix+servicePath+"/logs"].Get.Responses["200"].Content["text/event-stream"].Schema =
@@ -70,26 +132,22 @@ func (s *Server) logRoutes() {
 // headerWait is how long a followed log holds its headers back, so that a refusal can be a status.
 const headerWait = time.Second
 
-func (s *Server) streamLogs(ctx context.Context, c *call, subject *inspect.Subject, query inspect.LogQuery, asText bool) {
+func (s *Server) streamLogs(ctx context.Context, c *call, source logSource, in *logsInput) {
 	ctx, cancel := s.whileAllowed(ctx, c)
 	defer cancel()
-	if query.Follow && !asText {
-		// The stream then ends without a last event, and its reader reconnects.
-		ctx, cancel = s.Inspect.WhileConnected(ctx, subject)
-		defer cancel()
-	}
-	out := &logWriter{eventWriter: eventWriter{c.Writer}, asText: asText, name: subject.Name}
+	asText := in.Format == "text"
+	out := &logWriter{eventWriter: eventWriter{c.Writer}, asText: asText, name: in.Name}
 	// This goroutine alone writes. The reader waits for it, and so never runs ahead of a slow viewer.
 	batches, written, ended := make(chan []fleet.LogLine), make(chan error), make(chan error, 1)
 	go func() {
-		ended <- subject.Logs(ctx, query, func(lines []fleet.LogLine) error {
+		ended <- source(ctx, func(lines []fleet.LogLine) error {
 			batches <- lines
 			return <-written
 		})
 	}()
 	quiet := time.NewTimer(keepalive)
 	defer quiet.Stop()
-	if query.Follow {
+	if in.Follow {
 		quiet.Reset(headerWait)
 	}
 	for {
@@ -101,7 +159,7 @@ func (s *Server) streamLogs(ctx context.Context, c *call, subject *inspect.Subje
 				cancel()
 			}
 		case err := <-ended:
-			if ctx.Err() == nil {
+			if ctx.Err() == nil && !errors.Is(err, errLogInterrupted) {
 				out.end(err)
 			} else if !asText {
 				_ = out.keepAlive() // even an early end must read as a stream

@@ -22,6 +22,7 @@ import (
 	"argosy.example/argosy/internal/inspect"
 	"argosy.example/argosy/internal/operate"
 	"argosy.example/argosy/internal/reach"
+	"argosy.example/argosy/internal/retain"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/timeline"
 	"argosy.example/argosy/internal/usage"
@@ -39,6 +40,7 @@ type Deps struct {
 	History   *history.Reader
 	Operator  *operate.Operator
 	Inspect   *inspect.Inspector
+	Retain    *retain.Keeper
 	Reach     *reach.Clusters
 	Timelines *timeline.Keeper
 	Usage     *usage.History
@@ -74,6 +76,7 @@ func New(deps Deps) *Server {
 	s.actionRoutes()
 	s.batchRoutes()
 	s.inspectRoutes()
+	s.retainedLogRoutes()
 	s.streamRoutes()
 	s.auditRoutes()
 	s.openAPIRoutes()

@@ -22,38 +22,62 @@ func (a *App) logsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "logs SERVICE", Short: "Print the logs of a service's pods, merged by time",
 		Long: "Print the logs of a service's pods, merged by time. Following picks up new pods and reconnects by itself.\n" +
+			"With --since, --until or --grep it searches the service's retained logs, if it has any, and so finds deleted pods' lines.\n" +
 			"With --follow, -o json prints one object a line.",
-		Example: "  argosy logs storefront -f --tail 20\n  argosy logs checkout --previous\n  argosy logs payments --since 15m --search timeout",
+		Example: "  argosy logs storefront -f --tail 20\n  argosy logs checkout --previous\n  argosy logs payments --since 15m --search timeout\n" +
+			"  argosy logs payments --since 3w --until 2w --grep 'status=5\\d\\d'",
 	}
 	pod, container := a.podFlags(command, "all", "all")
 	follow := command.Flags().BoolP("follow", "f", false, "go on with new lines, until interrupted")
 	previous := command.Flags().BoolP("previous", "p", false, "read the container before the last restart")
-	tail := command.Flags().Int("tail", -1, "start with so many lines of each container; -1 is all")
-	var since moment
-	command.Flags().Var(&since, "since", "from this time, date, or so long ago (30m, 7d)")
+	tail := command.Flags().Int("tail", -1, "start with so many lines of each container (of retained logs, in all); -1 is all")
+	period := periodFlags(command)
+	grep := command.Flags().String("grep", "", "only lines that match this regular expression; (?i) ignores letter case")
+	retained := command.Flags().Bool("retained", false, "read only the retained logs")
+	live := command.Flags().Bool("live", false, "read only what Kubernetes holds now")
 	p := &logPrinter{App: a, colours: map[string]string{}}
 	command.Flags().StringVar(&p.search, "search", "", "only lines with this text, in any letter case")
 	command.Flags().BoolVar(&p.timestamps, "timestamps", false, "begin each line with its time")
 	command.Flags().BoolVar(&p.prefix, "prefix", true, "begin each line with its pod and container")
-	command.MarkFlagsMutuallyExclusive("follow", "previous")
+	command.MarkFlagsMutuallyExclusive("follow", "previous", "retained")
+	command.MarkFlagsMutuallyExclusive("follow", "until")
+	command.MarkFlagsMutuallyExclusive("live", "retained")
 	output := formatFlag(command)
-	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, _ []string) error {
+	command.Args, command.ValidArgsFunction = cobra.ExactArgs(1), a.completeServices
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		// A service that is gone may have left retained logs.
+		service, err := client.Get[fleet.Service](ctx, c, "/services/lookup", url.Values{"ref": {args[0]}, "orGone": {"true"}})
+		if err != nil {
+			return err
+		}
 		if *tail < -1 {
 			return usagef("--tail takes a number of lines, or -1 for all")
 		}
 		if *tail == 0 {
-			_ = since.Set("0s")
+			_ = period.since.Set("0s")
 		}
 		query := url.Values{"pod": {*pod}, "container": {*container}, "follow": {strconv.FormatBool(*follow)},
-			"previous": {strconv.FormatBool(*previous)}, "tail": {strconv.Itoa(max(0, *tail))}, "since": {since.String()}}
+			"previous": {strconv.FormatBool(*previous)}, "tail": {strconv.Itoa(max(0, *tail))}}
+		if period.addTo(query); *grep != "" {
+			query.Set("grep", *grep)
+		}
+		if *retained {
+			query.Set("source", "retained")
+		} else if !*live && *tail != 0 && (service.Gone || *grep != "" || query.Has("since") || query.Has("until")) {
+			query.Set("source", "auto")
+		}
+		if query.Has("source") && !*follow && !*previous {
+			query.Set("search", p.search)
+		}
 		p.search, p.colour, p.json = strings.ToLower(p.search), a.colourful(a.Out), output.isJSON()
 		p.out, p.list = bufio.NewWriter(a.Out), p.json && !*follow
-		err := c.Logs(ctx, service.ServiceKey, query, p.print)
+		err = c.Logs(ctx, service.ServiceKey, query, p.print)
 		if *follow && ctx.Err() != nil {
 			return nil //nolint:nilerr // an interrupt is how following ends
 		}
 		return p.finish(err)
 	})
+	return command
 }
 
 type logPrinter struct {
@@ -72,7 +96,7 @@ func (p *logPrinter) print(lines []fleet.LogLine) error {
 	for _, line := range lines {
 		if line.Notice {
 			_ = p.out.Flush()
-			p.complained = p.complained || line.Pod != ""
+			p.complained = p.complained || (line.Pod != "" && line.Time.IsZero())
 			p.notef("%s", strings.TrimSpace(line.Source()+" "+line.Printable(false)))
 			continue
 		}

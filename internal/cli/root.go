@@ -22,7 +22,7 @@ func (a *App) rootCommand() *cobra.Command {
 		a.syncCommand(), a.cancelCommand(), a.rollbackCommand(), a.pauseCommand(), a.resumeCommand(), a.refreshCommand(),
 		a.actionCommand(), a.waitCommand(), a.batchCommand(),
 	})
-	addGroup(root, "Look inside a service:", a.inspectCommands())
+	addGroup(root, "Look inside a service:", append(a.inspectCommands(), a.retainCommand()))
 	addGroup(root, "Clusters from Git:", a.infraCommands())
 	addGroup(root, "Set up and administer:", []*cobra.Command{
 		a.serveCommand(), a.loginCommand(), a.instanceCommand(), a.clusterCommand(), a.agentCommand(), a.auditCommand(), a.demoCommand(),

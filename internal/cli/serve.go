@@ -51,6 +51,7 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 	flags.StringVar(&options.ConfigFile, "config", "", "a TOML file that declares instances; Pipedash's works as it is")
 	flags.BoolVar(&options.Demo, "demo", false, "serve a simulated fleet, apart from the real data")
 	flags.Var((*duration)(&options.RunRetention), "run-retention", "delete runs older than this, such as 52w (default: keep them for good)")
+	a.retentionFlags(command, &options.Logs)
 	return command
 }
 

@@ -27,6 +27,7 @@ func (s *Server) openDemo(ctx context.Context) (*installation, error) {
 		return nil, err
 	}
 	i.start()
+	i.background.Go(i.retainDemoLogs)
 	return i, nil
 }
 

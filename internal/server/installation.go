@@ -16,6 +16,7 @@ import (
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/inspect"
 	"argosy.example/argosy/internal/operate"
+	"argosy.example/argosy/internal/retain"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -46,6 +47,11 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
 	i.Store, i.Index, i.Auth, i.Connect = s, x, auth.New(s, adminToken), connect.New(s, x)
 	i.Inspect = inspect.New(s, x, i.Connect)
+	if i.Retain, err = retain.Open(ctx, s, x, i.Inspect, options.Logs); err != nil {
+		i.stop()
+		_ = s.Close()
+		return nil, err
+	}
 	i.joinClusters()
 	i.discovery = discovery.New(s, x, i.Connect)
 	i.History, i.Operator = history.New(s, x, i.Connect), operate.New(s, x, i.Connect, i.discovery.Offer)
@@ -64,6 +70,7 @@ func (i *installation) start() {
 		i.tendClusters,
 		i.owned("batches", i.Operator.RunBatches),
 		i.owned("inspect", i.Inspect.Tend),
+		i.owned("retained-logs", i.Retain.Run),
 		i.owned("housekeeping", i.keepHouse),
 	} {
 		i.background.Go(func() { work(i.ctx) })
@@ -79,6 +86,7 @@ func (i *installation) close() {
 	i.stop()
 	i.background.Wait()
 	i.Connect.Close()
+	i.Retain.Close()
 	if err := i.Store.Close(); err != nil {
 		slog.Error("Could not close the database", "error", err)
 	}

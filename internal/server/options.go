@@ -13,6 +13,7 @@ import (
 
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/retain"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/text"
 )
@@ -26,6 +27,7 @@ type Options struct {
 	Demo        bool
 	// RunRetention is how long runs are kept; 0 is for good.
 	RunRetention time.Duration
+	Logs         retain.Options
 	LookupEnv    func(string) (string, bool)
 }
 

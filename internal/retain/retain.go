@@ -1,0 +1,140 @@
+// Package retain keeps pods' logs after Kubernetes has let them go: it collects them, stores them
+// as compressed chunks, expires, searches and exports them.
+package retain
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/inspect"
+	"argosy.example/argosy/internal/store"
+)
+
+// The limits that hold unless Options say otherwise.
+const (
+	DefaultRetention = 12 * 7 * 24 * time.Hour
+	DefaultMaxBytes  = 5 << 30
+	DefaultStreams   = 100
+)
+
+// Options take their defaults where they are zero.
+type Options struct {
+	Retention time.Duration
+	MaxBytes  int64
+	// Streams is how many containers of one instance are read at once.
+	Streams int
+	// ExportURL takes OTLP over HTTP, with ExportHeaders written as NAME=VALUE,NAME=VALUE.
+	ExportURL, ExportHeaders string
+	// Pace is the unit of the collector's pauses, a second but in tests.
+	Pace time.Duration
+	Now  func() time.Time
+}
+
+// Keeper is safe for concurrent use.
+type Keeper struct {
+	options  Options
+	store    *store.Store
+	logs     *store.Logs
+	index    *index.Index
+	inspect  *inspect.Inspector
+	exporter *exporter
+
+	lastID atomic.Int64
+	// untrimmed counts the bytes written since the cap was last enforced.
+	untrimmed atomic.Int64
+	crowded   chan struct{}
+}
+
+// Open makes a keeper, which is closed before its store is.
+func Open(ctx context.Context, s *store.Store, x *index.Index, inspector *inspect.Inspector, o Options) (*Keeper, error) {
+	o.Retention, o.MaxBytes = cmp.Or(o.Retention, DefaultRetention), cmp.Or(o.MaxBytes, DefaultMaxBytes)
+	o.Streams, o.Pace = cmp.Or(o.Streams, DefaultStreams), cmp.Or(o.Pace, time.Second)
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	k := &Keeper{options: o, store: s, index: x, inspect: inspector, crowded: make(chan struct{}, 1)}
+	var err error
+	if o.ExportURL != "" {
+		if k.exporter, err = newExporter(k); err != nil {
+			return nil, err
+		}
+	}
+	k.logs, err = s.OpenLogs(ctx)
+	return k, err
+}
+
+// Close releases the logs' database.
+func (k *Keeper) Close() { report(context.Background(), k.logs.Close()) }
+
+// Run collects, expires and exports until ctx ends. One replica runs it.
+func (k *Keeper) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { k.collect(ctx) })
+	if k.exporter != nil {
+		running.Go(func() { k.exporter.run(ctx) })
+	}
+	for ctx.Err() == nil {
+		report(ctx, k.Trim(ctx))
+		select {
+		case <-ctx.Done():
+		case <-k.crowded:
+		case <-time.After(60 * k.options.Pace):
+		}
+	}
+}
+
+// Trim drops what is past the retention, and then the oldest of what is over the size cap.
+func (k *Keeper) Trim(ctx context.Context) error {
+	k.untrimmed.Store(0)
+	capped, err := k.logs.Trim(ctx, k.horizon(), k.options.MaxBytes)
+	if capped > 0 {
+		slog.Warn("Retained logs are at their size cap, so the oldest were dropped; raise --log-max-size to keep more", "bytes", capped)
+	}
+	return err
+}
+
+// horizon is the time of the oldest line that is kept.
+func (k *Keeper) horizon() time.Time {
+	return time.Unix(0, max(0, k.options.Now().UnixNano()-int64(k.options.Retention)))
+}
+
+// wrote has the cap enforced early, so that a flood cannot run far past it.
+func (k *Keeper) wrote(bytes int) {
+	if k.untrimmed.Add(int64(bytes)) > k.options.MaxBytes/50 {
+		select {
+		case k.crowded <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// nextID numbers chunks here and not in the database, so that a commit of unknown fate can be repeated.
+func (k *Keeper) nextID() int64 {
+	for {
+		last := k.lastID.Load()
+		if next := max(last+1, time.Now().UnixNano()); k.lastID.CompareAndSwap(last, next) {
+			return next
+		}
+	}
+}
+
+// pause waits so many paces, and reports whether to go on.
+func (k *Keeper) pause(ctx context.Context, paces time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(paces * k.options.Pace):
+	}
+	return ctx.Err() == nil
+}
+
+func report(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		slog.Error("Could not read or write retained logs", "error", err)
+	}
+}
