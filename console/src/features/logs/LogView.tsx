@@ -13,6 +13,8 @@ export interface Display {
   formatJson: boolean;
   /** Whether lines say which container wrote them, beside the pod. */
   containers: boolean;
+  /** Whether times show their day too. */
+  dates: boolean;
 }
 
 const lineHeight = 19;
@@ -123,6 +125,7 @@ const clock = new Intl.DateTimeFormat(undefined, {
   fractionalSecondDigits: 3,
   hourCycle: "h23",
 });
+const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "2-digit" });
 const podColours = new Map<string, number>();
 
 function podColour(pod: string): number {
@@ -133,6 +136,7 @@ function podColour(pod: string): number {
 const Line = memo(({ line, display }: { line: LogLine; display: Display }) => (
   <div className={classes.line} data-notice={line.notice}>
     <span className={classes.time} title={line.time}>
+      {line.time && display.dates && `${day.format(new Date(line.time))} `}
       {line.time && clock.format(new Date(line.time))}
     </span>
     {line.pod && (

@@ -1,4 +1,4 @@
-import { Button, Checkbox, NativeSelect } from "@mantine/core";
+import { Button, Checkbox, NativeSelect, SegmentedControl } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
@@ -12,7 +12,10 @@ import { SearchInput } from "~/ui/SearchInput";
 import { Failed } from "~/ui/States";
 import { accessQuery, containersQuery, podsQuery } from "../pods/queries";
 import { Refused } from "../pods/Refused";
+import { retainedQuery } from "../retention/queries";
+import { RetainedNotice } from "../retention/RetainedNotice";
 import { LogView } from "./LogView";
+import { RetainedRange, retainedRange, retainedTail } from "./RetainedRange";
 import { type LogQuery, type LogState, logUrl, useLog } from "./useLog";
 
 /** A number is lines of each container, and a duration is time before now. */
@@ -27,11 +30,48 @@ const ranges = [
 ];
 
 export default function LogsTab({ service }: { service: Service }) {
-  const refusal = useQuery(accessQuery(service)).data?.logs;
-  return refusal ? <Refused title="Logs cannot be read" reason={refusal} /> : <Logs service={service} />;
+  const [url] = useUrlState();
+  const retained = service.gone || url.get("source") === "retained";
+  const refusal = useQuery({ ...accessQuery(service), enabled: !retained }).data?.logs;
+  return refusal && !retained ? (
+    <LiveRefused service={service} reason={refusal} />
+  ) : (
+    <Logs service={service} retained={retained} />
+  );
 }
 
-function Logs({ service }: { service: Service }) {
+/** What was retained can be read even when Argo CD refuses the live log. */
+function LiveRefused({ service, reason }: { service: Service; reason: string }) {
+  const held = useQuery(retainedQuery(service)).data;
+  return (
+    <>
+      {held && held.lines > 0 && (
+        <Toolbar>
+          <Source retained={false} />
+        </Toolbar>
+      )}
+      <Refused title="Logs cannot be read" reason={reason} />
+    </>
+  );
+}
+
+function Source({ retained }: { retained: boolean }) {
+  const [, update] = useUrlState();
+  return (
+    <SegmentedControl
+      size="xs"
+      aria-label="Source"
+      value={retained ? "retained" : "live"}
+      onChange={(source) => update({ source: source === "live" ? undefined : source })}
+      data={[
+        { value: "live", label: "Live" },
+        { value: "retained", label: "Retained" },
+      ]}
+    />
+  );
+}
+
+function Logs({ service, retained }: { service: Service; retained: boolean }) {
   const [url, update] = useUrlState();
   const [pod, container, range, search] = [
     url.get("pod") ?? "",
@@ -50,25 +90,35 @@ function Logs({ service }: { service: Service }) {
     flag("wrap", true),
     flag("json", true),
   ];
-  const following = follow.checked && !previous.checked;
-  const query: LogQuery = {
-    pod,
-    container,
-    previous: previous.checked ? "true" : undefined,
-    ...(/^\d+$/.test(range) ? { tail: range } : { since: range }),
-  };
+  const following = follow.checked && !previous.checked && !retained;
+  const query: LogQuery = retained
+    ? { pod, container, search, source: "retained", ...retainedRange(url) }
+    : {
+        pod,
+        container,
+        previous: previous.checked ? "true" : undefined,
+        ...(/^\d+$/.test(range) ? { tail: range } : { since: range }),
+      };
   const [attempt, setAttempt] = useState(0);
-  const { snapshot, state, error } = useLog(service, { ...query, follow: following ? "true" : undefined }, attempt);
-  const pods = useQuery(podsQuery(service)).data ?? [];
-  const containers = useQuery(containersQuery(service, pod || pods[0]?.name)).data ?? [];
+  const { snapshot, state, error } = useLog(
+    service,
+    retained ? { ...query, tail: String(retainedTail) } : { ...query, follow: following ? "true" : undefined },
+    attempt,
+  );
+  const held = useQuery({ ...retainedQuery(service), enabled: retained }).data;
+  const livePods = useQuery({ ...podsQuery(service), enabled: !retained }).data ?? [];
+  const liveContainers = useQuery(containersQuery(service, retained ? undefined : pod || livePods[0]?.name)).data ?? [];
+  const sources = held?.sources ?? [];
+  const pods = retained ? sources.map(({ pod }) => pod) : livePods.map(({ name }) => name);
+  const containers = retained ? [...new Set(sources.map(({ container }) => container))] : liveContainers;
   const several = container === "" && containers.length > 1;
   const display = useMemo(
-    () => ({ search, wrap: wrap.checked, formatJson: formatJson.checked, containers: several }),
-    [search, wrap.checked, formatJson.checked, several],
+    () => ({ search, wrap: wrap.checked, formatJson: formatJson.checked, containers: several, dates: retained }),
+    [search, wrap.checked, formatJson.checked, several, retained],
   );
   const retry = () => setAttempt(attempt + 1);
 
-  if (error && errorCode(error) === "forbidden") return <Refused title="Logs cannot be read" reason={error.message} />;
+  if (error && errorCode(error) === "forbidden") return <LiveRefused service={service} reason={error.message} />;
   const choices = (all: string, names: string[], chosen: string) => [
     { value: "", label: all },
     ...new Set([...names, chosen].filter(Boolean)),
@@ -76,6 +126,7 @@ function Logs({ service }: { service: Service }) {
   return (
     <>
       <Toolbar>
+        {!service.gone && <Source retained={retained} />}
         <SearchInput label="Search the log" value={search} onChange={(search) => update({ search })} />
         <NativeSelect
           size="xs"
@@ -83,11 +134,7 @@ function Logs({ service }: { service: Service }) {
           aria-label="Pod"
           value={pod}
           onChange={(event) => update({ pod: event.currentTarget.value, container: "" })}
-          data={choices(
-            "All pods",
-            pods.map(({ name }) => name),
-            pod,
-          )}
+          data={choices("All pods", pods, pod)}
         />
         <NativeSelect
           size="xs"
@@ -96,16 +143,28 @@ function Logs({ service }: { service: Service }) {
           onChange={(event) => update({ container: event.currentTarget.value })}
           data={choices("All containers", containers, container)}
         />
-        <NativeSelect
-          size="xs"
-          aria-label="Range"
-          value={range}
-          onChange={(event) => update({ range: event.currentTarget.value })}
-          data={ranges}
-        />
-        <Checkbox size="xs" label="Follow" {...follow} checked={following} disabled={previous.checked} />
-        <Checkbox size="xs" label="Previous container" {...previous} />
+        {retained ? (
+          <>
+            <RetainedRange />
+            <Button size="xs" variant="default" onClick={retry}>
+              Refresh
+            </Button>
+          </>
+        ) : (
+          <>
+            <NativeSelect
+              size="xs"
+              aria-label="Range"
+              value={range}
+              onChange={(event) => update({ range: event.currentTarget.value })}
+              data={ranges}
+            />
+            <Checkbox size="xs" label="Follow" {...follow} checked={following} disabled={previous.checked} />
+            <Checkbox size="xs" label="Previous container" {...previous} />
+          </>
+        )}
       </Toolbar>
+      {retained && held && <RetainedNotice service={service} retained={held} />}
       {error && snapshot.received > 0 && (
         <Notice tone="warn" role="alert" action={<Button onClick={retry}>Try again</Button>}>
           {error.message}
@@ -121,10 +180,12 @@ function Logs({ service }: { service: Service }) {
           footer={(matches) => (
             <>
               <span role="status" aria-label="Log state">
-                {describe(state, following, snapshot.received)}
+                {retained && snapshot.received >= retainedTail
+                  ? "These are the newest matches; a download has them all"
+                  : describe(state, following, snapshot.received)}
               </span>
               <span className="numeric">
-                {search && `${formatNumber(matches)} of `}
+                {search && !retained && `${formatNumber(matches)} of `}
                 {plural(snapshot.received - snapshot.discarded, "line")}
                 {snapshot.discarded > 0 &&
                   `; the ${formatNumber(snapshot.discarded)} before them were dropped from view`}

@@ -2,5 +2,7 @@ import type { Feature } from "~/app/feature";
 import { lazy } from "~/lib/lazy";
 
 export default {
-  serviceTabs: [{ id: "logs", label: "Logs", order: 60, right: "logs", component: lazy(() => import("./LogsTab")) }],
+  serviceTabs: [
+    { id: "logs", label: "Logs", order: 60, right: "logs", whenGone: true, component: lazy(() => import("./LogsTab")) },
+  ],
 } satisfies Feature;

@@ -7,7 +7,10 @@ import { LogBuffer, type LogLine, type Snapshot } from "./buffer";
 
 export type LogState = "connecting" | "open" | "reconnecting" | "ended";
 export type LogQuery = Partial<
-  Record<"pod" | "container" | "follow" | "previous" | "tail" | "since" | "format", string>
+  Record<
+    "pod" | "container" | "follow" | "previous" | "tail" | "since" | "until" | "search" | "source" | "format",
+    string
+  >
 >;
 
 export const logUrl = (service: ServiceKey, query: LogQuery) =>

@@ -1,0 +1,24 @@
+import { Button } from "@mantine/core";
+import { useRights } from "~/api/session";
+import type { Service } from "~/api/types";
+import { Notice, Refusal } from "~/ui/Notice";
+import { type Retained, useSetService } from "./queries";
+
+/** Offers to retain the logs of a service that has them off. */
+export function RetainedNotice({ service, retained }: { service: Service; retained: Retained }) {
+  const [may, set] = [useRights(), useSetService()];
+  if (retained.enabled || service.gone) return null;
+  const turnOn = (
+    <Button size="xs" loading={set.isPending} onClick={() => set.mutate({ service, setting: "on" })}>
+      Retain logs
+    </Button>
+  );
+  return (
+    <>
+      <Notice title="New lines are not being retained" action={may("operate") && turnOn}>
+        Once an operator turns it on, this service's logs can be searched after its pods are gone.
+      </Notice>
+      <Refusal error={set.error} />
+    </>
+  );
+}

@@ -1,0 +1,169 @@
+import { Button, NativeSelect } from "@mantine/core";
+import { IconArchive } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { environmentsQuery, servicePath, serviceRef } from "~/api/fleet";
+import { useRights } from "~/api/session";
+import { formatNumber, plural } from "~/lib/format";
+import { Notice, Refusal } from "~/ui/Notice";
+import { Page, Panel } from "~/ui/Page";
+import { Empty, Loaded } from "~/ui/States";
+import { Table } from "~/ui/Table";
+import { Ago } from "~/ui/Time";
+import { type Retained, retentionQuery, useSetEnvironment, useSetService } from "./queries";
+import { collection, formatBytes } from "./words";
+
+const shownServices = 500;
+const settings: { value: Retained["setting"]; label: string }[] = [
+  { value: "inherit", label: "As its environment" },
+  { value: "on", label: "On" },
+  { value: "off", label: "Off" },
+];
+
+export default function RetentionPage() {
+  const query = useQuery(retentionQuery);
+  const limits = query.data;
+  return (
+    <Page
+      title="Retained logs"
+      description={
+        limits &&
+        `Lines are kept for ${plural(Number((limits.retentionSeconds / 86400).toFixed(2)), "day")}, in up to ${formatBytes(limits.maxBytes)}, from up to ${plural(limits.streamLimit, "container")} of each instance.${limits.exporting ? " They are also exported over OTLP." : ""}`
+      }
+    >
+      <Loaded query={query}>
+        {({ items, environments, exportProblem }) => (
+          <>
+            {exportProblem && <Notice tone="warn">{exportProblem}</Notice>}
+            <Environments enabled={environments ?? []} />
+            <Services items={items ?? []} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Environments({ enabled }: { enabled: string[] }) {
+  const [mayOperate, set] = [useRights()("operate"), useSetEnvironment()];
+  const all = useQuery(environmentsQuery).data?.items ?? [];
+  const [chosen, choose] = useState("");
+  const off = all
+    .filter(({ id }) => !enabled.includes(id))
+    .map(({ id, namespace, cluster }) => ({ value: id, label: `${namespace} on ${cluster}` }));
+  const actions = mayOperate && (
+    <>
+      <NativeSelect
+        size="xs"
+        maw={260}
+        aria-label="Environment"
+        value={chosen}
+        onChange={(event) => choose(event.currentTarget.value)}
+        data={[{ value: "", label: "Choose an environment" }, ...off]}
+      />
+      <Button
+        size="xs"
+        disabled={!chosen}
+        onClick={() => set.mutate({ id: chosen, enabled: true }, { onSuccess: () => choose("") })}
+      >
+        Retain logs
+      </Button>
+    </>
+  );
+  return (
+    <Panel title="Environments" note={enabled.length} actions={actions} flush={enabled.length > 0}>
+      <Refusal error={set.error} />
+      {enabled.length === 0 ? (
+        <span className="muted">Turned on for an environment, it covers all its services, and those added later.</span>
+      ) : (
+        <Table label="Environments">
+          <thead>
+            <tr>
+              <th>Environment</th>
+              <th>Cluster</th>
+              <th>Services</th>
+              <th>Setting</th>
+            </tr>
+          </thead>
+          <tbody>
+            {all
+              .filter(({ id }) => enabled.includes(id))
+              .map(({ id, namespace, cluster, services }) => (
+                <tr key={id}>
+                  <td className="strong">{namespace}</td>
+                  <td>{cluster}</td>
+                  <td className="numeric">{formatNumber(services)}</td>
+                  <td>
+                    <Button
+                      size="compact-xs"
+                      variant="default"
+                      disabled={!mayOperate}
+                      onClick={() => set.mutate({ id, enabled: false })}
+                    >
+                      Turn off
+                    </Button>
+                  </td>
+                </tr>
+              ))}
+          </tbody>
+        </Table>
+      )}
+    </Panel>
+  );
+}
+
+function Services({ items }: { items: Retained[] }) {
+  const [mayOperate, set] = [useRights()("operate"), useSetService()];
+  const count = items.length > shownServices ? `${shownServices} of ${formatNumber(items.length)}` : items.length;
+  return (
+    <Panel title="Services" note={`${count} · ${formatBytes(items.reduce((sum, { bytes }) => sum + bytes, 0))}`} flush>
+      <Refusal error={set.error} />
+      {items.length === 0 ? (
+        <Empty icon={IconArchive} title="No logs are retained">
+          Choose an environment above, or turn it on for one service from its Logs tab.
+        </Empty>
+      ) : (
+        <Table label="Services" minWidth={820}>
+          <thead>
+            <tr>
+              {["Service", "Environment", "Collection", "Lines", "Size", "Oldest", "Setting"].map((name) => (
+                <th key={name}>{name}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {items.slice(0, shownServices).map((item) => (
+              <tr key={serviceRef(item)}>
+                <td className="strong">
+                  <Link to={servicePath(item, "logs")} search={{ source: "retained" }}>
+                    {item.name}
+                  </Link>
+                </td>
+                <td>
+                  {item.environment} <span className="muted">on {item.cluster}</span>
+                </td>
+                <td>{collection(item)}</td>
+                <td className="numeric">{formatNumber(item.lines)}</td>
+                <td className="numeric">{formatBytes(item.bytes)}</td>
+                <td>{item.oldest && <Ago time={item.oldest} />}</td>
+                <td>
+                  <NativeSelect
+                    size="xs"
+                    aria-label={`Setting of ${item.name}`}
+                    disabled={!mayOperate}
+                    value={item.setting}
+                    data={settings}
+                    onChange={({ currentTarget }) =>
+                      set.mutate({ service: item, setting: settings[currentTarget.selectedIndex]?.value ?? "inherit" })
+                    }
+                  />
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </Table>
+      )}
+    </Panel>
+  );
+}
