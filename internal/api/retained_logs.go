@@ -69,7 +69,7 @@ func (s *Server) retainedSource(ctx context.Context, service *fleet.Service, in 
 	if in.Source == "retained" && onlyLive {
 		return nil, fleet.Errorf(fleet.Invalid, "Retained logs cannot be followed, and already hold previous containers. Leave out follow and previous.")
 	}
-	if in.Source == "live" || onlyLive {
+	if in.Source == "live" || onlyLive || s.Retain == nil {
 		return source, nil
 	}
 	held, err := s.Retain.Describe(ctx, service)
