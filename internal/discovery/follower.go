@@ -35,6 +35,7 @@ type follower struct {
 	client   *argocd.Client
 	job      *job
 	instance store.InstanceRevision
+	ledger   *ledger
 	steps    chan step
 	rewatch  chan struct{}
 	// dropWatch ends the stream that is open, or being opened.
@@ -78,16 +79,17 @@ func (s *Supervisor) follow(ctx context.Context, name string, j *job) {
 	if !f.save(ctx, nil) || !f.persist(ctx, func() (err error) { stored, err = s.store.KnownServices(ctx, name); return err }) {
 		return
 	}
-	f.run(ctx, newLedger(row.Settings, stored, time.Now()))
+	f.ledger = newLedger(row.Settings, stored, time.Now())
+	f.run(ctx)
 	f.signOff(ctx)
 }
 
-func (f *follower) run(ctx context.Context, l *ledger) {
+func (f *follower) run(ctx context.Context) {
 	defer f.tasks.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	news := make(chan watchNews, 4)
-	f.tasks.Go(func() { f.write(ctx, l) })
+	f.tasks.Go(func() { f.write(ctx, f.ledger) })
 	f.tasks.Go(func() { f.watch(ctx, news) })
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
@@ -166,7 +168,7 @@ func (f *follower) finishList(ctx context.Context) {
 	}
 	var gap *fleet.Gap
 	if !f.progress.Current && !status.SeenAt.IsZero() && attempt.start.Sub(status.SeenAt) >= shortestGap {
-		gap = &fleet.Gap{From: status.SeenAt, To: &now, Cause: cmp.Or(status.Error, "Argosy was not running.")}
+		gap = &fleet.Gap{From: status.SeenAt, To: &now, Cause: cmp.Or(status.Error, fleet.NotRunning)}
 	}
 	if status.State != fleet.Connected {
 		slog.Info("Connected", "instance", f.instance.Name, "applications", attempt.listed.Count)
@@ -219,6 +221,9 @@ func (f *follower) report(ctx context.Context) {
 }
 
 func (f *follower) save(ctx context.Context, gap *fleet.Gap) bool {
+	if f.ledger != nil && f.ledger.reconciledAt.Load() > 0 {
+		f.progress.Status.ReconciledAt = time.Unix(f.ledger.reconciledAt.Load(), 0).UTC()
+	}
 	return f.persist(ctx, func() error { return f.store.SaveProgress(ctx, f.instance, f.progress, gap) })
 }
 

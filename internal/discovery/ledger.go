@@ -2,6 +2,7 @@ package discovery
 
 import (
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
@@ -31,6 +32,8 @@ type ledger struct {
 	settling map[fleet.ServiceKey]*fleet.Application
 	writes   []*store.ServiceWrite
 	writeOf  map[fleet.ServiceKey]*store.ServiceWrite
+	// reconciledAt is the newest of any application, in Unix seconds. Other goroutines may read it.
+	reconciledAt atomic.Int64
 }
 
 func newLedger(settings fleet.InstanceSettings, stored []store.KnownService, now time.Time) *ledger {
@@ -119,6 +122,9 @@ func (k *known) advance(resourceVersion uint64, now time.Time) {
 
 func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
 	k.advance(app.ResourceVersion, now)
+	if at := app.ReconciledAt.Unix(); at > l.reconciledAt.Load() {
+		l.reconciledAt.Store(at)
+	}
 	if !l.settings.Keeps(app) {
 		l.remove(app.Key, k)
 		return
@@ -136,6 +142,7 @@ func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
 	// Summaries are coalesced; runs never are, or a failure that was overwritten at once would be lost.
 	write := l.write(app.Key)
 	write.State, write.ResourceVersion, write.Gone = state, app.ResourceVersion, false
+	write.Events = append(write.Events, seen.Events...)
 	for _, run := range seen.Runs {
 		if i := slices.IndexFunc(write.Runs, func(r fleet.Run) bool { return r.Number == run.Number }); i >= 0 {
 			write.Runs[i] = run

@@ -57,15 +57,16 @@ type Credentials struct {
 
 // InstanceStatus is what discovery last learned of an instance.
 type InstanceStatus struct {
-	State      InstanceState `json:"state" enum:"importing,connected,unreachable,rejected"`
-	StateSince time.Time     `json:"stateSince,omitzero"`
-	Error      string        `json:"error,omitzero" doc:"The cause and the remedy."`
-	Imported   int           `json:"imported" doc:"Applications read by the first list so far."`
-	ListedAt   time.Time     `json:"listedAt,omitzero"`
-	SeenAt     time.Time     `json:"seenAt,omitzero" doc:"When its services were last known to be current."`
-	Watching   bool          `json:"watching" doc:"Changes arrive at once; otherwise with each list."`
-	Unreadable int           `json:"unreadable,omitzero" doc:"Applications of the last list that could not be understood."`
-	AllOrgs    []string      `json:"foundOrganizations" doc:"Organizations of all its applications, whatever the filters."`
+	State        InstanceState `json:"state" enum:"importing,connected,unreachable,rejected"`
+	StateSince   time.Time     `json:"stateSince,omitzero"`
+	Error        string        `json:"error,omitzero" doc:"The cause and the remedy."`
+	Imported     int           `json:"imported" doc:"Applications read by the first list so far."`
+	ListedAt     time.Time     `json:"listedAt,omitzero"`
+	SeenAt       time.Time     `json:"seenAt,omitzero" doc:"When its services were last known to be current."`
+	ReconciledAt time.Time     `json:"reconciledAt,omitzero" doc:"When Argo CD's controller last reconciled any application, as of seenAt."`
+	Watching     bool          `json:"watching" doc:"Changes arrive at once; otherwise with each list."`
+	Unreadable   int           `json:"unreadable,omitzero" doc:"Applications of the last list that could not be understood."`
+	AllOrgs      []string      `json:"foundOrganizations" doc:"Organizations of all its applications, whatever the filters."`
 	ServerIdentity
 }
 

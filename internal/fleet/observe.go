@@ -24,6 +24,7 @@ type Cursor struct {
 	Last        *LastOperation `json:"last,omitzero"`
 	Health      string         `json:"health,omitzero"`
 	HealthSince time.Time      `json:"healthSince,omitzero"`
+	Watched     watched        `json:"watched,omitzero"`
 }
 
 type entryMark struct {
@@ -44,7 +45,8 @@ type Observation struct {
 	Summary Summary
 	Cursor  Cursor
 	// Runs are new or changed, oldest first. A later one with the same number replaces an earlier.
-	Runs []Run
+	Runs   []Run
+	Events []Event
 	// Settling asks for the same state to be observed again after SettleTime.
 	Settling bool
 }
@@ -73,13 +75,16 @@ func Observe(cursor Cursor, app *Application, now time.Time) Observation {
 	summary.HealthFresh, settling = t.freshness()
 	summary.assess(op, app.HealthMessage)
 	t.recordHealth(summary.HealthFresh)
-	return Observation{Summary: summary, Cursor: t.Cursor, Runs: t.runs, Settling: settling}
+	t.Watched = watchedOf(&summary)
+	seen := Observation{Summary: summary, Cursor: t.Cursor, Runs: t.runs, Settling: settling}
+	seen.Events = eventsOf(&cursor, &seen, app.CreatedAt, now)
+	return seen
 }
 
 // Abandon ends what is open when a service goes. The operation stays in the cursor, so that its
 // true end is recorded if the instance comes back.
 func Abandon(cursor Cursor) (Cursor, []Run) {
-	cursor.Awaiting = nil
+	cursor.Awaiting, cursor.Watched.Gone = nil, true
 	if cursor.Open == nil {
 		return cursor, nil
 	}

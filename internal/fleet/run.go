@@ -72,6 +72,9 @@ type Failure struct {
 // IsDeployment reports whether the run changed the cluster and succeeded.
 func (r *Run) IsDeployment() bool { return r.Status == Success && !r.DryRun }
 
+// NotRunning is the cause of a gap that was no fault of the instance.
+const NotRunning = "Argosy was not running."
+
 // Gap is a time in which Argosy could not see an instance. Failed runs in it may be missing.
 type Gap struct {
 	Instance string     `json:"instance"`

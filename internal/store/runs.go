@@ -61,16 +61,21 @@ type RunQuery struct {
 // fleet's, newest first.
 const fewServices = 200
 
+func (s *Store) addServices(c *conditions, ids []int64) {
+	switch {
+	case len(ids) == 1:
+		c.add("service_id = %s", ids[0])
+	case len(ids) > fewServices && !s.postgres:
+		s.addIDs(c, "+service_id", ids) // the sign keeps SQLite off the index by service
+	default:
+		s.addIDs(c, "service_id", ids)
+	}
+}
+
 func (s *Store) runConditions(q RunQuery) conditions {
 	var c conditions
-	switch {
-	case q.All:
-	case len(q.Services) == 1:
-		c.add("service_id = %s", q.Services[0])
-	case len(q.Services) > fewServices && !s.postgres:
-		s.addIDs(&c, "+service_id", q.Services) // the sign keeps SQLite off the primary key
-	default:
-		s.addIDs(&c, "service_id", q.Services)
+	if !q.All {
+		s.addServices(&c, q.Services)
 	}
 	c.addPeriod("started_at", q.Since, q.Until)
 	c.addAnyOf("actor", q.Actors)
@@ -123,18 +128,10 @@ func (s *Store) Run(ctx context.Context, service *fleet.Service, number int) (*f
 // DeleteRunsBefore applies retention to runs that have ended, and to the gaps, actions and batches
 // that go with them.
 func (s *Store) DeleteRunsBefore(ctx context.Context, cutoff time.Time) error {
-	// In slices, so that discovery is never kept waiting for long.
-	done := errors.New("no more")
-	for {
-		err := s.write(ctx, func(tx *sql.Tx) error {
-			return changeRows(ctx, tx, done, `DELETE FROM runs WHERE (service_id, number) IN
-				(SELECT service_id, number FROM runs WHERE started_at < $1 AND result <> 'running' LIMIT 2000)`, cutoff.UnixMilli())
-		})
-		if errors.Is(err, done) {
-			break
-		} else if err != nil {
-			return err
-		}
+	err := s.deleteInSlices(ctx, `DELETE FROM runs WHERE (service_id, number) IN
+		(SELECT service_id, number FROM runs WHERE started_at < $1 AND result <> 'running' LIMIT 2000)`, cutoff)
+	if err != nil {
+		return err
 	}
 	for _, statement := range []string{
 		`DELETE FROM gaps WHERE to_at < $1`,
@@ -147,6 +144,19 @@ func (s *Store) DeleteRunsBefore(ctx context.Context, cutoff time.Time) error {
 		}
 	}
 	return nil
+}
+
+// deleteInSlices repeats a limited DELETE until it finds nothing, so that discovery never waits for long.
+func (s *Store) deleteInSlices(ctx context.Context, statement string, cutoff time.Time) error {
+	done := errors.New("no more")
+	for {
+		err := s.write(ctx, func(tx *sql.Tx) error { return changeRows(ctx, tx, done, statement, cutoff.UnixMilli()) })
+		if errors.Is(err, done) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
 }
 
 // CommitKey names a commit.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"hash/maphash"
+	"time"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -58,8 +59,9 @@ type ServiceWrite struct {
 	ResourceVersion uint64
 	State           ServiceState
 	// Gone marks the service deleted, after any State is written, and ends its open run.
-	Gone bool
-	Runs []fleet.Run // each number at most once
+	Gone   bool
+	Runs   []fleet.Run // each number at most once
+	Events []fleet.Event
 }
 
 // SaveServices writes observations, at most one for each service, in one transaction. Repeating it
@@ -80,6 +82,7 @@ func (s *Store) SaveServices(ctx context.Context, instance InstanceRevision, wri
 		}
 		defer upsert.Close()
 		var runs []ServiceRun
+		var events []fleet.Event
 		for _, write := range writes {
 			if write.State == (ServiceState{}) {
 				continue
@@ -93,8 +96,12 @@ func (s *Store) SaveServices(ctx context.Context, instance InstanceRevision, wri
 			for i := range write.Runs {
 				runs = append(runs, ServiceRun{ServiceID: id, Run: &write.Runs[i]})
 			}
+			for _, event := range write.Events {
+				event.ServiceID = id
+				events = append(events, event)
+			}
 		}
-		if err := s.saveRuns(ctx, tx, runs); err != nil {
+		if err := errors.Join(s.saveRuns(ctx, tx, runs), s.saveEvents(ctx, tx, events)); err != nil {
 			return err
 		}
 		for _, write := range writes {
@@ -129,10 +136,11 @@ func (s *Store) abandon(ctx context.Context, tx *sql.Tx, version int64, c condit
 		return err
 	}
 	var ended []ServiceRun
+	var events []fleet.Event
 	for _, service := range services {
-		if service.cursor.Open == nil && service.cursor.Awaiting == nil {
-			continue
-		}
+		event := service.cursor.Removal(time.Now())
+		event.ServiceID = service.id
+		events = append(events, event)
 		cursor, runs := fleet.Abandon(service.cursor)
 		for i := range runs {
 			ended = append(ended, ServiceRun{ServiceID: service.id, Run: &runs[i]})
@@ -141,7 +149,7 @@ func (s *Store) abandon(ctx context.Context, tx *sql.Tx, version int64, c condit
 			return err
 		}
 	}
-	return s.saveRuns(ctx, tx, ended)
+	return errors.Join(s.saveRuns(ctx, tx, ended), s.saveEvents(ctx, tx, events))
 }
 
 // UpdateMarks changes what people have put on a service. An error from change leaves it as it was.

@@ -1,0 +1,69 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+const (
+	// causeWait keeps a notice on time when Argo CD is slow to tell why.
+	causeWait    = 1500 * time.Millisecond
+	maxDiagnosed = 10
+)
+
+// diagnosed are the conditions whose cause takes a look inside the service.
+var diagnosed = []string{"degraded", "run-failed", "run-stuck", "restarting", "error-condition"}
+
+// annotate adds what someone who is paged needs: the cause, the run before it, a link, the owner and the runbook.
+func (a *Alerter) annotate(ctx context.Context, alerts []*fleet.Alert) {
+	ctx, cancel := context.WithTimeout(ctx, causeWait)
+	defer cancel()
+	var diagnoses sync.WaitGroup
+	defer diagnoses.Wait()
+	budget := maxDiagnosed
+	for _, alert := range alerts {
+		notes := alert.Annotations
+		notes["link"] = a.PublicURL + "/alerts"
+		service, found := a.index.ByID(fleet.Everything, alert.ServiceID)
+		if !found {
+			continue
+		}
+		notes["link"] = a.PublicURL + "/services/" + url.PathEscape(service.Instance) + "/" + url.PathEscape(service.AppNamespace) + "/" + url.PathEscape(service.Name)
+		for name, value := range map[string]string{"owner": service.Owner, "runbook_url": service.Runbook, "run": a.lastRun(ctx, &service)} {
+			if value != "" {
+				notes[name] = value
+			}
+		}
+		if !slices.Contains(diagnosed, alert.Labels["condition"]) {
+			continue
+		}
+		if service.Problem != nil {
+			notes["cause"] = service.Problem.Message
+		}
+		if budget--; budget >= 0 {
+			diagnoses.Go(func() {
+				if finding, err := a.Diagnose(ctx, service); err == nil && finding.Cause != fleet.CauseNone {
+					notes["cause"], notes["next_step"] = finding.Summary, finding.NextStep
+				}
+			})
+		}
+	}
+}
+
+func (a *Alerter) lastRun(ctx context.Context, service *fleet.Service) string {
+	if service.LastOperation == nil {
+		return ""
+	}
+	run, err := a.store.Run(context.WithoutCancel(ctx), service, service.LastOperation.Number)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("Run %d (%s, %s) of %s by %s at %s", run.Number, run.Kind, run.Result(), run.Revision, cmp.Or(run.Actor, "someone"), run.StartedAt.UTC().Format(time.RFC3339))
+}

@@ -1,0 +1,145 @@
+package alert
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+	"argosy.example/argosy/internal/text"
+)
+
+// notice is some alerts of one rule that started, ended or go on together.
+type notice struct {
+	alerts   []fleet.Alert
+	resolved bool
+	reminder bool
+	at       time.Time
+}
+
+func (n *notice) status() string {
+	if n.resolved {
+		return "resolved"
+	}
+	return "firing"
+}
+
+func (n *notice) headline(rule *Rule) string {
+	subject := n.alerts[0].Subject
+	if len(n.alerts) > 1 {
+		subject = fmt.Sprintf("%s and %d more", subject, len(n.alerts)-1)
+	}
+	return fmt.Sprintf("%s is %s for %s", rule.Name, n.status(), subject)
+}
+
+// messages gives a notice in the form of each of the rule's receivers.
+func (a *Alerter) messages(rule *Rule, n notice) (messages []store.Message) {
+	for i, receiver := range rule.Receivers {
+		if len(n.alerts) == 0 || (n.reminder && rule.When != heartbeat && receiver.Kind != "alertmanager") {
+			continue
+		}
+		var body any
+		switch receiver.Kind {
+		case "slack":
+			body = map[string]string{"text": n.slackText(rule)}
+		case "alertmanager":
+			body = n.wireAlerts(rule, true)
+		default:
+			body = n.webhookBody(rule, a.PublicURL)
+		}
+		encoded, _ := json.Marshal(body) // only strings and times
+		messages = append(messages, store.Message{
+			Parcel: store.Parcel{Receiver: receiver, Body: string(encoded)},
+			Delivery: fleet.Delivery{
+				Rule: rule.Name, Receiver: fmt.Sprintf("%s %d", receiver.Kind, i+1), Summary: n.headline(rule), CreatedAt: n.at,
+				State: fleet.DeliveryQueued, Reminder: n.reminder,
+			},
+		})
+	}
+	return messages
+}
+
+// wireAlert is an alert as Alertmanager takes it and as its webhook sends it.
+type wireAlert struct {
+	Status       string            `json:"status,omitempty"`
+	Labels       map[string]string `json:"labels"`
+	Annotations  map[string]string `json:"annotations"`
+	StartsAt     time.Time         `json:"startsAt"`
+	EndsAt       time.Time         `json:"endsAt"`
+	GeneratorURL string            `json:"generatorURL,omitempty"`
+	Fingerprint  string            `json:"fingerprint,omitempty"`
+}
+
+// alertmanagerPatience is how long an Alertmanager keeps an alert without a reminder. It outlasts a restart.
+const alertmanagerPatience = 15 * time.Minute
+
+func (n *notice) wireAlerts(rule *Rule, forAlertmanager bool) []wireAlert {
+	alerts := make([]wireAlert, len(n.alerts))
+	for i, alert := range n.alerts {
+		w := wireAlert{Labels: alert.Labels, Annotations: alert.Annotations, StartsAt: alert.Since, GeneratorURL: alert.Annotations["link"]}
+		switch {
+		case n.resolved:
+			w.EndsAt = n.at
+		case forAlertmanager && rule.When == heartbeat:
+			w.EndsAt = n.at.Add(3 * cmp.Or(rule.duration(), defaultHeartbeat))
+		case forAlertmanager:
+			w.EndsAt = n.at.Add(alertmanagerPatience)
+		}
+		if !forAlertmanager {
+			sum := sha256.Sum256(fmt.Append(nil, alert.Labels))
+			w.Status, w.Fingerprint = n.status(), hex.EncodeToString(sum[:8])
+		}
+		alerts[i] = w
+	}
+	return alerts
+}
+
+func (n *notice) webhookBody(rule *Rule, publicURL string) map[string]any {
+	common := func(of func(*fleet.Alert) map[string]string) map[string]string {
+		shared := maps.Clone(of(&n.alerts[0]))
+		for i := range n.alerts {
+			maps.DeleteFunc(shared, func(name, value string) bool { return of(&n.alerts[i])[name] != value })
+		}
+		return shared
+	}
+	return map[string]any{
+		"version": "4", "receiver": "argosy", "status": n.status(), "alerts": n.wireAlerts(rule, false), "truncatedAlerts": 0, "externalURL": publicURL,
+		"groupKey": fmt.Sprintf("{}:{alertname=%q}", rule.Name), "groupLabels": map[string]string{"alertname": rule.Name},
+		"commonLabels":      common(func(a *fleet.Alert) map[string]string { return a.Labels }),
+		"commonAnnotations": common(func(a *fleet.Alert) map[string]string { return a.Annotations }),
+	}
+}
+
+const slackAlerts = 10
+
+// slackSafe keeps people's text from becoming a mention or a link. Slack has no escape for its
+// other marks, so the text goes in a code span, where they mean nothing.
+func slackSafe(s string) string {
+	return "`" + strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'").Replace(text.Line(text.Shorten(s, 400))) + "`"
+}
+
+func (n *notice) slackText(rule *Rule) string {
+	lines := []string{map[bool]string{false: ":red_circle: ", true: ":white_check_mark: "}[n.resolved || rule.When == deployed] + slackSafe(n.headline(rule))}
+	for _, alert := range n.alerts[:min(len(n.alerts), slackAlerts)] {
+		notes := alert.Annotations
+		lines = append(lines, "• "+slackSafe(alert.Subject)+" <"+strings.ReplaceAll(notes["link"], "&", "&amp;")+"|Open in Argosy>")
+		if n.resolved {
+			continue
+		}
+		for _, note := range [][2]string{{"Cause", cmp.Or(notes["cause"], notes["summary"])}, {"Before it", notes["run"]}, {"Owner", notes["owner"]}, {"Runbook", notes["runbook_url"]}} {
+			if note[1] != "" {
+				lines = append(lines, "    "+note[0]+": "+slackSafe(note[1]))
+			}
+		}
+	}
+	if more := len(n.alerts) - slackAlerts; more > 0 {
+		lines = append(lines, fmt.Sprintf("…and %d more.", more))
+	}
+	return strings.Join(lines, "\n")
+}
