@@ -19,9 +19,6 @@ type Sources struct {
 	// PublicURL is where people find the console.
 	PublicURL string
 	Diagnose  func(context.Context, fleet.Service) (fleet.Finding, error)
-	// Restarts tells when a container of each service was last seen to restart.
-	Restarts func() map[int64]time.Time
-	Clusters func(context.Context) ([]Cluster, error)
 }
 
 // Alerter is safe for concurrent use.

@@ -36,23 +36,14 @@ type AlertCondition struct {
 	// A condition has one of these, unless the evaluator knows it by name. Each also gives the sentence to send.
 	ofService  func(*fleet.Service, *facts) (state, string)
 	ofInstance func(*fleet.Instance, *facts) (state, string)
-	ofCluster  func(*Cluster) (state, string)
-}
-
-// Cluster is how a cluster stands, for the conditions about clusters. Empty fields mean that all is well.
-type Cluster struct {
-	Name             string
-	AgentTrouble     string
-	ReconcileFailure string
-	// Unsure is set while an agent may still be on its way back to a server that has just started.
-	Unsure bool
+	ofCluster  func(*fleet.Cluster, *facts) (state, string)
 }
 
 // facts are what conditions know besides their subject.
 type facts struct {
 	now time.Time
-	// restartedAt is when a container of each service was last seen to restart.
-	restartedAt map[int64]time.Time
+	// restarted are the services of which a container was seen to restart within restartWindow.
+	restarted []int64
 	// vanished counts each instance's services that went within vanishWindow, and have not come back.
 	vanished map[string]int
 	// started is when this evaluator did.
@@ -63,8 +54,10 @@ const (
 	deployed  = "deployed"
 	heartbeat = "heartbeat"
 
-	restartWindow = 10 * time.Minute
+	restartWindow = 15 * time.Minute
 	vanishWindow  = time.Hour
+	// agentsReturnWithin is how long agents may take to find a server that has restarted.
+	agentsReturnWithin = 45 * time.Second
 	// Argo CD reconciles every application every three minutes by default.
 	stalledAfter = 10 * time.Minute
 )
@@ -85,13 +78,8 @@ var Conditions = []AlertCondition{
 		}
 		return holdsIf(s.Sync == fleet.OutOfSync), "It differs from Git."
 	}},
-	{Name: "restarting", Description: "A container restarted within the last 10 minutes.", ofService: func(s *fleet.Service, f *facts) (state, string) {
-		if f.now.Sub(f.restartedAt[s.ID]) < restartWindow {
-			return holds, "Its containers are restarting."
-		} else if f.now.Sub(f.started) < restartWindow { // restarts before the server's own are not known
-			return undecided, ""
-		}
-		return absent, ""
+	{Name: "restarting", Description: "A container restarted within the last 10 to 15 minutes.", ofService: func(s *fleet.Service, f *facts) (state, string) {
+		return holdsIf(slices.Contains(f.restarted, s.ID)), "Its containers are restarting."
 	}},
 	{Name: deployed, Description: "A run succeeded, and the service is healthy. It is sent once a run, and has no end."},
 	{Name: "auto-sync-paused", Description: "Someone has paused auto-sync through Argosy.", ForSeconds: 4 * 3600, Recommended: true, ofService: func(s *fleet.Service, _ *facts) (state, string) {
@@ -126,14 +114,22 @@ var Conditions = []AlertCondition{
 		lost := f.vanished[i.Name]
 		return unlessStale(i, lost > 0 && (i.Services == 0 || (lost >= 5 && 4*lost >= i.Services))), text.Count(lost, "service") + " vanished within an hour."
 	}},
-	{Name: "agent-down", Description: "A cluster's agent has gone.", ForSeconds: 120, Recommended: true, ofCluster: func(c *Cluster) (state, string) {
-		if c.AgentTrouble != "" && c.Unsure {
+	{Name: "agent-down", Description: "A cluster's agent has gone.", ForSeconds: 120, Recommended: true, ofCluster: func(c *fleet.Cluster, f *facts) (state, string) {
+		if c.Agent == nil || c.Agent.State != fleet.AgentLost {
+			return absent, ""
+		} else if f.now.Sub(f.started) < agentsReturnWithin {
 			return undecided, ""
 		}
-		return holdsIf(c.AgentTrouble != ""), c.AgentTrouble
+		return holds, "Its agent is no longer connected. Check the agent's pod, and its way to Argosy."
 	}},
-	{Name: "reconcile-failed", Description: "The last reconcile of a cluster failed.", Recommended: true, ofCluster: func(c *Cluster) (state, string) {
-		return holdsIf(c.ReconcileFailure != ""), c.ReconcileFailure
+	{Name: "reconcile-failed", Description: "The last reconcile of a cluster from Git failed.", Recommended: true, ofCluster: func(c *fleet.Cluster, _ *facts) (state, string) {
+		switch {
+		case c.Timeline == nil:
+			return absent, ""
+		case c.Timeline.Status == fleet.Running:
+			return undecided, ""
+		}
+		return holdsIf(c.Timeline.Status == fleet.Failed), "Its " + c.Timeline.Action + " failed. The cluster's page shows the step."
 	}},
 	{Name: heartbeat, Description: "Always fires, again and again, so that Argosy's own silence is noticed.", ForSeconds: 300},
 }

@@ -16,9 +16,7 @@ import (
 const (
 	tick = 250 * time.Millisecond
 	// restSurvey is how often an unchanged fleet is looked at, for the conditions that come with time.
-	restSurvey = 30 * time.Second
-	// clusterSurvey is that for rules about clusters, whose changes are not in the index's feed.
-	clusterSurvey = 2 * time.Second
+	restSurvey = 15 * time.Second
 	// An Alertmanager forgets an alert that is not repeated.
 	reminderInterval = 2 * time.Minute
 	defaultHeartbeat = 5 * time.Minute
@@ -32,7 +30,6 @@ type evaluator struct {
 	rules      map[string]*tracker
 	silences   []Silence
 	surveyedAt time.Time
-	clustersAt time.Time
 	changed    bool
 	// Deployments are read from the timeline, so that each is announced once whatever restarts.
 	read          int64
@@ -121,25 +118,17 @@ func (e *evaluator) load(ctx context.Context, now time.Time) error {
 func (e *evaluator) look(ctx context.Context, now time.Time) error {
 	rested := now.Sub(e.surveyedAt)
 	// A busy fleet is surveyed less often the more rules there are.
-	whole := rested >= restSurvey || (e.changed && rested >= min(time.Duration(len(e.rules))*20*time.Millisecond, time.Second))
-	due := map[string]*tracker{}
-	for name, t := range e.rules {
-		if condition := conditionNamed(t.rule.When); whole || (condition != nil && condition.ofCluster != nil && now.Sub(e.clustersAt) >= clusterSurvey) {
-			due[name] = t
+	if rested < restSurvey && (!e.changed || rested < min(time.Duration(len(e.rules))*20*time.Millisecond, time.Second)) {
+		return nil
+	}
+	if len(e.rules) > 0 {
+		s, err := e.survey(ctx, e.rules, e.started, now)
+		if err != nil {
+			return err
 		}
-	}
-	if len(due) == 0 {
-		return nil
-	}
-	s, err := e.survey(ctx, due, e.started, now)
-	if err != nil {
-		return err
-	}
-	for _, t := range due {
-		t.see(s.findings(t), now)
-	}
-	if e.clustersAt = now; !whole {
-		return nil
+		for _, t := range e.rules {
+			t.see(s.findings(t), now)
+		}
 	}
 	events, read, err := e.store.EventsAfter(ctx, e.read, fleet.EventDeployed)
 	if err != nil {

@@ -14,7 +14,7 @@ type survey struct {
 	facts
 	index     *index.Index
 	instances []fleet.Instance
-	clusters  []Cluster
+	clusters  []fleet.Cluster
 	stale     map[string]bool
 }
 
@@ -29,12 +29,12 @@ func (a *Alerter) survey(ctx context.Context, rules map[string]*tracker, started
 	}
 	var err error
 	if wanted["restarting"] {
-		s.restartedAt = a.Restarts()
-	}
-	if wanted["agent-down"] || wanted["reconcile-failed"] {
-		if s.clusters, err = a.Clusters(ctx); err != nil {
+		if s.restarted, err = a.store.Restarted(ctx, now.Add(-restartWindow)); err != nil {
 			return nil, err
 		}
+	}
+	if wanted["agent-down"] || wanted["reconcile-failed"] {
+		s.clusters = a.index.Clusters(fleet.Everything)
 	}
 	if wanted["services-vanished"] {
 		s.vanished, err = a.vanished(ctx, now)
@@ -76,8 +76,8 @@ func (s *survey) findings(t *tracker) map[string]finding {
 		}
 	case condition.ofCluster != nil:
 		for i := range s.clusters {
-			if cluster := &s.clusters[i]; within(rule.Filter.Cluster, cluster.Name) {
-				result, summary := condition.ofCluster(cluster)
+			if cluster := &s.clusters[i]; !cluster.Unmapped && within(rule.Filter.Cluster, cluster.Name) {
+				result, summary := condition.ofCluster(cluster, &s.facts)
 				about("cluster", cluster.Name, result, summary)
 			}
 		}

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -172,7 +173,8 @@ func (s *Server) audit(ctx context.Context, c *call) {
 	}
 	entry.At, entry.Actor = time.Now().UTC(), cmp.Or(c.Name, "anonymous")
 	entry.Target, entry.Message = text.Shorten(entry.Target, 500), text.Shorten(entry.Message, 2000)
-	if err := s.Store.Audit(context.WithoutCancel(ctx), entry); err != nil {
+	ctx = context.WithoutCancel(ctx)
+	if err := errors.Join(s.Store.Audit(ctx, entry), s.Observer.Note(ctx, entry)); err != nil {
 		slog.Error("Could not write to the audit log", "action", entry.Action, "actor", entry.Actor, "target", entry.Target, "result", entry.Result, "error", err)
 	}
 }

@@ -14,12 +14,14 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/inspect"
+	"argosy.example/argosy/internal/observe"
 	"argosy.example/argosy/internal/operate"
 	"argosy.example/argosy/internal/reach"
 	"argosy.example/argosy/internal/retain"
@@ -44,6 +46,8 @@ type Deps struct {
 	Reach     *reach.Clusters
 	Timelines *timeline.Keeper
 	Usage     *usage.History
+	Observer  *observe.Observer
+	Alerts    *alert.Alerter
 
 	// Console holds the console's files, or is nil in a build without them.
 	Console fs.FS
@@ -77,6 +81,8 @@ func New(deps Deps) *Server {
 	s.batchRoutes()
 	s.inspectRoutes()
 	s.retainedLogRoutes()
+	s.alertRoutes()
+	s.observeRoutes()
 	s.streamRoutes()
 	s.auditRoutes()
 	s.openAPIRoutes()

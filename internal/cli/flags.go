@@ -32,6 +32,11 @@ func parseDuration(value string) (time.Duration, error) {
 	return 0, errors.New("write a duration such as 30s, 5m, 2h, 7d or 12w")
 }
 
+// wholeSeconds rounds up, so that a short duration never becomes none.
+func (d *duration) wholeSeconds() int64 {
+	return int64((time.Duration(*d) + time.Second - 1) / time.Second)
+}
+
 func (d *duration) Type() string { return "duration" }
 
 func (d *duration) String() string {

@@ -23,6 +23,7 @@ func (a *App) rootCommand() *cobra.Command {
 		a.actionCommand(), a.waitCommand(), a.batchCommand(),
 	})
 	addGroup(root, "Look inside a service:", append(a.inspectCommands(), a.retainCommand()))
+	addGroup(root, "Observe:", []*cobra.Command{a.timelineCommand(), a.dashboardCommand(), a.alertCommand(), a.silenceCommand()})
 	addGroup(root, "Clusters from Git:", a.infraCommands())
 	addGroup(root, "Set up and administer:", []*cobra.Command{
 		a.serveCommand(), a.loginCommand(), a.instanceCommand(), a.clusterCommand(), a.agentCommand(), a.auditCommand(), a.demoCommand(),

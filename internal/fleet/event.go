@@ -82,7 +82,7 @@ func eventsOf(before *Cursor, seen *Observation, createdAt, now time.Time) []Eve
 		event := Event{Kind: EventRun, Run: run.Number, To: run.Result(), Warning: run.Result() == string(Failed)}
 		wasOpen := before.Open != nil && before.Open.Number == run.Number
 		if isNew := run.Number > before.LastNumber; (isNew && run.Status == Running) || ((isNew || wasOpen) && run.Status != Running) {
-			add(event, "Run %d %s", run.Number, describeRun(&run))
+			add(event, "%s", run.Describe())
 		}
 		if run.IsDeployment() && run.HealthAfter == Healthy && run.SecondsToHealthy != nil {
 			add(Event{Kind: EventDeployed, Run: run.Number, To: run.Revision}, "Run %d is deployed and healthy.", run.Number)
@@ -108,7 +108,10 @@ func eventsOf(before *Cursor, seen *Observation, createdAt, now time.Time) []Eve
 	return events
 }
 
-func describeRun(run *Run) string {
+// Describe says in a sentence how the run stands.
+func (r *Run) Describe() string { return fmt.Sprintf("Run %d %s", r.Number, outcomeWords(r)) }
+
+func outcomeWords(run *Run) string {
 	switch {
 	case run.Status == Running:
 		return "started."

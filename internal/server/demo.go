@@ -28,6 +28,7 @@ func (s *Server) openDemo(ctx context.Context) (*installation, error) {
 	}
 	i.start()
 	i.background.Go(i.retainDemoLogs)
+	i.background.Go(func() { i.inventDemoHistory(i.ctx) })
 	return i, nil
 }
 

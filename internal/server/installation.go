@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -55,6 +56,10 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i.joinClusters()
 	i.discovery = discovery.New(s, x, i.Connect)
 	i.History, i.Operator = history.New(s, x, i.Connect), operate.New(s, x, i.Connect, i.discovery.Offer)
+	i.joinObservers()
+	if public, err := url.Parse(options.PublicURL); err == nil {
+		i.BasePath = public.Path
+	}
 	if assets, built := console.Assets(); built {
 		i.Console = assets
 	}
@@ -67,6 +72,7 @@ func (i *installation) start() {
 	for _, work := range []func(context.Context){
 		i.Index.Follow,
 		i.discovery.Run,
+		i.observe,
 		i.tendClusters,
 		i.owned("batches", i.Operator.RunBatches),
 		i.owned("inspect", i.Inspect.Tend),
@@ -101,6 +107,9 @@ func (i *installation) keepHouse(ctx context.Context) {
 		var err error
 		if notes := i.Index.NotesToTend(now); len(notes) > 0 {
 			err = i.Store.TendNotes(ctx, notes, now)
+		}
+		if err == nil {
+			err = i.expireEvents(ctx, now)
 		}
 		if err == nil && i.options.RunRetention > 0 {
 			err = i.Store.DeleteRunsBefore(ctx, now.Add(-i.options.RunRetention))

@@ -28,7 +28,10 @@ type Options struct {
 	// RunRetention is how long runs are kept; 0 is for good.
 	RunRetention time.Duration
 	Logs         retain.Options
-	LookupEnv    func(string) (string, bool)
+	// EventRetention and CollectInterval have defaults for 0.
+	EventRetention, CollectInterval time.Duration
+	PublicURL                       string
+	LookupEnv                       func(string) (string, bool)
 }
 
 func (o *Options) getenv(name string) string {

@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"argosy.example/argosy/internal/fleet"
 )
 
 // shutdownGrace is how long requests under way may take to finish.
@@ -44,7 +47,10 @@ func Open(ctx context.Context, options Options) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) open(ctx context.Context) error {
+func (s *Server) open(ctx context.Context) (err error) {
+	if s.options.PublicURL, err = fleet.NormalizeURL(cmp.Or(s.options.PublicURL, s.URL)); err != nil {
+		return errors.New("--public-url must be an http:// or https:// address with no user, query or fragment")
+	}
 	token, made, err := s.options.adminToken()
 	if err != nil {
 		return err
@@ -65,7 +71,7 @@ func (s *Server) open(ctx context.Context) error {
 			i.close()
 			return err
 		}
-		s.SignInLink = s.URL + path
+		s.SignInLink = s.options.PublicURL + path
 	}
 	return nil
 }

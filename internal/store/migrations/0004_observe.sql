@@ -29,3 +29,16 @@ CREATE TABLE deliveries (
   sealed BYTEA NOT NULL
 );
 CREATE INDEX deliveries_by_state ON deliveries (state, queue, id);
+
+-- Sums over span seconds from at. Each measurement goes into a short span and a long one.
+CREATE TABLE samples (
+  service_id BIGINT NOT NULL,
+  span BIGINT NOT NULL,
+  at BIGINT NOT NULL,
+  restarts BIGINT NOT NULL,
+  measured BIGINT NOT NULL,
+  millicores BIGINT NOT NULL,
+  bytes BIGINT NOT NULL,
+  PRIMARY KEY (service_id, span, at)
+);
+CREATE INDEX samples_by_age ON samples (span, at);

@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/alert"
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/text"
+)
+
+func (a *App) alertCommand() *cobra.Command {
+	return parentCommand("alert", "Be told when something goes wrong",
+		a.alertAddCommand(), a.alertRecommendedCommand(), a.alertTestCommand(), a.alertRemoveCommand(),
+		listCommand(a, "list", "List the alert rules", "/alert-rules", []string{"NAME", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow),
+		listCommand(a, "conditions", "List what a rule can watch for", "/alert-conditions", []string{"CONDITION", "MEANING"},
+			func(c alert.AlertCondition) []string { return []string{c.Name, c.Description} }),
+		listCommand(a, "firing", "List the alerts that are firing", "/alerts", []string{"RULE", "SUBJECT", "FOR", "NOTIFIED", "CAUSE"}, func(f fleet.Alert) []string {
+			return []string{f.Rule, f.Subject, age(f.Since), yesNo(!f.NotifiedAt.IsZero()), text.Shorten(cmp.Or(f.Annotations["cause"], f.Annotations["summary"]), 100)}
+		}),
+		listCommand(a, "deliveries", "List the latest notices, and whether they arrived", "/deliveries", deliveryHeader, deliveryRow))
+}
+
+// listCommand makes a command that prints one of the API's lists.
+func listCommand[T any](a *App, name, short, path string, header []string, row func(T) []string) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
+	output := formatFlag(command)
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
+		items, err := client.Items[T](ctx, c, path, nil)
+		if err != nil {
+			return err
+		}
+		return printList(a, output, items, slices.Clone(header), row)
+	})
+}
+
+func ruleRow(r alert.Rule) []string {
+	var kinds []string
+	for _, receiver := range r.Receivers {
+		kinds = append(kinds, receiver.Kind)
+	}
+	scope, _ := url.QueryUnescape(client.FilterQuery(&r.Filter).Encode())
+	return []string{r.Name, r.When, (time.Duration(r.ForSeconds) * time.Second).String(), cmp.Or(scope, "everything"), strings.Join(kinds, ", ")}
+}
+
+var deliveryHeader = []string{"TIME", "RULE", "RECEIVER", "STATE", "ATTEMPTS", "NOTICE", "ERROR"}
+
+func deliveryRow(d fleet.Delivery) []string {
+	return []string{clock(d.CreatedAt), d.Rule, d.Receiver, d.State, strconv.Itoa(d.Attempts), d.Summary, d.Error}
+}
+
+// receiverFlags adds the flags that name receivers, and returns what reads them.
+func (a *App) receiverFlags(command *cobra.Command) func() ([]fleet.Receiver, error) {
+	flags := command.Flags()
+	webhooks := flags.StringArray("webhook", nil, "a URL that takes Alertmanager's webhook body; may be repeated")
+	slacks := flags.StringArray("slack", nil, "a Slack incoming webhook's URL")
+	alertmanagers := flags.StringArray("alertmanager", nil, "an Alertmanager's URL, with any USER:PASSWORD@")
+	secretFile := flags.String("signing-key-file", "", "a file with the key that signs webhooks, or - for standard input")
+	return func() (receivers []fleet.Receiver, err error) {
+		var secret string
+		if *secretFile != "" {
+			if secret, err = a.readInput(*secretFile); err != nil {
+				return nil, err
+			}
+		}
+		for _, url := range *webhooks {
+			receivers = append(receivers, fleet.Receiver{Kind: "webhook", URL: url, Secret: strings.TrimSpace(secret)})
+		}
+		for _, url := range *slacks {
+			receivers = append(receivers, fleet.Receiver{Kind: "slack", URL: url})
+		}
+		for _, url := range *alertmanagers {
+			receivers = append(receivers, fleet.Receiver{Kind: "alertmanager", URL: url})
+		}
+		return receivers, nil
+	}
+}
+
+func (a *App) alertAddCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "add NAME --when CONDITION", Short: "Add an alert rule",
+		Example: `  argosy alert add broken --when degraded --for 2m --type production --slack "$SLACK_URL"
+  argosy alert add drift --when out-of-sync --for 1h --preview`,
+		Args: cobra.ExactArgs(1),
+	}
+	output, filter, receivers := formatFlag(command), a.filterFlags(command), a.receiverFlags(command)
+	when := command.Flags().String("when", "", "the condition: "+strings.Join(alert.ConditionNames(), ", "))
+	preview := command.Flags().Bool("preview", false, "tell how often it would have fired last week, and add nothing")
+	var wait duration
+	command.Flags().Var(&wait, "for", "how long the condition must hold first; for heartbeat, how often it is sent")
+	_ = command.MarkFlagRequired("when")
+	_ = command.RegisterFlagCompletionFunc("when", cobra.FixedCompletions(alert.ConditionNames(), cobra.ShellCompDirectiveNoFileComp))
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) (err error) {
+		if err := alert.CheckCondition(*when); err != nil {
+			return usageError{err}
+		}
+		rule := alert.Rule{Name: args[0], When: *when, ForSeconds: wait.wholeSeconds(), Filter: *filter}
+		if rule.Receivers, err = receivers(); err != nil {
+			return err
+		}
+		if *preview {
+			return a.previewRule(ctx, c, output, rule)
+		}
+		if rule, err = client.Send[alert.Rule](ctx, c, http.MethodPost, "/alert-rules", rule); err != nil {
+			return err
+		}
+		if len(rule.Receivers) == 0 {
+			a.notef("It has no receiver, so its alerts show only in the console and in 'argosy alert firing'.")
+		}
+		return a.printResult(output, rule, "Added the rule %s.", rule.Name)
+	})
+	return command
+}
+
+func (a *App) previewRule(ctx context.Context, c *client.Client, output *format, rule alert.Rule) error {
+	preview, err := client.Send[alert.AlertPreview](ctx, c, http.MethodPost, "/alert-previews", rule)
+	switch {
+	case err != nil:
+		return err
+	case !preview.Known:
+		return a.printResult(output, preview, "Argosy keeps no record from which to replay %s.", rule.When)
+	}
+	return a.printResult(output, preview, "Last week it would have fired %s, about %s.", text.Count(preview.Alerts, "time"), text.Count(preview.Subjects, "subject"))
+}
+
+func (a *App) alertRecommendedCommand() *cobra.Command {
+	command := &cobra.Command{Use: "add-recommended", Short: "Add a sensible set of rules", Example: `  argosy alert add-recommended --alertmanager http://alertmanager:9093`, Args: cobra.NoArgs}
+	output, filter, receivers := formatFlag(command), a.filterFlags(command), a.receiverFlags(command)
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
+		request := api.RecommendedRules{Filter: *filter}
+		if request.Receivers, err = receivers(); err != nil {
+			return err
+		}
+		added, err := client.Send[api.List[alert.Rule]](ctx, c, http.MethodPost, "/alert-rule-sets", request)
+		if err != nil {
+			return err
+		}
+		return printList(a, output, added.Items, []string{"ADDED", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow)
+	})
+	return command
+}
+
+func (a *App) alertTestCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "test NAME", Short: "Send each of a rule's receivers a notice now", Example: "  argosy alert test broken",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/alert-rules"),
+	}
+	output := formatFlag(command)
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		sent, err := client.Send[api.List[fleet.Delivery]](ctx, c, http.MethodPost, "/alert-rules/"+url.PathEscape(args[0])+"/test", nil)
+		if err == nil {
+			err = printList(a, output, sent.Items, slices.Clone(deliveryHeader), deliveryRow)
+		}
+		for _, delivery := range sent.Items {
+			if err == nil && delivery.State != fleet.DeliverySent {
+				err = fleet.Errorf(fleet.Unavailable, "The notice did not reach %s. %s", delivery.Receiver, delivery.Error)
+			}
+		}
+		return err
+	})
+	return command
+}
+
+func (a *App) alertRemoveCommand() *cobra.Command {
+	return a.removeCommand("remove NAME", "Remove an alert rule", "/alert-rules")
+}
+
+// removeCommand makes a command that deletes one item of a list.
+func (a *App) removeCommand(use, short, path string) *cobra.Command {
+	command := &cobra.Command{Use: use, Aliases: []string{"rm"}, Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(path)}
+	output := formatFlag(command)
+	acceptYes(command)
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		if err := c.Do(ctx, http.MethodDelete, path+"/"+url.PathEscape(args[0]), nil, nil, nil); err != nil {
+			return err
+		}
+		return a.printResult(output, removed(args[0]), "Removed %s.", args[0])
+	})
+	return command
+}

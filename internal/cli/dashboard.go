@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/observe"
+)
+
+func (a *App) dashboardCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "dashboard [SERVICE]", Short: "Show health over time, and the delivery figures",
+		Example: "  argosy dashboard payments --period 24h\n  argosy dashboard --type production --period 12w -o json",
+		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: a.completeServices,
+	}
+	output, filter, length := formatFlag(command), a.filterFlags(command), duration(7*24*time.Hour)
+	command.Flags().Var(&length, "period", "how far back to look, such as 1h or 12w")
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		query := client.FilterQuery(filter)
+		query["service"], query["periodSeconds"] = args, []string{strconv.FormatInt(length.wholeSeconds(), 10)}
+		health, err := client.Get[observe.HealthHistory](ctx, c, "/dashboards/health", query)
+		if err != nil {
+			return err
+		}
+		delivery, err := client.Get[observe.DeliveryFigures](ctx, c, "/dashboards/delivery", query)
+		if err != nil {
+			return err
+		}
+		if output.isJSON() {
+			return a.printJSON(map[string]any{"health": health, "delivery": delivery})
+		}
+		return printTable(a.Out, dashboardFacts(&health, &delivery))
+	})
+	return command
+}
+
+func percent(share *float64) string {
+	if share == nil {
+		return "unknown"
+	}
+	return strconv.FormatFloat(100**share, 'f', 2, 64) + "%"
+}
+
+func dashboardFacts(health *observe.HealthHistory, delivery *observe.DeliveryFigures) (f facts) {
+	var band strings.Builder
+	for _, bucket := range health.Buckets {
+		switch {
+		case bucket.Degraded > 0:
+			band.WriteByte('X')
+		case bucket.Unknown > 0:
+			band.WriteByte('?')
+		case bucket.Progressing > 0:
+			band.WriteByte('~')
+		case bucket.Healthy > 0:
+			band.WriteByte('=')
+		default:
+			band.WriteByte(' ')
+		}
+	}
+	f.add("Since", clock(health.From))
+	f.add("Health", "["+band.String()+"]  = healthy, ~ progressing, X degraded, ? unknown")
+	f.add("Availability", percent(health.Availability)+" of known time was neither Degraded nor Missing; "+percent(&health.Unknown)+" of all time is unknown")
+	f.add("Restarts", strconv.FormatInt(health.Restarts, 10))
+	f.add("Deployments", fmt.Sprintf("%d runs succeeded, %.1f a day", delivery.Deployments, delivery.DeploymentsPerDay))
+	f.add("Change failure rate", fmt.Sprintf("%s: %d of %d syncs failed, left the service Degraded, or were rolled back", percent(delivery.ChangeFailureRate), delivery.FailedChanges, delivery.Changes))
+	if seconds := delivery.SecondsToRecover; seconds != nil {
+		f.add("Time to recover", fmt.Sprintf("%s, the median of %d; %d not yet recovered", time.Duration(*seconds)*time.Second, delivery.Recoveries, delivery.Unrecovered))
+	}
+	return f
+}

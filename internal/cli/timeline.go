@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/observe"
+)
+
+func (a *App) timelineCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "timeline [SERVICE]", Short: "List what happened to a service, an environment or the fleet, newest first",
+		Example: "  argosy timeline --type production --since 30m\n  argosy timeline payments --kind spec,action --text auto-sync",
+		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: a.completeServices,
+	}
+	output, filter, when, flags := formatFlag(command), a.filterFlags(command), periodFlags(command), command.Flags()
+	kinds := flags.StringSlice("kind", nil, "only these kinds: "+strings.Join(fleet.EventKinds, ", "))
+	words := flags.StringArray("text", nil, "only events with these words in their message")
+	limit := flags.Int("limit", 0, "at most this many (default: all)")
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
+		query := when.addTo(client.FilterQuery(filter))
+		query["kind"], query["text"], query["service"] = *kinds, []string{strings.Join(*words, " ")}, args
+		events, err := client.Pages[observe.TimelineEvent](ctx, c, "/timeline", query, *limit)
+		if err != nil {
+			return err
+		}
+		return printList(a, output, events, []string{"TIME", "KIND", "SERVICE", "CLUSTER", "ACTOR", "MESSAGE"}, func(e observe.TimelineEvent) []string {
+			var name string
+			if e.Service != nil {
+				name = shortName(*e.Service)
+			}
+			return []string{clock(e.At), e.Kind, name, e.Cluster, e.Actor, e.Message}
+		})
+	})
+}

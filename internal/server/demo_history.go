@@ -1,0 +1,77 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/store"
+)
+
+// inventDemoHistory gives the demo's imported runs the weeks of events and samples that would have
+// gone with them, and adds the sensible alert rules.
+func (i *installation) inventDemoHistory(ctx context.Context) {
+	err := i.Index.Until(ctx, func() (bool, error) {
+		return !slices.ContainsFunc(i.Index.InstanceRows(), func(row store.InstanceRow) bool { return !row.Current }), nil
+	})
+	if err == nil {
+		_, err = i.Alerts.AddRecommended(ctx, index.Filter{}, nil)
+	}
+	now := time.Now()
+	for _, service := range i.Index.Select(fleet.Everything, &index.Filter{}) {
+		var runs []store.ServiceRun
+		if err == nil {
+			runs, err = i.Store.Runs(ctx, store.RunQuery{Services: []int64{service.ID}, Until: now.Add(-time.Minute), Limit: 20})
+		}
+		if err == nil && len(runs) > 0 {
+			if err = i.Store.AddEvents(ctx, demoEvents(service, runs)...); err == nil {
+				err = i.Store.AddSamples(ctx, demoSamples(service.ID, runs[len(runs)-1].StartedAt, now)...)
+			}
+		}
+	}
+	if err != nil && ctx.Err() == nil {
+		slog.Warn("The demo has no history", "error", err)
+	}
+}
+
+func demoEvents(service *fleet.Service, runs []store.ServiceRun) (events []fleet.Event) {
+	health := ""
+	turn := func(at time.Time, to string) {
+		event := fleet.Event{ServiceID: service.ID, At: at, Kind: fleet.EventHealth, From: health, To: to, Warning: to == fleet.Degraded, Message: fmt.Sprintf("Health went from %s to %s.", health, to)}
+		if health == "" {
+			event.Kind, event.Message = fleet.EventService, "The application appeared."
+		}
+		events, health = append(events, event), to
+	}
+	for n, run := range slices.Backward(runs) {
+		events = append(events, fleet.Event{
+			ServiceID: service.ID, At: run.StartedAt, Kind: fleet.EventRun, Run: run.Number, To: run.Result(), Warning: run.Status == fleet.Failed, Message: run.Describe(),
+		})
+		turn(run.StartedAt.Add(time.Second), fleet.Progressing)
+		settled := run.StartedAt.Add(40 * time.Second)
+		if n > 0 && (service.ID+int64(n))%9 == 0 && runs[n-1].StartedAt.Sub(run.StartedAt) > 4*time.Hour {
+			turn(settled, fleet.Degraded)
+			settled = settled.Add(time.Duration(20+service.ID%7*25) * time.Minute)
+		}
+		if n > 0 {
+			turn(settled, fleet.Healthy)
+		} else if service.Health != fleet.Progressing {
+			turn(settled, service.Health)
+		}
+	}
+	return events
+}
+
+func demoSamples(id int64, since, now time.Time) (samples []store.Sample) {
+	for ago := store.FineSpan; now.Add(-ago).After(since) && len(samples) < 70; ago += min(max(store.FineSpan, ago/4), 12*time.Hour) {
+		at := now.Add(-ago)
+		load := 1 + 0.35*math.Sin(float64(at.Hour()+int(id))/24*2*math.Pi)
+		samples = append(samples, store.Sample{ServiceID: id, At: at, Measured: 1, Millicores: int64(load * float64(40+id%9*25)), Bytes: int64((3 + load) * float64(30+id%5*12) * (1 << 20))})
+	}
+	return samples
+}

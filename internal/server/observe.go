@@ -1,0 +1,43 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"argosy.example/argosy/internal/alert"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/observe"
+)
+
+func (i *installation) joinObservers() {
+	i.Observer = observe.New(i.Store, i.Index)
+	i.Alerts = alert.New(i.Store, i.Index, alert.Sources{PublicURL: i.options.PublicURL, Diagnose: func(ctx context.Context, service fleet.Service) (fleet.Finding, error) {
+		subject, err := i.Inspect.Subject(service)
+		if err != nil {
+			return fleet.Finding{}, err
+		}
+		diagnosis, err := subject.Diagnose(ctx, false)
+		return diagnosis.Finding, err
+	}})
+}
+
+// observe runs the background work of alerts, events and dashboards.
+func (i *installation) observe(ctx context.Context) {
+	var running sync.WaitGroup
+	for _, work := range []func(context.Context){
+		i.owned("alerts", i.Alerts.Evaluate),
+		i.owned("deliveries", i.Alerts.Deliver),
+		i.owned("collect", func(ctx context.Context) {
+			i.Observer.Collect(ctx, i.Inspect, cmp.Or(i.options.CollectInterval, observe.CollectInterval))
+		}),
+	} {
+		running.Go(func() { work(ctx) })
+	}
+	running.Wait()
+}
+
+func (i *installation) expireEvents(ctx context.Context, now time.Time) error {
+	return i.Observer.Expire(ctx, now, cmp.Or(i.options.EventRetention, observe.DefaultRetention))
+}
