@@ -1,6 +1,7 @@
 import { Button, Group, Textarea } from "@mantine/core";
 import { IconPencil } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
 import { refreshTopics } from "~/api/queryClient";
@@ -41,11 +42,16 @@ export default function EnvironmentPage() {
       }
       description={environment && <Note environment={environment} />}
       actions={
-        environment &&
-        may("operate") && (
-          <Button leftSection={<IconPencil size={14} />} onClick={() => setEditing(true)}>
-            Edit details
-          </Button>
+        environment && (
+          <>
+            <Button renderRoot={(props) => <Link to="/timeline" search={{ environmentId: id }} {...props} />}>Timeline</Button>
+            <Button renderRoot={(props) => <Link to="/dashboard" search={{ environmentId: id }} {...props} />}>Dashboard</Button>
+            {may("operate") && (
+              <Button leftSection={<IconPencil size={14} />} onClick={() => setEditing(true)}>
+                Edit details
+              </Button>
+            )}
+          </>
         )
       }
     >

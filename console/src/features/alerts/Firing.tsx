@@ -1,0 +1,80 @@
+import { Button } from "@mantine/core";
+import { IconBellCheck, IconBellOff, IconBellRinging } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useState } from "react";
+import { useRights } from "~/api/session";
+import type { Schemas } from "~/api/types";
+import { Panel } from "~/ui/Page";
+import { Row, Rows } from "~/ui/Rows";
+import { Empty, Loaded } from "~/ui/States";
+import { Mark, Tag } from "~/ui/Status";
+import { Elapsed } from "~/ui/Time";
+import { alertsQuery } from "./queries";
+import { SilenceDialog } from "./Silences";
+
+const mostShown = 200;
+
+export function Firing() {
+  const may = useRights();
+  const [silencing, setSilencing] = useState<Schemas["Alert"]>();
+  return (
+    <Loaded query={useQuery(alertsQuery)}>
+      {({ items }) => (
+        <Panel title="Firing" note={items.length > mostShown ? `${mostShown} of ${items.length}` : items.length} flush>
+          {items.length === 0 ? (
+            <Empty icon={IconBellCheck} title="No alert is firing">
+              Only what a rule watches for shows here.
+            </Empty>
+          ) : (
+            <Rows aria-label="Firing alerts">
+              {items.slice(0, mostShown).map((alert) => (
+                <Row
+                  key={`${alert.rule} ${alert.subject}`}
+                  icon={
+                    <Mark
+                      iconOnly
+                      look={
+                        alert.notifiedAt
+                          ? { label: "Firing", tone: "bad", icon: IconBellRinging }
+                          : { label: "Silenced", tone: "neutral", icon: IconBellOff }
+                      }
+                    />
+                  }
+                  title={
+                    <>
+                      {alert.serviceId ? (
+                        <Link className="strong" to={`/services/${alert.subject}` as string}>
+                          {alert.labels.service}
+                        </Link>
+                      ) : (
+                        <span className="strong">{alert.subject}</span>
+                      )}
+                      <span className="muted">{alert.serviceId && alert.labels.cluster}</span>
+                      <Tag>{alert.rule}</Tag>
+                    </>
+                  }
+                  end={
+                    <>
+                      <span className="muted">
+                        for <Elapsed since={alert.since} />
+                      </span>
+                      {may("operate") && (
+                        <Button h={26} fz="xs" ml="sm" onClick={() => setSilencing(alert)}>
+                          Silence
+                        </Button>
+                      )}
+                    </>
+                  }
+                >
+                  {alert.annotations.cause ?? alert.annotations.summary}
+                </Row>
+              ))}
+            </Rows>
+          )}
+          {silencing && <SilenceDialog about={silencing} onClose={() => setSilencing(undefined)} />}
+        </Panel>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,138 @@
+import { Group, NativeSelect, NumberInput, PasswordInput, TextInput } from "@mantine/core";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { facetsQuery } from "~/api/fleet";
+import type { Schemas } from "~/api/types";
+import { facets } from "~/features/services/filters";
+import { plural } from "~/lib/format";
+import { Dialog } from "~/ui/Dialog";
+import { FilterMenu } from "~/ui/FilterMenu";
+import { Notice } from "~/ui/Notice";
+import { conditionsQuery, useAlertChange } from "./queries";
+
+type Kind = Schemas["Receiver"]["kind"];
+
+const kinds: { value: Kind; label: string }[] = [
+  { value: "slack", label: "Slack" },
+  { value: "alertmanager", label: "Alertmanager" },
+  { value: "webhook", label: "Webhook" },
+];
+
+/** Adds one rule or, with `set`, the sensible set. */
+export function RuleDialog({ set, onClose }: { set: boolean; onClose: () => void }) {
+  const conditions = useQuery(conditionsQuery).data?.items ?? [];
+  const [name, setName] = useState("");
+  const [when, setWhen] = useState("degraded");
+  const [minutes, setMinutes] = useState<number | string>(2);
+  const [filter, setFilter] = useState<Record<string, string[]>>({});
+  const [receiver, setReceiver] = useState({ kind: "slack" as Kind, url: "", secret: "" });
+  const rule = { name, when, filter, forSeconds: Math.round(Number(minutes) * 60) };
+  const receivers = receiver.url.trim() ? [receiver] : [];
+  const add = useAlertChange(
+    () =>
+      set
+        ? answer(api.POST("/alert-rule-sets", { body: { filter, receivers } }))
+        : answer(api.POST("/alert-rules", { body: { ...rule, name: name || when, receivers } })),
+    onClose,
+  );
+  const recommended = conditions.filter((condition) => condition.recommended).map(({ name }) => name);
+  return (
+    <Dialog
+      title={set ? "Add the sensible set" : "Add a rule"}
+      submitLabel="Add"
+      size={560}
+      request={add}
+      onSubmit={add.mutate}
+      onClose={onClose}
+    >
+      {set ? (
+        <p>A rule for each of: {recommended.join(", ")}.</p>
+      ) : (
+        <>
+          <NativeSelect
+            label="When"
+            description={conditions.find(({ name }) => name === when)?.description}
+            data={conditions.map(({ name }) => name)}
+            value={when}
+            onChange={({ currentTarget: { value } }) => {
+              setWhen(value);
+              setMinutes((conditions.find(({ name }) => name === value)?.forSeconds ?? 0) / 60);
+            }}
+          />
+          <Group grow>
+            <TextInput label="Name" placeholder={when} value={name} onChange={(e) => setName(e.currentTarget.value)} />
+            <NumberInput label="For, in minutes" min={0} hideControls value={minutes} onChange={setMinutes} />
+          </Group>
+        </>
+      )}
+      <Scope filter={filter} onChange={setFilter} />
+      {!set && <Preview rule={{ ...rule, name: "" }} />}
+      <Group align="flex-start" wrap="nowrap">
+        <NativeSelect
+          label="Send to"
+          data={kinds}
+          value={receiver.kind}
+          onChange={(e) => setReceiver({ ...receiver, kind: e.currentTarget.value as Kind })}
+        />
+        <TextInput
+          flex={1}
+          label="URL"
+          autoComplete="off"
+          placeholder="Empty shows alerts only here"
+          value={receiver.url}
+          onChange={(e) => setReceiver({ ...receiver, url: e.currentTarget.value })}
+        />
+      </Group>
+      {receiver.kind === "webhook" && (
+        <PasswordInput
+          label="Signing key (optional)"
+          autoComplete="off"
+          value={receiver.secret}
+          onChange={(e) => setReceiver({ ...receiver, secret: e.currentTarget.value })}
+        />
+      )}
+    </Dialog>
+  );
+}
+
+type Filter = Record<string, string[]>;
+
+function Scope({ filter, onChange }: { filter: Filter; onChange: (filter: Filter) => void }) {
+  const values = useQuery(facetsQuery({})).data?.facets ?? {};
+  return (
+    <Group gap={6} role="group" aria-label="Scope">
+      {facets
+        .filter(({ name }) => name !== "status" && values[name]?.length)
+        .map(({ name, label }) => (
+          <FilterMenu
+            key={name}
+            label={label}
+            options={values[name] ?? []}
+            selected={filter[name] ?? []}
+            onChange={(chosen) => {
+              const { [name]: _, ...others } = filter;
+              onChange(chosen.length > 0 ? { ...others, [name]: chosen } : others);
+            }}
+          />
+        ))}
+    </Group>
+  );
+}
+
+function Preview({ rule }: { rule: Schemas["Rule"] }) {
+  const { data } = useQuery({
+    queryKey: ["alert-preview", rule],
+    queryFn: ({ signal }) => answer(api.POST("/alert-previews", { body: rule, signal })),
+    placeholderData: keepPreviousData,
+  });
+  return (
+    data && (
+      <Notice role="status">
+        {data.known
+          ? `Last week this would have fired ${plural(data.alerts, "time")}.`
+          : "Argosy keeps no record from which to replay this condition."}
+      </Notice>
+    )
+  );
+}

@@ -1,0 +1,115 @@
+import { Button, Group } from "@mantine/core";
+import { IconBellPlus } from "@tabler/icons-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import type { Schemas } from "~/api/types";
+import { formatDuration } from "~/lib/format";
+import { notify, notifyFailure } from "~/lib/notify";
+import { Dialog } from "~/ui/Dialog";
+import { Panel } from "~/ui/Page";
+import { Empty, Loaded } from "~/ui/States";
+import { Table } from "~/ui/Table";
+import { rulesQuery, useAlertChange } from "./queries";
+import { RuleDialog } from "./RuleDialog";
+
+type Rule = Schemas["Rule"];
+
+const scopeOf = ({ filter = {} }: Rule) =>
+  Object.entries(filter)
+    .map(([name, value]) => `${name}: ${[value].flat().join(", ")}`)
+    .join("; ") || "Everything";
+
+export function Rules() {
+  const [adding, setAdding] = useState<"one" | "set">();
+  const [removing, setRemoving] = useState<string>();
+  const buttons = (
+    <Group gap="xs">
+      <Button onClick={() => setAdding("set")}>Add the sensible set</Button>
+      <Button variant="filled" onClick={() => setAdding("one")}>
+        Add a rule
+      </Button>
+    </Group>
+  );
+  return (
+    <Loaded query={useQuery(rulesQuery)}>
+      {({ items }) => (
+        <Panel title="Rules" note={items.length} actions={items.length > 0 && buttons} flush>
+          {items.length === 0 ? (
+            <Empty icon={IconBellPlus} title="No rules yet" action={buttons}>
+              The sensible set covers failing services and runs, dead instances and expiring tokens.
+            </Empty>
+          ) : (
+            <Table label="Alert rules" minWidth={760}>
+              <thead>
+                <tr>
+                  <th>Name</th>
+                  <th>When</th>
+                  <th>For</th>
+                  <th>Scope</th>
+                  <th>Receivers</th>
+                  <th style={{ width: 160 }}>Actions</th>
+                </tr>
+              </thead>
+              <tbody>
+                {items.map((rule) => (
+                  <RuleRow key={rule.name} rule={rule} onRemove={() => setRemoving(rule.name)} />
+                ))}
+              </tbody>
+            </Table>
+          )}
+          {adding && <RuleDialog set={adding === "set"} onClose={() => setAdding(undefined)} />}
+          {removing && <RemoveDialog name={removing} onClose={() => setRemoving(undefined)} />}
+        </Panel>
+      )}
+    </Loaded>
+  );
+}
+
+function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
+  const { name, when, forSeconds, receivers = [] } = rule;
+  const test = useMutation({
+    mutationFn: async () => {
+      const { items } = await answer(api.POST("/alert-rules/{name}/test", { params: { path: { name } } }));
+      const failed = items.find(({ error }) => error);
+      if (failed) throw new Error(`${failed.receiver}: ${failed.error}`);
+    },
+    onSuccess: () => notify(`Each receiver of ${name} took the test notice.`),
+    onError: (error) => notifyFailure("The test notice did not arrive", error),
+  });
+  return (
+    <tr>
+      <td className="strong">{name}</td>
+      <td>
+        <code>{when}</code>
+      </td>
+      <td className="numeric">{forSeconds ? formatDuration(forSeconds) : "At once"}</td>
+      <td className="wrap">{scopeOf(rule)}</td>
+      <td>{receivers.map(({ kind }) => kind).join(", ") || <span className="muted">Only this page</span>}</td>
+      <td>
+        <Group gap={6} wrap="nowrap">
+          <Button h={26} fz="xs" aria-label={`Remove ${name}`} onClick={onRemove}>
+            Remove
+          </Button>
+          {receivers.length > 0 && (
+            <Button h={26} fz="xs" aria-label={`Test ${name}`} loading={test.isPending} onClick={() => test.mutate()}>
+              Test
+            </Button>
+          )}
+        </Group>
+      </td>
+    </tr>
+  );
+}
+
+function RemoveDialog({ name, onClose }: { name: string; onClose: () => void }) {
+  const remove = useAlertChange(
+    () => answer(api.DELETE("/alert-rules/{name}", { params: { path: { name } } })),
+    onClose,
+  );
+  return (
+    <Dialog title={`Remove ${name}?`} submitLabel="Remove" danger request={remove} onSubmit={remove.mutate} onClose={onClose}>
+      <p>Its receivers are forgotten, and get no all-clear for alerts that are firing now.</p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,88 @@
+import { Button, NativeSelect, TextInput } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import { useRights } from "~/api/session";
+import { formatMoment } from "~/lib/format";
+import { Dialog } from "~/ui/Dialog";
+import { Refusal } from "~/ui/Notice";
+import { Panel } from "~/ui/Page";
+import { Row, Rows } from "~/ui/Rows";
+import { Loaded } from "~/ui/States";
+import { Tag } from "~/ui/Status";
+import { silencesQuery, useAlertChange } from "./queries";
+
+export function Silences() {
+  const operator = useRights()("operate");
+  const [adding, setAdding] = useState(false);
+  const end = useAlertChange((id: string) => answer(api.DELETE("/silences/{id}", { params: { path: { id } } })));
+  return (
+    <Loaded query={useQuery(silencesQuery)} rows={2}>
+      {({ items }) => (
+        <Panel
+          title="Silences"
+          note={items.length}
+          flush={items.length > 0}
+          actions={operator && <Button onClick={() => setAdding(true)}>Add a silence</Button>}
+        >
+          <Refusal error={end.error} />
+          {items.length === 0 && <p className="muted">Nothing is silenced.</p>}
+          {items.length > 0 && (
+            <Rows aria-label="Silences">
+              {items.map(({ id = "", subject, rule, author, until, reason }) => (
+                <Row
+                  key={id}
+                  title={
+                    <>
+                      <span className="strong">{subject ?? "Everything"}</span>
+                      <Tag>{rule ?? "any rule"}</Tag>
+                    </>
+                  }
+                  end={
+                    operator && (
+                      <Button h={26} fz="xs" onClick={() => end.mutate(id)}>
+                        End now
+                      </Button>
+                    )
+                  }
+                >
+                  By {author}, until {formatMoment(until)}. {reason}
+                </Row>
+              ))}
+            </Rows>
+          )}
+          {adding && <SilenceDialog about={{ rule: "", subject: "" }} onClose={() => setAdding(false)} />}
+        </Panel>
+      )}
+    </Loaded>
+  );
+}
+
+const lengths = [
+  { value: "1", label: "1 hour" },
+  { value: "4", label: "4 hours" },
+  { value: "24", label: "1 day" },
+  { value: "168", label: "1 week" },
+];
+
+export function SilenceDialog({ about, onClose }: { about: { rule: string; subject: string }; onClose: () => void }) {
+  const [draft, setDraft] = useState({ rule: about.rule, subject: about.subject, reason: "", hours: "1" });
+  const field = (name: keyof typeof draft) => ({
+    value: draft[name],
+    onChange: ({ currentTarget }: { currentTarget: { value: string } }) =>
+      setDraft({ ...draft, [name]: currentTarget.value }),
+  });
+  const add = useAlertChange(() => {
+    const { hours, ...silence } = draft;
+    const until = new Date(Date.now() + Number(hours) * 3_600_000).toISOString();
+    return answer(api.POST("/silences", { body: { ...silence, until } }));
+  }, onClose);
+  return (
+    <Dialog title="Silence alerts" submitLabel="Silence" request={add} onSubmit={add.mutate} onClose={onClose}>
+      <TextInput label="Service" description="Or “instance NAME” or “cluster NAME”. Empty is all." {...field("subject")} />
+      <TextInput label="Rule" description="Empty is any rule." {...field("rule")} />
+      <NativeSelect label="For" data={lengths} {...field("hours")} />
+      <TextInput label="Reason" data-autofocus {...field("reason")} />
+    </Dialog>
+  );
+}

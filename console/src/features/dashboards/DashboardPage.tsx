@@ -1,0 +1,26 @@
+import { useQuery } from "@tanstack/react-query";
+import { environmentsQuery } from "~/api/fleet";
+import { PlaceFilters, readPlaces } from "~/features/services/PlaceFilters";
+import { useUrlState } from "~/lib/url";
+import { Page } from "~/ui/Page";
+import { Dashboard } from "./Dashboard";
+
+export default function DashboardPage() {
+  const [params] = useUrlState();
+  const environmentId = params.getAll("environmentId");
+  const environment = useQuery({ ...environmentsQuery, enabled: environmentId.length > 0 }).data?.items.find(({ id }) =>
+    environmentId.includes(id),
+  );
+  return (
+    <Page
+      title="Dashboard"
+      description={
+        environment
+          ? `How ${environment.namespace} on ${environment.cluster} has fared.`
+          : "How the fleet has fared. Time that Argosy could not see is unknown, never healthy."
+      }
+    >
+      <Dashboard about={{ ...readPlaces(params), environmentId }}>{!environment && <PlaceFilters />}</Dashboard>
+    </Page>
+  );
+}

@@ -1,0 +1,7 @@
+import { serviceRef } from "~/api/fleet";
+import type { Service } from "~/api/types";
+import { Dashboard } from "./Dashboard";
+
+export default function DashboardTab({ service }: { service: Service }) {
+  return <Dashboard about={{ service: serviceRef(service) }} />;
+}

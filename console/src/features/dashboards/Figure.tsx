@@ -1,0 +1,20 @@
+import type { ReactNode } from "react";
+import classes from "./Dashboard.module.css";
+
+export const percent = (share: number | undefined, digits = 1) =>
+  share === undefined ? "Unknown" : `${Number((share * 100).toFixed(digits))}%`;
+
+export function Figures({ children }: { children: ReactNode }) {
+  return <dl className={classes.figures}>{children}</dl>;
+}
+
+/** A number, with its definition beneath it. */
+export function Figure({ name, value, children }: { name: string; value: string; children: ReactNode }) {
+  return (
+    <div>
+      <dt className="muted">{name}</dt>
+      <dd className={classes.value}>{value}</dd>
+      <dd className={classes.definition}>{children}</dd>
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+import type { Schemas } from "~/api/types";
+import { formatMoment, formatNumber } from "~/lib/format";
+import { Panel } from "~/ui/Page";
+import classes from "./Dashboard.module.css";
+import { Figure, Figures, percent } from "./Figure";
+
+type History = Schemas["HealthHistory"];
+type Bucket = Schemas["HealthBucket"];
+
+const parts = [
+  ["degradedSeconds", "Degraded or Missing"],
+  ["progressingSeconds", "Progressing or Suspended"],
+  ["healthySeconds", "Healthy"],
+  ["unknownSeconds", "Unknown"],
+] as const;
+
+const mebibytes = (bytes: number) => `${formatNumber(Math.round(bytes / 2 ** 20))} MiB`;
+const millicores = (value: number) => `${formatNumber(Math.round(value))}m`;
+
+export function Health({ history }: { history: History }) {
+  const [from, to] = [Date.parse(history.from), Date.parse(history.to)];
+  const slots = history.buckets.map((bucket, i) => ({
+    bucket,
+    at: formatMoment(new Date(from + ((to - from) * i) / history.buckets.length).toISOString()),
+  }));
+  const unmeasured = "Not measured: Argosy has no way into the cluster.";
+  return (
+    <Panel title="Health">
+      <Figures>
+        <Figure name="Availability" value={percent(history.availability, 2)}>
+          The share of known time that was neither Degraded nor Missing.
+        </Figure>
+        <Figure name="Unknown time" value={percent(history.unknownShare)}>
+          Before Argosy first looked, or while it could not see. It counts neither way.
+        </Figure>
+        <Figure name="Restarts" value={formatNumber(history.restarts)}>
+          Of containers, counted while a service is unhealthy or has just changed.
+        </Figure>
+      </Figures>
+      <div className={classes.chart}>
+        <span className="muted">Health</span>
+        <div className={classes.bars} role="img" aria-label={`Health over time: ${percent(history.availability, 2)}`}>
+          {slots.map(({ bucket, at }) => (
+            <Stack key={at} bucket={bucket} at={at} />
+          ))}
+        </div>
+        <span className="muted">Runs</span>
+        <div className={classes.marks} role="img" aria-label={`${history.runs.length} runs`}>
+          {history.runs.map((run) => (
+            <i
+              key={run.service + run.number + run.at}
+              data-failed={run.result === "failed" || undefined}
+              title={`${run.service}, run ${run.number}: ${run.result}, ${formatMoment(run.at)}`}
+              style={{ left: `${(100 * (Date.parse(run.at) - from)) / (to - from)}%` }}
+            />
+          ))}
+        </div>
+        <Series name="Restarts" slots={slots} of={(b) => b.restarts || undefined} format={formatNumber} empty="None." />
+        <Series name="CPU" slots={slots} of={(b) => b.cpuMillicores} format={millicores} empty={unmeasured} />
+        <Series name="Memory" slots={slots} of={(b) => b.memoryBytes} format={mebibytes} empty={unmeasured} />
+        <span />
+        <div className={classes.axis}>
+          <span>{formatMoment(history.from)}</span>
+          <span className={classes.legend}>
+            {parts.map(([part, label]) => (
+              <span key={part}>
+                <i data-part={part} /> {label}
+              </span>
+            ))}
+          </span>
+          <span>Now</span>
+        </div>
+      </div>
+    </Panel>
+  );
+}
+
+function Stack({ bucket, at }: { bucket: Bucket; at: string }) {
+  const present = parts.filter(([part]) => bucket[part] > 0);
+  const total = present.reduce((sum, [part]) => sum + bucket[part], 0);
+  return (
+    <span title={[at, ...present.map(([part, label]) => `${label}: ${percent(bucket[part] / total)}`)].join("\n")}>
+      {present.map(([part]) => (
+        <i key={part} data-part={part} style={{ flexGrow: (100 * bucket[part]) / total }} />
+      ))}
+    </span>
+  );
+}
+
+interface SeriesProps {
+  name: string;
+  slots: { bucket: Bucket; at: string }[];
+  of: (bucket: Bucket) => number | undefined;
+  format: (value: number) => string;
+  empty: string;
+}
+
+function Series({ name, slots, of, format, empty }: SeriesProps) {
+  const values = slots.map(({ bucket }) => of(bucket)).filter((value) => value !== undefined);
+  const peak = Math.max(...values, 0);
+  return (
+    <>
+      <span className="muted">
+        {name}
+        {values.length > 0 && <small className="numeric">peak {format(peak)}</small>}
+      </span>
+      {values.length === 0 ? (
+        <span className="muted">{empty}</span>
+      ) : (
+        <div className={classes.bars} role="img" aria-label={`${name} over time, at most ${format(peak)}`}>
+          {slots.map(({ bucket, at }) => {
+            const value = of(bucket);
+            return (
+              <span key={at} title={value === undefined ? at : `${at}\n${format(value)}`}>
+                {value !== undefined && <i style={{ height: `${(100 * value) / (peak || 1)}%` }} />}
+              </span>
+            );
+          })}
+        </div>
+      )}
+    </>
+  );
+}

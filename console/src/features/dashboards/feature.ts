@@ -1,0 +1,9 @@
+import { IconChartHistogram } from "@tabler/icons-react";
+import type { Feature } from "~/app/feature";
+import { lazy } from "~/lib/lazy";
+
+export default {
+  routes: [{ path: "/dashboard", component: lazy(() => import("./DashboardPage")) }],
+  navigation: [{ label: "Dashboard", to: "/dashboard", icon: IconChartHistogram, section: "History", order: 30 }],
+  serviceTabs: [{ id: "dashboard", label: "Dashboard", order: 20, component: lazy(() => import("./DashboardTab")) }],
+} satisfies Feature;

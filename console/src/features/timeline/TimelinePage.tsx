@@ -1,0 +1,15 @@
+import { PlaceFilters, readPlaces } from "~/features/services/PlaceFilters";
+import { useUrlState } from "~/lib/url";
+import { Page } from "~/ui/Page";
+import { Timeline } from "./Timeline";
+
+export default function TimelinePage() {
+  const [params] = useUrlState();
+  return (
+    <Page title="Timeline" description="Runs, changes of health and spec, warnings and alerts, in one order.">
+      <Timeline about={{ ...readPlaces(params), environmentId: params.getAll("environmentId") }} topic="services">
+        <PlaceFilters />
+      </Timeline>
+    </Page>
+  );
+}
