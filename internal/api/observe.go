@@ -42,7 +42,7 @@ func handlePeriod[Out any](s *Server, r route, sum func(*observe.Observer, conte
 
 func (s *Server) observeRoutes() {
 	read := fleet.RightRead
-	handle(s, route{ID: "list-events", Pattern: "GET /timeline", Right: read, Summary: "List what happened, newest first; total counts this page alone"}, s.timeline)
+	handle(s, route{ID: "list-timeline", Pattern: "GET /timeline", Right: read, Summary: "List what happened, newest first; total counts this page alone"}, s.timeline)
 	handlePeriod(s, route{ID: "get-health-history", Pattern: "GET /dashboards/health", Right: read, Summary: "Get health, availability, restarts and usage over time"}, (*observe.Observer).Health)
 	handlePeriod(s, route{ID: "get-delivery-figures", Pattern: "GET /dashboards/delivery", Right: read, Summary: "Get deployment frequency, change failure rate and time to recover"}, (*observe.Observer).Delivery)
 	if s.Observer == nil {

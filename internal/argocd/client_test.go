@@ -163,3 +163,18 @@ func TestATokenWithNoRightsIsToldByTheGeneralQuestionAlone(t *testing.T) {
 		t.Errorf("got %t, %v", allowed, err)
 	}
 }
+
+func TestAResourceActionWithParametersUsesTheNewerRoute(t *testing.T) {
+	var sent string
+	client := clientOf(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		sent = r.URL.Path + " " + string(body)
+		_, _ = io.WriteString(w, "{}")
+	})
+	err := client.RunResourceAction(t.Context(), web, ManagedResource{Version: "v1"}, "scale", map[string]string{"replicas": "3"})
+	for _, want := range []string{"/web/resource/actions/v2 ", `"appNamespace":"team-a"`, `"resourceActionParameters":[{"name":"replicas","value":"3"}]`} {
+		if err != nil || !strings.Contains(sent, want) {
+			t.Errorf("sent %s, %v", sent, err)
+		}
+	}
+}

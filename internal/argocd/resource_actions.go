@@ -12,9 +12,15 @@ import (
 
 // ResourceAction is something that Argo CD offers to do to a resource.
 type ResourceAction struct {
-	Name        string `json:"name"`
-	DisplayName string `json:"displayName,omitzero"`
-	Disabled    bool   `json:"disabled" doc:"It does not apply to the resource as it is now."`
+	Name        string        `json:"name"`
+	DisplayName string        `json:"displayName,omitzero"`
+	Disabled    bool          `json:"disabled" doc:"It does not apply to the resource as it is now."`
+	Params      []ActionParam `json:"params,omitzero" doc:"What must be given to run it."`
+}
+
+// ActionParam is a parameter of a resource action.
+type ActionParam struct {
+	Name string `json:"name"`
 }
 
 func resourceActionQuery(key fleet.ServiceKey, resource ManagedResource) url.Values {
@@ -37,7 +43,20 @@ func (c *Client) ResourceActions(ctx context.Context, key fleet.ServiceKey, reso
 	return reply.Actions, err
 }
 
-// RunResourceAction uses the route that every version of Argo CD has.
-func (c *Client) RunResourceAction(ctx context.Context, key fleet.ServiceKey, resource ManagedResource, action string) error {
-	return c.call(ctx, request{method: http.MethodPost, path: appPath(key) + "/resource/actions", query: resourceActionQuery(key, resource), body: action}, nil)
+// RunResourceAction uses the route that every version of Argo CD has, unless there are parameters,
+// which only the newer one takes.
+func (c *Client) RunResourceAction(ctx context.Context, key fleet.ServiceKey, resource ManagedResource, action string, params map[string]string) error {
+	r := request{method: http.MethodPost, path: appPath(key) + "/resource/actions", query: resourceActionQuery(key, resource), body: action}
+	if len(params) > 0 {
+		var given []Info
+		for name, value := range params {
+			given = append(given, Info{Name: name, Value: value})
+		}
+		body := map[string]any{"action": action, "resourceActionParameters": given}
+		for name := range r.query {
+			body[name] = r.query.Get(name)
+		}
+		r.path, r.query, r.body = r.path+"/v2", nil, body
+	}
+	return c.call(ctx, r, nil)
 }

@@ -19,6 +19,7 @@ func (a *App) actionCommand() *cobra.Command {
 		Args:    cobra.RangeArgs(1, 3),
 	}
 	f := newActionFlags(command)
+	params := command.Flags().StringToString("param", nil, "a parameter of the action, as NAME=VALUE")
 	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, args []string) error {
 		path := client.ServicePath(service.ServiceKey) + "/resource-actions"
 		if len(args) == 0 {
@@ -31,7 +32,7 @@ func (a *App) actionCommand() *cobra.Command {
 		if len(args) == 1 {
 			return a.listResourceActions(ctx, c, f.output, path, url.Values{"resource": args})
 		}
-		request := operate.ResourceActionRequest{Intent: f.Intent, Resource: resource, Action: args[1]}
+		request := operate.ResourceActionRequest{Intent: f.Intent, Resource: resource, Action: args[1], Params: *params}
 		after, err := sendConfirmed[fleet.Service](ctx, a, c, path, &request)
 		if err != nil {
 			return err

@@ -18,7 +18,7 @@ type FailedChange struct {
 	Number           int              `json:"number"`
 	At               time.Time        `json:"at"`
 	Why              string           `json:"why" enum:"failed,degraded,rolled-back"`
-	SecondsToRecover *float64         `json:"secondsToRecover,omitzero" doc:"Set on the first of a row of failed changes, once a good deployment has followed."`
+	SecondsToRecover *float64         `json:"secondsToRecover,omitzero" nullable:"false" doc:"Set on the first of a row of failed changes, once a good deployment has followed."`
 }
 
 // DeliveryFigures are counted from runs. Dry and cancelled runs, and those whose end was missed, do not count.
@@ -28,10 +28,10 @@ type DeliveryFigures struct {
 	DeploymentsPerDay float64        `json:"deploymentsPerDay"`
 	Changes           int            `json:"changes" doc:"Syncs that succeeded or failed. A rollback is a remedy, not a change."`
 	FailedChanges     int            `json:"failedChanges"`
-	ChangeFailureRate *float64       `json:"changeFailureRate,omitzero"`
+	ChangeFailureRate *float64       `json:"changeFailureRate,omitzero" nullable:"false"`
 	Recoveries        int            `json:"recoveries"`
 	Unrecovered       int            `json:"unrecovered" doc:"Services whose last change failed."`
-	SecondsToRecover  *float64       `json:"secondsToRecover,omitzero" doc:"The median, from a failed change's start to the service being healthy after the next good deployment."`
+	SecondsToRecover  *float64       `json:"secondsToRecover,omitzero" nullable:"false" doc:"The median, from a failed change's start to the service being healthy after the next good deployment."`
 	UnknownSeconds    float64        `json:"unknownSeconds" doc:"The longest that one of the instances could not be seen. Failed runs of that time are missing."`
 	Failures          []FailedChange `json:"failures" doc:"The latest 200."`
 }

@@ -21,8 +21,8 @@ type HealthBucket struct {
 	Degraded    float64  `json:"degradedSeconds" doc:"Degraded or Missing."`
 	Unknown     float64  `json:"unknownSeconds" doc:"Argosy could not see, or Argo CD did not know."`
 	Restarts    int64    `json:"restarts"`
-	CPU         *float64 `json:"cpuMillicores,omitzero" doc:"The sum of each measured service's mean."`
-	Memory      *float64 `json:"memoryBytes,omitzero"`
+	CPU         *float64 `json:"cpuMillicores,omitzero" nullable:"false" doc:"The sum of each measured service's mean."`
+	Memory      *float64 `json:"memoryBytes,omitzero" nullable:"false"`
 }
 
 // RunMark is a run on a chart.
@@ -38,7 +38,7 @@ type HealthHistory struct {
 	From         time.Time      `json:"from"`
 	To           time.Time      `json:"to"`
 	Buckets      []HealthBucket `json:"buckets" doc:"Of equal length, oldest first."`
-	Availability *float64       `json:"availability,omitzero" doc:"The share of known time that was neither Degraded nor Missing. Absent when no time is known."`
+	Availability *float64       `json:"availability,omitzero" nullable:"false" doc:"The share of known time that was neither Degraded nor Missing. Absent when no time is known."`
 	Unknown      float64        `json:"unknownShare" doc:"The share of all time that is unknown."`
 	Restarts     int64          `json:"restarts"`
 	Runs         []RunMark      `json:"runs" doc:"The latest 300."`

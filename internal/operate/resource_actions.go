@@ -27,6 +27,7 @@ type ResourceActionRequest struct {
 	Intent
 	Resource fleet.ResourceRef `json:"resource"`
 	Action   string            `json:"action" minLength:"1" maxLength:"200"`
+	Params   map[string]string `json:"params,omitzero" maxProperties:"20"`
 }
 
 // Each resource costs Argo CD a read of the cluster, so a survey passes over plain ones.
@@ -119,14 +120,14 @@ func (o *Operator) RunResourceAction(ctx context.Context, service *fleet.Service
 	if err != nil {
 		return t.refusal(err, fleet.FeatureRead)
 	}
-	name, err := pickAction(offered, r.Action, resource.Kind+"/"+resource.Name)
+	name, err := pickAction(offered, r, resource.Kind+"/"+resource.Name)
 	if err == nil {
 		err = checkConfirmed(service, fleet.RunOptions{}, r.Intent)
 	}
 	if err != nil {
 		return err
 	}
-	err = t.argo.RunResourceAction(context.WithoutCancel(ctx), t.ServiceKey, resource, name)
+	err = t.argo.RunResourceAction(context.WithoutCancel(ctx), t.ServiceKey, resource, name, r.Params)
 	if key := t.actionsKey(); argocd.StatusOf(err) == http.StatusForbidden {
 		o.refusedActions.Store(key, true)
 		time.AfterFunc(refusalMemory, func() { o.refusedActions.Delete(key) })
@@ -136,16 +137,21 @@ func (o *Operator) RunResourceAction(ctx context.Context, service *fleet.Service
 	return t.writeRefusal(err, fleet.FeatureActions)
 }
 
-func pickAction(offered []argocd.ResourceAction, wanted, resource string) (string, error) {
+func pickAction(offered []argocd.ResourceAction, r ResourceActionRequest, resource string) (string, error) {
 	var usable []string
 	for _, action := range offered {
 		if action.Disabled {
 			continue
 		}
-		if strings.EqualFold(action.Name, strings.TrimSpace(wanted)) {
+		if strings.EqualFold(action.Name, strings.TrimSpace(r.Action)) {
+			for _, param := range action.Params {
+				if r.Params[param.Name] == "" {
+					return "", fleet.Errorf(fleet.Invalid, "%s needs a value for %s. Give it as --param %[2]s=VALUE.", action.Name, param.Name)
+				}
+			}
 			return action.Name, nil
 		}
 		usable = append(usable, action.Name)
 	}
-	return "", fleet.Errorf(fleet.Conflict, "Argo CD does not offer %q for %s as it is now. It offers: %s.", wanted, resource, cmp.Or(strings.Join(usable, ", "), "nothing"))
+	return "", fleet.Errorf(fleet.Conflict, "Argo CD does not offer %q for %s as it is now. It offers: %s.", r.Action, resource, cmp.Or(strings.Join(usable, ", "), "nothing"))
 }

@@ -108,7 +108,14 @@ function RemoveDialog({ name, onClose }: { name: string; onClose: () => void }) 
     onClose,
   );
   return (
-    <Dialog title={`Remove ${name}?`} submitLabel="Remove" danger request={remove} onSubmit={remove.mutate} onClose={onClose}>
+    <Dialog
+      title={`Remove ${name}?`}
+      submitLabel="Remove"
+      danger
+      request={remove}
+      onSubmit={remove.mutate}
+      onClose={onClose}
+    >
       <p>Its receivers are forgotten, and get no all-clear for alerts that are firing now.</p>
     </Dialog>
   );

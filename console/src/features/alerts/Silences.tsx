@@ -79,7 +79,11 @@ export function SilenceDialog({ about, onClose }: { about: { rule: string; subje
   }, onClose);
   return (
     <Dialog title="Silence alerts" submitLabel="Silence" request={add} onSubmit={add.mutate} onClose={onClose}>
-      <TextInput label="Service" description="Or “instance NAME” or “cluster NAME”. Empty is all." {...field("subject")} />
+      <TextInput
+        label="Service"
+        description="Or “instance NAME” or “cluster NAME”. Empty is all."
+        {...field("subject")}
+      />
       <TextInput label="Rule" description="Empty is any rule." {...field("rule")} />
       <NativeSelect label="For" data={lengths} {...field("hours")} />
       <TextInput label="Reason" data-autofocus {...field("reason")} />

@@ -30,7 +30,10 @@ export function Delivery({ figures, about }: { figures: Schemas["DeliveryFigures
     <>
       <Panel title="Delivery">
         <Figures>
-          <Figure name="Deployment frequency" value={`${formatNumber(Number(figures.deploymentsPerDay.toFixed(1)))} a day`}>
+          <Figure
+            name="Deployment frequency"
+            value={`${formatNumber(Number(figures.deploymentsPerDay.toFixed(1)))} a day`}
+          >
             Syncs and rollbacks that succeeded; dry runs do not count.{" "}
             <Anchor
               fz="inherit"
@@ -53,14 +56,15 @@ export function Delivery({ figures, about }: { figures: Schemas["DeliveryFigures
             name="Time to recover"
             value={figures.secondsToRecover === undefined ? "Unknown" : formatDuration(figures.secondsToRecover)}
           >
-            The median, from a failed change to health after the next good deployment. {formatNumber(figures.recoveries)}{" "}
-            recovered, {formatNumber(figures.unrecovered)} not yet. {toggle("See them")}
+            The median, from a failed change to health after the next good deployment.{" "}
+            {formatNumber(figures.recoveries)} recovered, {formatNumber(figures.unrecovered)} not yet.{" "}
+            {toggle("See them")}
           </Figure>
         </Figures>
         {figures.unknownSeconds >= 60 && (
           <Notice tone="warn">
-            Argosy could not see for {formatDuration(figures.unknownSeconds)} of this period. Failed runs of that time are
-            missing.
+            Argosy could not see for {formatDuration(figures.unknownSeconds)} of this period. Failed runs of that time
+            are missing.
           </Notice>
         )}
       </Panel>

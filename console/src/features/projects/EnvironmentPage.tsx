@@ -44,8 +44,12 @@ export default function EnvironmentPage() {
       actions={
         environment && (
           <>
-            <Button renderRoot={(props) => <Link to="/timeline" search={{ environmentId: id }} {...props} />}>Timeline</Button>
-            <Button renderRoot={(props) => <Link to="/dashboard" search={{ environmentId: id }} {...props} />}>Dashboard</Button>
+            <Button renderRoot={(props) => <Link to="/timeline" search={{ environmentId: id }} {...props} />}>
+              Timeline
+            </Button>
+            <Button renderRoot={(props) => <Link to="/dashboard" search={{ environmentId: id }} {...props} />}>
+              Dashboard
+            </Button>
             {may("operate") && (
               <Button leftSection={<IconPencil size={14} />} onClick={() => setEditing(true)}>
                 Edit details

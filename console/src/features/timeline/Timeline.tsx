@@ -46,7 +46,7 @@ const kinds: Record<Event["kind"], [label: string, icon: Icon]> = {
 };
 
 interface TimelineProps {
-  about: QueryOf<"list-events">;
+  about: QueryOf<"list-timeline">;
   topic: string;
   /** More controls for the toolbar. */
   children?: ReactNode;
