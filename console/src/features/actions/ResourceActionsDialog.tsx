@@ -1,4 +1,4 @@
-import { Radio, Stack } from "@mantine/core";
+import { Radio, Stack, TextInput } from "@mantine/core";
 import { IconBoltOff } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -15,6 +15,7 @@ interface Choice {
   resource: Schemas["ResourceRef"];
   action: string;
   label: string;
+  params: Record<string, string>;
 }
 
 const labelOf = ({ name, displayName }: Schemas["ResourceAction"]) =>
@@ -32,11 +33,11 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
     gcTime: 0,
   });
   const run = useMutation({
-    mutationFn: ({ resource, action }: Choice) =>
+    mutationFn: ({ resource, action, params }: Choice) =>
       answer(
         api.POST("/services/{instance}/{appNamespace}/{name}/resource-actions", {
           params: paramsOf(service),
-          body: { ...intent.body, resource, action },
+          body: { ...intent.body, resource, action, params },
         }),
       ),
     onSuccess: (_, { resource, action }) => {
@@ -83,11 +84,30 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
                       label={action.disabled ? `${labelOf(action)} (does not apply now)` : labelOf(action)}
                       disabled={action.disabled}
                       checked={choice?.action === action.name && resourceKey(choice.resource) === resourceKey(resource)}
-                      onChange={() => setChoice({ resource, action: action.name, label: labelOf(action) })}
+                      onChange={() =>
+                        setChoice({
+                          resource,
+                          action: action.name,
+                          label: labelOf(action),
+                          params: Object.fromEntries((action.params ?? []).map(({ name }) => [name, ""])),
+                        })
+                      }
                     />
                   ))}
                 </Stack>
               ))}
+              {choice &&
+                Object.entries(choice.params).map(([name, value]) => (
+                  <TextInput
+                    key={name}
+                    required
+                    label={name}
+                    value={value}
+                    onChange={(e) =>
+                      setChoice({ ...choice, params: { ...choice.params, [name]: e.currentTarget.value } })
+                    }
+                  />
+                ))}
               {intent.fields}
             </>
           )
