@@ -11,7 +11,7 @@ test("a deleted service's last words are found in its retained logs", async ({ p
   const log = page.getByRole("region", { name: "Log", exact: true });
   await page.getByLabel("Search the log").fill("last</B> words");
   await expect(async () => {
-    await page.getByRole("button", { name: "Refresh", exact: true }).last().click();
+    await page.getByRole("button", { name: "Search again" }).click();
     await expect(log).toContainText("<b>Last</b> words", { timeout: 1000 });
   }).toPass();
   await expectAccessible(page);

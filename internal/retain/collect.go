@@ -229,7 +229,7 @@ func (c *collector) bury(ctx context.Context, cursor store.LogCursor) error {
 	if err := w.mark(ctx, time.Unix(0, cursor.Last), markGone); err != nil {
 		return err
 	}
-	return w.finish(ctx, "gone")
+	return w.finish(ctx, podGone)
 }
 
 func (c *collector) markUnwatched(ctx context.Context, s *collected) error {
@@ -238,7 +238,7 @@ func (c *collector) markUnwatched(ctx context.Context, s *collected) error {
 		w := &writer{keeper: c.Keeper, cursor: store.LogCursor{LogStream: store.LogStream{ServiceID: s.id}}}
 		err := w.mark(ctx, now, fmt.Sprintf("Nothing was collected from about %s until here. Pods that came and went in that time are missing.", since.UTC().Format(time.RFC3339)))
 		if err == nil {
-			err = w.finish(ctx, "gone")
+			err = w.finish(ctx, podGone)
 		}
 		if err != nil {
 			return err

@@ -90,7 +90,7 @@ func TestSearchAgreesWithAPlainScan(t *testing.T) {
 		var all []fleet.LogLine
 		byPod := map[string][]fleet.LogLine{}
 		for n := range 1000 { // more chunks than a page holds
-			line := fleet.LogLine{Time: noon.Add(time.Duration(n) * 17 * time.Minute), Pod: fmt.Sprint("p", random.IntN(3)), Text: fmt.Sprint("n", n)}
+			line := fleet.LogLine{Time: noon.Add(time.Duration(n) * 2 * time.Hour), Pod: fmt.Sprint("p", random.IntN(3)), Text: fmt.Sprint("n", n)}
 			all, byPod[line.Pod] = append(all, line), append(byPod[line.Pod], line)
 		}
 		for pod, lines := range byPod {

@@ -67,7 +67,7 @@ func (s *stream) follow(ctx context.Context) (ended string) {
 	for retry := time.Duration(1); ; retry = min(2*retry, 16) {
 		pod := s.pod.Load()
 		if pod == nil && whole {
-			return "gone"
+			return podGone
 		} else if pod == nil {
 			return ""
 		}

@@ -12,8 +12,10 @@ import (
 
 const (
 	// chunkSpan closes a quiet stream's chunk, so that its lines expire on time.
-	chunkSpan = int64(time.Hour)
+	chunkSpan = int64(6 * time.Hour)
 	maxBlocks = 32
+	// podGone is the last state of a pod.
+	podGone = "gone"
 )
 
 // A writer stores one stream. Its latest chunk grows with each flush, so that lines can be found at
@@ -130,6 +132,7 @@ func (k *Keeper) Import(ctx context.Context, serviceID int64, source fleet.LogSo
 		if err := w.add(ctx, line); err != nil {
 			return err
 		}
+		w.cursor.Ended = podGone // or the collector would take it for a log that was cut short
 	}
-	return w.finish(ctx, "imported")
+	return w.finish(ctx, podGone)
 }

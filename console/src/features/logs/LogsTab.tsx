@@ -144,12 +144,7 @@ function Logs({ service, retained }: { service: Service; retained: boolean }) {
           data={choices("All containers", containers, container)}
         />
         {retained ? (
-          <>
-            <RetainedRange />
-            <Button size="xs" variant="default" onClick={retry}>
-              Refresh
-            </Button>
-          </>
+          <RetainedRange />
         ) : (
           <>
             <NativeSelect
@@ -190,6 +185,11 @@ function Logs({ service, retained }: { service: Service; retained: boolean }) {
                 {snapshot.discarded > 0 &&
                   `; the ${formatNumber(snapshot.discarded)} before them were dropped from view`}
               </span>
+              {retained && (
+                <Button size="compact-xs" variant="subtle" color="gray" onClick={retry}>
+                  Search again
+                </Button>
+              )}
               <Checkbox size="xs" label="Wrap" {...wrap} />
               <Checkbox size="xs" label="Format JSON" {...formatJson} />
               <Button
