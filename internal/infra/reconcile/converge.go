@@ -96,7 +96,11 @@ func (t *task) create(ctx context.Context) error {
 	}
 	return t.perform("create", "create the cluster", func() (err error) {
 		if t.found == nil && len(t.cluster.Spec.Workflows.BeforeCreate) > 0 {
-			if t.found, err = t.provider.Find(ctx); err != nil { // the hook may have taken long, or made it
+			// The hook may have taken long, or made the cluster.
+			if err := t.confirmCreation(ctx); err != nil {
+				return err
+			}
+			if t.found, err = t.provider.Find(ctx); err != nil {
 				return err
 			}
 		}
@@ -119,6 +123,18 @@ func (t *task) create(ctx context.Context) error {
 		record.Ready, record.Applied = true, t.provider.Applied()
 		return nil
 	})
+}
+
+// confirmCreation asks the tracked branch whether a push has called the creation off.
+func (t *task) confirmCreation(ctx context.Context) error {
+	data, err := t.mirror.Latest(ctx, t.cluster.File)
+	if err != nil {
+		return err
+	}
+	if now, _ := spec.ParseCluster(t.cluster.File, data); now == nil || now.Name() != t.name || now.Spec.Pause || now.Spec.Delete {
+		return errors.New("not created: its definition changed during this run; the next run follows the new one")
+	}
+	return nil
 }
 
 // update applies what can be applied, and lists the rest.

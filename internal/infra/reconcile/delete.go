@@ -65,7 +65,7 @@ func (t *task) delete(ctx context.Context) error {
 // confirmDeletion asks the tracked branch again: a run can last an hour, and a push in that time
 // may have called the deletion off.
 func (t *task) confirmDeletion(ctx context.Context) error {
-	if t.dry || t.found == nil {
+	if t.dry || t.record.Deletion.Gone {
 		return nil
 	}
 	latest, err := t.reload(ctx)
@@ -79,6 +79,19 @@ func (t *task) confirmDeletion(ctx context.Context) error {
 		return nil
 	}
 	return errors.New("not deleted: its definition changed during this run; the next run follows the new one")
+}
+
+// forgetHeldDeletion is for a deletion that was called off along with a pause, or stopped by
+// spec.protect. The cluster lives on, so a later deletion must not count on this one's backup.
+func (t *task) forgetHeldDeletion() {
+	if t.record == nil || t.record.Deletion == nil || t.record.Deletion.Delete != "" || t.record.Deletion.Gone {
+		return
+	}
+	unpaused := *t.cluster
+	unpaused.Spec.Pause = false
+	if unpaused.Spec.Protect || unpaused.DeletionReason(time.Now()) == "" {
+		t.record.Restart(spec.OnDelete)
+	}
 }
 
 // destroy takes the cluster out of Argo CD and its provider, and waits until it is gone.

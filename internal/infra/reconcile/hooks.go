@@ -48,11 +48,11 @@ func (t *task) recallOutputs() {
 
 // runHook runs what is left of a hook that is due.
 func (t *task) runHook(ctx context.Context, hook spec.Hook) error {
+	t.forgetWithheld(hook)
 	if !t.record.Due(hook) {
 		return nil
 	}
 	progress := t.record.Hooks[hook]
-	t.forgetWithheld(hook, progress)
 	err := t.runWorkflows(ctx, hook, progress)
 	if err == nil && hook == spec.BeforeCreate && !t.dry && len(t.cluster.Spec.Workflows.BeforeCreate) > 0 {
 		err = t.applyOutputs(ctx, progress)
@@ -62,19 +62,40 @@ func (t *task) runHook(ctx context.Context, hook spec.Hook) error {
 }
 
 // forgetWithheld makes a job run again if another step needs an output that could not be recorded.
-func (t *task) forgetWithheld(hook spec.Hook, progress *state.Hook) {
+func (t *task) forgetWithheld(hook spec.Hook) {
+	progress := t.record.Hooks[hook]
+	if progress == nil {
+		return
+	}
+	needs := t.unfinishedText(hook)
+	if hook == spec.BeforeCreate && t.found == nil {
+		if commands := t.cluster.Spec.Commands; commands != nil {
+			needs += fmt.Sprint(*commands)
+		}
+		needs += t.unfinishedText(spec.OnCreate)
+	}
+	before := len(progress.Jobs)
+	progress.Jobs = slices.DeleteFunc(progress.Jobs, func(job state.Job) bool {
+		return slices.ContainsFunc(job.Withheld, func(name string) bool { return strings.Contains(needs, name) })
+	})
+	progress.Done = progress.Done && len(progress.Jobs) == before
+}
+
+// unfinishedText is everything in which a hook's remaining jobs could mention a variable.
+func (t *task) unfinishedText(hook spec.Hook) string {
+	if !t.record.Due(hook) {
+		return ""
+	}
 	var unfinished strings.Builder
 	for _, name := range t.cluster.Spec.Workflows.Of(hook) {
 		w := t.repo.Workflow(name)
 		for _, job := range w.Spec.Jobs {
-			if !(journal{progress: progress, workflow: name}).Done(job.Name) {
+			if !(journal{progress: t.record.Hooks[hook], workflow: name}).Done(job.Name) {
 				fmt.Fprint(&unfinished, w.Spec.Env, w.Spec.Inputs, w.Spec.Requirements.Secrets, job)
 			}
 		}
 	}
-	progress.Jobs = slices.DeleteFunc(progress.Jobs, func(job state.Job) bool {
-		return slices.ContainsFunc(job.Withheld, func(name string) bool { return strings.Contains(unfinished.String(), name) })
-	})
+	return unfinished.String()
 }
 
 // runWorkflows runs a hook's workflows in order. With no progress, nothing is recorded.
@@ -138,7 +159,7 @@ func (j journal) Done(name string) bool {
 func (j journal) Finish(name string, outputs shell.Env) error {
 	job := state.Job{Workflow: j.workflow, Name: name, Outputs: map[string]string{}}
 	for _, output := range slices.Sorted(maps.Keys(outputs)) {
-		if value := outputs[output]; secret.Named(output) || j.task.report.Secrets.Reveals(value) || len(value) > maxRecordedOutput {
+		if value := outputs[output]; secret.Named(output) || j.task.holdsSecret(value) || len(value) > maxRecordedOutput {
 			job.Withheld = append(job.Withheld, output)
 		} else {
 			job.Outputs[output] = value
@@ -146,6 +167,10 @@ func (j journal) Finish(name string, outputs shell.Env) error {
 	}
 	j.progress.Jobs = append(j.progress.Jobs, job)
 	return j.task.save(j.ctx)
+}
+
+func (t *task) holdsSecret(value string) bool {
+	return secret.HasPassword(value) || t.report.Secrets.Reveals(value)
 }
 
 // maxRecordedOutput is ample for IDs and ARNs. Longer values are mostly keys and kubeconfigs.
@@ -162,7 +187,7 @@ func (t *task) applyOutputs(ctx context.Context, progress *state.Hook) error {
 		case current != "" && !slices.Contains(t.cluster.Spec.DynamicFields, output.Field):
 			t.report.Warnf("%s=%s is ignored and spec.%s stays %s; list it in dynamicFields to let the hook set it", output.Variable, value, output.Field, current)
 			t.outputs[output.Variable] = current
-		case t.report.Secrets.Reveals(value):
+		case t.holdsSecret(value):
 			return fmt.Errorf("beforeCreate: the output %s holds a secret, which is never written to Git", output.Variable)
 		default:
 			fills, fields = append(fills, output), append(fields, output.Field)

@@ -87,6 +87,7 @@ func (t *task) dispatch(ctx context.Context) error {
 	if t.record != nil {
 		t.record.File = t.cluster.File // where its last definition will be looked for
 	}
+	t.forgetHeldDeletion()
 	if t.cluster.Spec.Pause && !t.orphan {
 		t.result.Action = Paused
 		return nil

@@ -98,7 +98,7 @@ func (t *task) workflowTarget(ctx context.Context, live bool) (_ workflow.Target
 	if err != nil {
 		return target, nil, err
 	}
-	release = func() { _ = os.Remove(file.Name()) }
+	release = shell.RemoveLater(file.Name())
 	if _, err = file.Write(data); errors.Join(err, file.Close()) != nil {
 		release()
 		return target, nil, fmt.Errorf("cannot write the kubeconfig to %s", file.Name())

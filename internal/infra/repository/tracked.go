@@ -32,6 +32,19 @@ func (m *Mirror) pull(ctx context.Context) (string, error) {
 	return tip, nil
 }
 
+// Latest gives a file as the remote's tracked branch has it now, or nil if it has none.
+func (m *Mirror) Latest(ctx context.Context, file string) ([]byte, error) {
+	tip, err := m.Pull(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out, err := m.git.pipe(ctx, []byte(tip+":"+m.Prefix+file+"\n"), "cat-file", "--batch=%(objecttype)", "--follow-symlinks")
+	if data, found := bytes.CutPrefix(out, []byte("blob\n")); found {
+		return bytes.TrimSuffix(data, []byte("\n")), nil
+	}
+	return nil, err
+}
+
 // Edit commits and pushes a change to one file of the tracked branch, and gives the commit, or ""
 // if there was nothing to change. Edit's result of nil removes the file. When the push is rejected,
 // the change is made afresh on the newer commit, so it never conflicts. A missing file is given as nil.

@@ -14,15 +14,21 @@ const (
 	// A shorter secret would blank ordinary words all over the output.
 	shortestDeclared = 3
 	shortestGuessed  = 8
+	// A shorter secret may be part of a name or an ID by chance.
+	shortestTelling = 6
 )
 
 var (
 	secretName = regexp.MustCompile(`(?i)(^|_)(\w*(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY)S?|CREDENTIALS?|PASS|KEY)(_|$)`)
+	urlLogin   = regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`)
 	publicName = regexp.MustCompile(`(?i)_(FILE|PATH|DIR|NAME|ARN|ALIAS|URL|URI|\d+)$|^GOOGLE_APPLICATION_CREDENTIALS$`)
 )
 
 // Named tells whether a variable's name suggests a secret.
 func Named(name string) bool { return secretName.MatchString(name) && !publicName.MatchString(name) }
+
+// HasPassword tells whether s holds a URL with a password, however short.
+func HasPassword(s string) bool { return urlLogin.MatchString(s) }
 
 // Masker knows the secrets of one run. Its zero value is ready, and it is safe for concurrent use.
 type Masker struct {
@@ -43,6 +49,9 @@ func (m *Masker) AddVariables(variables map[string]string) {
 			m.AddLikely(value)
 		} else if strings.Contains(value, "@") {
 			m.AddURL(value)
+			for _, login := range urlLogin.FindAllStringSubmatch(value, -1) {
+				m.AddLikely(login[1]) // as it is written, which AddURL may decode or fail to parse
+			}
 		}
 	}
 }
@@ -119,6 +128,6 @@ func (m *Masker) Reveals(s string) bool {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	return slices.ContainsFunc(m.values, func(value string) bool {
-		return s == value || len(value) >= shortestGuessed && strings.Contains(s, value)
+		return s == value || len(value) >= shortestTelling && strings.Contains(s, value)
 	})
 }

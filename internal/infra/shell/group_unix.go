@@ -31,6 +31,21 @@ func groupCommand(args []string) (cmd *exec.Cmd, release func(), err error) {
 	}, nil
 }
 
+// RemoveLater gives a function that removes a file. If Argosy is killed first, a watcher does.
+func RemoveLater(file string) (remove func()) {
+	watcher := exec.Command("/bin/sh", "-c", `read -r _ || rm -f -- "$0"`, file)
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	held, err := watcher.StdinPipe()
+	watching := err == nil && watcher.Start() == nil
+	return func() {
+		_ = os.Remove(file)
+		if watching {
+			_, _ = held.Write([]byte("\n"))
+			_ = watcher.Wait()
+		}
+	}
+}
+
 func signalGroup(cmd *exec.Cmd, force bool) {
 	signal := syscall.SIGTERM
 	if force {

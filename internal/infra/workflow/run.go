@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/infra/event"
-	"argosy.example/argosy/internal/infra/secret"
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
 )
@@ -204,9 +203,8 @@ func (a *attempt) runStep(ctx context.Context, step spec.Step, env shell.Env, re
 	command.Stderr = func(line string) { report.Emit(event.Event{Kind: event.Output, Message: line, Stderr: true}) }
 	command.Stdout = func(line string) {
 		if name, value, ok := parseOutput(line); ok && (value != "" || a.outputs[name] == "") {
-			if a.outputs[name] = value; secret.Named(name) {
-				report.Secrets.AddLikely(value)
-			}
+			a.outputs[name] = value
+			report.Secrets.AddVariables(shell.Env{name: value})
 		}
 		report.Emit(event.Event{Kind: event.Output, Message: line})
 	}
