@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -79,4 +80,17 @@ func TestAKilledRunLeavesNoKubeconfig(t *testing.T) {
 	run.exits(-1)
 	w.sh(w.dir, "for _ in $(seq 1200); do test -e "+file+" || exit 0; sleep 0.1; done; exit 1")
 	w.sh(w.dir, stepEnds)
+}
+
+func TestAnEditAfterAnInterruptedCreationIsApplied(t *testing.T) {
+	slow := strings.NewReplacer("$HYVE_VPC_ID >>$W/log", ">>$W/log; while touch $W/waiting; do sleep 0.05; done")
+	w := newWorld(t, files{"clusters/dev.yaml": slow.Replace(cluster("dev"))})
+	run := w.start(w.clone, "reconcile")
+	w.await("waiting")
+	_ = run.cmd.Process.Signal(os.Interrupt)
+	run.exits(1)
+	w.push(files{"clusters/dev.yaml": cluster("dev", "kubernetesVersion: 1.34")})
+	w.argosy(0, "reconcile")
+	w.argosy(0, "reconcile")
+	w.wantLog("create update")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,8 +29,8 @@ func (t *task) converge(ctx context.Context) error {
 	var err error
 	if t.record.Ready {
 		immutable, err = t.update(ctx)
-	} else {
-		err = t.create(ctx)
+	} else if err = t.create(ctx); err == nil && t.record.Ready && !maps.Equal(t.record.Applied, t.provider.Applied()) {
+		immutable, err = t.update(ctx) // an earlier run began the creation, from an older definition
 	}
 	if err == nil {
 		err = t.runHook(ctx, spec.OnCreate)
@@ -108,6 +109,7 @@ func (t *task) create(ctx context.Context) error {
 			if record.Registration != nil {
 				record.Registration.Stale = true
 			}
+			record.Applied = t.provider.Applied()
 			if err := t.attempt(ctx, &record.Create, t.provider.Create); err != nil {
 				return err
 			}
@@ -120,7 +122,9 @@ func (t *task) create(ctx context.Context) error {
 		if t.found, err = t.provider.Find(ctx); err != nil || t.found == nil {
 			return cmp.Or(err, errors.New("the cluster has gone again right after its creation"))
 		}
-		record.Ready, record.Applied = true, t.provider.Applied()
+		if record.Ready = true; record.Applied == nil {
+			record.Applied = t.provider.Applied()
+		}
 		return nil
 	})
 }
