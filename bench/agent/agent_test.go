@@ -64,19 +64,21 @@ func BenchmarkImport(b *testing.B) {
 		if err := argosy.Add("crowd", argo.URL, argo.Token(sim.Operator), func(c *connect.InstanceChange) { c.ViaAgent, c.Cluster = &viaAgent, new("edge") }); err != nil {
 			b.Fatal(err)
 		}
-		argosy.AwaitInstance("crowd", fleet.Connected)
+		for servertest.Get[fleet.Instance](argosy, "/instances/crowd").State != fleet.Connected {
+			time.Sleep(25 * time.Millisecond)
+		}
 		return time.Since(start).Seconds()
 	}
 	measure(false) // the simulator builds its list once
 	var direct, tunnelled []float64
-	for range 5 {
+	for range 3 {
 		direct, tunnelled = append(direct, measure(false)), append(tunnelled, measure(true))
 	}
 	slices.Sort(direct)
 	slices.Sort(tunnelled)
-	b.ReportMetric(direct[2], "direct-s")
-	b.ReportMetric(tunnelled[2], "tunnel-s")
-	b.ReportMetric(tunnelled[2]/direct[2], "tunnel/direct")
+	b.ReportMetric(direct[1], "direct-s")
+	b.ReportMetric(tunnelled[1], "tunnel-s")
+	b.ReportMetric(tunnelled[1]/direct[1], "tunnel/direct")
 }
 
 // BenchmarkIdleAgent reads the memory of an agent that carries one watch. Most of what is resident is
