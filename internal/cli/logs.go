@@ -4,12 +4,9 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -112,15 +109,9 @@ func (p *logPrinter) print(lines []fleet.LogLine) error {
 	return p.out.Flush()
 }
 
-// unescapedControl is what JSON leaves as it is, though a terminal may obey it.
-var unescapedControl = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-
 func (p *logPrinter) printJSONLine(line fleet.LogLine) {
 	data, _ := json.Marshal(line)
-	data = unescapedControl.ReplaceAllFunc(data, func(control []byte) []byte {
-		r, _ := utf8.DecodeRune(control)
-		return fmt.Appendf(nil, `\u%04x`, r)
-	})
+	data = text.JSON(data)
 	switch {
 	case !p.list:
 		data = append(data, '\n')

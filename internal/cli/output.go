@@ -48,7 +48,7 @@ func (f *format) Set(value string) error {
 func (a *App) printJSON(value any) error {
 	data, err := json.Marshal(value, jsontext.WithIndent("  "), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
-		_, err = a.Out.Write(append(data, '\n'))
+		_, err = a.Out.Write(append(text.JSON(data), '\n'))
 	}
 	return err
 }

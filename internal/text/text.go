@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	xunicode "golang.org/x/text/encoding/unicode"
@@ -75,6 +76,22 @@ func harmless(r rune) rune {
 		return unicode.ReplacementChar
 	}
 	return r
+}
+
+// JSON escapes the control characters that an encoder leaves as they are, though a terminal may obey them.
+func JSON(data []byte) []byte {
+	isUnescaped := func(r rune) bool { return r >= 0x7f && harmless(r) != r }
+	var safe []byte
+	for {
+		at := bytes.IndexFunc(data, isUnescaped)
+		if at < 0 && safe == nil {
+			return data
+		} else if at < 0 {
+			return append(safe, data...)
+		}
+		r, size := utf8.DecodeRune(data[at:])
+		safe, data = fmt.Appendf(append(safe, data[:at]...), `\u%04x`, r), data[at+size:]
+	}
 }
 
 // Cell keeps a spreadsheet from running s as a formula when it opens a CSV file.

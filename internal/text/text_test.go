@@ -21,6 +21,7 @@ func TestTextStaysText(t *testing.T) {
 		{Line("a\x1b[2J\nb\u202e\u009b"), "a\uFFFD[2J b\uFFFD\uFFFD"},
 		{Block("a\r\n\tb\rc"), "a\n\tb\uFFFDc"},
 		{Cell(" =1+1"), "' =1+1"},
+		{string(JSON([]byte("\"é\u009b\u202e!\""))), `"é\u009b\u202e!"`},
 		{Cell("1-2"), "1-2"},
 		{Token("\u00a0\"Bearer  abc\"\n"), "abc"},
 		{Shorten("ééééé", 3), "éé…"},
