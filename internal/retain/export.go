@@ -60,7 +60,7 @@ func newExporter(k *Keeper) (*exporter, error) {
 
 func (e *exporter) run(ctx context.Context) {
 	defer e.client.CloseIdleConnections()
-	for wait, said := time.Duration(0), "not yet"; e.pause(ctx, wait); {
+	for wait, said := 0, "not yet"; e.pause(ctx, wait); {
 		chunks, err := e.logs.Unexported(ctx)
 		for _, chunk := range chunks {
 			if err == nil {

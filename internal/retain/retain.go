@@ -125,10 +125,10 @@ func (k *Keeper) nextID() int64 {
 }
 
 // pause waits so many paces, and reports whether to go on.
-func (k *Keeper) pause(ctx context.Context, paces time.Duration) bool {
+func (k *Keeper) pause(ctx context.Context, paces int) bool {
 	select {
 	case <-ctx.Done():
-	case <-time.After(paces * k.options.Pace):
+	case <-time.After(time.Duration(paces) * k.options.Pace):
 	}
 	return ctx.Err() == nil
 }

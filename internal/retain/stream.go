@@ -64,7 +64,7 @@ func (s *stream) run(ctx context.Context) {
 // follow gives the state of the pod in which the log was read to its end, or nothing if it was not.
 func (s *stream) follow(ctx context.Context) (ended string) {
 	whole := false
-	for retry := time.Duration(1); ; retry = min(2*retry, 16) {
+	for retry := 1; ; retry = min(2*retry, 16) {
 		pod := s.pod.Load()
 		if pod == nil && whole {
 			return podGone
