@@ -68,10 +68,15 @@ func demoEvents(service *fleet.Service, runs []store.ServiceRun) (events []fleet
 }
 
 func demoSamples(id int64, since, now time.Time) (samples []store.Sample) {
-	for ago := store.FineSpan; now.Add(-ago).After(since) && len(samples) < 70; ago += min(max(store.FineSpan, ago/4), 12*time.Hour) {
+	// Just enough for each bar of the dashboard's periods, up to four weeks.
+	periods := []time.Duration{time.Hour, 24 * time.Hour, 7 * 24 * time.Hour, 28 * 24 * time.Hour}
+	for ago := store.FineSpan; now.Add(-ago).After(since) && len(periods) > 0; {
 		at := now.Add(-ago)
-		load := 1 + 0.35*math.Sin(float64(at.Hour()+int(id))/24*2*math.Pi)
+		load := 1 + 0.35*math.Sin(float64(at.Hour()+int(id%3))/24*2*math.Pi)
 		samples = append(samples, store.Sample{ServiceID: id, At: at, Measured: 1, Millicores: int64(load * float64(40+id%9*25)), Bytes: int64((3 + load) * float64(30+id%5*12) * (1 << 20))})
+		if ago += max(store.FineSpan, periods[0]/64); ago > periods[0] {
+			periods = periods[1:]
+		}
 	}
 	return samples
 }

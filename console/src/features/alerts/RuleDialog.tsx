@@ -102,6 +102,9 @@ function Scope({ filter, onChange }: { filter: Filter; onChange: (filter: Filter
   const values = useQuery(facetsQuery({})).data?.facets ?? {};
   return (
     <Group gap={6} role="group" aria-label="Scope">
+      <span className="strong" style={{ width: "100%" }}>
+        Scope <span className="muted">(everything, unless narrowed)</span>
+      </span>
       {facets
         .filter(({ name }) => name !== "status" && values[name]?.length)
         .map(({ name, label }) => (

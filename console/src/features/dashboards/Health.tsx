@@ -14,6 +14,10 @@ const parts = [
   ["unknownSeconds", "Unknown"],
 ] as const;
 
+/** The server sends no more. */
+const mostMarks = 300;
+const sampleMilliseconds = 5 * 60_000;
+
 const mebibytes = (bytes: number) => `${formatNumber(Math.round(bytes / 2 ** 20))} MiB`;
 const millicores = (value: number) => `${formatNumber(Math.round(value))}m`;
 
@@ -22,6 +26,13 @@ export function Health({ history }: { history: History }) {
   const slots = history.buckets.map((bucket, i) => ({
     bucket,
     at: formatMoment(new Date(from + ((to - from) * i) / history.buckets.length).toISOString()),
+  }));
+  // A sample stands for five minutes, which in a short period is several slots.
+  const reach = Math.max(Math.floor((sampleMilliseconds * slots.length) / (to - from)), 1);
+  const measured = slots.map(({ bucket, at }, i) => ({
+    at,
+    bucket:
+      history.buckets.slice(Math.max(i + 1 - reach, 0), i + 1).find((b) => b.cpuMillicores !== undefined) ?? bucket,
   }));
   const unmeasured = "Not measured: Argosy has no way into the cluster.";
   return (
@@ -44,7 +55,7 @@ export function Health({ history }: { history: History }) {
             <Stack key={at} bucket={bucket} at={at} />
           ))}
         </div>
-        <span className="muted">Runs</span>
+        <span className="muted">Runs{history.runs.length === mostMarks && <small>latest {mostMarks}</small>}</span>
         <div className={classes.marks} role="img" aria-label={`${history.runs.length} runs`}>
           {history.runs.map((run) => (
             <i
@@ -56,8 +67,8 @@ export function Health({ history }: { history: History }) {
           ))}
         </div>
         <Series name="Restarts" slots={slots} of={(b) => b.restarts || undefined} format={formatNumber} empty="None." />
-        <Series name="CPU" slots={slots} of={(b) => b.cpuMillicores} format={millicores} empty={unmeasured} />
-        <Series name="Memory" slots={slots} of={(b) => b.memoryBytes} format={mebibytes} empty={unmeasured} />
+        <Series name="CPU" slots={measured} of={(b) => b.cpuMillicores} format={millicores} empty={unmeasured} />
+        <Series name="Memory" slots={measured} of={(b) => b.memoryBytes} format={mebibytes} empty={unmeasured} />
         <span />
         <div className={classes.axis}>
           <span>{formatMoment(history.from)}</span>

@@ -45,6 +45,15 @@ const kinds: Record<Event["kind"], [label: string, icon: Icon]> = {
   cluster: ["Cluster", IconHexagons],
 };
 
+const clock = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  hourCycle: "h23",
+});
+
 interface TimelineProps {
   about: QueryOf<"list-timeline">;
   topic: string;
@@ -96,7 +105,7 @@ export function Timeline({ about, topic, children }: TimelineProps) {
                 <Table label="Timeline" minWidth={760}>
                   <thead>
                     <tr>
-                      <th style={{ width: 200 }}>When</th>
+                      <th style={{ width: 150 }}>When</th>
                       <th style={{ width: 130 }}>Kind</th>
                       {!about.service && <th style={{ width: "24%" }}>Service</th>}
                       <th>What happened</th>
@@ -123,7 +132,9 @@ function EventRow({ event, named }: { event: Event; named: boolean }) {
   return (
     <tr>
       <td className="muted numeric">
-        <time dateTime={event.at}>{formatMoment(event.at)}</time>
+        <time dateTime={event.at} title={formatMoment(event.at)} style={{ whiteSpace: "nowrap" }}>
+          {clock.format(new Date(event.at))}
+        </time>
       </td>
       <td>
         <Mark look={{ label, icon, tone: event.warning ? "bad" : "neutral" }} />
