@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -26,9 +27,14 @@ const (
 	sendTimeout  = 10 * time.Second
 	longestRetry = time.Minute
 	giveUpAfter  = 24 * time.Hour
+	// refusedAttempts is how often a message is tried when the receiver objects to the message itself.
+	refusedAttempts = 3
 	// SignatureHeader holds "sha256=" and the HMAC of the body, when the webhook has a secret.
 	SignatureHeader = "X-Argosy-Signature"
 )
+
+// refusal is an answer that finds fault with one message, and says nothing of the next.
+type refusal struct{ error }
 
 func (a *Alerter) wake() {
 	select {
@@ -47,14 +53,20 @@ func (a *Alerter) Deliver(ctx context.Context) {
 	// Only this goroutine frees a message, and before it reads the queue, so none is sent twice.
 	sending, done := map[int64]bool{}, make(chan int64)
 	for {
-		messages, _ := a.store.NextMessages(ctx) // or at the next tick
+		messages, rules := a.waiting(ctx)
 		for _, m := range messages {
-			if sending[m.ID] || time.Now().Before(m.NextAt) {
+			wanted := slices.ContainsFunc(rules, func(r Rule) bool { return r.Name == m.Rule && slices.Contains(r.Receivers, m.Parcel.Receiver) })
+			if sending[m.ID] || (wanted && time.Now().Before(m.NextAt)) {
 				continue
 			}
 			sending[m.ID] = true
 			sends.Go(func() {
-				a.attempt(ctx, &m)
+				if wanted {
+					a.attempt(ctx, &m)
+				} else { // or it would hold up the notices of a rule that was added again with a better URL
+					m.State, m.Error, m.NextAt = fleet.DeliveryFailed, "Its rule was removed.", time.Time{}
+					a.saveDelivery(ctx, &m.Delivery)
+				}
 				select {
 				case done <- m.ID:
 				case <-ctx.Done():
@@ -72,20 +84,37 @@ func (a *Alerter) Deliver(ctx context.Context) {
 	}
 }
 
+// waiting gives each receiver's next message and the rules as they are now, or nothing if either cannot be read.
+func (a *Alerter) waiting(ctx context.Context) ([]store.Message, []Rule) {
+	messages, _ := a.store.NextMessages(ctx) // or at the next tick
+	if len(messages) == 0 {
+		return nil, nil
+	}
+	rules, err := store.Rules[Rule](ctx, a.store)
+	if err != nil {
+		return nil, nil
+	}
+	return messages, rules
+}
+
 func (a *Alerter) attempt(ctx context.Context, m *store.Message) {
 	// A send that a shutdown cut short might have arrived, and would be repeated.
-	ctx = context.WithoutCancel(ctx)
-	err := a.send(ctx, m.Parcel)
+	err := a.send(context.WithoutCancel(ctx), m.Parcel)
 	m.Attempts++
 	m.State, m.Error, m.NextAt = fleet.DeliverySent, "", time.Time{}
 	if err != nil {
 		m.State, m.Error = fleet.DeliveryFailed, err.Error()
-		if !m.Reminder && time.Since(m.CreatedAt) < giveUpAfter { // the next reminder replaces this one
+		hopeless := time.Since(m.CreatedAt) >= giveUpAfter || (errors.As(err, new(refusal)) && m.Attempts >= refusedAttempts)
+		if !m.Reminder && !hopeless { // the next reminder replaces this one
 			m.State, m.NextAt = fleet.DeliveryQueued, time.Now().UTC().Add(min(time.Second<<min(m.Attempts-1, 6), longestRetry))
 		}
 	}
-	if err := a.store.SaveDelivery(ctx, &m.Delivery); err != nil {
-		slog.Error("Could not record a delivery", "rule", m.Rule, "error", err)
+	a.saveDelivery(ctx, &m.Delivery)
+}
+
+func (a *Alerter) saveDelivery(ctx context.Context, delivery *fleet.Delivery) {
+	if err := a.store.SaveDelivery(context.WithoutCancel(ctx), delivery); err != nil {
+		slog.Error("Could not record a delivery", "rule", delivery.Rule, "error", err)
 		time.Sleep(time.Second)
 	}
 }
@@ -116,8 +145,11 @@ func (a *Alerter) send(ctx context.Context, parcel store.Parcel) error {
 		return sendFailure(ctx, err)
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode/100 != 2 {
-		return fmt.Errorf("It answered %d %s. Check its URL and credentials.", reply.StatusCode, http.StatusText(reply.StatusCode))
+	switch status := reply.StatusCode; {
+	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity:
+		return refusal{fmt.Errorf("It refused the notice with %d %s. Check its URL, and that it takes this kind and size of body.", status, http.StatusText(status))}
+	case status/100 != 2:
+		return fmt.Errorf("It answered %d %s. Check its URL and credentials.", status, http.StatusText(status))
 	}
 	return nil
 }

@@ -36,6 +36,10 @@ type tracker struct {
 
 // see takes the findings by subject. For any other subject the condition is absent.
 func (t *tracker) see(findings map[string]finding, now time.Time) {
+	// A stored alert that is older than its rule is taken for one of a removed rule, and deleted.
+	if now.Before(t.rule.CreatedAt) {
+		now = t.rule.CreatedAt
+	}
 	for subject, f := range findings {
 		s := t.subjects[subject]
 		switch {

@@ -43,3 +43,12 @@ func TestWhenNoticesAreSent(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAlertIsNeverOlderThanItsRule(t *testing.T) {
+	created := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	tracker := &tracker{rule: Rule{CreatedAt: created}, subjects: map[string]*tracked{}}
+	tracker.see(map[string]finding{"web": {state: holds, labels: func() map[string]string { return nil }}}, created.Add(-time.Millisecond))
+	if since := tracker.subjects["web"].Since; !since.Equal(created) {
+		t.Errorf("got %s", since)
+	}
+}
