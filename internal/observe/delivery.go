@@ -107,6 +107,8 @@ func (t *tally) count(run store.ServiceRun, service fleet.ServiceKey) {
 		t.Changes++
 	}
 	switch {
+	case why == "" && (run.HealthAfter == fleet.Progressing || run.HealthAfter == fleet.Missing):
+		// It has not failed, but neither has it mended anything.
 	case why == "":
 		t.closeIncident(later)
 		if later.recoveredAt = *cmp.Or(run.FinishedAt, &run.StartedAt); run.SecondsToHealthy != nil {
