@@ -43,6 +43,8 @@ type Keeper struct {
 	index    *index.Index
 	inspect  *inspect.Inspector
 	exporter *exporter
+	// freeBytes tells the room on the logs' disk, where that is known.
+	freeBytes func() (int64, bool)
 
 	lastID atomic.Int64
 	// untrimmed counts the bytes written since the cap was last enforced.
@@ -57,7 +59,7 @@ func Open(ctx context.Context, s *store.Store, x *index.Index, inspector *inspec
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	k := &Keeper{options: o, store: s, index: x, inspect: inspector, crowded: make(chan struct{}, 1)}
+	k := &Keeper{options: o, store: s, index: x, inspect: inspector, freeBytes: s.FreeBytes, crowded: make(chan struct{}, 1)}
 	var err error
 	if o.ExportURL != "" {
 		if k.exporter, err = newExporter(k); err != nil {
@@ -92,11 +94,35 @@ func (k *Keeper) Run(ctx context.Context) {
 // Trim drops what is past the retention, and then the oldest of what is over the size cap.
 func (k *Keeper) Trim(ctx context.Context) error {
 	k.untrimmed.Store(0)
-	capped, err := k.logs.Trim(ctx, k.horizon(), k.options.MaxBytes)
-	if capped > 0 {
+	limit, err := k.limit(ctx)
+	if err != nil {
+		return err
+	}
+	capped, err := k.logs.Trim(ctx, k.horizon(), limit)
+	switch {
+	case capped > 0 && limit < k.options.MaxBytes:
+		slog.Warn("The disk is nearly full, so the oldest retained logs were dropped; make room to keep more", "bytes", capped)
+	case capped > 0:
 		slog.Warn("Retained logs are at their size cap, so the oldest were dropped; raise --log-max-size to keep more", "bytes", capped)
 	}
 	return err
+}
+
+// diskReserve is what logs leave free for the fleet's own data.
+const diskReserve = 128 << 20
+
+// limit is the size cap, or less if the disk cannot hold that much.
+func (k *Keeper) limit(ctx context.Context) (int64, error) {
+	free, known := k.freeBytes()
+	if !known || free-diskReserve >= k.options.MaxBytes {
+		return k.options.MaxBytes, nil
+	}
+	holdings, err := k.logs.Holdings(ctx, 0)
+	room := free - diskReserve
+	for _, holding := range holdings {
+		room += holding.Bytes
+	}
+	return min(k.options.MaxBytes, max(room, 0)), err
 }
 
 // horizon is the time of the oldest line that is kept.
@@ -106,7 +132,7 @@ func (k *Keeper) horizon() time.Time {
 
 // wrote has the cap enforced early, so that a flood cannot run far past it.
 func (k *Keeper) wrote(bytes int) {
-	if k.untrimmed.Add(int64(bytes)) > k.options.MaxBytes/50 {
+	if k.untrimmed.Add(int64(bytes)) > min(k.options.MaxBytes/50, diskReserve/4) {
 		select {
 		case k.crowded <- struct{}{}:
 		default:

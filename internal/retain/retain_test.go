@@ -78,6 +78,10 @@ func TestRetentionAndTheSizeCap(t *testing.T) {
 		if got := search(t, k, Query{Since: noon.AddDate(0, 0, 2)}); got != "day2 day3 day4" {
 			t.Errorf("a range after the drop gave %q", got)
 		}
+		k.freeBytes = func() (int64, bool) { return diskReserve, true }
+		expect(3, "! day2 day3 day4")
+		k.freeBytes = func() (int64, bool) { return diskReserve - 1, true }
+		expect(2, "! day3 day4")
 		now = noon.AddDate(0, 0, 89)
 		expect(0, "")
 	})
