@@ -198,6 +198,17 @@ func TestASilenceHoldsBackOnlyItsSubjectAndOnlyWhileItLasts(t *testing.T) {
 	box.await(t, "out-of-sync firing a b", "out-of-sync firing quiet")
 }
 
+func TestASilenceOfAnInstanceMustNameOne(t *testing.T) {
+	argosy, _, _ := start(t)
+	until := time.Now().Add(time.Hour)
+	if silence := Must[alert.Silence](argosy, http.MethodPost, "/silences", alert.Silence{Subject: "Instance  EU", Until: until}); silence.Subject != "instance eu" {
+		t.Errorf("got %q", silence.Subject)
+	}
+	if err := argosy.Do(t.Context(), http.MethodPost, "/silences", nil, alert.Silence{Subject: "instance ue", Until: until}, nil); err == nil || !strings.Contains(err.Error(), "to silence") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestConditionsThatLeaveAFleetLookingGreen(t *testing.T) {
 	t.Parallel()
 	argosy, argo, stalled := Start(t, func(a *Argosy) { a.Options.CollectInterval = 100 * time.Millisecond }), StartArgo(t, sim.Options{}), StartArgo(t, sim.Options{})

@@ -132,9 +132,31 @@ func (a *Alerter) AddSilence(ctx context.Context, scope fleet.Scope, silence Sil
 		silence.Subject = service.String()
 	} else if !scope.All() {
 		return silence, fleet.Errorf(fleet.Forbidden, "Your rights are limited, so name the service to silence.")
+	} else if silence.Subject != "" {
+		subject, err := a.instanceOrCluster(silence.Subject)
+		if err != nil {
+			return silence, err
+		}
+		silence.Subject = subject
 	}
 	silence.ID = strings.ToLower(rand.Text()[:12])
 	return silence, a.store.AddSilence(ctx, silence.ID, silence.Until, silence)
+}
+
+// instanceOrCluster spells a subject as alerts do, and refuses one that would silence nothing.
+func (a *Alerter) instanceOrCluster(typed string) (string, error) {
+	var subjects []string
+	for _, instance := range a.index.Instances(fleet.Everything) {
+		subjects = append(subjects, "instance "+instance.Name)
+	}
+	for _, cluster := range a.index.Clusters(fleet.Everything) {
+		subjects = append(subjects, "cluster "+cluster.Name)
+	}
+	typed = strings.Join(strings.Fields(typed), " ")
+	if i := slices.IndexFunc(subjects, func(subject string) bool { return strings.EqualFold(subject, typed) }); i >= 0 {
+		return subjects[i], nil
+	}
+	return "", fleet.Errorf(fleet.NotFound, "There is no %q to silence. Name a service, 'instance NAME' or 'cluster NAME'.", typed)
 }
 
 // Silences lists those within a scope that have not ended.

@@ -17,6 +17,8 @@ const (
 	tick = 250 * time.Millisecond
 	// restSurvey is how often an unchanged fleet is looked at, for the conditions that come with time.
 	restSurvey = 15 * time.Second
+	// restartPoll is how often recorded restarts are read, since they make no change in the index.
+	restartPoll = time.Second
 	// An Alertmanager forgets an alert that is not repeated.
 	reminderInterval = 2 * time.Minute
 	defaultHeartbeat = 5 * time.Minute
@@ -31,6 +33,8 @@ type evaluator struct {
 	silences   []Silence
 	surveyedAt time.Time
 	changed    bool
+	restarted  []int64
+	polledAt   time.Time
 	// Deployments are read from the timeline, so that each is announced once whatever restarts.
 	read          int64
 	deployments   []fleet.Event
@@ -115,14 +119,30 @@ func (e *evaluator) load(ctx context.Context, now time.Time) error {
 	return nil
 }
 
+func (e *evaluator) pollRestarts(ctx context.Context, now time.Time) error {
+	if now.Sub(e.polledAt) < restartPoll || !watches(e.rules, "restarting") {
+		return nil
+	}
+	restarted, err := e.store.Restarted(ctx, now.Add(-restartWindow))
+	if err != nil {
+		return err
+	}
+	slices.Sort(restarted)
+	e.changed, e.restarted, e.polledAt = e.changed || !slices.Equal(restarted, e.restarted), restarted, now
+	return nil
+}
+
 func (e *evaluator) look(ctx context.Context, now time.Time) error {
+	if err := e.pollRestarts(ctx, now); err != nil {
+		return err
+	}
 	rested := now.Sub(e.surveyedAt)
 	// A busy fleet is surveyed less often the more rules there are.
 	if rested < restSurvey && (!e.changed || rested < min(time.Duration(len(e.rules))*20*time.Millisecond, time.Second)) {
 		return nil
 	}
 	if len(e.rules) > 0 {
-		s, err := e.survey(ctx, e.rules, e.started, now)
+		s, err := e.survey(ctx, e.rules, facts{now: now, started: e.started, restarted: e.restarted})
 		if err != nil {
 			return err
 		}

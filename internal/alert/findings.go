@@ -18,28 +18,28 @@ type survey struct {
 	stale     map[string]bool
 }
 
-func (a *Alerter) survey(ctx context.Context, rules map[string]*tracker, started, now time.Time) (*survey, error) {
-	s := &survey{facts: facts{now: now, started: started}, index: a.index, instances: a.index.Instances(fleet.Everything), stale: map[string]bool{}}
+func (a *Alerter) survey(ctx context.Context, rules map[string]*tracker, known facts) (*survey, error) {
+	s := &survey{facts: known, index: a.index, instances: a.index.Instances(fleet.Everything), stale: map[string]bool{}}
 	for _, instance := range s.instances {
 		s.stale[instance.Name] = instance.Stale || instance.State != fleet.Connected
 	}
-	wanted := map[string]bool{}
-	for _, t := range rules {
-		wanted[t.rule.When] = true
-	}
-	var err error
-	if wanted["restarting"] {
-		if s.restarted, err = a.store.Restarted(ctx, now.Add(-restartWindow)); err != nil {
-			return nil, err
-		}
-	}
-	if wanted["agent-down"] || wanted["reconcile-failed"] {
+	if watches(rules, "agent-down") || watches(rules, "reconcile-failed") {
 		s.clusters = a.index.Clusters(fleet.Everything)
 	}
-	if wanted["services-vanished"] {
-		s.vanished, err = a.vanished(ctx, now)
+	var err error
+	if watches(rules, "services-vanished") {
+		s.vanished, err = a.vanished(ctx, s.now)
 	}
 	return s, err
+}
+
+func watches(rules map[string]*tracker, condition string) bool {
+	for _, t := range rules {
+		if t.rule.When == condition {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *Alerter) vanished(ctx context.Context, now time.Time) (map[string]int, error) {
