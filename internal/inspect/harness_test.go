@@ -22,6 +22,7 @@ import (
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/inspect"
+	"argosy.example/argosy/internal/observe"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -62,7 +63,7 @@ func start(t *testing.T, options sim.Options, tune ...func(*inspect.Inspector)) 
 	t.Cleanup(background.Wait)
 	background.Go(func() { discovery.New(s, r.index, manager).Run(t.Context()) })
 	background.Go(func() { r.inspector.Tend(t.Context()) })
-	r.web = httptest.NewServer(api.New(api.Deps{Store: s, Index: r.index, Connect: manager, Auth: auth.New(s, adminToken), Inspect: r.inspector}))
+	r.web = httptest.NewServer(api.New(api.Deps{Store: s, Index: r.index, Connect: manager, Auth: auth.New(s, adminToken), Inspect: r.inspector, Observer: observe.New(s, r.index)}))
 	t.Cleanup(r.web.Close)
 	r.client, err = client.New(r.web.URL, adminToken)
 	r.must(err)
