@@ -1,8 +1,10 @@
 package argocd
 
 import (
+	"hash/crc32"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"argosy.example/argosy/internal/fleet"
@@ -41,21 +43,7 @@ type application struct {
 			Name string `json:"name"`
 		} `json:"ownerReferences"`
 	} `json:"metadata"`
-	Spec struct {
-		sourceSet
-		Project        string            `json:"project"`
-		Destination    fleet.Destination `json:"destination"`
-		SourceHydrator *struct {
-			DrySource  source `json:"drySource"`
-			SyncSource struct {
-				TargetBranch string `json:"targetBranch"`
-				Path         string `json:"path"`
-			} `json:"syncSource"`
-		} `json:"sourceHydrator"`
-		SyncPolicy struct {
-			Automated jsontext.Value `json:"automated"`
-		} `json:"syncPolicy"`
-	} `json:"spec"`
+	Spec      digestedSpec      `json:"spec"`
 	Operation *operationRequest `json:"operation"`
 	Status    struct {
 		Sync struct {
@@ -81,6 +69,40 @@ type application struct {
 			Images []string `json:"images"`
 		} `json:"summary"`
 	} `json:"status"`
+}
+
+type spec struct {
+	sourceSet
+	Project        string            `json:"project"`
+	Destination    fleet.Destination `json:"destination"`
+	SourceHydrator *struct {
+		DrySource  source `json:"drySource"`
+		SyncSource struct {
+			TargetBranch string `json:"targetBranch"`
+			Path         string `json:"path"`
+		} `json:"syncSource"`
+	} `json:"sourceHydrator"`
+	SyncPolicy struct {
+		Automated jsontext.Value `json:"automated"`
+	} `json:"syncPolicy"`
+}
+
+// digestedSpec also notices changes to the fields that Argosy does not read, such as Helm parameters.
+type digestedSpec struct {
+	spec
+	digest uint32
+}
+
+func (s *digestedSpec) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	canonical := value.Clone()
+	if canonical.Canonicalize(lenient) == nil {
+		s.digest = crc32.ChecksumIEEE(canonical)
+	}
+	return json.Unmarshal(value, &s.spec, lenient)
 }
 
 // sourceSet is Argo CD's recurring pair of forms, for one source and for several.

@@ -90,3 +90,18 @@ func TestRecordedOperationsMakeOneRunEach(t *testing.T) {
 		}
 	}
 }
+
+func TestAListAndAWatchGiveOneSpecTheSameDigest(t *testing.T) {
+	digests := map[uint32]int{}
+	note := func(app *fleet.Application) error {
+		if app.Key.Name == "payments" {
+			digests[app.SpecDigest]++
+		}
+		return nil
+	}
+	_, err := replay(t, "list.json").List(t.Context(), note)
+	_ = replay(t, "watch-sync-sse.txt").Watch(t.Context(), func() {}, func(event Event) error { return note(event.Application) })
+	if err != nil || len(digests) != 1 || digests[0] != 0 {
+		t.Errorf("got %v, %v", digests, err)
+	}
+}

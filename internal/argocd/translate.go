@@ -32,7 +32,7 @@ func (c *Client) translate(a *application) *fleet.Application {
 	version, _ := strconv.ParseUint(meta.ResourceVersion, 10, 63)
 	app := &fleet.Application{
 		Key: c.keyOf(a), UID: meta.UID, ResourceVersion: version, CreatedAt: meta.CreationTimestamp.Time,
-		ReconciledAt: status.ReconciledAt.Time, HealthMessage: message(status.Health.Message),
+		ReconciledAt: status.ReconciledAt.Time, SpecDigest: a.Spec.digest, HealthMessage: message(status.Health.Message),
 	}
 	sources := a.specSources()
 	app.History = make([]fleet.Deployment, len(status.History))

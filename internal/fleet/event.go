@@ -47,11 +47,12 @@ type watched struct {
 	Fault    string `json:"fault,omitzero"` // the type of the first error condition
 	AutoSync bool   `json:"autoSync,omitzero"`
 	Spec     string `json:"spec,omitzero"`
+	Digest   uint32 `json:"digest,omitzero"` // of the whole spec
 	Gone     bool   `json:"gone,omitzero"`
 }
 
-func watchedOf(s *Summary) watched {
-	w := watched{Sync: s.Sync, AutoSync: s.AutoSync}
+func watchedOf(s *Summary, specDigest uint32) watched {
+	w := watched{Digest: specDigest, Sync: s.Sync, AutoSync: s.AutoSync}
 	if s.Problem != nil && strings.HasSuffix(s.Problem.Kind, "Error") {
 		w.Fault = s.Problem.Kind
 	}
@@ -104,6 +105,8 @@ func eventsOf(before *Cursor, seen *Observation, createdAt, now time.Time) []Eve
 	}
 	if was.Spec != is.Spec {
 		add(Event{Kind: EventSpec, From: was.Spec, To: is.Spec}, "The application now deploys %s.", strings.TrimSpace(is.Spec))
+	} else if was.Digest != is.Digest && was.AutoSync == is.AutoSync {
+		add(Event{Kind: EventSpec}, "The application's spec was changed.")
 	}
 	return events
 }

@@ -75,7 +75,7 @@ func Observe(cursor Cursor, app *Application, now time.Time) Observation {
 	summary.HealthFresh, settling = t.freshness()
 	summary.assess(op, app.HealthMessage)
 	t.recordHealth(summary.HealthFresh)
-	t.Watched = watchedOf(&summary)
+	t.Watched = watchedOf(&summary, app.SpecDigest)
 	seen := Observation{Summary: summary, Cursor: t.Cursor, Runs: t.runs, Settling: settling}
 	seen.Events = eventsOf(&cursor, &seen, app.CreatedAt, now)
 	return seen

@@ -90,6 +90,7 @@ type Application struct {
 	ResourceVersion uint64 // 0 when the server gave none that can be compared
 	CreatedAt       time.Time
 	ReconciledAt    time.Time
+	SpecDigest      uint32
 	HealthMessage   string
 	Summary         Summary // without what Observe derives
 	Operation       *Operation

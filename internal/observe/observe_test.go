@@ -120,14 +120,15 @@ func TestTheTimelineTellsWhatChangedAndWho(t *testing.T) {
 	argosy.Connect("eu", argo, sim.Operator)
 	Must[any](argosy, http.MethodPost, argosy.Path("web")+"/pause", map[string]string{"reason": "incident"})
 	argo.Fail("web", sim.ImagePull)
+	argo.Update("other", func(app *sim.Application) { app.Spec.Project = "elsewhere" })
 	argo.Delete("other")
 	wants := []string{
 		"web action admin Auto-sync was paused. Reason: incident", "web spec  Auto-sync was turned off.", "Run 2 succeeded", "web health  Health went from", "web kubernetes  Pod/",
-		"other service  The application is gone.", " cluster admin The instance eu was connected.",
+		"other spec  The application's spec was changed.", "other service  The application is gone.", " cluster admin The instance eu was connected.",
 	}
 	Eventually(t, fmt.Sprint(wants), func() (string, bool) {
 		var all strings.Builder
-		for _, e := range Get[api.Page[observe.TimelineEvent]](argosy, "/timeline").Items {
+		for _, e := range Get[api.Page[observe.TimelineEvent]](argosy, "/timeline?env=shop").Items {
 			fmt.Fprintln(&all, cmp.Or(e.Service, &fleet.ServiceKey{}).Name, e.Kind, e.Actor, e.Message)
 		}
 		return all.String(), !slices.ContainsFunc(wants, func(want string) bool { return !strings.Contains(all.String(), want) })

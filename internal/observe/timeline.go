@@ -91,6 +91,9 @@ func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject Subj
 	if query.Services, query.All, err = o.servicesOf(scope, &subject); err != nil {
 		return nil, "", err
 	}
+	if subject.Service == nil && scope.All() {
+		query.Services = append(query.Services, 0) // what befalls a cluster or an instance may bear on any service
+	}
 	rows, err := o.store.Events(ctx, query)
 	if len(rows) > q.Limit {
 		rows = rows[:q.Limit]
