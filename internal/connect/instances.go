@@ -70,6 +70,8 @@ func (c *InstanceChange) apply(before store.InstanceRow) (store.InstanceRow, err
 		after.Credentials.Token, after.Credentials.TokenFile = text.Token(*c.Token), ""
 	case before.Revision == 0 || (c.Token != nil && *c.Token != fleet.Redacted):
 		return after, fleet.Errorf(fleet.Invalid, "The token is empty. Make one with 'argocd account generate-token'.")
+	case moved && s.URL == before.Settings.URL:
+		return after, fleet.Errorf(fleet.Invalid, "Changing the agent or cluster that reaches an instance needs the token again, since its URL may lead elsewhere from there. Give --token-file to 'argosy instance update'.")
 	case moved:
 		return after, fleet.Errorf(fleet.Invalid, "Changing the URL needs the token again: a stored token is never sent to another address.")
 	}

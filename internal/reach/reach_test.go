@@ -19,7 +19,7 @@ import (
 	"argosy.example/argosy/internal/client"
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
-	. "argosy.example/argosy/internal/server/servertest" //nolint:staticcheck // these tests read as sentences
+	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
 )
 
@@ -53,6 +53,29 @@ func TestAnInstanceBehindAnAgentOutlivesBothEnds(t *testing.T) {
 	argo.Add(sim.App("db"))
 	argosy.Restart()
 	argosy.AwaitNames("", "api db web")
+}
+
+func TestARevokedAgentsInstanceReadsUnreachable(t *testing.T) {
+	argosy, argo := Start(t), StartArgo(t, sim.Options{})
+	argo.Add(sim.App("web"))
+	running := agenttest.New(t, argosy.URL, agenttest.AddCluster(argosy, "edge"), argo.URL)
+	stop := agenttest.Run(t, running)
+	agenttest.Await(t, argosy, "edge", fleet.AgentConnected)
+	argosy.Connect("eu", argo, sim.Viewer, viaAgent, func(c *connect.InstanceChange) { c.RefreshSeconds = new(int64(3600)) })
+	agenttest.AddCluster(argosy, "other")
+	Refused(t, argosy.Do(t.Context(), http.MethodPatch, "/instances/eu", nil, connect.InstanceChange{Cluster: new("other")}, nil), fleet.Invalid, "the agent", "needs the token again")
+
+	// After a return the watch has yet to bring a line, so its end alone brings no list.
+	stop()
+	argosy.AwaitInstance("eu", fleet.Unreachable)
+	agenttest.Run(t, running)
+	argosy.AwaitInstance("eu", fleet.Connected)
+	if err := argosy.Do(t.Context(), http.MethodDelete, "/clusters/edge/token", nil, nil, nil); err != nil {
+		t.Fatal(err)
+	}
+	if argosy.AwaitInstance("eu", fleet.Unreachable); argosy.Names("") != "web" {
+		t.Errorf("the services are %q", argosy.Names(""))
+	}
 }
 
 func TestTheAgentDialsOnlyWhatItAllows(t *testing.T) {

@@ -55,6 +55,12 @@ func (c *Clusters) hold(ctx context.Context, cluster string, h *held) {
 	}
 	c.edit(cluster, func(all []*held) []*held { return slices.DeleteFunc(all, func(other *held) bool { return other == h }) })
 	h.Close()
+	// A new token has already cleared the store's account of this agent, so record sees no loss.
+	if h.tokenHash != c.index.Links()[cluster].TokenHash {
+		for _, instance := range c.instancesBehind(cluster) {
+			_, _ = c.store.AskRefresh(context.WithoutCancel(ctx), instance) // else its next list finds out
+		}
+	}
 }
 
 func (c *Clusters) edit(cluster string, change func([]*held) []*held) {

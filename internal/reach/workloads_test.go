@@ -16,7 +16,7 @@ import (
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
-	. "argosy.example/argosy/internal/server/servertest" //nolint:staticcheck // these tests read as sentences
+	. "argosy.example/argosy/internal/server/servertest"
 )
 
 func TestAReadOnlyTokenGetsMetricsAndLogsFromTheCluster(t *testing.T) {
