@@ -122,15 +122,16 @@ func agentHeaders(f *agentFlags) (http.Header, error) {
 // kubernetesProxy never takes KUBECONFIG or ~/.kube/config: a person's own rights are lent to the
 // server only when they name the file.
 func kubernetesProxy(kubeconfig string) (http.Handler, error) {
-	load := rest.InClusterConfig
+	load, transportOf := rest.InClusterConfig, kubeapi.DirectTransport
 	if kubeconfig != "" {
+		transportOf = kubeapi.Transport
 		load = func() (*rest.Config, error) { return clientcmd.BuildConfigFromFlags("", kubeconfig) }
 	}
 	settings, err := load()
 	if err != nil {
 		return nil, err
 	}
-	address, transport, err := kubeapi.Transport(settings)
+	address, transport, err := transportOf(settings)
 	if err != nil {
 		return nil, err
 	}

@@ -79,6 +79,13 @@ func unsafeEntries(config *api.Config) (entries []string) {
 	return entries[:min(len(entries), 10)]
 }
 
+// DirectTransport is Transport for a pod's own cluster. HTTPS_PROXY there is the way out to Argosy,
+// and has no route back to the cluster's API.
+func DirectTransport(settings *rest.Config) (*url.URL, http.RoundTripper, error) {
+	settings.Proxy = http.ProxyURL(nil)
+	return Transport(settings)
+}
+
 // Transport gives a cluster's address, and a transport that signs in to it and can carry WebSockets.
 func Transport(settings *rest.Config) (*url.URL, http.RoundTripper, error) {
 	settings.NextProtos = []string{"http/1.1"}
