@@ -27,7 +27,7 @@ func (a *App) topCommand() *cobra.Command {
 		}
 		path := client.ServicePath(service.ServiceKey) + "/metrics"
 		if *history {
-			return a.printUsageHistory(ctx, c, path+"/history", output)
+			return a.printUsageHistory(ctx, c, path, output)
 		}
 		pods, err := client.Items[fleet.PodUsage](ctx, c, path, nil)
 		if err != nil {
@@ -50,7 +50,10 @@ func (a *App) topCommand() *cobra.Command {
 }
 
 func (a *App) printUsageHistory(ctx context.Context, c *client.Client, path string, output *format) error {
-	series, err := client.Items[fleet.UsageSeries](ctx, c, path, nil)
+	series, err := client.Items[fleet.UsageSeries](ctx, c, path+"/history", nil)
+	if err == nil && len(series) == 0 { // the current values say why nothing has been measured
+		_, err = client.Items[fleet.PodUsage](ctx, c, path, nil)
+	}
 	if err != nil {
 		return err
 	}
