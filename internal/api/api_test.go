@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -60,11 +59,7 @@ func TestTheOpenAPIFileIsCurrent(t *testing.T) {
 
 func TestEveryRouteIsClosedByDefault(t *testing.T) {
 	argosy := Start(t)
-	paths := Get[struct {
-		Paths map[string]map[string]struct {
-			Right string `json:"x-right"`
-		} `json:"paths"`
-	}](argosy, "/openapi.json").Paths
+	paths := operationsOf(argosy)
 	if len(paths) < 20 {
 		t.Fatalf("only %d paths", len(paths))
 	}
@@ -74,7 +69,7 @@ func TestEveryRouteIsClosedByDefault(t *testing.T) {
 				continue
 			}
 			for _, header := range [][]string{nil, {"Authorization", "Bearer wrong"}, {"Authorization", "Bearer "}, {"Cookie", "argosy_session=wrong"}} {
-				got := raw(t, argosy, strings.ToUpper(method), regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "1"), "", header...)
+				got := raw(t, argosy, strings.ToUpper(method), pathParameter.ReplaceAllString(path, "1"), "", header...)
 				if got.status != http.StatusUnauthorized || got.header.Get("Content-Type") != "application/problem+json" {
 					t.Errorf("%s %s with %v: %d", method, path, header, got.status)
 				}

@@ -85,6 +85,7 @@ func New(deps Deps) *Server {
 	s.observeRoutes()
 	s.streamRoutes()
 	s.auditRoutes()
+	s.tokenRoutes()
 	s.openAPIRoutes()
 
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
+	"strings"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
@@ -57,7 +58,7 @@ func (a *Authenticator) Bearer(ctx context.Context, token string) (Identity, err
 	if subtle.ConstantTimeCompare([]byte(Hash(token)), []byte(a.adminHash)) == 1 {
 		return a.Admin(), nil
 	}
-	return Identity{}, fleet.Errorf(fleet.Unauthenticated, "Argosy does not know this token. Check ARGOSY_TOKEN, or run 'argosy login' again.")
+	return a.identifyToken(ctx, Hash(token), "Argosy does not know this token. Check ARGOSY_TOKEN, or run 'argosy login' again.")
 }
 
 // Admin is the holder of the admin token.
@@ -71,12 +72,15 @@ func (a *Authenticator) Session(ctx context.Context, secret string) (Identity, e
 	if err != nil {
 		return Identity{}, err
 	}
-	return a.identify(holder, "The session has ended. Sign in again.")
+	return a.identify(ctx, holder, "The session has ended. Sign in again.")
 }
 
-func (a *Authenticator) identify(holder, otherwise string) (Identity, error) {
+func (a *Authenticator) identify(ctx context.Context, holder, otherwise string) (Identity, error) {
 	if holder == a.adminHolder() {
 		return a.Admin(), nil
+	}
+	if hash, isToken := strings.CutPrefix(holder, tokenHolder); isToken {
+		return a.identifyToken(ctx, hash, otherwise)
 	}
 	return Identity{}, fleet.Errorf(fleet.Unauthenticated, "%s", otherwise)
 }
@@ -109,5 +113,5 @@ func (a *Authenticator) RedeemLink(ctx context.Context, code string) (Identity, 
 	if err != nil {
 		return Identity{}, err
 	}
-	return a.identify(holder, "This sign-in link has been used or has expired. 'argosy console' prints a new one.")
+	return a.identify(ctx, holder, "This sign-in link has been used or has expired. 'argosy console' prints a new one.")
 }

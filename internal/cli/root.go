@@ -26,7 +26,7 @@ func (a *App) rootCommand() *cobra.Command {
 	addGroup(root, "Observe:", []*cobra.Command{a.timelineCommand(), a.dashboardCommand(), a.alertCommand(), a.silenceCommand()})
 	addGroup(root, "Clusters from Git:", a.infraCommands())
 	addGroup(root, "Set up and administer:", []*cobra.Command{
-		a.serveCommand(), a.loginCommand(), a.instanceCommand(), a.clusterCommand(), a.agentCommand(), a.auditCommand(), a.demoCommand(),
+		a.serveCommand(), a.loginCommand(), a.instanceCommand(), a.clusterCommand(), a.agentCommand(), a.tokenCommand(), a.auditCommand(), a.demoCommand(),
 	})
 	root.AddCommand(a.versionCommand(), a.openAPICommand())
 	return root

@@ -1,0 +1,6 @@
+CREATE TABLE api_tokens (
+  name TEXT PRIMARY KEY,
+  hash TEXT NOT NULL UNIQUE,
+  used_at BIGINT NOT NULL DEFAULT 0,
+  detail TEXT NOT NULL
+);
