@@ -207,3 +207,12 @@ func TestAnErrorWithHealthyAndNoResourcesHasFailed(t *testing.T) {
 		t.Errorf("got %+v, %s, %s", verdict, run.Status, service.Status)
 	}
 }
+
+func TestAServiceReadBeforeItsRunEndedGivesNoVerdict(t *testing.T) {
+	for _, last := range []*LastOperation{nil, {Number: 1, Status: Success}, {Number: 2, Status: Running}} {
+		before := &Service{Summary: Summary{Health: Healthy, HealthFresh: true, LastOperation: last}}
+		if verdict := (&Action{}).Judge(&Run{Number: 2, Status: Success}, before, at(3)); verdict.State != VerdictWaiting {
+			t.Errorf("after %+v: got %+v", last, verdict)
+		}
+	}
+}

@@ -54,6 +54,9 @@ func (a *Action) Judge(run *Run, s *Service, now time.Time) Verdict {
 		return verdict(VerdictWaiting, "Argosy cannot see the instance %s.", s.Instance)
 	case run.Status != Success:
 		return verdict(VerdictWaiting, "Run %d is %s. %s", run.Number, strings.ToLower(run.Phase), run.Message)
+	case s.LastOperation == nil || s.LastOperation.Number < run.Number || (s.LastOperation.Number == run.Number && s.LastOperation.Status != Success):
+		// The service was read a moment before the run, so its health is from before the run's end.
+		return verdict(VerdictWaiting, "Run %d succeeded. Waiting for Argo CD to assess its health.", run.Number)
 	case overtaken:
 		return verdict(VerdictFailed, "Run %d succeeded, but run %d began before the service was healthy.", run.Number, s.LastOperation.Number)
 	}
