@@ -22,7 +22,13 @@ export function Delivery({ figures, about }: { figures: Schemas["DeliveryFigures
   const { service, periodSeconds: _, ...places } = about;
   const toggle = (label: string) =>
     figures.failures.length > 0 && (
-      <Anchor component="button" fz="inherit" aria-expanded={listing} onClick={() => setListing(!listing)}>
+      <Anchor
+        component="button"
+        underline="always"
+        fz="inherit"
+        aria-expanded={listing}
+        onClick={() => setListing(!listing)}
+      >
         {label}
       </Anchor>
     );
@@ -36,6 +42,7 @@ export function Delivery({ figures, about }: { figures: Schemas["DeliveryFigures
           >
             Syncs and rollbacks that succeeded; dry runs do not count.{" "}
             <Anchor
+              underline="always"
               fz="inherit"
               renderRoot={(props) => (
                 <Link
