@@ -106,7 +106,9 @@ func BenchmarkFiveHundredAgents(b *testing.B) {
 			asked := time.Now()
 			clusters := servertest.Must[api.List[fleet.Cluster]](argosy, http.MethodGet, "/clusters", nil).Items
 			slowest = max(slowest, time.Since(asked))
-			connected = len(slices.DeleteFunc(clusters, func(c fleet.Cluster) bool { return c.Agent.State != fleet.AgentConnected || c.Agent.Since.Before(since) }))
+			connected = len(slices.DeleteFunc(clusters, func(c fleet.Cluster) bool {
+				return c.Agent.State != fleet.AgentConnected || c.Agent.Since.Before(since)
+			}))
 			if time.Since(since) > 2*time.Minute {
 				b.Fatalf("only %d agents are connected", connected)
 			}

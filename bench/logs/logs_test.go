@@ -42,7 +42,7 @@ func podLog(pod, lines int) iter.Seq[fleet.LogLine] {
 		var id uint64
 		var path string
 		for n := range lines {
-			at := began.Add(time.Duration(n)*step+time.Duration(random.Int64N(int64(step))))
+			at := began.Add(time.Duration(n)*step + time.Duration(random.Int64N(int64(step))))
 			var rest string
 			switch {
 			case n%50_000 == 49_999:

@@ -20,7 +20,7 @@ import (
 func TestAllowed(t *testing.T) {
 	for given, want := range map[string]string{
 		"http://Argocd-Server.argocd/": "argocd-server.argocd:443 argocd-server.argocd:80",
-		" http://cd.test:8080/argocd ": "cd.test:8080",
+		" http://cd.test:8080/argocd ": "cd.test:8080", //nolint:gocritic // the stray spaces are what is tested
 		"https://cd.test":              "cd.test:443",
 		"https://[::1]:8443":           "[::1]:8443",
 		"cd.test":                      "",

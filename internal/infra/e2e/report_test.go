@@ -65,7 +65,7 @@ func TestAClustersWayIsReported(t *testing.T) {
 	awaitTimeline(w, argosy, "delete", fleet.Pending)
 	argo.Delete("web")
 	awaitTimeline(w, argosy, "delete", fleet.Success)
-	servertest.Eventually(t, "the deleted cluster to be removable", func() (error, bool) {
+	servertest.Eventually(t, "the deleted cluster to be removable", func() (any, bool) {
 		err := argosy.Do(t.Context(), http.MethodDelete, "/clusters/dev", nil, nil, nil)
 		return err, err == nil
 	})

@@ -71,14 +71,13 @@ func (p *progress) running(stage, name string) *fleet.TimelineStep {
 
 // add makes room by dropping the oldest step that went well.
 func (p *progress) add(step fleet.TimelineStep) {
-	steps := p.timeline.Steps
-	if len(steps) == fleet.MaxTimelineSteps {
+	if steps := p.timeline.Steps; len(steps) == fleet.MaxTimelineSteps {
 		at := max(0, slices.IndexFunc(steps, func(s fleet.TimelineStep) bool {
 			return s.Name != "" && s.Status != fleet.Running && s.Status != fleet.Failed
 		}))
-		steps = slices.Delete(steps, at, at+1)
+		p.timeline.Steps = slices.Delete(steps, at, at+1)
 	}
-	p.timeline.Steps = append(steps, step)
+	p.timeline.Steps = append(p.timeline.Steps, step)
 }
 
 // hasTimeline leaves out the runs that find nothing to do, which are most.
