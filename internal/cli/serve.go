@@ -13,7 +13,7 @@ import (
 )
 
 // gcPercent trades a little processor time for a heap that stays near what the fleet needs.
-const gcPercent = 30
+const gcPercent = 15
 
 func (a *App) serveCommand() *cobra.Command {
 	options := server.Options{LookupEnv: os.LookupEnv}
