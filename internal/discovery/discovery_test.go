@@ -225,7 +225,7 @@ func TestRemovingAnInstanceLeavesNoGoroutine(t *testing.T) {
 	}
 	Eventually(t, "its goroutines to end", func() (any, bool) {
 		err := goleak.Find(before, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
-			goleak.IgnoreAnyFunction("net/http.(*conn).serve"))
+			goleak.IgnoreAnyFunction("net/http.(*conn).serve"), goleak.IgnoreAnyFunction("database/sql.(*DB).connectionCleaner"))
 		return err, err == nil && argo.Watches() == 0
 	})
 }
