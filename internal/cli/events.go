@@ -15,14 +15,9 @@ import (
 func (a *App) eventsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "events SERVICE", Short: "List a service's Kubernetes events, warnings first", Example: "  argosy events checkout",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeServices,
 	}
 	output := formatFlag(command)
-	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		service, err := c.FindService(ctx, args[0])
-		if err != nil {
-			return err
-		}
+	return a.watchableService(command, func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error {
 		events, err := client.Get[api.EventList](ctx, c, client.ServicePath(service.ServiceKey)+"/events", nil)
 		if err != nil {
 			return err

@@ -14,14 +14,9 @@ import (
 func (a *App) podsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "pods SERVICE", Short: "List a service's pods", Example: "  argosy pods storefront --watch",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeServices,
 	}
 	output := formatFlag(command)
-	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		service, err := c.FindService(ctx, args[0])
-		if err != nil {
-			return err
-		}
+	return a.watchableService(command, func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error {
 		pods, err := client.Items[fleet.Pod](ctx, c, client.ServicePath(service.ServiceKey)+"/pods", nil)
 		if err != nil {
 			return err

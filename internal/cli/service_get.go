@@ -19,14 +19,9 @@ func (a *App) serviceGetCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "get SERVICE", Short: "Show a service, and why it is failing",
 		Example: "  argosy service get payments\n  argosy service get prod/team-a/web -o json",
-		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeServices,
 	}
 	output := formatFlag(command)
-	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		service, err := c.FindService(ctx, args[0])
-		if err != nil {
-			return err
-		}
+	return a.watchableService(command, func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error {
 		diagnosis, err := client.Get[*fleet.Diagnosis](ctx, c, client.ServicePath(service.ServiceKey)+"/diagnosis", nil)
 		if err != nil {
 			a.notef("The cause could not be worked out. %v", err)

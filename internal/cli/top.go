@@ -16,15 +16,11 @@ func (a *App) topCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "top SERVICE", Short: "Show the CPU and memory that a service's pods use",
 		Long:    "Show what each container uses, against its request and limit. The service's cluster needs an agent or a kubeconfig.",
-		Example: "  argosy top storefront --watch", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeServices,
+		Example: "  argosy top storefront --watch",
 	}
 	output := formatFlag(command)
 	history := command.Flags().Bool("history", false, "show each pod's peaks in the last hour; with -o json, every sample")
-	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		service, err := c.FindService(ctx, args[0])
-		if err != nil {
-			return err
-		}
+	return a.watchableService(command, func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error {
 		path := client.ServicePath(service.ServiceKey) + "/metrics"
 		if *history {
 			return a.printUsageHistory(ctx, c, path, output)

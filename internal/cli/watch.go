@@ -16,6 +16,19 @@ import (
 // watchPause keeps a busy fleet from redrawing faster than anyone can read.
 const watchPause = 150 * time.Millisecond
 
+// watchableService is watchable for a command whose one argument is a SERVICE. It finds the service
+// anew for each print, since that may show the service's own state.
+func (a *App) watchableService(command *cobra.Command, show func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error) *cobra.Command {
+	command.Args, command.ValidArgsFunction = cobra.ExactArgs(1), a.completeServices
+	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
+		service, err := c.FindService(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return show(ctx, a, c, service)
+	})
+}
+
 // watchable gives a command --watch, which prints its result again whenever that changes.
 func (a *App) watchable(command *cobra.Command, show func(ctx context.Context, a *App, c *client.Client, args []string) error) *cobra.Command {
 	watch := command.Flags().BoolP("watch", "w", false, "print again at each change, until interrupted")
