@@ -3,6 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api, errorCode } from "~/api/client";
 import type { Run, Service } from "~/api/types";
+import { ImagesFact } from "~/features/runs/ImagesFact";
 import { serviceRunsQuery } from "~/features/runs/queries";
 import { shortRevision } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
@@ -113,14 +114,7 @@ export function RollbackDialog({ service, run, onClose }: { service: Service; ru
                   <Ago time={run.finishedAt ?? run.startedAt} />
                   {run.actor && ` by ${run.actor}`}, as run {run.number}
                 </Fact>
-                <Fact name="Images">
-                  {run.images.length > 0 &&
-                    run.images.map((image) => (
-                      <p key={image} className="mono">
-                        {image}
-                      </p>
-                    ))}
-                </Fact>
+                <ImagesFact images={run.images} />
               </Facts>
               {held ? (
                 <>

@@ -5,6 +5,7 @@ import { Revision } from "~/ui/ExternalLink";
 import { Fact, Facts } from "~/ui/Facts";
 import { Notice } from "~/ui/Notice";
 import { ArgoMark } from "~/ui/Status";
+import { ImagesFact } from "./ImagesFact";
 import { serviceOf } from "./queries";
 
 export function RunDetails({ run }: { run: Run }) {
@@ -44,14 +45,7 @@ export function RunDetails({ run }: { run: Run }) {
               </div>
             ))}
         </Fact>
-        <Fact name="Images">
-          {run.images.length > 0 &&
-            run.images.map((image) => (
-              <p key={image} className="mono">
-                {image}
-              </p>
-            ))}
-        </Fact>
+        <ImagesFact images={run.images} />
         <Fact name="Options">
           {[
             run.dryRun && "Dry run",
