@@ -50,7 +50,7 @@ export interface SlotProps {
   serviceOverview: { service: Service };
   /** Panels in the overview's main column, above the list of failing services. */
   overview: object;
-  /** Takes the place of the overview's plain list of failing services. */
+  /** The overview's list of failing services. */
   overviewProblems: object;
   /** Panels in the overview's side column. */
   overviewAside: object;

@@ -5,14 +5,13 @@ import { Link } from "@tanstack/react-router";
 import { answer, api } from "~/api/client";
 import { useRights } from "~/api/session";
 import type { Overview } from "~/api/types";
-import { contributions } from "~/app/features";
 import { Slot } from "~/app/Slot";
 import { plural } from "~/lib/format";
 import { Columns, Page, Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Counts } from "./Counts";
 import { InstanceNotices, Instances, UnclassifiedNotice } from "./Instances";
-import { Paused, Problems } from "./Problems";
+import { Paused } from "./Paused";
 
 export default function OverviewPage() {
   const query = useQuery({
@@ -41,11 +40,7 @@ export default function OverviewPage() {
                 }
               >
                 <Slot name="overview" props={{}} />
-                {contributions("overviewProblems").length > 0 ? (
-                  <Slot name="overviewProblems" props={{}} />
-                ) : (
-                  <Problems overview={overview} />
-                )}
+                <Slot name="overviewProblems" props={{}} />
               </Columns>
             </>
           )
