@@ -86,10 +86,9 @@ func New(deps Deps) *Server {
 	s.streamRoutes()
 	s.auditRoutes()
 	s.tokenRoutes()
+	s.upkeepRoutes()
 	s.openAPIRoutes()
 
-	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	s.mux.HandleFunc("GET /readyz", s.ready)
 	s.mux.HandleFunc("/", s.fallback)
 	return s
 }
@@ -122,14 +121,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mux.ServeHTTP(w, r)
-}
-
-func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
-	if s.Store.Ping(r.Context()) != nil {
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-		return
-	}
-	_, _ = io.WriteString(w, "ok\n")
 }
 
 func (s *Server) fallback(w http.ResponseWriter, r *http.Request) {

@@ -25,9 +25,9 @@ func (a *App) rootCommand() *cobra.Command {
 	addGroup(root, "Look inside a service:", append(a.inspectCommands(), a.retainCommand()))
 	addGroup(root, "Observe:", []*cobra.Command{a.timelineCommand(), a.dashboardCommand(), a.alertCommand(), a.silenceCommand()})
 	addGroup(root, "Clusters from Git:", a.infraCommands())
-	addGroup(root, "Set up and administer:", []*cobra.Command{
-		a.serveCommand(), a.loginCommand(), a.instanceCommand(), a.clusterCommand(), a.agentCommand(), a.tokenCommand(), a.auditCommand(), a.demoCommand(),
-	})
+	addGroup(root, "Connect:", []*cobra.Command{a.instanceCommand(), a.clusterCommand(), a.agentCommand(), a.demoCommand()})
+	addGroup(root, "Sign in and give access:", a.accessCommands())
+	addGroup(root, "Run the server:", a.upkeepCommands())
 	root.AddCommand(a.versionCommand(), a.openAPICommand())
 	return root
 }

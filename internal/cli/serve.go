@@ -53,7 +53,7 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 	flags.Var((*duration)(&options.RunRetention), "run-retention", "delete runs older than this, such as 52w (default: keep them for good)")
 	a.retentionFlags(command, &options.Logs)
 	flags.Var((*duration)(&options.EventRetention), "event-retention", "how long the timeline and the dashboards' data are kept (default 12w)")
-	flags.StringVar(&options.PublicURL, "public-url", "", "where people find the console, for links; a sub-path in it is served too")
+	accessFlags(command, &options)
 	return command
 }
 

@@ -19,7 +19,8 @@ import (
 // File is what a config file declares.
 type File struct {
 	Instances []Instance // in the file's order
-	Notes     []string   // skipped providers and warnings, each beginning FILE:LINE
+	Access    Access
+	Notes     []string // skipped providers and warnings, each beginning FILE:LINE
 }
 
 // Instance is one provider of type argocd.
@@ -63,14 +64,16 @@ func Load(path string, getenv func(string) (string, bool)) (*File, error) {
 		return nil, err
 	}
 	l := &loader{path: path, directory: directory, getenv: getenv}
-	var instances []Instance
+	file := new(File)
 	if root, ok := l.parse(data); ok {
-		instances = l.instances(root)
+		file.Instances = l.instances(root)
+		file.Access = l.access(root)
 	}
 	if len(l.faults) > 0 {
 		return nil, fleet.Errorf(fleet.Invalid, "%s", strings.Join(l.format(l.faults), "\n"))
 	}
-	return &File{Instances: instances, Notes: l.format(l.notes)}, nil
+	file.Notes = l.format(l.notes)
+	return file, nil
 }
 
 // bare leaves out the path, which may be a secret that was put under the wrong key.

@@ -10,7 +10,6 @@ import (
 
 	"argosy.example/argosy/console"
 	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/discovery"
 	"argosy.example/argosy/internal/history"
@@ -46,7 +45,8 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	}
 	i := &installation{options: options, cleanUp: func() {}}
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
-	i.Store, i.Index, i.Auth, i.Connect = s, x, auth.New(s, adminToken), connect.New(s, x)
+	i.Store, i.Index, i.Connect = s, x, connect.New(s, x)
+	i.joinAccess(adminToken)
 	i.Inspect = inspect.New(s, x, i.Connect)
 	if i.Retain, err = retain.Open(ctx, s, x, i.Inspect, options.Logs); err != nil {
 		i.stop()
@@ -110,6 +110,9 @@ func (i *installation) keepHouse(ctx context.Context) {
 		}
 		if err == nil {
 			err = i.expireEvents(ctx, now)
+		}
+		if err == nil {
+			err = i.expireAccess(ctx, now)
 		}
 		if err == nil && i.options.RunRetention > 0 {
 			err = i.Store.DeleteRunsBefore(ctx, now.Add(-i.options.RunRetention))

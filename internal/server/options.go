@@ -28,6 +28,7 @@ type Options struct {
 	// RunRetention is how long runs are kept; 0 is for good.
 	RunRetention time.Duration
 	Logs         retain.Options
+	Access       AccessOptions
 	// EventRetention and CollectInterval have defaults for 0.
 	EventRetention, CollectInterval time.Duration
 	PublicURL                       string

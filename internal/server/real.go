@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"argosy.example/argosy/internal/config"
-	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -34,26 +33,15 @@ func (s *Server) openReal(ctx context.Context) (*installation, error) {
 	if err = i.applyFile(ctx, file); err == nil {
 		err = i.applyEnvironment(ctx)
 	}
+	if err == nil {
+		err = i.applyAccess(ctx, file)
+	}
 	if err != nil {
 		i.close()
 		return nil, err
 	}
 	i.start()
 	return i, nil
-}
-
-func (i *installation) applyFile(ctx context.Context, file *config.File) error {
-	if file == nil {
-		return i.Connect.ReleaseFile(ctx)
-	}
-	declared := make([]connect.Declared, len(file.Instances))
-	for n, instance := range file.Instances {
-		declared[n] = connect.Declared{Settings: instance.Settings(), Credentials: instance.Credentials()}
-		if err := i.Connect.Check(&declared[n]); err != nil {
-			return fmt.Errorf("%s:%d: %w", i.options.ConfigFile, instance.Line, err)
-		}
-	}
-	return i.Connect.ApplyFile(ctx, declared)
 }
 
 // applyEnvironment connects the server that the argocd program would.
