@@ -1,12 +1,13 @@
 # Go and Node are the only prerequisites. `make help` lists the targets.
 
 GOLANGCI_LINT_VERSION := v2.12.2
+GOVULNCHECK_VERSION := v1.1.4
 
 console_sources := $(shell find console -mindepth 1 -path console/dist -prune -o ! -name schema.d.ts -print)
 console := console/dist/app/index.html
 packages := node_modules/.package-lock.json
 
-.PHONY: run build console test test-go test-browser lint format bench openapi clean help
+.PHONY: run build console test test-go test-browser lint format bench openapi dist licenses vulncheck clean help
 
 run: build ## Start Argosy: connected to ARGOCD_SERVER with ARGOCD_AUTH_TOKEN, or else as a demo
 	@if [ -n "$$ARGOCD_SERVER" ] && [ -n "$$ARGOCD_AUTH_TOKEN" ]; then exec bin/argosy serve $(ARGS); fi; \
@@ -53,8 +54,18 @@ bench: build ## Run the benchmarks
 openapi: ## Write docs/openapi.json from the server's routes
 	go run ./cmd/argosy openapi > docs/openapi.json.new && mv docs/openapi.json.new docs/openapi.json
 
+dist: $(console) ## Build archives, images and the chart in dist/; takes VERSION, PLATFORMS, IMAGES, REGISTRY
+	go run ./tools/dist $(if $(VERSION),-version '$(VERSION)') $(if $(PLATFORMS),-platforms '$(PLATFORMS)') \
+		$(if $(IMAGES),-images '$(IMAGES)') $(if $(REGISTRY),-registry '$(REGISTRY)')
+
+licenses: $(packages) ## List the licences of the Go and npm dependencies, and write docs/licenses.md
+	@go run ./tools/dist -licenses docs/licenses.md && cat docs/licenses.md
+
+vulncheck: ## Check the Go code against the Go vulnerability database
+	scripts/vulncheck $(GOVULNCHECK_VERSION)
+
 clean: ## Remove what was built
-	rm -rf bin console/dist/app e2e/results
+	rm -rf bin dist console/dist/app e2e/results
 
 help:
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile

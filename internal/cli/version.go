@@ -1,7 +1,8 @@
 package cli
 
 import (
-	"runtime"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,9 +13,12 @@ func (a *App) versionCommand() *cobra.Command {
 	command := &cobra.Command{Use: "version", Short: "Tell which build this is", Example: "  argosy version -o json", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		platform := runtime.GOOS + "/" + runtime.GOARCH
-		return a.printResult(output, map[string]string{"version": build.Version(), "go": runtime.Version(), "platform": platform},
-			"argosy %s (%s, %s)", build.Version(), runtime.Version(), platform)
+		info := build.Describe()
+		details := []string{info.Go, info.Platform}
+		if info.Commit != "" {
+			details = append([]string{fmt.Sprintf("commit %.12s", info.Commit), info.Date}, details...)
+		}
+		return a.printResult(output, info, "argosy %s (%s)", info.Version, strings.Join(details, ", "))
 	}
 	return command
 }
