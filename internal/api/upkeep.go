@@ -1,8 +1,10 @@
 package api
 
 import (
+	"context"
 	"io"
 	"net/http"
+	"time"
 )
 
 func (s *Server) upkeepRoutes() {
@@ -11,8 +13,10 @@ func (s *Server) upkeepRoutes() {
 }
 
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
-	if s.Store.Ping(r.Context()) != nil {
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	if s.Store.Ping(ctx) != nil {
+		http.Error(w, "the database does not answer, or has another encryption key", http.StatusServiceUnavailable)
 		return
 	}
 	_, _ = io.WriteString(w, "ok\n")

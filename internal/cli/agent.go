@@ -49,11 +49,12 @@ func (a *App) agentCommand() *cobra.Command {
 		}
 		return err
 	}
+	a.logFormatFlag(command)
 	return command
 }
 
 func (a *App) newAgent(f *agentFlags) (*agent.Agent, error) {
-	made := &agent.Agent{Server: strings.TrimSpace(f.server), Log: slog.New(slog.NewTextHandler(a.Err, nil))}
+	made := &agent.Agent{Server: strings.TrimSpace(f.server), Log: slog.Default()}
 	if err := agent.CheckServer(made.Server); err != nil {
 		return nil, usagef("--server: %s", err)
 	}

@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"log/slog"
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/build"
 	"argosy.example/argosy/internal/server"
 )
 
@@ -16,7 +15,7 @@ import (
 const gcPercent = 15
 
 func (a *App) serveCommand() *cobra.Command {
-	options := server.Options{LookupEnv: os.LookupEnv}
+	var options server.Options
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server and its console",
@@ -29,25 +28,35 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
   argosy serve --config argosy.toml
   ARGOCD_SERVER=argocd.example.com ARGOCD_AUTH_TOKEN=$(cat argosy.token) argosy serve`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			options.DataDir = cmp.Or(options.DataDir, a.defaultDataDir())
-			options.DatabaseURL = cmp.Or(options.DatabaseURL, a.Getenv("ARGOSY_DATABASE"))
-			slog.SetDefault(slog.New(slog.NewTextHandler(a.Err, nil)))
-			if a.Getenv("GOGC") == "" {
-				debug.SetGCPercent(gcPercent)
-			}
-			running, err := server.Open(command.Context(), options)
-			if err != nil {
-				return err
-			}
-			a.announce(running, &options)
-			return running.Serve(command.Context())
-		},
 	}
+	var logs *logFormat
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if (options.TLSCertFile == "") != (options.TLSKeyFile == "") {
+			return usagef("Give --tls-cert-file and --tls-key-file together.")
+		}
+		a.locateData(&options)
+		if a.Getenv("GOGC") == "" {
+			debug.SetGCPercent(gcPercent)
+		}
+		running, err := server.Open(command.Context(), options)
+		if err != nil {
+			return err
+		}
+		if logs.isJSON() {
+			// Logs are collected, so the sign-in link stays out of them.
+			slog.Info("Argosy is serving", "url", running.URL, "version", build.Version(), "demo", options.Demo)
+		} else {
+			a.announce(running, &options)
+		}
+		return running.Serve(command.Context())
+	}
+	logs = a.logFormatFlag(command)
+	dataFlags(command, &options)
 	flags := command.Flags()
 	flags.StringVar(&options.Listen, "listen", defaultListen, "the address to serve on")
-	flags.StringVar(&options.DataDir, "data-dir", "", "where data is kept (default ARGOSY_DATA_DIR, or ~/.local/share/argosy)")
-	flags.StringVar(&options.DatabaseURL, "database", "", "a postgres:// URL, in place of SQLite (default ARGOSY_DATABASE)")
+	flags.StringVar(&options.TLSCertFile, "tls-cert-file", "", "serve HTTPS with the PEM certificates in this `FILE`, read again when it changes")
+	flags.StringVar(&options.TLSKeyFile, "tls-key-file", "", "the `FILE` with that certificate's key")
+	flags.Var((*duration)(&options.ShutdownDelay), "shutdown-delay", "on a signal, fail /readyz but take requests for this long, until a load balancer has noticed")
 	flags.StringVar(&options.ConfigFile, "config", "", "a TOML file that declares instances; Pipedash's works as it is")
 	flags.BoolVar(&options.Demo, "demo", false, "serve a simulated fleet, apart from the real data")
 	flags.Var((*duration)(&options.RunRetention), "run-retention", "delete runs older than this, such as 52w (default: keep them for good)")

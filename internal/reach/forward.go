@@ -2,8 +2,12 @@ package reach
 
 import (
 	"context"
+	"crypto/sha256"
+	"crypto/tls"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"time"
@@ -12,6 +16,7 @@ import (
 
 	"argosy.example/argosy/internal/agent"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
 )
 
 const (
@@ -29,10 +34,22 @@ type ticket struct {
 	Expires          time.Time
 }
 
-// betweenReplicas uses no proxy, and follows no redirect.
-var betweenReplicas = &http.Client{
-	Transport:     &http.Transport{DialContext: (&net.Dialer{Timeout: 3 * time.Second, KeepAlive: 2 * time.Second}).DialContext, DisableKeepAlives: true},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+// Fingerprint is the form in which a replica announces its certificate.
+func Fingerprint(certificate []byte) string { return fmt.Sprintf("%x", sha256.Sum256(certificate)) }
+
+// clientOf uses no proxy, and follows no redirect.
+func clientOf(replica store.Replica) *http.Client {
+	transport := &http.Transport{DialContext: (&net.Dialer{Timeout: 3 * time.Second, KeepAlive: 2 * time.Second}).DialContext, DisableKeepAlives: true}
+	if replica.Certificate != "" {
+		// A certificate seldom names a replica's own address, so the one that it announced is required instead.
+		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
+			if Fingerprint(state.PeerCertificates[0].Raw) != replica.Certificate {
+				return errors.New("its certificate is not the one that the replica announced")
+			}
+			return nil
+		}}
+	}
+	return &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 }
 
 // forward opens a connection through the replica that holds a cluster's tunnel.
@@ -40,12 +57,12 @@ func (c *Clusters) forward(ctx context.Context, replica, cluster string, target 
 	ctx, cancel := context.WithTimeout(ctx, forwardTimeout)
 	defer cancel()
 	replicas, err := c.store.Replicas(ctx)
-	if err != nil || replicas[replica] == "" {
+	if err != nil || replicas[replica].URL == "" {
 		return nil, notConnected(cluster)
 	}
 	sealed := c.store.SealTicket(ticket{replica, cluster, target, time.Now().Add(ticketLife)})
-	socket, reply, err := websocket.Dial(ctx, replicas[replica]+forwardPath, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
-		HTTPClient: betweenReplicas, HTTPHeader: http.Header{ticketHeader: {base64.RawURLEncoding.EncodeToString(sealed)}},
+	socket, reply, err := websocket.Dial(ctx, replicas[replica].URL+forwardPath, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
+		HTTPClient: clientOf(replicas[replica]), HTTPHeader: http.Header{ticketHeader: {base64.RawURLEncoding.EncodeToString(sealed)}},
 	})
 	if err == nil {
 		return agent.AsConn(socket), nil
@@ -54,7 +71,7 @@ func (c *Clusters) forward(ctx context.Context, replica, cluster string, target 
 	if reply != nil && reply.StatusCode == http.StatusBadGateway && json.NewDecoder(reply.Body).Decode(&problem) == nil {
 		return nil, fleet.Errorf(fleet.Unavailable, "%s", problem.Detail)
 	}
-	return nil, fleet.Errorf(fleet.Unavailable, "the replica that holds the agent of %s does not answer at %s. If it runs, set ARGOSY_REPLICA_URL on each replica to where the others reach it.", cluster, replicas[replica])
+	return nil, fleet.Errorf(fleet.Unavailable, "the replica that holds the agent of %s does not answer at %s. If it runs, set ARGOSY_REPLICA_URL on each replica to where the others reach it.", cluster, replicas[replica].URL)
 }
 
 // AdmitForward checks another replica's request, and gives the function that carries its connection.

@@ -5,7 +5,6 @@ package reach
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"net"
 	"sync"
 	"time"
@@ -26,8 +25,9 @@ const arrivalWait = 3 * time.Second
 type Clusters struct {
 	store *store.Store
 	index *index.Index
-	// id and url are this replica's, for as long as it runs.
-	id, url string
+	// id is this replica's, for as long as it runs.
+	id      string
+	self    func() store.Replica
 	started time.Time
 	changed chan struct{}
 
@@ -41,10 +41,10 @@ type pooled struct {
 	client     *kubeapi.Client
 }
 
-// New makes a replica's way into clusters. Other replicas find it at url.
-func New(s *store.Store, x *index.Index, url string) *Clusters {
+// New makes a replica's way into clusters. self tells how other replicas find it.
+func New(s *store.Store, x *index.Index, self func() store.Replica) *Clusters {
 	return &Clusters{
-		store: s, index: x, id: rand.Text(), url: url, started: time.Now(), changed: make(chan struct{}, 1),
+		store: s, index: x, id: s.ReplicaID(), self: self, started: time.Now(), changed: make(chan struct{}, 1),
 		tunnels: map[string][]*held{}, clients: map[string]pooled{},
 	}
 }

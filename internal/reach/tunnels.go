@@ -17,8 +17,6 @@ const (
 	// gatherFor makes one write of the agents that come or go together, as all do after a restart.
 	gatherFor = 100 * time.Millisecond
 	heartbeat = 2 * time.Second
-	// replicaPatience is how long a silent replica's agents still count as connected.
-	replicaPatience = 10 * time.Second
 )
 
 // held is a tunnel on this replica.
@@ -130,9 +128,9 @@ func (c *Clusters) Run(ctx context.Context) {
 // record compares the store with this replica's tunnels, so a failed write is made up for by the next.
 func (c *Clusters) record(ctx context.Context) (err error) {
 	links := c.index.Links() // read first: a replica announces itself before it claims an agent
-	var replicas map[string]string
+	var replicas map[string]store.Replica
 	if c.store.Shared() {
-		if replicas, err = c.store.Announce(ctx, c.id, c.url, replicaPatience); err != nil {
+		if replicas, err = c.store.Announce(ctx, c.self()); err != nil {
 			return err
 		}
 	}

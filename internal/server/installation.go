@@ -71,6 +71,7 @@ func (i *installation) start() {
 	i.handler = api.New(i.Deps)
 	for _, work := range []func(context.Context){
 		i.Index.Follow,
+		i.Store.TendKey,
 		i.discovery.Run,
 		i.observe,
 		i.tendClusters,

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"argosy.example/argosy/internal/config"
-	"argosy.example/argosy/internal/store"
 )
 
 // openReal opens the user's own data, with the instances that the config file and the environment name.
@@ -22,11 +21,11 @@ func (s *Server) openReal(ctx context.Context) (*installation, error) {
 			slog.Warn(note)
 		}
 	}
-	key, err := s.options.encryptionKey()
+	where, err := s.options.Store()
 	if err != nil {
 		return nil, err
 	}
-	i, err := openInstallation(ctx, &s.options, store.Options{Dir: s.options.DataDir, DatabaseURL: s.options.DatabaseURL, Key: key}, s.adminToken)
+	i, err := openInstallation(ctx, &s.options, where, s.adminToken)
 	if err != nil {
 		return nil, err
 	}

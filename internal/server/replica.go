@@ -3,7 +3,18 @@ package server
 import (
 	"net"
 	"strings"
+
+	"argosy.example/argosy/internal/reach"
+	"argosy.example/argosy/internal/store"
 )
+
+func (o *Options) replica() store.Replica {
+	self := store.Replica{URL: o.replicaURL()}
+	if o.certificate != nil {
+		self.Certificate = reach.Fingerprint(o.certificate.current().Certificate[0])
+	}
+	return self
+}
 
 // replicaURL is where other replicas reach this one: ARGOSY_REPLICA_URL, else the address that it
 // listens on, with the machine's own in place of a wildcard.
@@ -22,5 +33,5 @@ func (o *Options) replicaURL() string {
 			}
 		}
 	}
-	return "http://" + net.JoinHostPort(host, port)
+	return o.scheme() + net.JoinHostPort(host, port)
 }

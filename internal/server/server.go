@@ -4,8 +4,10 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"sync"
@@ -34,12 +36,16 @@ type Server struct {
 
 // Open opens the data and the port. Serve must follow.
 func Open(ctx context.Context, options Options) (*Server, error) {
+	var err error
+	if options.certificate, err = loadCertificate(options.TLSCertFile, options.TLSKeyFile); err != nil {
+		return nil, err
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", options.Listen)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen: %w; choose another address with --listen", err)
 	}
 	options.Listen = listener.Addr().String()
-	s := &Server{options: options, listener: listener, URL: "http://" + browsable(listener.Addr())}
+	s := &Server{options: options, listener: listener, URL: options.scheme() + browsable(listener.Addr())}
 	if err := s.open(ctx); err != nil {
 		_ = listener.Close()
 		return nil, err
@@ -83,17 +89,24 @@ func browsable(address net.Addr) string {
 	return address.String()
 }
 
-// Serve answers requests until ctx ends, then lets those under way finish and closes the data.
+// Serve answers requests until ctx ends. Then readiness fails, other replicas take its work over,
+// requests under way finish, and the data is closed.
 func (s *Server) Serve(ctx context.Context) error {
+	reading, endReads := context.WithCancel(context.WithoutCancel(ctx))
+	defer endReads()
 	web := &http.Server{
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			i := s.current.Load()
+			if ctx.Err() != nil && (r.URL.Path == "/readyz" || r.URL.Path == i.BasePath+"/readyz") {
+				http.Error(w, "shutting down", http.StatusServiceUnavailable)
+				return
+			}
 			// A read may be a stream, which would never finish; a write is left to.
 			if r.Method == http.MethodGet {
 				readCtx, cancel := context.WithCancel(r.Context())
 				defer cancel()
-				defer context.AfterFunc(ctx, cancel)()
+				defer context.AfterFunc(reading, cancel)()
 				defer context.AfterFunc(i.ctx, cancel)()
 				r = r.WithContext(readCtx)
 			}
@@ -101,12 +114,18 @@ func (s *Server) Serve(ctx context.Context) error {
 		}),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(s.listener) }()
+	go func() { failed <- s.accept(web) }()
 	var err error
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
+		slog.Info("Shutting down")
+		delay := time.After(s.options.ShutdownDelay)
+		web.SetKeepAlivesEnabled(false)
+		s.current.Load().Store.Resign()
+		<-delay
 	}
+	endReads()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if web.Shutdown(grace) != nil {
@@ -116,4 +135,12 @@ func (s *Server) Serve(ctx context.Context) error {
 	defer s.switching.Unlock()
 	s.current.Load().close()
 	return err
+}
+
+func (s *Server) accept(web *http.Server) error {
+	if s.options.certificate == nil {
+		return web.Serve(s.listener)
+	}
+	web.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.options.certificate.current(), nil }}
+	return web.ServeTLS(s.listener, "", "")
 }

@@ -10,9 +10,7 @@ import (
 const (
 	leaseLife  = 10 * time.Second
 	leaseRenew = 2 * time.Second
-	leaseRetry = time.Second
-	// Leases run by the database's clock, so that replicas need not agree on the time.
-	databaseNow = `(extract(epoch FROM clock_timestamp()) * 1000)::bigint`
+	leaseRetry = 500 * time.Millisecond
 )
 
 // ErrLeaseLost fails a write by work that another replica has taken over.
@@ -25,7 +23,7 @@ type lease struct {
 
 type leaseKey struct{}
 
-// Own runs work on one replica at a time, until work returns of its own accord or ctx ends. If the
+// Own runs work on one replica at a time, until it returns, ctx ends or the replica resigns. If the
 // lease is lost, work's context is cancelled, its writes fail, and it runs again on regaining it.
 // On SQLite the directory's lock owns everything, and work starts at once.
 func (s *Store) Own(ctx context.Context, name string, work func(context.Context)) {
@@ -33,7 +31,12 @@ func (s *Store) Own(ctx context.Context, name string, work func(context.Context)
 		work(ctx)
 		return
 	}
-	for ctx.Err() == nil {
+	s.owning.RLock()
+	defer s.owning.RUnlock()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.resigned, cancel)()
+	for ctx.Err() == nil && s.resigned.Err() == nil {
 		if held, ok := s.acquire(ctx, name); ok && s.hold(ctx, held, work) {
 			return
 		}
@@ -44,11 +47,22 @@ func (s *Store) Own(ctx context.Context, name string, work func(context.Context)
 	}
 }
 
+// Resign ends all work under Own for good, and returns once other replicas can take it over.
+func (s *Store) Resign() {
+	s.resign()
+	s.owning.Lock()
+	defer s.owning.Unlock()
+}
+
 func (s *Store) acquire(ctx context.Context, name string) (lease, bool) {
 	held := lease{name: name}
-	err := s.writer.QueryRowContext(ctx, `INSERT INTO leases (name, epoch, expires_at) VALUES ($1, 1, `+databaseNow+` + $2)
-		ON CONFLICT (name) DO UPDATE SET epoch = leases.epoch + 1, expires_at = excluded.expires_at
-		WHERE leases.expires_at <= `+databaseNow+` RETURNING epoch`, name, leaseLife.Milliseconds()).Scan(&held.epoch)
+	// An upsert would lock a lease that is held, and so wait for its owner's transactions.
+	err := s.pulse.QueryRowContext(ctx, `WITH taken AS (
+			UPDATE leases SET epoch = epoch + 1, expires_at = `+postgresNow+` + $2 WHERE name = $1 AND expires_at <= `+postgresNow+` RETURNING epoch
+		), made AS (
+			INSERT INTO leases (name, epoch, expires_at) SELECT $1, 1, `+postgresNow+` + $2 WHERE NOT EXISTS (SELECT 1 FROM leases WHERE name = $1)
+			ON CONFLICT DO NOTHING RETURNING epoch
+		) SELECT epoch FROM taken UNION ALL SELECT epoch FROM made`, name, leaseLife.Milliseconds()).Scan(&held.epoch)
 	return held, err == nil
 }
 
@@ -66,8 +80,8 @@ func (s *Store) hold(ctx context.Context, held lease, work func(context.Context)
 	for renewed := time.Now(); ; {
 		select {
 		case <-done:
-			_ = s.extend(ctx, held, 0) // or it expires
-			return true
+			// The work may have ended because its writes were refused, and must then run again.
+			return s.extend(ctx, held, 0) == nil
 		case <-renewal.C:
 		}
 		err := s.extend(ctx, held, leaseLife)
@@ -84,7 +98,7 @@ func (s *Store) hold(ctx context.Context, held lease, work func(context.Context)
 func (s *Store) extend(ctx context.Context, held lease, life time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenew)
 	defer cancel()
-	err := s.writer.QueryRowContext(ctx, `UPDATE leases SET expires_at = `+databaseNow+` + $3 WHERE name = $1 AND epoch = $2 RETURNING epoch`,
+	err := s.pulse.QueryRowContext(ctx, `UPDATE leases SET expires_at = `+postgresNow+` + $3 WHERE name = $1 AND epoch = $2 RETURNING epoch`,
 		held.name, held.epoch, life.Milliseconds()).Scan(new(int64))
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrLeaseLost
@@ -92,13 +106,13 @@ func (s *Store) extend(ctx context.Context, held lease, life time.Duration) erro
 	return err
 }
 
-// checkLease locks the lease's row until the transaction ends, so that no successor starts meanwhile.
+// checkLease locks the lease's epoch until the transaction ends, so that no successor starts meanwhile.
 func checkLease(ctx context.Context, tx *sql.Tx) error {
 	held, ok := ctx.Value(leaseKey{}).(lease)
 	if !ok {
 		return nil
 	}
-	err := tx.QueryRowContext(ctx, `SELECT epoch FROM leases WHERE name = $1 AND epoch = $2 FOR SHARE`, held.name, held.epoch).Scan(new(int64))
+	err := tx.QueryRowContext(ctx, `SELECT epoch FROM leases WHERE name = $1 AND epoch = $2 FOR KEY SHARE`, held.name, held.epoch).Scan(new(int64))
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrLeaseLost
 	}

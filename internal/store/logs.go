@@ -24,7 +24,7 @@ func (s *Store) OpenLogs(ctx context.Context) (*Logs, error) {
 		return &Logs{s}, nil
 	}
 	l := &Logs{new(Store)}
-	path, err := filepath.Abs(filepath.Join(s.dir, "logs.db"))
+	path, err := filepath.Abs(filepath.Join(s.dir, logsFile))
 	if err == nil {
 		err = l.openSQLite(ctx, path)
 	}

@@ -3,19 +3,12 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // the driver
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -27,95 +20,116 @@ type Options struct {
 	DatabaseURL string
 	// Key encrypts secrets; it has 32 bytes.
 	Key []byte
+	// PreviousKeys open what has not yet been encrypted with Key.
+	PreviousKeys [][]byte
+	// MakeKey stands in for a nil Key, but only for a database that has never had one.
+	MakeKey func() ([]byte, error)
 }
 
 // Store is safe for concurrent use.
 type Store struct {
 	// SQLite takes one writer at a time, so writes queue for one connection instead of failing.
 	writer, reader *sql.DB
-	postgres       bool
-	dir            string
-	lock           *flock.Flock
-	secrets        *sealer
-	afterCommit    atomic.Pointer[func(context.Context)]
+	// pulse is for leases and heartbeats on PostgreSQL, which a queue of writes must not delay.
+	pulse       *sql.DB
+	postgres    bool
+	dir         string
+	lock        *flock.Flock
+	secrets     *sealer
+	afterCommit atomic.Pointer[func(context.Context)]
+	membership
 }
 
-// Open opens the database and brings its schema up to date.
+func newStore(options Options) *Store {
+	s := &Store{postgres: options.DatabaseURL != "", dir: options.Dir}
+	s.replicaID = rand.Text()
+	s.resigned, s.resign = context.WithCancel(context.Background())
+	return s
+}
+
+// Open opens the database and brings its schema up to date. One that is not Argosy's, is too new,
+// or has another key is left untouched.
 func Open(ctx context.Context, options Options) (*Store, error) {
-	secrets, err := newSealer(options.Key)
-	if err != nil {
-		return nil, err
-	}
-	s := &Store{secrets: secrets, postgres: options.DatabaseURL != "", dir: options.Dir}
-	if s.postgres {
-		err = s.openPostgres(ctx, options.DatabaseURL)
-	} else {
-		err = s.openSQLite()
-	}
-	for _, step := range []func(context.Context) error{s.migrate, s.checkKey, s.markStale} {
-		if err == nil {
-			err = step(ctx)
-		}
-	}
-	if err != nil {
+	s := newStore(options)
+	if err := s.open(ctx, options); err != nil {
 		_ = s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *Store) sqlitePath() string { return filepath.Join(s.dir, "argosy.db") }
-
-func (s *Store) openSQLite() error {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return fmt.Errorf("cannot make the data directory: %w; choose another with --data-dir", err)
+func (s *Store) open(ctx context.Context, options Options) (err error) {
+	if s.postgres {
+		err = s.openPostgres(ctx, options.DatabaseURL, true)
+	} else if err = s.lockDir(); err == nil {
+		err = s.openSQLite()
 	}
-	s.lock = flock.New(filepath.Join(s.dir, "argosy.lock"))
-	if locked, err := s.lock.TryLock(); err != nil {
-		return fmt.Errorf("cannot lock the data directory: %w", err)
-	} else if !locked {
-		return fleet.Errorf(fleet.Conflict, "Another Argosy is using %s. Stop it, or choose another --data-dir; several replicas need PostgreSQL.", s.dir)
-	}
-	path, err := filepath.Abs(s.sqlitePath())
 	if err != nil {
 		return err
 	}
-	// Made here, so that only its owner can read it.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	found, err := s.examine(ctx)
 	if err != nil {
 		return err
 	}
-	_ = file.Close()
-	dsn := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(10000)"
-	if s.writer, err = sql.Open("sqlite", dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-2000)&_pragma=journal_size_limit(67108864)"); err != nil {
+	if options.Key == nil && found.keyCheck == nil && options.MakeKey != nil {
+		if options.Key, err = options.MakeKey(); err != nil {
+			return err
+		}
+	}
+	if s.secrets, err = found.unlock(options); err != nil {
 		return err
 	}
-	s.writer.SetMaxOpenConns(1)
-	if s.reader, err = sql.Open("sqlite", dsn+"&_pragma=query_only(1)&_pragma=cache_size(-500)"); err != nil {
-		return err
+	for _, step := range []func(context.Context) error{s.migrate, s.claimKey, s.markStale} {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
-	s.reader.SetMaxOpenConns(4)
-	s.reader.SetMaxIdleConns(4)
 	return nil
 }
 
-func (s *Store) openPostgres(ctx context.Context, databaseURL string) error {
-	config, err := pgx.ParseConfig(databaseURL)
-	if err != nil || (!strings.HasPrefix(databaseURL, "postgres://") && !strings.HasPrefix(databaseURL, "postgresql://")) {
-		// The parser's own message may repeat the password.
-		return fleet.Errorf(fleet.Invalid, "The database URL is not valid. Write postgres://USER:PASSWORD@HOST:5432/DATABASE.")
+// ErrNoData means that no server has used the place yet.
+var ErrNoData = fleet.Errorf(fleet.NotFound, "There is no Argosy data there. Name the server's own --data-dir or --database.")
+
+// visit connects beside any server that runs. It takes no lock, and changes nothing.
+func visit(ctx context.Context, options Options) (*Store, contents, error) {
+	s := newStore(options)
+	var found contents
+	var err error
+	if s.postgres {
+		err = s.openPostgres(ctx, options.DatabaseURL, false)
+	} else {
+		err = s.visitSQLite()
 	}
-	// A replica that is paused inside a transaction must not hold the others up.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = "8000"
-	s.writer, s.reader = stdlib.OpenDB(*config), stdlib.OpenDB(*config)
-	for _, pool := range []*sql.DB{s.writer, s.reader} {
-		pool.SetMaxOpenConns(8)
-		pool.SetMaxIdleConns(8)
+	if err == nil {
+		found, err = s.examine(ctx)
 	}
-	if err := s.writer.PingContext(ctx); err != nil {
-		return fmt.Errorf("cannot reach the database: %w", err)
+	if err == nil && len(found.versions) == 0 {
+		err = ErrNoData
 	}
-	return nil
+	if err != nil {
+		_ = s.Close()
+		return nil, found, err
+	}
+	return s, found, nil
+}
+
+// ErrOlderFormat is for a database that only a server's start brings up to date.
+var ErrOlderFormat = fleet.Errorf(fleet.Conflict, "The database has an older format. This version upgrades it when its server starts.")
+
+// Visit opens the data for a look, whether or not a server runs on it.
+func Visit(ctx context.Context, options Options) (*Store, error) {
+	s, found, err := visit(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if s.secrets, err = found.unlock(options); err == nil && len(found.versions) < len(knownVersions()) {
+		err = ErrOlderFormat
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
 // markStale says that nothing has been seen since the last start. Among replicas, that is for each
@@ -130,13 +144,14 @@ func (s *Store) markStale(ctx context.Context) error {
 // Shared reports whether other replicas may write too.
 func (s *Store) Shared() bool { return s.postgres }
 
-// Ping checks that the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.reader.PingContext(ctx) }
+// Ping checks that the database answers, and still has a key that this process holds.
+func (s *Store) Ping(ctx context.Context) error { return s.followKey(ctx) }
 
 // Close releases the database.
 func (s *Store) Close() error {
+	s.leave()
 	var errs []error
-	for _, pool := range []*sql.DB{s.reader, s.writer} {
+	for _, pool := range []*sql.DB{s.pulse, s.reader, s.writer} {
 		if pool != nil {
 			errs = append(errs, pool.Close())
 		}
