@@ -38,7 +38,7 @@ func Locate(dir, home string, env shell.Env) (Source, error) {
 	}
 	file := filepath.Join(cmp.Or(home, env["HYVE_HOME"], filepath.Join(env["HOME"], ".hyve")), "repositories.yaml")
 	registered, err := readRegistry(file)
-	if err != nil {
+	if err != nil && isPath(wanted) { // a URL needs no home, not even a readable one
 		return Source{}, err
 	}
 	names := slices.Sorted(maps.Keys(registered))
