@@ -40,10 +40,10 @@ func New(s *store.Store, x *index.Index, sources Sources) *Alerter {
 
 // AddRule saves a rule, and returns it as it may be shown.
 func (a *Alerter) AddRule(ctx context.Context, rule Rule) (Rule, error) {
-	if err := rule.normalize(); err != nil {
+	if err := rule.Normalize(); err != nil {
 		return Rule{}, err
 	}
-	rule.CreatedAt = time.Now().UTC()
+	rule.CreatedAt, rule.FromFile = time.Now().UTC(), false
 	return rule.redacted(), a.store.AddRule(ctx, rule.Name, rule)
 }
 

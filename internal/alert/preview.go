@@ -42,7 +42,7 @@ var replays = map[string]struct {
 // Preview replays last week against a rule.
 func (a *Alerter) Preview(ctx context.Context, rule Rule, now time.Time) (AlertPreview, error) {
 	rule.Name = "preview"
-	if err := rule.normalize(); err != nil {
+	if err := rule.Normalize(); err != nil {
 		return AlertPreview{}, err
 	}
 	if rule.When == "instance-down" {

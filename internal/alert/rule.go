@@ -20,12 +20,13 @@ type Rule struct {
 	Filter     index.Filter     `json:"filter" required:"false" doc:"Its scope. Conditions about instances and clusters use only instance and cluster."`
 	Receivers  []fleet.Receiver `json:"receivers" required:"false" maxItems:"10"`
 	CreatedAt  time.Time        `json:"createdAt" required:"false" readOnly:"true"`
+	FromFile   bool             `json:"fromFile" required:"false" readOnly:"true" doc:"It is declared in the config file, and can be changed only there."`
 }
 
 func (r *Rule) duration() time.Duration { return time.Duration(r.ForSeconds) * time.Second }
 
-// normalize tidies a rule, and refuses one that cannot work.
-func (r *Rule) normalize() error {
+// Normalize tidies a rule, and refuses one that cannot work.
+func (r *Rule) Normalize() error {
 	r.Name, r.When = strings.TrimSpace(r.Name), strings.ToLower(strings.TrimSpace(r.When))
 	if err := fleet.CheckName("an alert rule", r.Name); err != nil {
 		return err

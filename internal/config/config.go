@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/text"
 )
@@ -19,6 +20,9 @@ import (
 // File is what a config file declares.
 type File struct {
 	Instances []Instance // in the file's order
+	Clusters  []Cluster
+	Mappings  []Mapping
+	Rules     []alert.Rule
 	Access    Access
 	Notes     []string // skipped providers and warnings, each beginning FILE:LINE
 }
@@ -67,6 +71,9 @@ func Load(path string, getenv func(string) (string, bool)) (*File, error) {
 	file := new(File)
 	if root, ok := l.parse(data); ok {
 		file.Instances = l.instances(root)
+		file.Clusters, file.Rules = l.clusters(root), l.rules(root)
+		file.Mappings = l.mappings(root, file)
+		refuseMisplaced(root)
 		file.Access = l.access(root)
 	}
 	if len(l.faults) > 0 {
@@ -74,6 +81,17 @@ func Load(path string, getenv func(string) (string, bool)) (*File, error) {
 	}
 	file.Notes = l.format(l.notes)
 	return file, nil
+}
+
+// refuseMisplaced catches near misses, which would read as if the file had dropped those things.
+func refuseMisplaced(root value) {
+	for _, miss := range [][2]string{
+		{"cluster", "clusters.NAME"}, {"alert", "alerts.NAME"}, {"rules", "alerts.NAME"}, {"alert_rules", "alerts.NAME"}, {"mappings", "providers.NAME.mappings"},
+	} {
+		if v := root.get(miss[0]); v.raw != nil {
+			v.fault("is not a table that Argosy reads. Write [%s].", miss[1])
+		}
+	}
 }
 
 // bare leaves out the path, which may be a secret that was put under the wrong key.

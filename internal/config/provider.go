@@ -44,7 +44,7 @@ func (p *provider) strictFlag(key string) bool {
 }
 
 func (l *loader) instance(table value, defaultSeconds int64) Instance {
-	p := &provider{own: table, config: table.get("config").table(), known: []string{"type", "config"}}
+	p := &provider{own: table, config: table.get("config").table(), known: []string{"type", "config", "mappings"}}
 	name, seconds := strings.TrimSpace(table.key()), p.get("refresh_interval").seconds(defaultSeconds)
 	i := Instance{
 		Name: name, Title: cmp.Or(p.get("name").text(), name), URL: p.url(), Line: table.line(),
@@ -107,23 +107,11 @@ func (l *loader) credentials(p *provider) (token, tokenFile string) {
 		}
 		return "", tokenFile
 	}
-	name, named := strings.CutPrefix(token, "env:")
-	switch {
-	case strings.HasPrefix(token, "keyring:") || strings.HasPrefix(token, "storage:"):
+	if strings.HasPrefix(token, "keyring:") || strings.HasPrefix(token, "storage:") {
 		v.note(`is kept by Pipedash, where Argosy cannot read it, so Argo CD will reject this instance. Use "${VARIABLE}" or token_file.`)
 		return "", ""
-	case named || bareVariable.MatchString(token):
-		name = strings.TrimSpace(name)
-		found, set := l.getenv(name)
-		switch {
-		case set:
-			token = strings.TrimSpace(found)
-		case v.raw == token && wordy.MatchString(name):
-			v.fault("names the variable %s, which is not set.", name)
-		default:
-			v.fault("is in capitals or begins with env:, and so names a variable, but that one is not set.")
-		}
 	}
+	token = v.throughVariable(token)
 	if token == "" {
 		v.note("is empty, so Argo CD will reject this instance unless it allows anonymous access.")
 	}
@@ -131,6 +119,25 @@ func (l *loader) credentials(p *provider) (token, tokenFile string) {
 		v.fault("has a line break or control character in it. Give it on one line.")
 	}
 	return token, ""
+}
+
+// throughVariable reads the variable that a secret names as env:NAME or in capitals, if it does.
+func (v value) throughVariable(secret string) string {
+	name, named := strings.CutPrefix(secret, "env:")
+	if !named && !bareVariable.MatchString(secret) {
+		return secret
+	}
+	name = strings.TrimSpace(name)
+	found, set := v.loader.getenv(name)
+	switch {
+	case set:
+		return strings.TrimSpace(found)
+	case v.raw == secret && wordy.MatchString(name):
+		v.fault("names the variable %s, which is not set.", name)
+	default:
+		v.fault("is in capitals or begins with env:, and so names a variable, but that one is not set.")
+	}
+	return secret
 }
 
 // absolute takes a relative path from the config file's folder.

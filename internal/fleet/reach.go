@@ -54,11 +54,25 @@ type ClusterFacts struct {
 // ClusterDetail is what Argosy knows of a cluster apart from its services.
 type ClusterDetail struct {
 	ClusterFacts
-	Reach      Reach            `json:"reach" enum:"none,agent,kubeconfig"`
-	ReachError string           `json:"reachError,omitzero" doc:"Why its API does not answer. The facts are then the last known."`
-	Agent      *Agent           `json:"agent,omitzero" doc:"Absent while the cluster has no agent token."`
-	Kubeconfig bool             `json:"kubeconfig" doc:"One is stored."`
-	Timeline   *TimelineSummary `json:"timeline,omitzero" doc:"The latest that the reconciler has reported."`
+	Reach      Reach               `json:"reach" enum:"none,agent,kubeconfig"`
+	ReachError string              `json:"reachError,omitzero" doc:"Why its API does not answer. The facts are then the last known."`
+	Agent      *Agent              `json:"agent,omitzero" doc:"Absent while the cluster has no agent token."`
+	Kubeconfig bool                `json:"kubeconfig" doc:"One is stored."`
+	Timeline   *TimelineSummary    `json:"timeline,omitzero" doc:"The latest that the reconciler has reported."`
+	Declared   *ClusterDeclaration `json:"declared,omitzero" doc:"Present when the config file declares the cluster. Its class can then be changed only there."`
+}
+
+// ClusterDeclaration says what else of a declared cluster the config file sets.
+type ClusterDeclaration struct {
+	AgentToken bool                `json:"agentToken"`
+	Kubeconfig bool                `json:"kubeconfig"`
+	Mappings   []MappedDestination `json:"mappings,omitzero"`
+}
+
+// MappedDestination is a destination, by name or address, of an instance.
+type MappedDestination struct {
+	Instance    string `json:"instance"`
+	Destination string `json:"destination"`
 }
 
 // SameAddress reports whether two URLs name one API server.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
@@ -38,8 +39,30 @@ func (s *Store) AddRule(ctx context.Context, name string, rule any) error {
 		`INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, s.secrets.seal(ruleLabel(name), rule))
 }
 
-// RemoveRule deletes an alert rule.
+// PutRule stores an alert rule in place of any of that name.
+func (s *Store) PutRule(ctx context.Context, name string, rule any) error {
+	return s.editAlerting(ctx, nil, `INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed`,
+		name, s.secrets.seal(ruleLabel(name), rule))
+}
+
+// RemoveRule deletes an alert rule, unless the config file declares it.
 func (s *Store) RemoveRule(ctx context.Context, name string) error {
+	type origin struct {
+		Name     string `json:"name"`
+		FromFile bool   `json:"fromFile"`
+	}
+	origins, err := Rules[origin](ctx, s)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(origins, origin{name, true}) {
+		return OnlyInFile("The alert rule " + name)
+	}
+	return s.WithdrawRule(ctx, name)
+}
+
+// WithdrawRule deletes any alert rule.
+func (s *Store) WithdrawRule(ctx context.Context, name string) error {
 	return s.editAlerting(ctx, NoSuchRule(name), `DELETE FROM alert_rules WHERE name = $1`, storable(name))
 }
 

@@ -29,6 +29,9 @@ func (s *Store) AddCluster(ctx context.Context, name string, class fleet.Class) 
 // ClassifyCluster says what a cluster is for.
 func (s *Store) ClassifyCluster(ctx context.Context, name string, class fleet.Class) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		if err := refuseDeclared(ctx, tx, "The cluster "+name, `clusters WHERE name = $1 AND from_file`, storable(name)); err != nil {
+			return err
+		}
 		return changeRows(ctx, tx, NoSuchCluster(name), `UPDATE clusters SET class = $1 WHERE name = $2`, class, storable(name))
 	})
 }
@@ -36,6 +39,9 @@ func (s *Store) ClassifyCluster(ctx context.Context, name string, class fleet.Cl
 // RemoveCluster deletes a cluster that no instance runs on or is mapped to.
 func (s *Store) RemoveCluster(ctx context.Context, name string) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		if err := refuseDeclared(ctx, tx, "The cluster "+name, `clusters WHERE name = $1 AND from_file`, storable(name)); err != nil {
+			return err
+		}
 		if user, err := s.clusterUser(ctx, tx, storable(name)); err != nil {
 			return err
 		} else if user != "" {
@@ -72,7 +78,11 @@ func (s *Store) clusterUser(ctx context.Context, tx *sql.Tx, cluster string) (st
 func (s *Store) Map(ctx context.Context, instance string, destination fleet.ArgoCluster, cluster string) error {
 	name, server := storable(destination.Name), storable(destination.Server)
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
-		err := execIn(ctx, tx, `DELETE FROM mappings WHERE instance = $1 AND destination IN ($2, $3)`, instance, name, server)
+		const rows = `mappings WHERE instance = $1 AND destination IN ($2, $3)`
+		if err := refuseDeclared(ctx, tx, "The mapping of "+destination.DisplayName(), rows+` AND from_file`, instance, name, server); err != nil {
+			return err
+		}
+		err := execIn(ctx, tx, `DELETE FROM `+rows, instance, name, server)
 		if err != nil || cluster == "" {
 			return err
 		}

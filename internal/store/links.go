@@ -19,6 +19,7 @@ type ClusterLink struct {
 	Observed          Observation
 	Reported          Reported
 	Timeline          *fleet.TimelineSummary
+	Declared          *fleet.ClusterDeclaration
 }
 
 // Observation is what a cluster's own API last said, and why it no longer does.
@@ -38,39 +39,70 @@ type Reported struct {
 
 func readLinks(ctx context.Context, db querier) (map[string]ClusterLink, error) {
 	links := map[string]ClusterLink{}
-	err := eachRow(ctx, db, `SELECT name, token_hash, agent, replica, kubeconfig, kubeconfig_address, observed, reported, timeline FROM clusters`, nil,
+	err := eachRow(ctx, db, `SELECT name, token_hash, agent, replica, kubeconfig, kubeconfig_address, observed, reported, timeline,
+		from_file, token_from_file, kubeconfig_from_file FROM clusters`, nil,
 		func(rows *sql.Rows) error {
 			var name string
 			var l ClusterLink
+			var fromFile bool
+			var declared fleet.ClusterDeclaration
 			err := rows.Scan(&name, &l.TokenHash, jsonColumn{&l.Agent}, &l.Replica, &l.Kubeconfig, &l.KubeconfigAddress,
-				jsonColumn{&l.Observed}, jsonColumn{&l.Reported}, jsonColumn{&l.Timeline})
+				jsonColumn{&l.Observed}, jsonColumn{&l.Reported}, jsonColumn{&l.Timeline}, &fromFile, &declared.AgentToken, &declared.Kubeconfig)
+			if fromFile {
+				l.Declared = &declared
+			}
 			links[name] = l
 			return err
 		})
-	return links, err
+	if err != nil {
+		return nil, err
+	}
+	return links, eachRow(ctx, db, `SELECT cluster, instance, destination FROM mappings WHERE from_file ORDER BY instance, destination`, nil, func(rows *sql.Rows) error {
+		var cluster string
+		var m fleet.MappedDestination
+		err := rows.Scan(&cluster, &m.Instance, &m.Destination)
+		if declared := links[cluster].Declared; declared != nil {
+			declared.Mappings = append(declared.Mappings, m)
+		}
+		return err
+	})
 }
 
 // SetAgentToken replaces the hash of a cluster's token; "" leaves it with none.
 func (s *Store) SetAgentToken(ctx context.Context, cluster, hash string) error {
-	waiting := fleet.Agent{State: fleet.AgentWaiting, Since: time.Now().UTC()}
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
-		return changeRows(ctx, tx, NoSuchCluster(cluster), `UPDATE clusters SET token_hash = $1, agent = $2, replica = '' WHERE name = $3`,
-			hash, encode(waiting), storable(cluster))
+		if err := refuseDeclared(ctx, tx, "The agent token of "+cluster, `clusters WHERE name = $1 AND token_from_file`, storable(cluster)); err != nil {
+			return err
+		}
+		return setAgentToken(ctx, tx, cluster, hash)
 	})
+}
+
+func setAgentToken(ctx context.Context, tx *sql.Tx, cluster, hash string) error {
+	waiting := fleet.Agent{State: fleet.AgentWaiting, Since: time.Now().UTC()}
+	return changeRows(ctx, tx, NoSuchCluster(cluster), `UPDATE clusters SET token_hash = $1, agent = $2, replica = '' WHERE name = $3`,
+		hash, encode(waiting), storable(cluster))
 }
 
 func kubeconfigLabel(cluster string) string { return "kubeconfig/" + cluster }
 
 // SetKubeconfig encrypts and stores a cluster's kubeconfig; "" removes it.
 func (s *Store) SetKubeconfig(ctx context.Context, cluster, kubeconfig, address string) error {
+	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		if err := refuseDeclared(ctx, tx, "The kubeconfig of "+cluster, `clusters WHERE name = $1 AND kubeconfig_from_file`, storable(cluster)); err != nil {
+			return err
+		}
+		return s.setKubeconfig(ctx, tx, cluster, kubeconfig, address)
+	})
+}
+
+func (s *Store) setKubeconfig(ctx context.Context, tx *sql.Tx, cluster, kubeconfig, address string) error {
 	var sealed []byte
 	if kubeconfig != "" {
 		sealed = s.secrets.seal(kubeconfigLabel(cluster), kubeconfig)
 	}
-	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
-		return changeRows(ctx, tx, NoSuchCluster(cluster), `UPDATE clusters SET kubeconfig = $1, kubeconfig_address = $2, observed = '{}' WHERE name = $3`,
-			sealed, storable(address), storable(cluster))
-	})
+	return changeRows(ctx, tx, NoSuchCluster(cluster), `UPDATE clusters SET kubeconfig = $1, kubeconfig_address = $2, observed = '{}' WHERE name = $3`,
+		sealed, storable(address), storable(cluster))
 }
 
 // OpenKubeconfig decrypts a link's kubeconfig.

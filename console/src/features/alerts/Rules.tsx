@@ -7,8 +7,10 @@ import type { Schemas } from "~/api/types";
 import { formatDuration } from "~/lib/format";
 import { notify, notifyFailure } from "~/lib/notify";
 import { Dialog } from "~/ui/Dialog";
+import { GuardedButton } from "~/ui/GuardedButton";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
+import { Tag } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { rulesQuery, useAlertChange } from "./queries";
 import { RuleDialog } from "./RuleDialog";
@@ -67,7 +69,7 @@ export function Rules() {
 }
 
 function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
-  const { name, when, forSeconds, receivers = [] } = rule;
+  const { name, when, forSeconds, fromFile, receivers = [] } = rule;
   const test = useMutation({
     mutationFn: async () => {
       const { items } = await answer(api.POST("/alert-rules/{name}/test", { params: { path: { name } } }));
@@ -79,7 +81,12 @@ function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
   });
   return (
     <tr>
-      <td className="strong">{name}</td>
+      <td className="strong">
+        <Group gap={8}>
+          {name}
+          {fromFile && <Tag>From the config file</Tag>}
+        </Group>
+      </td>
       <td>
         <code>{when}</code>
       </td>
@@ -88,9 +95,9 @@ function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
       <td>{receivers.map(({ kind }) => kind).join(", ") || <span className="muted">Only this page</span>}</td>
       <td>
         <Group gap={6} wrap="nowrap">
-          <Button h={26} fz="xs" aria-label={`Remove ${name}`} onClick={onRemove}>
+          <GuardedButton h={26} fz="xs" aria-label={`Remove ${name}`} refusal={fromFile && "This rule is declared in the server's config file. Remove it there, and restart Argosy."} onClick={onRemove}>
             Remove
-          </Button>
+          </GuardedButton>
           {receivers.length > 0 && (
             <Button h={26} fz="xs" aria-label={`Test ${name}`} loading={test.isPending} onClick={() => test.mutate()}>
               Test

@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Textarea } from "@mantine/core";
+import { Group, Stack, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
@@ -6,10 +6,11 @@ import { refreshTopics } from "~/api/queryClient";
 import type { Cluster } from "~/api/types";
 import { Dialog } from "~/ui/Dialog";
 import { Fact, Facts } from "~/ui/Facts";
+import { GuardedButton } from "~/ui/GuardedButton";
 import { Panel } from "~/ui/Page";
 import { Ago } from "~/ui/Time";
 import { InstallAgent } from "./InstallAgent";
-import { ReachMark } from "./marks";
+import { onlyInFile, ReachMark } from "./marks";
 
 interface DialogProps {
   cluster: Cluster;
@@ -18,7 +19,8 @@ interface DialogProps {
 
 export function Access({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
   const [open, setOpen] = useState<"install" | "revoke" | "kubeconfig">();
-  const { agent, kubeconfig, reach } = cluster;
+  const { agent, kubeconfig, reach, declared } = cluster;
+  const tokenRefusal = declared?.agentToken && onlyInFile("The agent's token");
   const dialog = { cluster, onClose: () => setOpen(undefined) };
   const seen = agent?.state === "waiting" ? undefined : agent;
   return (
@@ -34,6 +36,9 @@ export function Access({ cluster, admin }: { cluster: Cluster; admin: boolean })
           <Fact name="Agent version">{seen && `${seen.version}, protocol ${seen.protocol}`}</Fact>
           <Fact name="Carries">{seen?.allow?.join(", ")}</Fact>
           <Fact name="Kubeconfig">{kubeconfig && reach === "agent" && "Stored, for when the agent is away"}</Fact>
+          <Fact name="Mapped in the file">
+            {declared?.mappings?.map(({ instance, destination }) => `${destination} of ${instance}`).join(", ")}
+          </Fact>
         </Facts>
         {reach === "none" && (
           <p className="muted">
@@ -45,13 +50,13 @@ export function Access({ cluster, admin }: { cluster: Cluster; admin: boolean })
         )}
         {admin && (
           <Group gap={8}>
-            <Button onClick={() => setOpen("install")}>
+            <GuardedButton refusal={tokenRefusal} onClick={() => setOpen("install")}>
               {agent ? "Install the agent again" : "Install the agent"}
-            </Button>
-            {agent && <Button onClick={() => setOpen("revoke")}>Revoke its token</Button>}
-            <Button onClick={() => setOpen("kubeconfig")}>
+            </GuardedButton>
+            {agent && <GuardedButton refusal={tokenRefusal} onClick={() => setOpen("revoke")}>Revoke its token</GuardedButton>}
+            <GuardedButton refusal={declared?.kubeconfig && onlyInFile("The kubeconfig")} onClick={() => setOpen("kubeconfig")}>
               {kubeconfig ? "Change the kubeconfig" : "Give a kubeconfig"}
-            </Button>
+            </GuardedButton>
           </Group>
         )}
       </Stack>

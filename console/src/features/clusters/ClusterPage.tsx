@@ -13,7 +13,7 @@ import { StatusCounts } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 import { Access } from "./Access";
 import { Classify } from "./ClusterActions";
-import { instanceNames, nodeCount, TimelineTag } from "./marks";
+import { DeclaredTag, instanceNames, nodeCount, TimelineTag } from "./marks";
 import { clusterQuery } from "./queries";
 import { Timelines } from "./Timeline";
 
@@ -22,6 +22,7 @@ export default function ClusterPage() {
   const query = useQuery(clusterQuery(name));
   const admin = useRights()("admin");
   const cluster = query.data;
+  const classifiable = admin && !cluster?.declared;
   return (
     <Page
       title={name}
@@ -29,14 +30,15 @@ export default function ClusterPage() {
       badges={
         cluster && (
           <>
-            {!admin && (
+            {!classifiable && (
               <TypeTag type={cluster.production ? "PRODUCTION" : "STAGING"} unclassified={cluster.unclassified} />
             )}
+            <DeclaredTag cluster={cluster} />
             <TimelineTag timeline={cluster.timeline} />
           </>
         )
       }
-      actions={cluster && admin && <Classify cluster={cluster} />}
+      actions={cluster && classifiable && <Classify cluster={cluster} />}
     >
       <Loaded query={query} rows={8}>
         {(cluster) => (

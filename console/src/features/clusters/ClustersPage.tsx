@@ -15,7 +15,7 @@ import { Empty, Loaded } from "~/ui/States";
 import { StatusCounts } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { AddClusterDialog, Classify, RemoveCluster } from "./ClusterActions";
-import { instanceNames, nodeCount, ReachMark, TimelineTag } from "./marks";
+import { DeclaredTag, instanceNames, nodeCount, ReachMark, TimelineTag } from "./marks";
 
 export default function ClustersPage() {
   const query = useQuery(clustersQuery);
@@ -90,6 +90,7 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
             name
           )}
           {unmapped && <UnmappedTag />}
+          <DeclaredTag cluster={cluster} />
           <TimelineTag timeline={cluster.timeline} />
         </Group>
         <p className="muted" style={{ fontWeight: 400 }}>
@@ -97,7 +98,7 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
         </p>
       </th>
       <td>
-        {admin ? (
+        {admin && !cluster.declared ? (
           <Classify cluster={cluster} />
         ) : (
           <TypeTag type={cluster.production ? "PRODUCTION" : "STAGING"} unclassified={cluster.unclassified} />
@@ -128,7 +129,7 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
       <td>
         <Group gap={6} justify="flex-end" wrap="nowrap">
           <Slot name="clusterActions" props={{ cluster }} />
-          {admin && !unmapped && <RemoveCluster name={name} />}
+          {admin && !unmapped && !cluster.declared && <RemoveCluster name={name} />}
         </Group>
       </td>
     </tr>

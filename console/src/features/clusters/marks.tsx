@@ -18,6 +18,13 @@ export function ReachMark({ cluster: { reach, agent, reachError } }: { cluster: 
   );
 }
 
+export const onlyInFile = (what: string) =>
+  `${what} is declared in the server's config file. Change it there, and restart Argosy.`;
+
+export function DeclaredTag({ cluster }: { cluster: Cluster }) {
+  return cluster.declared ? <Tag>From the config file</Tag> : null;
+}
+
 type Summary = Schemas["TimelineSummary"];
 
 const verbs: Record<string, [noun: string, doing: string, done: string]> = {
