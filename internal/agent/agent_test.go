@@ -107,15 +107,16 @@ func TestOnlyPartOfKubernetesIsCarriedAndAsTheAgentItself(t *testing.T) {
 	}
 }
 
-func TestTheManifestGrantsTheShellOnlyWhenAsked(t *testing.T) {
-	for _, shell := range []bool{false, true} {
-		install := Install{Server: "https://argosy.test", Image: `registry.test/argosy:"1`, Allow: []string{"http://cd.test/"}, Shell: shell}
+// nodes/proxy lets its holder run commands in pods too.
+func TestTheManifestGrantsWaysIntoPodsOnlyWhenAsked(t *testing.T) {
+	for _, install := range []Install{{}, {Shell: true}, {Kubelet: true}} {
+		install.Server, install.Image, install.Allow = "https://argosy.test", `registry.test/argosy:"1`, []string{"http://cd.test/"}
 		if err := install.Check(); err != nil {
 			t.Fatal(err)
 		}
 		manifest, err := install.Manifest("token")
-		if err != nil || strings.Contains(manifest, "pods/exec") != shell {
-			t.Errorf("with shell %v: %v\n%s", shell, err, manifest)
+		if err != nil || strings.Contains(manifest, "pods/exec") != install.Shell || strings.Contains(manifest, "nodes/proxy") != install.Kubelet {
+			t.Errorf("with %+v: %v\n%s", install, err, manifest)
 		}
 		for document := range strings.SplitSeq(manifest, "---\n") {
 			if _, err := yaml.YAMLToJSONStrict([]byte(document)); err != nil {

@@ -20,7 +20,8 @@ type Install struct {
 	Namespace string   `json:"namespace,omitzero" doc:"argosy by default."`
 	Allow     []string `json:"allow,omitzero" maxItems:"32" doc:"The URLs of the Argo CD servers that it carries."`
 	Shell     bool     `json:"shell,omitzero" doc:"Grant the right to open shells."`
-	NoKubelet bool     `json:"noKubelet,omitzero" doc:"Leave out the right to read kubelets, which a cluster with a metrics API does not need."`
+	Kubelet   bool     `json:"kubelet,omitzero" doc:"Grant nodes/proxy, for pod metrics on a cluster with no metrics API."`
+	NoKubelet bool     `json:"noKubelet,omitzero" doc:"Overrides kubelet."`
 }
 
 //go:embed manifest.yaml.tmpl

@@ -53,7 +53,9 @@ func (a *App) clusterInstallCommand() *cobra.Command {
 	flags.StringVarP(&install.Namespace, "namespace", "n", "argosy", "where the agent runs")
 	flags.StringSliceVar(&install.Allow, "allow", nil, "the `URL` of an Argo CD to carry; repeatable")
 	flags.BoolVar(&install.Shell, "shell", false, "let it open shells in pods")
-	flags.BoolVar(&install.NoKubelet, "no-kubelet", false, "leave out the right to read kubelets; for a cluster with a metrics API")
+	flags.BoolVar(&install.Kubelet, "kubelet", false, "grant the broad right nodes/proxy, for pod metrics on a cluster with no metrics API")
+	flags.BoolVar(&install.NoKubelet, "no-kubelet", false, "")
+	_ = flags.MarkHidden("no-kubelet")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		install.Server = cmp.Or(install.Server, c.URL)
 		made, err := client.Send[api.AgentManifest](ctx, c, http.MethodPost, clusterPath(args[0])+"/agent-manifest", install)

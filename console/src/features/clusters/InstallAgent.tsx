@@ -18,13 +18,13 @@ export function InstallAgent({ cluster: { name, agent }, onClose }: { cluster: C
   const [image, setImage] = useState("");
   const [allow, setAllow] = useState("http://argocd-server.argocd/");
   const [shell, setShell] = useState(false);
-  const [kubelet, setKubelet] = useState(true);
+  const [kubelet, setKubelet] = useState(false);
   const create = useMutation({
     mutationFn: () =>
       answer(
         api.POST("/clusters/{name}/agent-manifest", {
           params: { path: { name } },
-          body: { server, image, allow: allow.split(/[\s,]+/).filter(Boolean), shell, noKubelet: !kubelet },
+          body: { server, image, allow: allow.split(/[\s,]+/).filter(Boolean), shell, kubelet },
         }),
       ),
     onSuccess: () => refreshTopics("topology"),
@@ -97,7 +97,7 @@ export function InstallAgent({ cluster: { name, agent }, onClose }: { cluster: C
       />
       <Checkbox
         label="Let it read metrics from kubelets"
-        description="This takes the broad right nodes/proxy. Turn it off if the cluster runs metrics-server."
+        description="Only for a cluster with no metrics-server. It takes the broad right nodes/proxy."
         checked={kubelet}
         onChange={(event) => setKubelet(event.currentTarget.checked)}
       />
