@@ -5,10 +5,13 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -230,9 +233,23 @@ func start(t *testing.T, args ...string) *bufio.Scanner {
 	return bufio.NewScanner(reader)
 }
 
+// lendCertificate writes a TLS Secret's files, and gives a client that trusts them.
+func lendCertificate(t *testing.T, dir string) *http.Client {
+	lender := httptest.NewTLSServer(nil)
+	lender.Close()
+	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	write(t, dir, "tls.key", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))
+	write(t, dir, "tls.crt", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})))
+	return lender.Client()
+}
+
 func TestTheServerStartsAsRendered(t *testing.T) {
 	all, root := render(t, `
 server:
+  tlsSecret: tls
   ingress: {enabled: true, host: ops.example, path: /argosy}
   config: |
     [clusters.edge]
@@ -242,6 +259,7 @@ server:
 	for name, content := range at(all["ConfigMap/argosy-server"], "data").(map[string]any) {
 		write(t, root+at(pod, "spec containers 0 volumeMounts config mountPath").(string), name, content.(string))
 	}
+	client := lendCertificate(t, root+at(pod, "spec containers 0 volumeMounts tls mountPath").(string))
 	t.Setenv("EDGE_TOKEN", strings.Repeat("e", 32))
 	t.Setenv("ARGOSY_ADMIN_TOKEN", servertest.AdminToken)
 	t.Setenv("ARGOCD_SERVER", "")
@@ -255,13 +273,14 @@ server:
 	}
 	paths := []any{"/argosy/api/v1/clusters/edge"}
 	for _, probe := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
+		expect(t, pod, map[string]string{"spec containers 0 " + probe + " httpGet scheme": "HTTPS"})
 		paths = append(paths, at(pod, "spec containers 0 "+probe+" httpGet path"))
 	}
 	for _, path := range paths {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, fmt.Sprint(address, path), nil)
 		request.Header.Set("Authorization", "Bearer "+servertest.AdminToken)
 		request.Close = true
-		reply, err := http.DefaultClient.Do(request)
+		reply, err := client.Do(request)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -53,6 +53,8 @@ server:
     enabled: true
     maxUnavailable: 1
   port: 7420
+  # A Secret with tls.crt and tls.key, to serve HTTPS from the pod itself. An ingress must then be told to speak it.
+  tlsSecret: ""
   service:
     type: ClusterIP
     port: 80

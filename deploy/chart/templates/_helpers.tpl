@@ -4,9 +4,13 @@
 {{- .Values.fullnameOverride | default $name | trunc 41 | trimSuffix "-" -}}
 {{- end -}}
 
+{{- define "argosy.scheme" -}}
+{{ if .Values.server.tlsSecret }}https{{ else }}http{{ end }}
+{{- end -}}
+
 {{- define "argosy.serviceURL" -}}
 {{- if .Values.server.enabled -}}
-http://{{ include "argosy.name" . }}-server.{{ .Release.Namespace }}.svc:{{ .Values.server.service.port }}
+{{ include "argosy.scheme" . }}://{{ include "argosy.name" . }}-server.{{ .Release.Namespace }}.svc:{{ .Values.server.service.port }}
 {{- end -}}
 {{- end -}}
 

@@ -2,6 +2,7 @@
 {{- $server := .Values.server }}
 {{- $this := list . "server" }}
 {{- $name := print (include "argosy.name" .) "-server" }}
+{{- $scheme := include "argosy.scheme" . }}
 {{- $postgresql := eq $server.database "postgresql" }}
 {{- if and (not $postgresql) (gt (int $server.replicas) 1) }}
 {{- fail "SQLite serves one replica. Set server.replicas to 1, or server.database to postgresql." }}
@@ -37,6 +38,10 @@ spec:
             {{- with include "argosy.publicURL" . }}
             - {{ print "--public-url=" . | quote }}
             {{- end }}
+            {{- if $server.tlsSecret }}
+            - --tls-cert-file=/var/run/secrets/tls/tls.crt
+            - --tls-key-file=/var/run/secrets/tls/tls.key
+            {{- end }}
             {{- range $server.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -62,7 +67,7 @@ spec:
               valueFrom:
                 fieldRef: {fieldPath: status.podIP}
             - name: ARGOSY_REPLICA_URL
-              value: "http://{{ ternary "[$(POD_IP)]" "$(POD_IP)" $server.postgresql.ipv6 }}:{{ $server.port }}"
+              value: "{{ $scheme }}://{{ ternary "[$(POD_IP)]" "$(POD_IP)" $server.postgresql.ipv6 }}:{{ $server.port }}"
             {{- end }}
             {{- range $server.extraEnv }}
             - {{ toJson . }}
@@ -72,15 +77,15 @@ spec:
             - {name: http, containerPort: {{ $server.port }}}
           {{- /* A migration may copy a large database first. */}}
           startupProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http, scheme: {{ upper $scheme }}}
             periodSeconds: 2
             failureThreshold: 300
           livenessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /healthz, port: http, scheme: {{ upper $scheme }}}
             timeoutSeconds: 5
             failureThreshold: 6
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            httpGet: {path: /readyz, port: http, scheme: {{ upper $scheme }}}
             periodSeconds: 5
             timeoutSeconds: 5
           volumeMounts:
@@ -89,6 +94,9 @@ spec:
             - {name: config, mountPath: /etc/argosy, readOnly: true}
             {{- if $server.existingSecret }}
             - {name: secret, mountPath: /var/run/secrets/argosy, readOnly: true}
+            {{- end }}
+            {{- if $server.tlsSecret }}
+            - {name: tls, mountPath: /var/run/secrets/tls, readOnly: true}
             {{- end }}
             {{- range $server.extraVolumeMounts }}
             - {{ toJson . }}
@@ -103,6 +111,9 @@ spec:
         - {name: config, configMap: {name: {{ $name }}}}
         {{- with $server.existingSecret }}
         - {name: secret, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+        {{- with $server.tlsSecret }}
+        - {name: tls, secret: {secretName: {{ quote . }}}}
         {{- end }}
         {{- range $server.extraVolumes }}
         - {{ toJson . }}
