@@ -95,7 +95,15 @@ function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
       <td>{receivers.map(({ kind }) => kind).join(", ") || <span className="muted">Only this page</span>}</td>
       <td>
         <Group gap={6} wrap="nowrap">
-          <GuardedButton h={26} fz="xs" aria-label={`Remove ${name}`} refusal={fromFile && "This rule is declared in the server's config file. Remove it there, and restart Argosy."} onClick={onRemove}>
+          <GuardedButton
+            h={26}
+            fz="xs"
+            aria-label={`Remove ${name}`}
+            refusal={
+              fromFile && "This rule is declared in the server's config file. Remove it there, and restart Argosy."
+            }
+            onClick={onRemove}
+          >
             Remove
           </GuardedButton>
           {receivers.length > 0 && (

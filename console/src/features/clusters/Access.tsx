@@ -53,8 +53,15 @@ export function Access({ cluster, admin }: { cluster: Cluster; admin: boolean })
             <GuardedButton refusal={tokenRefusal} onClick={() => setOpen("install")}>
               {agent ? "Install the agent again" : "Install the agent"}
             </GuardedButton>
-            {agent && <GuardedButton refusal={tokenRefusal} onClick={() => setOpen("revoke")}>Revoke its token</GuardedButton>}
-            <GuardedButton refusal={declared?.kubeconfig && onlyInFile("The kubeconfig")} onClick={() => setOpen("kubeconfig")}>
+            {agent && (
+              <GuardedButton refusal={tokenRefusal} onClick={() => setOpen("revoke")}>
+                Revoke its token
+              </GuardedButton>
+            )}
+            <GuardedButton
+              refusal={declared?.kubeconfig && onlyInFile("The kubeconfig")}
+              onClick={() => setOpen("kubeconfig")}
+            >
               {kubeconfig ? "Change the kubeconfig" : "Give a kubeconfig"}
             </GuardedButton>
           </Group>
