@@ -12,7 +12,8 @@ import (
 type entry struct {
 	service *fleet.Service
 	terms   []term
-	search  string // its name and repositories, in lower case
+	// What a search reads, in lower case.
+	name, repositories string
 }
 
 func (x *Index) fill(e *entry, service *fleet.Service) {
@@ -21,33 +22,11 @@ func (x *Index) fill(e *entry, service *fleet.Service) {
 		pause.Overridden = pause.Applied && service.AutoSync
 	}
 	x.terms.share(service)
-	search := service.Name
-	for _, source := range service.Sources {
-		search += "\n" + source.RepoURL
+	repositories := make([]string, len(service.Sources))
+	for i, source := range service.Sources {
+		repositories[i] = strings.ToLower(source.RepoURL)
 	}
-	*e = entry{service: service, terms: x.terms.of(service), search: strings.ToLower(search)}
-}
-
-// share keeps one copy of the strings that many services have in common.
-func (d *dictionary) share(s *fleet.Service) {
-	share := func(values ...*string) {
-		for _, value := range values {
-			if kept, ok := d.strings[*value]; ok {
-				*value = kept
-			} else {
-				d.strings[*value] = *value
-			}
-		}
-	}
-	share(&s.Instance, &s.AppNamespace, &s.ArgoProject, &s.Health, &s.Sync, &s.TargetVersion, &s.EnvironmentID,
-		&s.Destination.Name, &s.Destination.Server, &s.Destination.Namespace)
-	for i := range s.Sources {
-		source := &s.Sources[i]
-		share(&source.RepoURL, &source.Revision, &source.CommitURL)
-	}
-	if s.LastOperation != nil {
-		share(&s.LastOperation.Revision)
-	}
+	*e = entry{service: service, terms: x.terms.of(service), name: strings.ToLower(service.Name), repositories: strings.Join(repositories, "\n")}
 }
 
 // present copies a service for a caller, with what depends on its instance.

@@ -76,46 +76,52 @@ func (f *Filter) Check() error {
 
 func fold(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
 
-// matcher is a filter compiled against the dictionary. Each group of alternatives has one bit.
+// matcher is a filter compiled against the dictionary. Each group of alternatives has one bit, from 1 up.
 type matcher struct {
 	scope     fleet.Scope
 	words     []string
 	image     string
 	wanted    uint64
-	satisfies []uint64 // for each term, the group that it satisfies
-	groupOf   []uint64 // for each term, the group that it is an alternative in
+	satisfies []uint8 // for each term, the bit of the group that it satisfies, or 0
+	groupOf   []uint8 // for each term, the bit of the group that it is an alternative in, or 0
 }
 
 func (x *Index) compile(scope fleet.Scope, f *Filter) *matcher {
 	m := &matcher{scope: scope, words: strings.Fields(fold(f.Search)), image: fold(f.Image)}
-	groups, chosen := map[termKey]uint64{}, map[termKey]bool{}
+	chosen := map[termKey]map[string]bool{}
 	for dimension, values := range f.Dimensions() {
 		for _, value := range *values {
 			if value = fold(value); value == "" {
 				continue
 			}
 			group := groupKey(dimension, value)
-			if groups[group] == 0 {
-				groups[group] = 1 << len(groups)
+			if chosen[group] == nil {
+				chosen[group] = map[string]bool{}
 			}
-			m.wanted |= groups[group]
-			chosen[termKey{dimension, value}] = true
+			chosen[group][value] = true
 		}
 	}
-	m.satisfies, m.groupOf = make([]uint64, len(x.terms.terms)), make([]uint64, len(x.terms.terms))
-	if m.wanted == 0 {
+	if len(chosen) == 0 {
 		return m
 	}
-	for id, key := range x.terms.terms {
-		if key.value = x.terms.folded[id]; key.dimension == byOwner {
-			key.dimension = ByOrganization
-		}
-		group := groupKey(key.dimension, key.value)
-		if m.groupOf[id] = groups[group]; m.groupOf[id] != 0 && (chosen[key] || chosen[group]) {
-			m.satisfies[id] = m.groupOf[id]
+	m.satisfies, m.groupOf = make([]uint8, len(x.terms.terms)), make([]uint8, len(x.terms.terms))
+	var bit uint8
+	for group, values := range chosen {
+		bit++
+		m.wanted |= 1 << bit
+		anyValue := values[group.value] // a label's bare key
+		for _, term := range x.terms.groups[group] {
+			if m.groupOf[term.id] = bit; anyValue || values[term.folded] {
+				m.satisfies[term.id] = bit
+			}
 		}
 	}
 	return m
+}
+
+// takesAll reports whether no service is left out.
+func (m *matcher) takesAll() bool {
+	return m.wanted == 0 && len(m.words) == 0 && m.image == "" && m.scope.All()
 }
 
 func groupKey(dimension Dimension, value string) termKey {
@@ -131,7 +137,7 @@ func (m *matcher) unmet(e *entry) uint64 {
 	unmet := m.wanted
 	if unmet != 0 {
 		for _, id := range e.terms {
-			unmet &^= m.satisfies[id]
+			unmet &^= 1 << (m.satisfies[id] & 63)
 		}
 	}
 	return unmet
@@ -140,7 +146,7 @@ func (m *matcher) unmet(e *entry) uint64 {
 // admits applies all but the groups.
 func (m *matcher) admits(e *entry) bool {
 	for _, word := range m.words {
-		if !strings.Contains(e.search, word) {
+		if !strings.Contains(e.name, word) && !strings.Contains(e.repositories, word) {
 			return false
 		}
 	}

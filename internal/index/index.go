@@ -29,6 +29,7 @@ type Index struct {
 	byKey     map[fleet.ServiceKey]*entry
 	live      []*entry // by name
 	terms     *dictionary
+	census    census
 	instances []store.InstanceRow // by name
 	rows      *store.TopologyRows
 	topology  *fleet.Topology
@@ -37,9 +38,13 @@ type Index struct {
 	subscribers
 }
 
+func newIndex(s *store.Store) *Index {
+	return &Index{store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary(), census: census{}}
+}
+
 // Open loads the fleet, and keeps it current with this replica's writes.
 func Open(ctx context.Context, s *store.Store) (*Index, error) {
-	x := &Index{store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary()}
+	x := newIndex(s)
 	if err := x.catchUp(ctx); err != nil {
 		return nil, err
 	}
@@ -107,7 +112,9 @@ func (x *Index) apply(changes store.Changes) Change {
 			x.byID[service.ID], x.byKey[service.ServiceKey] = e, e
 		}
 		change.Services = append(change.Services, ServiceChange{Before: e.service, After: service})
+		x.census.add(e.service, -1)
 		x.fill(e, service)
+		x.census.add(service, 1)
 		departures = departures || (wasLive && service.Gone)
 		if !wasLive && !service.Gone {
 			arrivals = append(arrivals, e)
@@ -144,6 +151,8 @@ func (x *Index) replaceAll() (moved bool) {
 			replaced := *service
 			replaced.Placement = placement
 			e.service, moved = &replaced, true
+			x.census.add(service, -1)
+			x.census.add(e.service, 1)
 		}
 		e.terms = x.terms.of(e.service)
 	}

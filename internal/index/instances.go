@@ -50,10 +50,10 @@ func (x *Index) Instances(scope fleet.Scope) []fleet.Instance {
 	for _, row := range x.instances {
 		tallies[row.Settings.Name] = new(tally)
 	}
-	for _, e := range x.live {
-		if t, s := tallies[e.service.Instance], e.service; t != nil && scope.Covers(s) {
-			t.services++
-			t.byName, t.byServer = t.byName || (s.Unmapped && s.Destination.Name != ""), t.byServer || (s.Unmapped && s.Destination.Server != "")
+	for k, n := range x.censusOf(scope) {
+		if t := tallies[k.instance]; t != nil {
+			t.services += n
+			t.byName, t.byServer = t.byName || (k.unmapped && k.byName), t.byServer || (k.unmapped && k.byServer)
 		}
 	}
 	instances := []fleet.Instance{}

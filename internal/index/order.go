@@ -67,6 +67,8 @@ func ParseOrder(text string) (Order, error) {
 		name, strings.Join(slices.Sorted(maps.Keys(columns)), ", "))
 }
 
+func (o Order) isByName() bool { return columns[o.column] == nil && !o.descending }
+
 // Sort orders services that are sorted by name.
 func (o Order) Sort(services []*fleet.Service) {
 	keyOf := columns[o.column]

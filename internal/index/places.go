@@ -131,19 +131,15 @@ func (x *Index) Clusters(scope fleet.Scope) []fleet.Cluster {
 			host.Hosts, host.Instances = addOnce(host.Hosts, row.Settings.Name), addOnce(host.Instances, row.Settings.Name)
 		}
 	}
-	for _, e := range x.live {
-		s := e.service
-		if !scope.Covers(s) {
-			continue
+	for k, n := range x.censusOf(scope) {
+		key := clusterKey{name: k.cluster}
+		if k.unmapped {
+			key.owner = k.instance
 		}
-		key := clusterKey{name: s.Cluster}
-		if s.Unmapped {
-			key.owner = s.Instance
-		}
-		cluster := ensure(key, s.Class())
-		cluster.Services++
-		cluster.Counts[s.Status]++
-		cluster.Instances = addOnce(cluster.Instances, s.Instance)
+		cluster := ensure(key, k.class)
+		cluster.Services += n
+		cluster.Counts[k.status] += n
+		cluster.Instances = addOnce(cluster.Instances, k.instance)
 	}
 	clusters := make([]fleet.Cluster, 0, len(found))
 	for _, cluster := range found {

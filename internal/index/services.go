@@ -15,6 +15,9 @@ func (x *Index) Select(scope fleet.Scope, filter *Filter) []*fleet.Service {
 	defer x.mu.RUnlock()
 	m := x.compile(scope, filter)
 	var services []*fleet.Service
+	if m.takesAll() {
+		services = make([]*fleet.Service, 0, len(x.live))
+	}
 	for _, e := range x.live {
 		if m.matches(e) {
 			services = append(services, e.service)
@@ -36,10 +39,37 @@ func (x *Index) Present(services []*fleet.Service) []fleet.Service {
 
 // Page gives part of the services that match, in the given order, and counts them all.
 func (x *Index) Page(scope fleet.Scope, filter *Filter, order Order, offset, limit int) ([]fleet.Service, int) {
-	services := x.Select(scope, filter)
-	order.Sort(services)
-	start := min(offset, len(services))
-	return x.Present(services[start:min(start+limit, len(services))]), len(services)
+	services, total := x.SelectPage(scope, filter, order, offset, limit)
+	return x.Present(services), total
+}
+
+// SelectPage gives part of what Select would, in the given order, and counts all of it.
+func (x *Index) SelectPage(scope fleet.Scope, filter *Filter, order Order, offset, limit int) (page []*fleet.Service, total int) {
+	if !order.isByName() {
+		services := x.Select(scope, filter)
+		order.Sort(services)
+		start := min(offset, len(services))
+		return services[start:min(start+limit, len(services))], len(services)
+	}
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	m := x.compile(scope, filter)
+	if m.takesAll() {
+		start := min(offset, len(x.live))
+		for _, e := range x.live[start:min(start+limit, len(x.live))] {
+			page = append(page, e.service)
+		}
+		return page, len(x.live)
+	}
+	for _, e := range x.live {
+		if !m.matches(e) {
+			continue
+		}
+		if total++; total > offset && len(page) < limit {
+			page = append(page, e.service)
+		}
+	}
+	return page, total
 }
 
 // MatchingIDs gives the ids of the services that match, gone ones too.
@@ -149,7 +179,7 @@ func (x *Index) Facets(scope fleet.Scope, filter *Filter) (facets map[Dimension]
 			total++
 		}
 		for _, id := range e.terms {
-			if unmet == 0 || unmet == m.groupOf[id] {
+			if unmet == 0 || unmet == 1<<m.groupOf[id] {
 				counts[id]++
 			}
 		}
@@ -161,8 +191,11 @@ func (x *Index) Facets(scope fleet.Scope, filter *Filter) (facets map[Dimension]
 		}
 	}
 	for id, count := range counts {
-		key := x.terms.terms[id]
-		if values, counted := facets[key.dimension]; counted && count > 0 {
+		key := &x.terms.terms[id]
+		if count == 0 || key.dimension == ByEnvironmentID {
+			continue
+		}
+		if values, counted := facets[key.dimension]; counted {
 			facets[key.dimension] = append(values, FacetValue{Value: key.value, Count: int(count)})
 		}
 	}

@@ -40,24 +40,41 @@ type termKey struct {
 }
 
 type dictionary struct {
-	ids     map[termKey]term
-	terms   []termKey
-	folded  []string // each value in lower case
-	strings map[string]string
-	built   int // how many terms it had when it was last made anew
+	ids   map[termKey]term
+	terms []termKey
+	// groups has the terms that are alternatives in a filter, so that compiling one reads no others.
+	groups map[termKey][]member
+	commons
+	built int // how many terms it had when it was last made anew
+}
+
+type member struct {
+	id     term
+	folded string
 }
 
 func newDictionary() *dictionary {
-	return &dictionary{ids: map[termKey]term{}, strings: map[string]string{}}
+	return &dictionary{ids: map[termKey]term{}, groups: map[termKey][]member{}, commons: newCommons()}
+}
+
+func (d *dictionary) add(key termKey) term {
+	id, folded := term(len(d.terms)), strings.ToLower(key.value) // far below 2^32
+	d.ids[key], d.terms = id, append(d.terms, key)
+	if key.dimension == byOwner {
+		key.dimension = ByOrganization
+	}
+	group := groupKey(key.dimension, folded)
+	d.groups[group] = append(d.groups[group], member{id, folded})
+	return id
 }
 
 // isBloated reports whether values that came and went, such as version labels, have piled up.
 func (d *dictionary) isBloated(services int) bool {
-	return len(d.terms)+len(d.strings) > 2*d.built+8*services+1000
+	return len(d.terms)+d.size() > 2*d.built+8*services+1000
 }
 
 func (d *dictionary) of(s *fleet.Service) []term {
-	terms := make([]term, 0, 12+len(s.Labels))
+	terms := make([]term, 0, 14+len(s.Labels))
 	add := func(dimension Dimension, values ...string) {
 		for _, value := range values {
 			if value == "" {
@@ -66,8 +83,7 @@ func (d *dictionary) of(s *fleet.Service) []term {
 			key := termKey{dimension, value}
 			id, known := d.ids[key]
 			if !known {
-				id = term(len(d.terms)) // far below 2^32
-				d.ids[key], d.terms, d.folded = id, append(d.terms, key), append(d.folded, strings.ToLower(value))
+				id = d.add(key)
 			}
 			terms = append(terms, id)
 		}

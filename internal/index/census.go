@@ -1,0 +1,51 @@
+package index
+
+import "argosy.example/argosy/internal/fleet"
+
+// kind is what the counts of instances and clusters tell services apart by.
+type kind struct {
+	instance, cluster string
+	class             fleet.Class
+	status            fleet.Status
+	unmapped          bool
+	byName, byServer  bool // how its destination is written
+}
+
+// census counts live services by kind. The index keeps one current, so that the pages which every
+// viewer has open do not read each service.
+type census map[kind]int
+
+func (c census) add(s *fleet.Service, n int) {
+	if s == nil || s.Gone {
+		return
+	}
+	k := kind{s.Instance, s.Cluster, s.Class(), s.Status, s.Unmapped, s.Destination.Name != "", s.Destination.Server != ""}
+	if c[k] += n; c[k] == 0 {
+		delete(c, k)
+	}
+}
+
+func (x *Index) censusOf(scope fleet.Scope) census {
+	if scope.All() {
+		return x.census
+	}
+	within := census{}
+	for _, e := range x.live {
+		if scope.Covers(e.service) {
+			within.add(e.service, 1)
+		}
+	}
+	return within
+}
+
+// Counts counts the live services by status.
+func (x *Index) Counts(scope fleet.Scope) (counts map[fleet.Status]int, total int) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	counts = NewCounts()
+	for k, n := range x.censusOf(scope) {
+		counts[k.status] += n
+		total += n
+	}
+	return counts, total
+}

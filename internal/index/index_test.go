@@ -1,0 +1,105 @@
+package index
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// randomFleet feeds an index changes, removals and new mappings, and keeps a plain copy beside it.
+type randomFleet struct {
+	*rand.Rand
+	index *Index
+	live  map[int64]fleet.Summary
+}
+
+func (f *randomFleet) pick(values ...string) string { return values[f.IntN(len(values))] }
+
+func (f *randomFleet) change() {
+	changes := store.Changes{InstancesChanged: true, Instances: []store.InstanceRow{{Settings: fleet.InstanceSettings{Name: "eu", Cluster: "hub"}}}}
+	if f.index.topology == nil || f.IntN(5) == 0 {
+		changes.Topology = &store.TopologyRows{
+			Classes:  map[string]fleet.Class{"hub": fleet.ClassStaging, "live": fleet.ClassProduction},
+			Mappings: map[string]map[string]string{"eu": {f.pick("a", "b"): f.pick("hub", "live")}},
+		}
+	}
+	for _, n := range f.Perm(30)[:8] {
+		service := &fleet.Service{ID: int64(n), ServiceKey: fleet.ServiceKey{Instance: "eu", AppNamespace: "argocd", Name: fmt.Sprintf("App-%02d", n)}, Gone: f.IntN(5) == 0}
+		summary := func(team, tier string) fleet.Summary {
+			return fleet.Summary{Labels: map[string]string{"team": team, tier: "x"}, Images: []string{team + ":" + tier}}
+		}
+		team, tier := f.pick("Red", "blue"), f.pick("web", "batch")
+		service.Summary = summary(team, tier)
+		service.Status, service.Destination = fleet.Statuses[f.IntN(3)], fleet.Destination{Name: f.pick("a", "b"), Namespace: f.pick("shop", "tools")}
+		service.Sources = []fleet.Source{{RepoURL: "https://git.test/acme/" + f.pick("Cart", "mail")}}
+		if delete(f.live, service.ID); !service.Gone {
+			f.live[service.ID] = summary(team, tier)
+		}
+		changes.Services = append(changes.Services, service)
+	}
+	f.index.apply(changes)
+}
+
+func TestTheIndexAgreesWithReadingEveryService(t *testing.T) {
+	staging := fleet.Caller{Grants: []fleet.Grant{{Rights: fleet.Rights, Limit: fleet.Limit{Namespaces: []string{"shop"}}}}}.Scope(fleet.RightRead)
+	filters := []struct {
+		Filter
+		holds func(*fleet.Service) bool
+	}{
+		{Filter{}, func(*fleet.Service) bool { return true }},
+		{Filter{Search: " app-1 CART"}, func(s *fleet.Service) bool {
+			return strings.HasPrefix(s.Name, "App-1") && strings.HasSuffix(s.Sources[0].RepoURL, "Cart")
+		}},
+		{Filter{Status: []string{"failed", "Running"}, Cluster: []string{"live"}}, func(s *fleet.Service) bool { return s.Status != fleet.Pending && s.Cluster == "live" }},
+		{Filter{Label: []string{"team=red", "web"}}, func(s *fleet.Service) bool { return s.Labels["team"] == "Red" && s.Labels["web"] != "" }},
+		{Filter{Label: []string{"nobody=has"}}, func(*fleet.Service) bool { return false }},
+	}
+	f := &randomFleet{Rand: rand.New(rand.NewPCG(1, 2)), index: newIndex(nil), live: map[int64]fleet.Summary{}}
+	for round := range 200 {
+		f.change()
+		for _, scope := range []fleet.Scope{fleet.Everything, staging} {
+			var within []*fleet.Service
+			counts, byCluster := NewCounts(), map[string]int{}
+			for _, id := range slices.Sorted(maps.Keys(f.live)) {
+				service, _ := f.index.ByID(fleet.Everything, id)
+				if !maps.Equal(service.Labels, f.live[id].Labels) || !slices.Equal(service.Images, f.live[id].Images) {
+					t.Fatalf("round %d: %s has another's labels or images", round, service.Name)
+				}
+				if scope.Covers(&service) {
+					within = append(within, &service)
+					counts[service.Status]++
+					byCluster[service.Cluster]++
+				}
+			}
+			if got, total := f.index.Counts(scope); !maps.Equal(got, counts) || total != len(within) {
+				t.Fatalf("round %d: counted %v, not %v", round, got, counts)
+			}
+			for _, cluster := range f.index.Clusters(scope) {
+				if cluster.Services != byCluster[cluster.Name] {
+					t.Fatalf("round %d: %s has %d services, not %d", round, cluster.Name, cluster.Services, byCluster[cluster.Name])
+				}
+			}
+			for _, c := range filters {
+				want := slices.DeleteFunc(slices.Clone(within), func(s *fleet.Service) bool { return !c.holds(s) })
+				page, total := f.index.Page(scope, &c.Filter, Order{}, 2, 5)
+				_, faceted := f.index.Facets(scope, &c.Filter)
+				sameService := func(a fleet.Service, b *fleet.Service) bool { return a.ID == b.ID }
+				if total != len(want) || faceted != total || !slices.EqualFunc(page, want[min(2, total):min(7, total)], sameService) {
+					t.Fatalf("round %d: %+v finds %d and counts %d of %d", round, c.Filter, total, faceted, len(want))
+				}
+			}
+			facets, _ := f.index.Facets(scope, &Filter{Status: []string{"failed"}})
+			for _, facet := range facets[ByStatus] {
+				if facet.Count != counts[fleet.Status(facet.Value)] {
+					t.Fatalf("round %d: a filter narrowed its own counts: %v", round, facet)
+				}
+			}
+		}
+	}
+}
