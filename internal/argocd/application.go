@@ -1,7 +1,9 @@
 package argocd
 
 import (
+	"bytes"
 	"hash/crc32"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -169,13 +171,40 @@ type operationState struct {
 	RetryCount int              `json:"retryCount"`
 	SyncResult struct {
 		sourceSet
-		Resources []struct {
-			fleet.ResourceRef
-			Status    string   `json:"status"`
-			Message   string   `json:"message"`
-			HookType  string   `json:"hookType"`
-			HookPhase string   `json:"hookPhase"`
-			Images    []string `json:"images"`
-		} `json:"resources"`
+		Resources tellingResults `json:"resources"`
 	} `json:"syncResult"`
+}
+
+type resourceResult struct {
+	fleet.ResourceRef
+	Status    string   `json:"status"`
+	Message   string   `json:"message"`
+	HookType  string   `json:"hookType"`
+	HookPhase string   `json:"hookPhase"`
+	Images    []string `json:"images"`
+}
+
+// tellingResults are those that may name a failure or an image. The rest are a third of a list, and
+// passing over them is several times quicker than decoding them.
+type tellingResults []resourceResult
+
+var tellingWords = [][]byte{[]byte(`Failed"`), []byte(`"Error"`), []byte(`"images"`), []byte(`\u`)}
+
+func (r *tellingResults) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '[' {
+		return json.UnmarshalDecode(decoder, (*[]resourceResult)(r))
+	}
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != ']' {
+		var value jsontext.Value
+		value, err = decoder.ReadValue()
+		if err == nil && slices.ContainsFunc(tellingWords, func(word []byte) bool { return bytes.Contains(value, word) }) {
+			*r = append(*r, resourceResult{})
+			err = json.Unmarshal(value, &(*r)[len(*r)-1], lenient)
+		}
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return err
 }

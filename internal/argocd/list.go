@@ -139,9 +139,12 @@ func decodeItems(decoder *jsontext.Decoder, budget *budgetReader, each func(*app
 		return err
 	}
 	depth := decoder.StackDepth()
+	var a application
 	for decoder.PeekKind() == '{' {
 		budget.spent = 0
-		var a application
+		room := a.Status.History[:0] // nothing keeps it, and growing it anew each time is a fifth of all allocation
+		a = application{}
+		a.Status.History = room
 		err := json.UnmarshalDecode(decoder, &a)
 		_, odd := errors.AsType[*json.SemanticError](err)
 		if err != nil && !odd {

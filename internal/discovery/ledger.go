@@ -143,13 +143,25 @@ func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
 	write := l.write(app.Key)
 	write.State, write.ResourceVersion, write.Gone = state, app.ResourceVersion, false
 	write.Events = append(write.Events, seen.Events...)
+	if write.Runs == nil {
+		write.Runs = seen.Runs[:0] // merged in place, since an import brings many
+	}
 	for _, run := range seen.Runs {
-		if i := slices.IndexFunc(write.Runs, func(r fleet.Run) bool { return r.Number == run.Number }); i >= 0 {
+		if i := indexOfRun(write.Runs, run.Number); i >= 0 {
 			write.Runs[i] = run
 		} else {
 			write.Runs = append(write.Runs, run)
 		}
 	}
+}
+
+func indexOfRun(runs []fleet.Run, number int) int {
+	for i := range runs {
+		if runs[i].Number == number {
+			return i
+		}
+	}
+	return -1
 }
 
 func (l *ledger) remove(key fleet.ServiceKey, k *known) {

@@ -174,6 +174,7 @@ func (t *tracker) recordHistory(op *Operation, continues bool) *HistoryRef {
 		if !t.isNew(entry) {
 			continue
 		}
+		t.runs = slices.Grow(t.runs, len(t.app.History)-i)
 		t.Entry = entryMark{ID: entry.ID, DeployedAt: cmp.Or(entry.DeployedAt, time.Unix(0, 0).UTC())}
 		ref := &HistoryRef{ID: entry.ID, UID: t.UID}
 		switch {

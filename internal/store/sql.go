@@ -90,6 +90,9 @@ func (s *Store) insertRows(ctx context.Context, tx *sql.Tx, head, tail string, r
 	if s.postgres {
 		size = 250
 	}
+	if !s.postgres {
+		ctx = context.WithoutCancel(ctx) // or the driver starts a goroutine for each row; the transaction still ends with it
+	}
 	var statement *sql.Stmt // closed with the transaction
 	prepared := 0
 	for chunk := range slices.Chunk(rows, size) {
@@ -105,7 +108,11 @@ func (s *Store) insertRows(ctx context.Context, tx *sql.Tx, head, tail string, r
 			}
 			prepared = len(chunk)
 		}
-		if _, err := statement.ExecContext(ctx, slices.Concat(chunk...)...); err != nil {
+		args := chunk[0]
+		if len(chunk) > 1 {
+			args = slices.Concat(chunk...)
+		}
+		if _, err := statement.ExecContext(ctx, args...); err != nil {
 			return err
 		}
 	}
