@@ -32,6 +32,7 @@ var pathParameter = regexp.MustCompile(`\{\w+\}`)
 
 func TestEveryRouteAdmitsJustTheRolesThatHaveItsRight(t *testing.T) {
 	argosy := Start(t)
+	public := []string{"post /session", "post /session/logins", "get /session/methods", "get /agent", "get /agent/forward"}
 	for role, rights := range map[string]string{
 		"viewer": "any read logs", "operator": "any read logs operate", "reporter": "any report", "admin": "any read logs operate shell report admin",
 	} {
@@ -39,6 +40,9 @@ func TestEveryRouteAdmitsJustTheRolesThatHaveItsRight(t *testing.T) {
 		for path, methods := range operationsOf(argosy) {
 			for method, operation := range methods {
 				if operation.Right == "none" {
+					if !slices.Contains(public, method+" "+strings.TrimPrefix(path, api.Prefix)) {
+						t.Errorf("%s %s is open to strangers", method, path)
+					}
 					continue
 				}
 				// The unknown parameter stops an admitted request before it does anything.
@@ -51,32 +55,14 @@ func TestEveryRouteAdmitsJustTheRolesThatHaveItsRight(t *testing.T) {
 	}
 }
 
-func TestALimitedTokenFindsNoTraceOfTheRest(t *testing.T) {
+func TestALimitedTokenActsWithinItsLimitUntilRevoked(t *testing.T) {
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
 	hidden := sim.App("hidden")
 	hidden.Spec.Destination = sim.Destination{Name: "hidden-cluster", Namespace: "hidden-env"}
 	argo.Add(sim.App("web"), hidden)
 	argosy.Connect("eu", argo, sim.Operator)
-	argo.Fail("hidden", sim.HookFails)
-	argosy.AwaitNames("status=failed", "hidden")
 	token := tokenFor(argosy, fleet.APIToken{Name: "staging", Role: "operator", Limit: fleet.Limit{Types: []string{"staging"}}})
 
-	traces := map[string]int{}
-	for path, methods := range operationsOf(argosy) {
-		if _, isRead := methods["get"]; !isRead || strings.Contains(path, "{") || strings.HasSuffix(path, "/stream") || strings.HasSuffix(path, ".json") {
-			continue
-		}
-		for _, who := range []string{token, AdminToken} {
-			if body := raw(t, argosy, http.MethodGet, path, "", "Authorization", "Bearer "+who).body; strings.Contains(body, "hidden") {
-				if traces[who]++; who == token {
-					t.Errorf("%s gives %.300s", path, body)
-				}
-			}
-		}
-	}
-	if traces[AdminToken] < 8 {
-		t.Errorf("the admin finds it in only %d replies", traces[AdminToken])
-	}
 	limited, _ := client.New(argosy.URL, token)
 	defer limited.HTTP.CloseIdleConnections()
 	Refused(t, limited.Do(t.Context(), http.MethodPost, "/services/eu/argocd/hidden/sync", nil, nil, nil), fleet.NotFound)

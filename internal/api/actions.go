@@ -41,11 +41,25 @@ func handleAction[Body any, B intending[Body], Out any](s *Server, r route, act 
 		intent := B(body).Common()
 		intent.Actor, c.Audit.Reason = c.Name, intent.Reason
 		service, err := s.liveService(c, in.ServicePath)
+		if err == nil && deploys(*body) {
+			err = s.checkReason(service.Guarded(), intent.Reason)
+		}
 		if err != nil {
 			return *new(Out), err
 		}
 		return act(ctx, c, &service, *body)
 	})
+}
+
+// deploys is false for what changes nothing, and for a cancel, which must not wait for a reason.
+func deploys(request any) bool {
+	switch request := request.(type) {
+	case RefreshRequest, CancelRequest:
+		return false
+	case operate.SyncRequest:
+		return !request.DryRun
+	}
+	return true
 }
 
 // handleChange is handleAction for one whose reply is the service as it then is.

@@ -50,7 +50,7 @@ func (s *Server) clusterRoutes() {
 			return s.cluster(c.Scope, in.Name)
 		})
 	handle(s, route{ID: "add-cluster", Pattern: "POST /clusters", Right: admin, Status: http.StatusCreated, Summary: "Add a cluster"}, s.addCluster)
-	handle(s, route{ID: "update-cluster", Pattern: "PATCH /clusters/{name}", Right: admin, Summary: "Change a cluster"}, s.updateCluster)
+	handle(s, route{ID: "update-cluster", Pattern: "PATCH /clusters/{name}", Right: admin, Revokes: true, Summary: "Change a cluster"}, s.updateCluster)
 	handleEmpty(s, route{ID: "remove-cluster", Pattern: "DELETE /clusters/{name}", Right: admin, Summary: "Make Argosy forget a cluster"},
 		func(ctx context.Context, _ *call, in *NamePath) error { return s.Store.RemoveCluster(ctx, in.Name) })
 }

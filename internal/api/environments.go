@@ -47,6 +47,9 @@ func (s *Server) describeEnvironment(ctx context.Context, c *call, in *struct {
 		return environment, err
 	}
 	c.Audit.Target = environment.Cluster + "/" + environment.Namespace
+	if whole, _ := s.environment(fleet.Everything, in.ID); whole.Services > environment.Services {
+		return environment, fleet.Errorf(fleet.Forbidden, "The description concerns the whole environment, and %s may operate only a part of it.", c.Name)
+	}
 	note := fleet.EnvironmentNote{Description: strings.TrimSpace(in.Body.Description), Labels: map[string]string{}}
 	for key, value := range in.Body.Labels {
 		if key, value = strings.TrimSpace(key), strings.TrimSpace(value); key == "" || len(key) > 300 || len(value) > 300 {

@@ -104,7 +104,7 @@ func (s *Server) logSource(ctx context.Context, c *call, in *logsInput) (logSour
 var errLogInterrupted = errors.New("the log was interrupted")
 
 func (s *Server) logRoutes() {
-	handleStream(s, route{ID: "stream-logs", Pattern: "GET " + servicePath + "/logs", Right: fleet.RightLogs,
+	handleStream(s, route{ID: "stream-logs", Pattern: "GET " + servicePath + "/logs", Right: fleet.RightLogs, Stream: true,
 		Summary: `Read a service's logs: server-sent "lines" events, and then "end", or "failure" with a problem`}, "text/event-stream",
 		func(ctx context.Context, c *call, in *logsInput) (func(), error) {
 			source, err := s.logSource(ctx, c, in)

@@ -50,12 +50,14 @@ func (s *Server) observeRoutes() {
 	}
 	metrics := s.Observer.Metrics()
 	s.mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
-		who, err := s.identify(r)
-		if err == nil && !who.Scope(read).All() {
+		c := s.newCall(w, r)
+		c.route = route{ID: "get-metrics", Right: read}
+		err := s.check(r.Context(), c)
+		if err == nil && !c.Caller.Scope(read).All() {
 			err = fleet.Errorf(fleet.Forbidden, "Metrics cover the whole fleet, so they take a token that may read all of it.")
 		}
 		if err != nil {
-			writeProblem(w, problemOf(err))
+			s.refuse(r.Context(), c, err)
 			return
 		}
 		metrics.ServeHTTP(w, r)

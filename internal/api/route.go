@@ -3,20 +3,14 @@ package api
 import (
 	"cmp"
 	"context"
-	"errors"
-	"log/slog"
-	"net"
 	"net/http"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/text"
 )
 
 // Two rules that are no right of a caller's.
@@ -41,6 +35,10 @@ type route struct {
 	Unaudited bool
 	// Audited is for a GET that must be, such as a shell.
 	Audited bool
+	// Stream is for a reply that stays open, and so counts towards its caller's limit.
+	Stream bool
+	// Revokes is for a write that may change what the callers of open streams may do.
+	Revokes bool
 	// Event is the type of a stream's messages, for the OpenAPI file.
 	Event reflect.Type
 }
@@ -54,6 +52,10 @@ type call struct {
 	Audit   fleet.AuditEntry
 	Request *http.Request
 	Writer  http.ResponseWriter
+
+	route route
+	// about is the service that the handler has looked up, if any.
+	about *fleet.ServiceKey
 }
 
 type callKey struct{}
@@ -106,10 +108,10 @@ func register[In, Out any](s *Server, operation huma.Operation, handler func(con
 		c, _ := ctx.Value(callKey{}).(*call)
 		out, err := handler(ctx, c, in)
 		if err != nil {
-			problem := problemOf(err)
-			c.Audit.Result, c.Audit.Message = fleet.AuditResult(err), problem.Detail
-			s.audit(ctx, c)
-			return nil, problem
+			return nil, s.settle(ctx, c, err)
+		}
+		if c.route.Revokes {
+			s.streams.recheck()
 		}
 		// Written before the reply, so that whoever sees the reply can find the entry.
 		c.Audit.Result = cmp.Or(c.Audit.Result, fleet.AuditOK)
@@ -132,56 +134,6 @@ func (s *Server) operation(r route) huma.Operation {
 		operation.Security = []map[string][]string{{"bearer": {}}}
 	}
 	return operation
-}
-
-// admit checks the caller before the request is read.
-func (s *Server) admit(r route, ctx huma.Context, next func(huma.Context)) {
-	request, writer := humago.Unwrap(ctx)
-	c := &call{Request: request, Writer: writer, Audit: fleet.AuditEntry{From: addressOf(request), Target: targetOf(request)}}
-	if r.Audited || (request.Method != http.MethodGet && !r.Unaudited) {
-		c.Audit.Action = r.ID
-	}
-	err := checkOrigin(request)
-	if err == nil && r.Right != ownCheck {
-		if c.Identity, err = s.identify(request); err != nil {
-			c.Audit.Action = "" // strangers must not be able to fill the log
-		}
-	}
-	if err == nil && r.Right != ownCheck && r.Right != anyCaller && !c.Has(r.Right) {
-		c.Audit.Action = r.ID
-		err = fleet.Errorf(fleet.Forbidden, "%s does not have the right %q, which this needs. Ask an admin of Argosy for it.", c.Name, r.Right)
-	}
-	if err == nil {
-		c.Scope = c.Caller.Scope(r.Right)
-		next(huma.WithValue(ctx, callKey{}, c))
-		c.Audit.Message = "The request is not valid." // audited below only if the handler never ran
-	} else {
-		defer writeProblem(writer, problemOf(err))
-		c.Audit.Message = err.Error()
-	}
-	if c.Name != "" {
-		c.Audit.Result = fleet.AuditRefused
-		s.audit(ctx.Context(), c)
-	}
-}
-
-// audit writes the call's entry, if it has one, once.
-func (s *Server) audit(ctx context.Context, c *call) {
-	entry := c.Audit
-	if c.Audit.Action = ""; entry.Action == "" {
-		return
-	}
-	entry.At, entry.Actor = time.Now().UTC(), cmp.Or(c.Name, "anonymous")
-	entry.Target, entry.Message = text.Shorten(entry.Target, 500), text.Shorten(entry.Message, 2000)
-	ctx = context.WithoutCancel(ctx)
-	if err := errors.Join(s.Store.Audit(ctx, entry), s.Observer.Note(ctx, entry)); err != nil {
-		slog.Error("Could not write to the audit log", "action", entry.Action, "actor", entry.Actor, "target", entry.Target, "result", entry.Result, "error", err)
-	}
-}
-
-func addressOf(r *http.Request) string {
-	host, _, _ := net.SplitHostPort(r.RemoteAddr)
-	return host
 }
 
 // targetOf names what a request is about by its path's parameters.

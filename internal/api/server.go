@@ -49,6 +49,7 @@ type Deps struct {
 	Observer  *observe.Observer
 	Alerts    *alert.Alerter
 
+	Policy Policy
 	// Console holds the console's files, or is nil in a build without them.
 	Console fs.FS
 	// BasePath is the sub-path that a proxy serves Argosy under, with no trailing slash.
@@ -60,8 +61,10 @@ type Deps struct {
 // Server is the HTTP handler.
 type Server struct {
 	Deps
-	mux  *http.ServeMux
-	huma huma.API
+	mux      *http.ServeMux
+	huma     huma.API
+	throttle auth.Throttle
+	streams  openStreams
 }
 
 // New builds the routes. With empty Deps the server can only describe itself.
@@ -86,6 +89,8 @@ func New(deps Deps) *Server {
 	s.streamRoutes()
 	s.auditRoutes()
 	s.tokenRoutes()
+	s.grantRoutes()
+	s.oidcRoutes()
 	s.upkeepRoutes()
 	s.openAPIRoutes()
 
@@ -126,11 +131,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) fallback(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/api/") || (r.Method != http.MethodGet && r.Method != http.MethodHead):
-		_, err := s.identify(r)
+		c := s.newCall(w, r)
+		c.route = route{ID: "unknown-route", Right: anyCaller}
+		err := s.check(r.Context(), c)
 		if err == nil {
 			err = fleet.Errorf(fleet.NotFound, "There is no route %s %s. %s/openapi.json lists them.", r.Method, r.URL.Path, Prefix)
 		}
-		writeProblem(w, problemOf(err))
+		s.refuse(r.Context(), c, err)
 	case r.URL.Path == "/sign-in" && r.URL.Query().Has("code") && r.Method == http.MethodGet:
 		s.redeemLink(w, r)
 	default:

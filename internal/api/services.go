@@ -74,6 +74,7 @@ func (s *Server) service(c *call, path ServicePath) (fleet.Service, error) {
 	key := fleet.ServiceKey{Instance: path.Instance, AppNamespace: path.AppNamespace, Name: path.Name}
 	service, err := s.Index.Get(c.Scope, key)
 	if err == nil {
+		c.about = &key
 		return service, nil
 	}
 	if _, hidden := s.Index.Get(c.Caller.Scope(fleet.RightRead), key); hidden == nil {

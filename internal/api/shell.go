@@ -35,7 +35,7 @@ type shellInput struct {
 }
 
 func (s *Server) shellRoutes() {
-	handleStream(s, route{ID: "open-shell", Pattern: "GET " + servicePath + "/shell", Right: fleet.RightShell, Audited: true,
+	handleStream(s, route{ID: "open-shell", Pattern: "GET " + servicePath + "/shell", Right: fleet.RightShell, Audited: true, Stream: true,
 		Summary: "Open a shell, as a WebSocket: binary messages are keys and output, and text messages are JSON of the types open, resize and end"},
 		"application/octet-stream", s.openShell)
 }

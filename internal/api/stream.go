@@ -31,7 +31,7 @@ type FleetChange struct {
 }
 
 func (s *Server) streamRoutes() {
-	handleStream(s, route{ID: "stream-changes", Pattern: "GET /stream", Right: fleet.RightRead, Summary: "Follow the fleet: server-sent \"change\" events, each a FleetChange", Event: reflect.TypeFor[FleetChange]()},
+	handleStream(s, route{ID: "stream-changes", Pattern: "GET /stream", Right: fleet.RightRead, Stream: true, Summary: "Follow the fleet: server-sent \"change\" events, each a FleetChange", Event: reflect.TypeFor[FleetChange]()},
 		"text/event-stream", func(ctx context.Context, c *call, _ *none) (func(), error) {
 			return func() { s.streamChanges(ctx, c) }, nil
 		})
@@ -76,32 +76,6 @@ func (s *Server) visible(scope fleet.Scope, change index.Change) FleetChange {
 		shown.Services = s.Index.Present(services)
 	}
 	return shown
-}
-
-// recheckInterval is how soon a stream ends after its caller's session or rights have.
-const recheckInterval = 2 * time.Second
-
-// whileAllowed gives a context for a long-lived reply, which ends when the caller's session or
-// token does, or their grants change.
-func (s *Server) whileAllowed(ctx context.Context, c *call) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	go func() {
-		ticker := time.NewTicker(recheckInterval)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.C:
-			}
-			// A database that does not answer is no reason to cut anyone off.
-			now, err := s.identify(c.Request)
-			if fleet.CodeOf(err) == fleet.Unauthenticated || (err == nil && !reflect.DeepEqual(now.Grants, c.Grants)) {
-				cancel()
-			}
-		}
-	}()
-	return ctx, cancel
 }
 
 // eventWriter writes server-sent events.

@@ -21,21 +21,23 @@ func (s *Server) timelineRoutes() {
 	// A run reports every second or so, which would bury the audit log; its timeline is the record.
 	handleEmpty(s, route{ID: "report-cluster", Pattern: "PUT /clusters/{name}/reports/{id}", Right: fleet.RightReport, Unaudited: true, Summary: "Report a cluster's reconciliation so far"},
 		func(ctx context.Context, c *call, in *reportInput) error {
-			if !coversCluster(c.Scope, in.Name) {
+			// A report may reclassify its cluster.
+			if !coversCluster(c.Scope, in.Name, fleet.ClassStaging) || !coversCluster(c.Scope, in.Name, fleet.ClassProduction) {
 				return fleet.Errorf(fleet.Forbidden, "%s may not report on the cluster %s. Ask an admin of Argosy for a token that may.", c.Name, in.Name)
 			}
 			return s.Timelines.Report(ctx, in.Name, in.ID, in.Body)
 		})
 	handle(s, route{ID: "list-timelines", Pattern: "GET /clusters/{name}/timelines", Right: fleet.RightRead, Summary: "List a cluster's timelines, newest first; hooks' output needs the right to logs"},
 		func(ctx context.Context, c *call, in *timelinesInput) (List[fleet.Timeline], error) {
-			if _, err := s.cluster(c.Scope, in.Name); err != nil {
+			cluster, err := s.cluster(c.Scope, in.Name)
+			if err != nil {
 				return List[fleet.Timeline]{}, err
 			}
-			if !coversCluster(c.Scope, in.Name) {
+			if !coversCluster(c.Scope, in.Name, cluster.Class) {
 				return List[fleet.Timeline]{}, fleet.Errorf(fleet.Forbidden, "A timeline concerns the whole cluster, and %s may see only part of it.", c.Name)
 			}
 			timelines, err := s.Store.Timelines(ctx, in.Name, in.Limit)
-			if !coversCluster(c.Caller.Scope(fleet.RightLogs), in.Name) {
+			if !coversCluster(c.Caller.Scope(fleet.RightLogs), in.Name, cluster.Class) {
 				for _, t := range timelines {
 					for i := range t.Steps {
 						t.Steps[i].Output, t.Steps[i].Omitted = nil, t.Steps[i].Omitted+len(t.Steps[i].Output)
@@ -47,10 +49,8 @@ func (s *Server) timelineRoutes() {
 }
 
 // coversCluster reports whether a scope holds all of a cluster, whatever comes to run on it.
-func coversCluster(scope fleet.Scope, cluster string) bool {
+func coversCluster(scope fleet.Scope, cluster string, class fleet.Class) bool {
 	var service fleet.Service
-	service.Cluster, service.Unclassified = cluster, true
-	staging := service
-	staging.Unclassified = false
-	return scope.Covers(&service) && scope.Covers(&staging)
+	service.Cluster, service.Unclassified = cluster, class != fleet.ClassStaging
+	return scope.Covers(&service)
 }

@@ -21,10 +21,10 @@ func (s *Server) tokenRoutes() {
 		})
 	handle(s, route{ID: "create-token", Pattern: "POST /tokens", Right: admin, Status: http.StatusCreated, Summary: "Make an API token, which is shown once"},
 		func(ctx context.Context, c *call, in *struct{ Body fleet.APIToken }) (CreatedToken, error) {
-			c.Audit.Target, c.Audit.Detail = in.Body.Name, in.Body.Role
 			secret, err := s.Auth.CreateToken(ctx, &in.Body)
+			c.Audit.Target, c.Audit.Detail = in.Body.Name, in.Body.Caller().Grants[0].String()
 			return CreatedToken{APIToken: in.Body, Token: secret}, err
 		})
-	handleEmpty(s, route{ID: "revoke-token", Pattern: "DELETE /tokens/{name}", Right: admin, Summary: "Revoke an API token, and end its sessions and streams"},
+	handleEmpty(s, route{ID: "revoke-token", Pattern: "DELETE /tokens/{name}", Right: admin, Revokes: true, Summary: "Revoke an API token, and end its sessions and streams"},
 		func(ctx context.Context, _ *call, in *NamePath) error { return s.Store.RemoveToken(ctx, in.Name) })
 }

@@ -10,24 +10,27 @@ import (
 
 const tokenHolder = "token/"
 
+// reservedNames already stand for someone in the history and the audit log.
+var reservedNames = []string{AdminName, fleet.AutoSyncActor, "anonymous"}
+
 // CreateToken stores a token, and returns its secret, which cannot be had again.
 func (a *Authenticator) CreateToken(ctx context.Context, token *fleet.APIToken) (string, error) {
 	token.Name, token.CreatedAt, token.LastUsedAt = strings.TrimSpace(token.Name), time.Now().UTC(), time.Time{}
 	if err := fleet.CheckName("a token", token.Name); err != nil {
 		return "", err
 	}
-	for i, kind := range token.Limit.Types {
-		if token.Limit.Types[i] = strings.ToUpper(strings.TrimSpace(kind)); token.Limit.Types[i] != fleet.TypeProduction && token.Limit.Types[i] != fleet.TypeStaging {
-			return "", fleet.Errorf(fleet.Invalid, "%q is no type of environment. Use production or staging.", kind)
-		}
+	if err := token.Limit.Normalize(); err != nil {
+		return "", err
 	}
 	switch {
-	case fleet.ContainsFold([]string{AdminName, fleet.AutoSyncActor}, token.Name):
+	case fleet.ContainsFold(reservedNames, token.Name):
 		return "", fleet.Errorf(fleet.Invalid, "The name %q already stands for someone in the history. Choose another.", token.Name)
 	case !token.ExpiresAt.IsZero() && token.ExpiresAt.Before(token.CreatedAt):
 		return "", fleet.Errorf(fleet.Invalid, "A token must expire in the future.")
 	case (token.Role == "admin" || token.Role == "reporter") && !token.Limit.IsZero():
 		return "", fleet.Errorf(fleet.Invalid, "The role %s concerns the whole installation, so it takes no limit. Use operator or viewer.", token.Role)
+	case token.Role == "reporter" && len(token.Caller().Grants[0].Rights) > 1:
+		return "", fleet.Errorf(fleet.Invalid, "A reporter can only report, so it takes neither logs nor the shell. Use viewer or operator.")
 	}
 	secret := "argosy_" + NewSecret()
 	return secret, a.store.AddToken(ctx, token, Hash(secret))

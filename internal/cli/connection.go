@@ -39,18 +39,27 @@ func (a *App) defaultDataDir() string {
 	return cmp.Or(a.Getenv("ARGOSY_DATA_DIR"), a.homeDir("XDG_DATA_HOME", ".local", "share"))
 }
 
+// readLogin gives the zero value when none is saved.
+func (a *App) readLogin() (saved savedLogin, err error) {
+	data, err := text.ReadFile(a.loginFile())
+	if err == nil {
+		err = json.Unmarshal(data, &saved)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return saved, fmt.Errorf("%s cannot be read; run 'argosy login' again", a.loginFile())
+	}
+	return saved, nil
+}
+
 // client finds the server by ARGOSY_URL and ARGOSY_TOKEN, else by what login saved, else on this
 // machine. A saved token goes only to the server that it was saved for.
 func (a *App) client() (*client.Client, error) {
 	url, token := strings.TrimSpace(a.Getenv("ARGOSY_URL")), text.Token(a.Getenv("ARGOSY_TOKEN"))
 	var saved savedLogin
 	if url == "" || token == "" {
-		data, err := text.ReadFile(a.loginFile())
-		if err == nil {
-			err = json.Unmarshal(data, &saved)
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s cannot be read; run 'argosy login' again", a.loginFile())
+		var err error
+		if saved, err = a.readLogin(); err != nil {
+			return nil, err
 		}
 	}
 	const local = "http://" + defaultListen

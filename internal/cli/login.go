@@ -7,33 +7,58 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
 )
 
 func (a *App) loginCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "login URL",
-		Short: "Check a token against a server, and remember both",
-		Long:  "Check a token against a server, and remember both.\n\nThe token comes from --token-file, else ARGOSY_TOKEN, else the terminal or standard input.",
+		Short: "Sign in to a server, and remember it",
+		Long: `Sign in to a server, and remember it.
+
+A token is taken from --token-file, else ARGOSY_TOKEN, else standard input when that is no terminal.
+Without one, a server with OIDC is signed in to through the browser, and any other asks for a token.`,
 		Example: `  argosy login https://argosy.example.com
   argosy login http://127.0.0.1:7420 --token-file ~/.local/share/argosy/admin.token`,
 		Args: cobra.ExactArgs(1),
 	}
 	output := formatFlag(command)
 	tokenFile := command.Flags().String("token-file", "", "a file that holds the token, or - for standard input")
+	browser := command.Flags().Bool("browser", false, "sign in through the browser; =false asks for a token (default: when the server has OIDC)")
+	pasteCode := command.Flags().Bool("paste-code", false, "sign in through a browser on another machine, and paste its code")
+	command.MarkFlagsMutuallyExclusive("token-file", "browser", "paste-code")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		c, err := client.New(args[0], "")
 		if err != nil {
 			return usageError{err}
 		}
-		if _, isTerminal := terminal(a.In); *tokenFile == "" && a.Getenv("ARGOSY_TOKEN") == "" && !isTerminal {
+		login := browserLogin{Client: c, verifier: auth.NewSecret()}
+		_, isTerminal := terminal(a.In)
+		hasToken := *tokenFile != "" || a.Getenv("ARGOSY_TOKEN") != ""
+		if !hasToken && isTerminal && !command.Flags().Changed("browser") {
+			*browser = offersOIDC(command.Context(), c)
+		}
+		if !hasToken && !isTerminal {
 			*tokenFile = "-"
 		}
-		if c.Token, err = a.readToken(command.Context(), *tokenFile, "ARGOSY_TOKEN", "Argosy token: "); err != nil {
+		switch {
+		case *pasteCode:
+			c.Token, err = a.loginByCode(command.Context(), login)
+		case *browser:
+			if _, err = client.Get[api.SignInMethods](command.Context(), c, "/session/methods", nil); err == nil {
+				c.Token, err = a.loginByBrowser(command.Context(), login)
+			}
+		default:
+			c.Token, err = a.readToken(command.Context(), *tokenFile, "ARGOSY_TOKEN", "Argosy token: ")
+		}
+		if err != nil {
 			return err
 		}
 		session, err := client.Get[api.Session](command.Context(), c, "/session", nil)
@@ -44,6 +69,33 @@ func (a *App) loginCommand() *cobra.Command {
 			return err
 		}
 		return a.printResult(output, session, "Signed in to %s as %s.", c.URL, session.Name)
+	}
+	return command
+}
+
+func offersOIDC(ctx context.Context, c *client.Client) bool {
+	methods, err := client.Get[api.SignInMethods](ctx, c, "/session/methods", nil)
+	return err == nil && methods.OIDC != nil
+}
+
+func (a *App) logoutCommand() *cobra.Command {
+	command := &cobra.Command{Use: "logout", Short: "End the session that login started, and forget the server", Example: "  argosy logout", Args: cobra.NoArgs}
+	output := formatFlag(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		saved, err := a.readLogin()
+		if err == nil && saved.URL == "" {
+			return a.printResult(output, map[string]string{"url": ""}, "No login is saved.")
+		}
+		if err := os.Remove(a.loginFile()); err != nil {
+			return err
+		}
+		if c, err := client.New(saved.URL, saved.Token); err == nil && strings.HasPrefix(saved.Token, auth.SessionTokenPrefix) {
+			if err := c.Do(command.Context(), http.MethodDelete, "/session", nil, nil, nil); err != nil && fleet.CodeOf(err) != fleet.Unauthenticated {
+				a.notef("The login is forgotten, but its session lasts until it expires or is ended in the console.")
+				return err
+			}
+		}
+		return a.printResult(output, map[string]string{"url": saved.URL}, "Signed out.")
 	}
 	return command
 }

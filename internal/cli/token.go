@@ -15,12 +15,12 @@ import (
 
 func (a *App) tokenCommand() *cobra.Command {
 	return parentCommand("token", "Make and revoke tokens for Argosy's API", a.tokenCreateCommand(), a.removeCommand("revoke NAME", "Revoke a token", "/tokens"),
-		listCommand(a, "list", "List the tokens", "/tokens", []string{"NAME", "ROLE", "LIMITED", "EXPIRES", "LAST USED"}, func(t fleet.APIToken) []string {
+		listCommand(a, "list", "List the tokens", "/tokens", []string{"NAME", "ROLE", "LIMIT", "EXPIRES", "LAST USED"}, func(t fleet.APIToken) []string {
 			expiry := "never"
 			if !t.ExpiresAt.IsZero() {
 				expiry = clock(t.ExpiresAt)
 			}
-			return []string{t.Name, t.Role, yesNo(!t.Limit.IsZero()), expiry, age(t.LastUsedAt)}
+			return []string{t.Name, roleWords(t.Role, t.Logs, t.Shell), t.Limit.String(), expiry, age(t.LastUsedAt)}
 		}))
 }
 
@@ -35,27 +35,15 @@ func (a *App) tokenCreateCommand() *cobra.Command {
 	var life duration
 	flags.StringVar(&token.Role, "role", "", "viewer, operator, admin, or reporter for the reconciler")
 	flags.Var(&life, "expires-in", "how long it lasts (default: until it is revoked)")
-	flags.Bool("logs", false, "give or take the right to read logs, whatever the role")
-	flags.Bool("shell", false, "give or take the right to open shells, whatever the role")
-	for name, list := range map[string]*[]string{
-		"instance": &token.Limit.Instances, "project": &token.Limit.Projects, "argo-project": &token.Limit.ArgoProjects,
-		"cluster": &token.Limit.Clusters, "env": &token.Limit.Namespaces, "type": &token.Limit.Types,
-	} {
-		flags.StringSliceVar(list, name, nil, "limit it to services with this "+name)
-	}
-	flags.StringToStringVar(&token.Limit.Labels, "label", nil, "limit it to services with this label, as KEY=VALUE")
+	readLimit := limitFlags(command, &token.Limit, &token.Logs, &token.Shell)
 	_ = command.MarkFlagRequired("role")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		token.Name, token.Role = args[0], strings.ToLower(strings.TrimSpace(token.Role))
-		token.Logs, token.Shell = given(command, "logs", flags.GetBool), given(command, "shell", flags.GetBool)
 		if fleet.Roles[token.Role] == nil {
 			return usagef("%q is no role. Use viewer, operator, admin or reporter.", token.Role)
 		}
-		// An unset variable in a script must not make a token without its limit.
-		for _, name := range []string{"instance", "project", "argo-project", "cluster", "env", "type"} {
-			if list := given(command, name, flags.GetStringSlice); list != nil && len(*list) == 0 {
-				return usagef("--%s is empty. Name what the token is limited to, or leave the flag out.", name)
-			}
+		if err := readLimit(); err != nil {
+			return err
 		}
 		if life > 0 {
 			token.ExpiresAt = time.Now().Add(time.Duration(life)).UTC()

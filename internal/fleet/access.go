@@ -20,7 +20,9 @@ var Rights = []Right{RightRead, RightLogs, RightOperate, RightShell, RightReport
 
 // Grant gives rights over the services within a limit.
 type Grant struct {
-	Rights []Right `json:"rights"`
+	Source string  `json:"source,omitzero" doc:"The name of the grant that gives it."`
+	Role   string  `json:"role"`
+	Rights []Right `json:"rights" enum:"read,logs,operate,shell,report,admin"`
 	Limit  Limit   `json:"limit,omitzero"`
 }
 
@@ -90,7 +92,9 @@ type Caller struct {
 }
 
 // Admin is a caller who may do everything.
-func Admin(name string) Caller { return Caller{Name: name, Grants: []Grant{{Rights: Rights}}} }
+func Admin(name string) Caller {
+	return Caller{Name: name, Grants: []Grant{{Role: "admin", Rights: Rights}}}
+}
 
 // Scope gives the part of the fleet in which the caller has a right.
 func (c Caller) Scope(right Right) Scope {

@@ -18,6 +18,7 @@ type AuditEntry struct {
 	Target  string    `json:"target"`
 	From    string    `json:"from" doc:"The caller's address."`
 	Result  string    `json:"result" enum:"ok,refused,failed"`
+	Session string    `json:"session,omitzero" doc:"The id of the session that made the request."`
 	Reason  string    `json:"reason,omitzero" doc:"What the caller gave as the reason."`
 	Detail  string    `json:"detail,omitzero"`
 	Message string    `json:"message,omitzero" doc:"Why it was refused or failed."`

@@ -27,12 +27,15 @@ type APIToken struct {
 
 // Caller is whoever holds the token.
 func (t *APIToken) Caller() Caller {
-	overrides := map[Right]*bool{RightLogs: t.Logs, RightShell: t.Shell}
-	rights := slices.DeleteFunc(slices.Clone(Rights), func(right Right) bool {
+	return Caller{Name: t.Name, Grants: []Grant{{Role: t.Role, Rights: rightsOf(t.Role, t.Logs, t.Shell), Limit: t.Limit}}}
+}
+
+func rightsOf(role string, logs, shell *bool) []Right {
+	overrides := map[Right]*bool{RightLogs: logs, RightShell: shell}
+	return slices.DeleteFunc(slices.Clone(Rights), func(right Right) bool {
 		if given := overrides[right]; given != nil {
 			return !*given
 		}
-		return !slices.Contains(Roles[t.Role], right)
+		return !slices.Contains(Roles[role], right)
 	})
-	return Caller{Name: t.Name, Grants: []Grant{{Rights: rights, Limit: t.Limit}}}
 }

@@ -138,7 +138,7 @@ func (k *Keeper) Overview(ctx context.Context, scope fleet.Scope) (fleet.LogRete
 	})
 	o.Total, o.Environments = len(o.Items), slices.Sorted(maps.Keys(environments))
 	export, err := k.logs.State(ctx, exportState)
-	if o.Exporting {
+	if o.Exporting && scope.All() {
 		o.ExportProblem = export.Problem
 	}
 	return o, err

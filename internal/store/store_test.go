@@ -206,14 +206,14 @@ func TestNotesExpireThirtyDaysAfterTheirEnvironment(t *testing.T) {
 
 func TestAPassIsTakenOnceAndExpires(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
-		check(t, s.AddPass(t.Context(), store.SignInLink, "fresh", "admin", time.Now().Add(time.Hour)))
-		check(t, s.AddPass(t.Context(), store.SignInLink, "old", "admin", time.Now().Add(-time.Second)))
+		check(t, s.AddPass(t.Context(), store.SignInLink, store.Pass{Hash: "fresh", Holder: "admin", ExpiresAt: time.Now().Add(time.Hour)}))
+		check(t, s.AddPass(t.Context(), store.SignInLink, store.Pass{Hash: "old", Holder: "admin", ExpiresAt: time.Now().Add(-time.Second)}))
 		for _, try := range []struct {
 			kind       store.PassKind
 			hash, want string
 		}{{store.Session, "fresh", ""}, {store.SignInLink, "old", ""}, {store.SignInLink, "fresh", "admin"}, {store.SignInLink, "fresh", ""}} {
-			if holder, err := s.TakePass(t.Context(), try.kind, try.hash); err != nil || holder != try.want {
-				t.Errorf("%+v: got %q, %v", try, holder, err)
+			if pass, err := s.TakePass(t.Context(), try.kind, try.hash); err != nil || (pass == nil) != (try.want == "") || (pass != nil && pass.Holder != try.want) {
+				t.Errorf("%+v: got %+v, %v", try, pass, err)
 			}
 		}
 	})

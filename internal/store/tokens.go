@@ -33,11 +33,7 @@ func (s *Store) Tokens(ctx context.Context) ([]fleet.APIToken, error) {
 
 // TokenByHash gives the token whose secret has a hash, or nil.
 func (s *Store) TokenByHash(ctx context.Context, hash string) (*fleet.APIToken, error) {
-	tokens, err := collect(ctx, s.reader, `SELECT detail, used_at FROM api_tokens WHERE hash = $1`, []any{hash}, tokenFields)
-	if err != nil || len(tokens) == 0 {
-		return nil, err
-	}
-	return &tokens[0], nil
+	return first(collect(ctx, s.reader, `SELECT detail, used_at FROM api_tokens WHERE hash = $1`, []any{hash}, tokenFields))
 }
 
 // NoteTokenUse records when a token was last used.

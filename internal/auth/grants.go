@@ -1,0 +1,74 @@
+package auth
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+const personHolder = "person/"
+
+func isPerson(holder string) bool { return strings.HasPrefix(holder, personHolder) }
+
+type grantSet struct {
+	revision int64
+	grants   []fleet.AccessGrant
+}
+
+// CallerOf adds up what the grants give a person. It asks the store each time whether they have
+// changed, so that a removed grant stops working at once on every replica.
+func (a *Authenticator) CallerOf(ctx context.Context, person *fleet.Person) (fleet.Caller, error) {
+	caller := fleet.Caller{Name: person.Name}
+	revision, err := a.store.GrantsRevision(ctx)
+	if err != nil {
+		return caller, err
+	}
+	set := a.grants.Load()
+	if set == nil || set.revision != revision {
+		set = &grantSet{revision: revision}
+		if set.grants, err = a.store.Grants(ctx); err != nil {
+			return caller, err
+		}
+		// Removing a grant that came between the two reads would bring the revision back.
+		if after, err := a.store.GrantsRevision(ctx); err == nil && after == revision {
+			a.grants.Store(set)
+		}
+	}
+	for i := range set.grants {
+		caller.Grants = append(caller.Grants, set.grants[i].For(person)...)
+	}
+	return caller, nil
+}
+
+func (a *Authenticator) identifyPerson(ctx context.Context, holder, otherwise string) (Identity, error) {
+	person, err := a.store.Person(ctx, holder)
+	if err != nil {
+		return Identity{}, err
+	}
+	if person == nil {
+		return Identity{}, fleet.Errorf(fleet.Unauthenticated, "%s", otherwise)
+	}
+	caller, err := a.CallerOf(ctx, person)
+	if err == nil && len(caller.Grants) == 0 {
+		return Identity{}, fleet.Errorf(fleet.Unauthenticated, "%s no longer has a grant. Ask an admin of Argosy for one.", person.Name)
+	}
+	return Identity{Caller: caller, Holder: holder, Person: person}, err
+}
+
+// Admit records whom the provider has vouched for. Someone with no grant is refused as Forbidden, and
+// recorded all the same, so that an admin can see their groups.
+func (a *Authenticator) Admit(ctx context.Context, claims *Claims) (Identity, error) {
+	person := &claims.Person
+	person.SignedInAt = time.Now().UTC()
+	who := Identity{Holder: a.Provider.holders() + Hash(claims.Subject)[:32], Person: person}
+	err := a.store.SavePerson(ctx, who.Holder, person)
+	if err == nil {
+		who.Caller, err = a.CallerOf(ctx, person)
+	}
+	if err == nil && len(who.Grants) == 0 {
+		err = fleet.Errorf(fleet.Forbidden, "No grant names %s or one of their groups (%s).", person.Name, strings.Join(person.Groups, ", "))
+	}
+	return who, err
+}
