@@ -5,6 +5,8 @@
 //
 // The tokens "nobody-token", "viewer-token", "operator-token" and "admin-token" always work.
 //
+// With -oidc it is an identity provider instead; see package oidctest.
+//
 // POST /sim/COMMAND with a JSON object changes it, and answers {"result": …}:
 //
 //	add         name, [autoSync], [workload], [application]   a synced, healthy application
@@ -41,6 +43,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/auth/oidctest"
 )
 
 func main() {
@@ -59,6 +62,7 @@ func run() error {
 	flag.DurationVar(&options.LogInterval, "log-interval", time.Second, "time between a container's lines; negative for none")
 	flag.StringVar(&options.RootPath, "root-path", "", "prefix of Argo CD's routes")
 	flag.BoolVar(&options.ExecDisabled, "no-exec", false, "turn the terminal off")
+	identity := flag.Bool("oidc", false, "serve an OpenID Connect provider, in place of Argo CD")
 	flag.Parse()
 
 	argo := sim.New(options)
@@ -77,7 +81,13 @@ func run() error {
 		return err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/", argo)
+	var root http.Handler = argo
+	if *identity {
+		if root, err = oidctest.New("http://" + listener.Addr().String()); err != nil {
+			return err
+		}
+	}
+	mux.Handle("/", root)
 	mux.Handle("POST /sim/{command}", control{argo})
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 	context.AfterFunc(ctx, func() {

@@ -19,7 +19,11 @@ func tokenFor(argosy *Argosy, token fleet.APIToken) string {
 }
 
 type operations map[string]map[string]struct {
-	Right fleet.Right `json:"x-right"`
+	Right      fleet.Right `json:"x-right"`
+	Parameters []struct {
+		Name string `json:"name"`
+		In   string `json:"in"`
+	} `json:"parameters"`
 }
 
 func operationsOf(argosy *Argosy) operations {

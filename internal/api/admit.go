@@ -25,8 +25,6 @@ type Policy struct {
 	TrustedProxies []netip.Prefix
 	// RequireReason refuses a change to production that has none.
 	RequireReason bool
-	// LogAudit copies the audit log to the server's log.
-	LogAudit bool
 	// MaxStreams is how many streams and shells one user may have open on this replica.
 	MaxStreams int
 }
@@ -139,7 +137,8 @@ func (s *Server) bearer(ctx context.Context, c *call, token string) (auth.Identi
 
 func bearerOf(r *http.Request) (token string, has bool) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
+	token = strings.TrimSpace(token)
+	return token, token != "" && strings.EqualFold(scheme, "Bearer")
 }
 
 // identify knows no limit on failures, so it is for callers whom check has let in, and for cookies.

@@ -59,15 +59,8 @@ func (s *Server) audit(ctx context.Context, c *call) {
 	entry.At, entry.Actor, entry.Session = time.Now().UTC(), cmp.Or(c.Name, "anonymous"), c.SessionID
 	entry.Target, entry.Detail, entry.Message = text.Shorten(entry.Target, 500), text.Shorten(entry.Detail, 2000), text.Shorten(entry.Message, 2000)
 	ctx = context.WithoutCancel(ctx)
-	err := errors.Join(s.Store.Audit(ctx, entry), s.Observer.Note(ctx, entry))
-	fields := []any{
-		"actor", entry.Actor, "action", entry.Action, "target", entry.Target, "result", entry.Result, "from", entry.From,
-		"session", entry.Session, "reason", entry.Reason, "detail", entry.Detail, "message", entry.Message,
-	}
-	if err != nil {
-		slog.Error("Could not write to the audit log", append(fields, "error", err)...)
-	} else if s.Policy.LogAudit {
-		slog.Info("audit", fields...)
+	if err := errors.Join(s.Store.Audit(ctx, entry), s.Observer.Note(ctx, entry)); err != nil {
+		slog.Error("Could not write to the audit log", append(entry.LogFields(), "error", err)...)
 	}
 }
 

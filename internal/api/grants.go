@@ -53,7 +53,7 @@ func (s *Server) grantRoutes() {
 		func(ctx context.Context, _ *call, _ *none) (List[fleet.Person], error) {
 			return listed(s.Store.People(ctx))
 		})
-	handle(s, route{ID: "get-access", Pattern: "GET /access", Right: admin, Summary: "Tell what a user, or a member of some groups, may do"}, s.userAccess)
+	handle(s, route{ID: "get-user-access", Pattern: "GET /access", Right: admin, Summary: "Tell what a user, or a member of some groups, may do"}, s.userAccess)
 }
 
 func (s *Server) userAccess(ctx context.Context, _ *call, in *accessQuery) (UserAccess, error) {

@@ -22,6 +22,8 @@ import (
 	"argosy.example/argosy/internal/store/storetest"
 )
 
+func TestMain(m *testing.M) { storetest.Main(m) }
+
 func grant(argosy *Argosy, name, group, role string, limit fleet.Limit) {
 	Must[fleet.AccessGrant](argosy, http.MethodPost, "/grants", fleet.AccessGrant{Name: name, Groups: []string{group}, Role: role, Limit: limit})
 }

@@ -24,6 +24,14 @@ type AuditEntry struct {
 	Message string    `json:"message,omitzero" doc:"Why it was refused or failed."`
 }
 
+// LogFields gives the entry as a log's keys and values.
+func (e *AuditEntry) LogFields() []any {
+	return []any{
+		"actor", e.Actor, "action", e.Action, "target", e.Target, "result", e.Result, "from", e.From,
+		"session", e.Session, "reason", e.Reason, "detail", e.Detail, "message", e.Message,
+	}
+}
+
 // AuditResult tells a refusal, which changed nothing, from a failure, which may have.
 func AuditResult(err error) string {
 	switch CodeOf(err) {

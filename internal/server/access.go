@@ -35,9 +35,10 @@ func (i *installation) joinAccess(adminToken string) {
 	options := &i.options.Access
 	i.Auth = auth.New(i.Store, adminToken)
 	i.Auth.SessionLife = cmp.Or(options.SessionLife, auth.DefaultSessionLife)
+	i.Store.LogAudit = options.LogAudit
 	i.Policy = api.Policy{
 		PublicURL: i.options.PublicURL, TrustedProxies: options.TrustedProxies, RequireReason: options.RequireReason,
-		LogAudit: options.LogAudit, MaxStreams: cmp.Or(options.MaxStreams, api.DefaultMaxStreams),
+		MaxStreams: cmp.Or(options.MaxStreams, api.DefaultMaxStreams),
 	}
 }
 

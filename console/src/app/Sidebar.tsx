@@ -4,6 +4,7 @@ import { spotlight } from "@mantine/spotlight";
 import {
   IconCheck,
   IconDeviceDesktop,
+  IconKey,
   IconLogout,
   IconMoon,
   IconSearch,
@@ -93,7 +94,7 @@ export function Sidebar({
           );
         })}
       </nav>
-      <Account session={session} />
+      <Account session={session} onNavigate={onNavigate} />
     </>
   );
 }
@@ -104,7 +105,7 @@ export const themes = [
   { scheme: "auto", label: "System", icon: IconDeviceDesktop },
 ] as const;
 
-function Account({ session }: { session: Session }) {
+function Account({ session, onNavigate }: { session: Session; onNavigate?: () => void }) {
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   const signOut = useMutation({
     mutationFn: () => answer(api.DELETE("/session")),
@@ -135,6 +136,9 @@ function Account({ session }: { session: Session }) {
           </Menu.Item>
         ))}
         <Menu.Divider />
+        <Menu.Item component={Link} to="/account" leftSection={<IconKey size={15} />} onClick={onNavigate}>
+          Your access
+        </Menu.Item>
         <Menu.Item leftSection={<IconLogout size={15} />} onClick={() => signOut.mutate()}>
           Sign out
         </Menu.Item>

@@ -1,29 +1,70 @@
-import { Button, PasswordInput, Stack } from "@mantine/core";
+import { Button, Divider, PasswordInput, Stack } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
-import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useLocation } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
 import { answer, api } from "~/api/client";
 import { queryClient } from "~/api/queryClient";
-import { useUrlState } from "~/lib/url";
+import { signInMethodsQuery } from "~/api/session";
+import { stringifySearch, useUrlState } from "~/lib/url";
 import { Logo } from "~/ui/Logo";
 import { Notice, Refusal } from "~/ui/Notice";
 import classes from "./SignIn.module.css";
 
+const failures = new Map<string | null, ReactNode>([
+  [
+    "link",
+    <Notice key="link" tone="warn">
+      That sign-in link has been used or has expired. Run <code>argosy console</code> for a new one, or paste a token.
+    </Notice>,
+  ],
+  [
+    "no-grant",
+    <Notice key="no-grant" tone="warn" role="alert" title="You have no access to Argosy">
+      Your sign-in worked, but no grant names you or one of your groups. Ask an admin of Argosy for one, then sign in
+      again.
+    </Notice>,
+  ],
+  [
+    "expired",
+    <Notice key="expired" tone="warn" role="alert">
+      That sign-in took too long, or began in another browser. Try again.
+    </Notice>,
+  ],
+  [
+    "issuer",
+    <Notice key="issuer" tone="bad" role="alert" title="Argosy cannot reach the identity provider">
+      Try again in a moment. The server's log has the cause, and a token still works.
+    </Notice>,
+  ],
+  [
+    "failed",
+    <Notice key="failed" tone="bad" role="alert" title="The identity provider did not sign you in">
+      Try again. An admin of Argosy finds the cause in the audit log.
+    </Notice>,
+  ],
+]);
+
 export function SignIn() {
   useDocumentTitle("Sign in · Argosy");
   const [params] = useUrlState();
+  const { pathname, searchStr } = useLocation();
+  const methods = useQuery(signInMethodsQuery);
   const [token, setToken] = useState("");
   const signIn = useMutation({
     mutationFn: () => answer(api.POST("/session", { body: { token: token.trim() } })),
     // What was cached may belong to whoever was signed in before.
     onSuccess: () => queryClient.resetQueries(),
   });
+  if (methods.isPending) return null;
+  const oidc = methods.data?.oidc;
+  const next = pathname === "/sign-in" ? (params.get("next") ?? "/") : pathname + searchStr;
   return (
     <main className={classes.page}>
       <div className={classes.card}>
         <Logo size={44} />
         <h1>Sign in to Argosy</h1>
-        <p className="muted">Open the sign-in link that the server printed, or paste a token.</p>
+        {!oidc && <p className="muted">Open the sign-in link that the server printed, or paste a token.</p>}
         <form
           onSubmit={(event) => {
             event.preventDefault();
@@ -31,15 +72,18 @@ export function SignIn() {
           }}
         >
           <Stack gap="sm">
-            {params.get("error") === "link" && signIn.isIdle && (
-              <Notice tone="warn">
-                That sign-in link has been used or has expired. Run <code>argosy console</code> for a new one, or paste
-                a token.
-              </Notice>
+            {signIn.isIdle && failures.get(params.get("error"))}
+            {oidc && (
+              <>
+                <Button component="a" href={oidc.url + stringifySearch({ next })} variant="filled" size="sm">
+                  Continue with {oidc.title}
+                </Button>
+                <Divider label={<span className="muted">or</span>} />
+              </>
             )}
             <PasswordInput
               label="Token"
-              autoFocus
+              autoFocus={!oidc}
               required
               withAsterisk={false}
               autoComplete="current-password"
@@ -47,15 +91,17 @@ export function SignIn() {
               onChange={(event) => setToken(event.currentTarget.value)}
             />
             <Refusal error={signIn.error} />
-            <Button type="submit" variant="filled" size="sm" loading={signIn.isPending}>
+            <Button type="submit" variant={oidc ? "default" : "filled"} size="sm" loading={signIn.isPending}>
               Sign in
             </Button>
           </Stack>
         </form>
-        <p className="muted">
-          This is Argosy's own token, not Argo CD's. The first one is <code>ARGOSY_ADMIN_TOKEN</code>, if the server was
-          started with it.
-        </p>
+        {!oidc && (
+          <p className="muted">
+            This is Argosy's own token, not Argo CD's. The first one is <code>ARGOSY_ADMIN_TOKEN</code>, if the server
+            was started with it.
+          </p>
+        )}
       </div>
     </main>
   );

@@ -8,7 +8,7 @@ export function Slot<Name extends keyof SlotProps>({ name, props }: { name: Name
   const may = useRights();
   return contributions(name).map(
     ({ component: Component, right }, position) =>
-      may(right) && (
+      may(right, "service" in props ? props.service : undefined) && (
         // biome-ignore lint/suspicious/noArrayIndexKey: contributions are fixed when the console is built
         <Boundary key={position} fallback={null}>
           <Component {...props} />

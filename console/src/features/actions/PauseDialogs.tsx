@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { answer, api } from "~/api/client";
 import { serviceTopic } from "~/api/fleet";
 import { refreshTopics } from "~/api/queryClient";
+import { isGuarded } from "~/api/rights";
 import type { Service } from "~/api/types";
 import { CodeBlock } from "~/ui/CodeBlock";
 import { Dialog } from "~/ui/Dialog";
@@ -28,7 +29,7 @@ interface PauseDialogProps {
 }
 
 function useAutoSyncChange(change: "pause" | "resume", { service, onClose }: PauseDialogProps) {
-  const intent = useIntent();
+  const intent = useIntent(isGuarded(service));
   const request = useMutation({
     mutationFn: () =>
       answer(

@@ -3,6 +3,7 @@ import { IconBoltOff } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
+import { isGuarded } from "~/api/rights";
 import type { Schemas, Service } from "~/api/types";
 import { notify } from "~/lib/notify";
 import { Dialog } from "~/ui/Dialog";
@@ -23,7 +24,7 @@ const labelOf = ({ name, displayName }: Schemas["ResourceAction"]) =>
 
 export function ResourceActionsDialog({ service, onClose }: { service: Service; onClose: () => void }) {
   const [choice, setChoice] = useState<Choice>();
-  const intent = useIntent(risksOf(service));
+  const intent = useIntent(isGuarded(service), risksOf(service));
   const query = useQuery({
     queryKey: ["resource-actions", service.id],
     queryFn: ({ signal }) =>

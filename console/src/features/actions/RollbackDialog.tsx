@@ -2,6 +2,7 @@ import { NativeSelect } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api, errorCode } from "~/api/client";
+import { isGuarded } from "~/api/rights";
 import type { Run, Service } from "~/api/types";
 import { ImagesFact } from "~/features/runs/ImagesFact";
 import { serviceRunsQuery } from "~/features/runs/queries";
@@ -44,7 +45,7 @@ export function RollbackDialog({ service, run, onClose }: { service: Service; ru
     gcTime: 0,
   });
   const plan = query.data;
-  const intent = useIntent(risksOf(service, options));
+  const intent = useIntent(isGuarded(service), risksOf(service, options));
   const rollback = useMutation({
     mutationFn: () =>
       answer(

@@ -2,6 +2,7 @@ import { TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
+import { isGuarded } from "~/api/rights";
 import type { Service } from "~/api/types";
 import { shortRepository, shortRevision } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
@@ -23,7 +24,7 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
   const [typed, setTyped] = useState(initialRevisions);
   const [options, setOptions] = useState<Options>({});
   const [chosen, setChosen] = useState<Chosen>();
-  const intent = useIntent(options.dryRun ? "" : risksOf(service, options));
+  const intent = useIntent(isGuarded(service) && !options.dryRun, options.dryRun ? "" : risksOf(service, options));
   const { sources } = service;
   const revisions = sources.map((_, position) => typed[position]?.trim() ?? "");
   const pinned = revisions.some(Boolean);

@@ -24,7 +24,7 @@ export function useRefusals(service: Service): (ability: AbilityName) => ReactNo
   const abilities = useAbilities(service).data;
   return (name) => {
     const ability = abilities?.[name];
-    if (!ability) return may("operate") ? undefined : "You may look at this service, but not operate it.";
+    if (!ability) return may("operate", service) ? undefined : "You may look at this service, but not operate it.";
     if (ability.allowed) return undefined;
     return (
       <>

@@ -1,5 +1,6 @@
 import { Checkbox, TextInput } from "@mantine/core";
 import { useState } from "react";
+import { useSession } from "~/api/session";
 import type { Service } from "~/api/types";
 import { Notice } from "~/ui/Notice";
 
@@ -16,7 +17,8 @@ export function risksOf(service: Service, options: { prune?: boolean; force?: bo
 }
 
 /** The reason and the confirmation that every action takes. A change in the risks asks for a new confirmation. */
-export function useIntent(risks = "") {
+export function useIntent(production: boolean, risks = "") {
+  const needsReason = (useSession()?.reasonRequired ?? false) && production;
   const [reason, setReason] = useState("");
   const [accepted, setAccepted] = useState("");
   const confirm = risks !== "" && accepted === risks;
@@ -27,7 +29,9 @@ export function useIntent(risks = "") {
       <>
         <TextInput
           label="Reason"
-          placeholder="Optional. Kept in the history and the audit log."
+          required={needsReason}
+          withAsterisk={false}
+          placeholder={`${needsReason ? "Required on production" : "Optional"}. Kept in the history and the audit log.`}
           maxLength={1000}
           value={reason}
           onChange={(event) => setReason(event.currentTarget.value)}

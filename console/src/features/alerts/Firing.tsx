@@ -3,7 +3,7 @@ import { IconBellCheck, IconBellOff, IconBellRinging } from "@tabler/icons-react
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { useRights } from "~/api/session";
+import { useRightsByCluster } from "~/api/session";
 import type { Schemas } from "~/api/types";
 import { Panel } from "~/ui/Page";
 import { Row, Rows } from "~/ui/Rows";
@@ -16,7 +16,7 @@ import { SilenceDialog } from "./Silences";
 const mostShown = 200;
 
 export function Firing() {
-  const may = useRights();
+  const may = useRightsByCluster();
   const [silencing, setSilencing] = useState<Schemas["Alert"]>();
   return (
     <Loaded query={useQuery(alertsQuery)}>
@@ -59,7 +59,11 @@ export function Firing() {
                       <span className="muted">
                         for <Elapsed since={alert.since} />
                       </span>
-                      {may("operate") && (
+                      {may("operate", {
+                        instance: alert.labels.instance,
+                        cluster: alert.labels.cluster,
+                        environment: alert.labels.environment,
+                      }) && (
                         <Button h={26} fz="xs" ml="sm" onClick={() => setSilencing(alert)}>
                           Silence
                         </Button>

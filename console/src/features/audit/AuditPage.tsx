@@ -1,9 +1,16 @@
-import { IconCircleCheckFilled, IconCircleXFilled, IconHandStop, IconShieldCheck } from "@tabler/icons-react";
+import { Button } from "@mantine/core";
+import {
+  IconCircleCheckFilled,
+  IconCircleXFilled,
+  IconDownload,
+  IconHandStop,
+  IconShieldCheck,
+} from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
+import { answer, api, apiUrl } from "~/api/client";
 import type { Schemas } from "~/api/types";
 import { plural } from "~/lib/format";
-import { useUrlState } from "~/lib/url";
+import { stringifySearch, useUrlState } from "~/lib/url";
 import { FilterMenu } from "~/ui/FilterMenu";
 import { Page, Panel, Toolbar } from "~/ui/Page";
 import { Pager } from "~/ui/Pager";
@@ -35,12 +42,11 @@ export default function AuditPage() {
     action: params.getAll("action"),
     target: params.getAll("target"),
     result: params.getAll("result") as Entry["result"][],
-    after: Number(params.get("after")) || undefined,
-    limit: 50,
   };
+  const page = { ...filter, after: Number(params.get("after")) || undefined, limit: 50 };
   const query = useQuery({
-    queryKey: ["audit", filter],
-    queryFn: ({ signal }) => answer(api.GET("/audit", { params: { query: filter }, signal })),
+    queryKey: ["audit", page],
+    queryFn: ({ signal }) => answer(api.GET("/audit", { params: { query: page }, signal })),
     placeholderData: keepPreviousData,
     staleTime: 0,
     // The audit log is not in the event stream.
@@ -50,7 +56,18 @@ export default function AuditPage() {
   return (
     <Page
       title="Audit log"
-      description="Every action asked of Argosy, refused ones too. Entries are never changed or removed."
+      description="Every write, sign-in, refusal and shell. Entries are never changed."
+      actions={Object.entries({ csv: "CSV", jsonl: "JSON" }).map(([extension, name]) => (
+        <Button
+          key={name}
+          component="a"
+          href={apiUrl(`/audit.${extension}${stringifySearch(filter)}`)}
+          download
+          leftSection={<IconDownload size={14} />}
+        >
+          Export {name}
+        </Button>
+      ))}
     >
       <Toolbar>
         <PeriodFilter />

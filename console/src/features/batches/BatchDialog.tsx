@@ -57,7 +57,10 @@ export function BatchDialog({
     gcTime: 0,
   });
   const plan = query.data;
-  const intent = useIntent(plan?.confirmation);
+  const intent = useIntent(
+    Boolean(plan?.confirmation && plan.steps.some(({ wave }) => wave === "production")),
+    plan?.confirmation,
+  );
   const start = useMutation({
     // It names the plan's services, since by now the filter may match others that nobody has seen.
     mutationFn: ({ steps }: Batch) =>

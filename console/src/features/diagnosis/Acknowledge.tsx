@@ -40,7 +40,7 @@ export function Acknowledged({
 export function AcknowledgeButton({ services, group }: { services: Service[]; group?: number }) {
   const [asking, setAsking] = useState(false);
   const [service] = services;
-  const may = useRights()("operate");
+  const may = useRights()("operate", service);
   const refresh = () => refreshTopics("services", ...services.map(serviceTopic));
   const withdraw = useMutation({
     mutationFn: (service: Service) => answer(api.DELETE(route, { params: { path: servicePathParams(service) } })),

@@ -138,7 +138,7 @@ function Explanation({
 }
 
 function Shortcuts({ service, finding: { resource, container, cause } }: { service: Service; finding: Finding }) {
-  const mayReadLogs = useRights()("logs");
+  const mayReadLogs = useRights()("logs", service);
   if (!resource) return null;
   const previous = cause === "crash-loop" || cause === "out-of-memory";
   const drifted = cause === "drift" || cause === "not-deployed";

@@ -2,12 +2,13 @@ import { Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { answer, api } from "~/api/client";
 import { servicePathParams } from "~/api/fleet";
+import type { Place } from "~/api/rights";
 import { useRights } from "~/api/session";
 import type { ServiceKey } from "~/api/types";
 import { Evidence } from "./Evidence";
 
 /** The last lines of a run's failed hooks, where Argosy could keep them. */
-export function HookLogs({ service, number }: { service: ServiceKey; number: number }) {
+export function HookLogs({ service, place, number }: { service: ServiceKey; place: Place; number: number }) {
   const path = { ...servicePathParams(service), number };
   const { data } = useQuery({
     queryKey: ["hook-logs", path],
@@ -15,7 +16,7 @@ export function HookLogs({ service, number }: { service: ServiceKey; number: num
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/runs/{number}/hook-logs", { params: { path }, signal }),
       ),
-    enabled: useRights()("logs"),
+    enabled: useRights()("logs", place),
   });
   if (!data?.items.length) return null;
   return (

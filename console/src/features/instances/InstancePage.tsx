@@ -132,7 +132,7 @@ function Actions({ instance }: { instance: Instance }) {
       "This instance is declared in the server's config file. Change it there, and restart Argosy.";
   return (
     <>
-      {may("operate") && (
+      {may("operate", { instance: instance.name }) && (
         <Button leftSection={<IconRefresh size={14} />} loading={refresh.isPending} onClick={() => refresh.mutate()}>
           Refresh
         </Button>

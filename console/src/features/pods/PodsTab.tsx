@@ -113,12 +113,12 @@ function PodRow({ service, pod, usage }: { service: Service; pod: Pod; usage?: S
       </td>
       <td>
         <Group gap={12} wrap="nowrap">
-          {may("logs") && (
+          {may("logs", service) && (
             <Link className="link" to={servicePath(service, "logs")} search={search} aria-label={`Logs of ${pod.name}`}>
               Logs
             </Link>
           )}
-          {may("shell") && pod.status === "Running" && (
+          {may("shell", service) && pod.status === "Running" && (
             <Link
               className="link"
               to={servicePath(service, "shell")}

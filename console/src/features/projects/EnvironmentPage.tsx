@@ -5,6 +5,7 @@ import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
 import { refreshTopics } from "~/api/queryClient";
+import { placeOf } from "~/api/rights";
 import { useRights } from "~/api/session";
 import type { Environment } from "~/api/types";
 import { ServiceBrowser } from "~/features/services/ServiceBrowser";
@@ -50,7 +51,7 @@ export default function EnvironmentPage() {
             <Button renderRoot={(props) => <Link to="/dashboard" search={{ environmentId: id }} {...props} />}>
               Dashboard
             </Button>
-            {may("operate") && (
+            {may("operate", placeOf(environment)) && (
               <Button leftSection={<IconPencil size={14} />} onClick={() => setEditing(true)}>
                 Edit details
               </Button>

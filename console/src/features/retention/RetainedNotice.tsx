@@ -15,7 +15,7 @@ export function RetainedNotice({ service, retained }: { service: Service; retain
   );
   return (
     <>
-      <Notice title="New lines are not being retained" action={may("operate") && turnOn}>
+      <Notice title="New lines are not being retained" action={may("operate", service) && turnOn}>
         Once an operator turns it on, this service's logs can be searched after its pods are gone.
       </Notice>
       <Refusal error={set.error} />

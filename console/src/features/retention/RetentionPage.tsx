@@ -4,7 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { environmentsQuery, servicePath, serviceRef } from "~/api/fleet";
-import { useRights } from "~/api/session";
+import { placeOf } from "~/api/rights";
+import { useRights, useRightsByCluster } from "~/api/session";
 import { formatNumber, plural } from "~/lib/format";
 import { Notice, Refusal } from "~/ui/Notice";
 import { Page, Panel } from "~/ui/Page";
@@ -46,13 +47,13 @@ export default function RetentionPage() {
 }
 
 function Environments({ enabled }: { enabled: string[] }) {
-  const [mayOperate, set] = [useRights()("operate"), useSetEnvironment()];
+  const [may, set] = [useRights(), useSetEnvironment()];
   const all = useQuery(environmentsQuery).data?.items ?? [];
   const [chosen, choose] = useState("");
   const off = all
-    .filter(({ id }) => !enabled.includes(id))
+    .filter((environment) => !enabled.includes(environment.id) && may("operate", placeOf(environment)))
     .map(({ id, namespace, cluster }) => ({ value: id, label: `${namespace} on ${cluster}` }));
-  const actions = mayOperate && (
+  const actions = may("operate") && (
     <>
       <NativeSelect
         size="xs"
@@ -89,17 +90,17 @@ function Environments({ enabled }: { enabled: string[] }) {
           <tbody>
             {all
               .filter(({ id }) => enabled.includes(id))
-              .map(({ id, namespace, cluster, services }) => (
-                <tr key={id}>
-                  <td className="strong">{namespace}</td>
-                  <td>{cluster}</td>
-                  <td className="numeric">{formatNumber(services)}</td>
+              .map((environment) => (
+                <tr key={environment.id}>
+                  <td className="strong">{environment.namespace}</td>
+                  <td>{environment.cluster}</td>
+                  <td className="numeric">{formatNumber(environment.services)}</td>
                   <td>
                     <Button
                       size="compact-xs"
                       variant="default"
-                      disabled={!mayOperate}
-                      onClick={() => set.mutate({ id, enabled: false })}
+                      disabled={!may("operate", placeOf(environment))}
+                      onClick={() => set.mutate({ id: environment.id, enabled: false })}
                     >
                       Turn off
                     </Button>
@@ -114,7 +115,7 @@ function Environments({ enabled }: { enabled: string[] }) {
 }
 
 function Services({ items }: { items: Retained[] }) {
-  const [mayOperate, set] = [useRights()("operate"), useSetService()];
+  const [may, set] = [useRightsByCluster(), useSetService()];
   const count = items.length > shownServices ? `${shownServices} of ${formatNumber(items.length)}` : items.length;
   return (
     <Panel title="Services" note={`${count} · ${formatBytes(items.reduce((sum, { bytes }) => sum + bytes, 0))}`} flush>
@@ -151,7 +152,7 @@ function Services({ items }: { items: Retained[] }) {
                   <NativeSelect
                     size="xs"
                     aria-label={`Setting of ${item.name}`}
-                    disabled={!mayOperate}
+                    disabled={!may("operate", item)}
                     value={item.setting}
                     data={settings}
                     onChange={({ currentTarget }) =>

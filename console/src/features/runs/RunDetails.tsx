@@ -20,7 +20,9 @@ export function RunDetails({ run }: { run: Run }) {
           {message}
         </Notice>
       ))}
-      {run.failures.some((failure) => failure.hook) && <HookLogs service={serviceOf(run)} number={run.number} />}
+      {run.failures.some((failure) => failure.hook) && (
+        <HookLogs service={serviceOf(run)} place={run} number={run.number} />
+      )}
       <Facts>
         <Fact name="Message">
           {run.endMissed

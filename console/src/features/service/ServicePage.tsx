@@ -115,7 +115,7 @@ function Freshness({ service }: { service: Service }) {
 
 function Tabs({ service, current }: { service: Service; current: string }) {
   const may = useRights();
-  const tabs = serviceTabs.filter((tab) => may(tab.right) && (tab.whenGone || !service.gone));
+  const tabs = serviceTabs.filter((tab) => may(tab.right, service) && (tab.whenGone || !service.gone));
   const Tab = tabs.find((tab) => tab.id === current)?.component;
   return (
     <>

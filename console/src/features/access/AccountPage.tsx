@@ -1,0 +1,18 @@
+import { useSession } from "~/api/session";
+import { Page, Panel } from "~/ui/Page";
+import { Sessions } from "./Sessions";
+import { HeldGrants } from "./words";
+
+export default function AccountPage() {
+  const session = useSession();
+  if (!session) return null;
+  const groups = session.groups.length > 0 ? `, in ${session.groups.join(", ")}` : "";
+  return (
+    <Page title="Your access" description={`Signed in as ${session.name}${groups}.`}>
+      <Panel title="What you may do" flush>
+        <HeldGrants grants={session.grants} />
+      </Panel>
+      <Sessions all={false} />
+    </Page>
+  );
+}

@@ -1,0 +1,150 @@
+import { Button, NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
+import { IconKey } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "~/api/client";
+import type { Schemas } from "~/api/types";
+import { CodeBlock } from "~/ui/CodeBlock";
+import { Dialog } from "~/ui/Dialog";
+import { Notice } from "~/ui/Notice";
+import { Panel } from "~/ui/Page";
+import { Empty, Loaded } from "~/ui/States";
+import { Tag } from "~/ui/Status";
+import { Table } from "~/ui/Table";
+import { Ago } from "~/ui/Time";
+import { tokensQuery, useAccessChange } from "./queries";
+import { RemoveButton } from "./RemoveButton";
+import { useRoleFields } from "./useRoleFields";
+import { LimitWords, RoleWords } from "./words";
+
+type Created = Schemas["CreatedToken"];
+
+export function Tokens() {
+  const [adding, setAdding] = useState(false);
+  const [created, setCreated] = useState<Created>();
+  const query = useQuery(tokensQuery);
+  const add = (
+    <Button variant="filled" onClick={() => setAdding(true)}>
+      Create a token
+    </Button>
+  );
+  return (
+    <>
+      {created && (
+        <Notice
+          tone="good"
+          role="status"
+          title={`Copy the token ${created.name} now. It is not shown again.`}
+          action={<Button onClick={() => setCreated(undefined)}>Done</Button>}
+        >
+          <CodeBlock code={created.token} label="the token" />
+        </Notice>
+      )}
+      <Loaded query={query}>
+        {({ items }) => (
+          <Panel title="Tokens" note={items.length} actions={items.length > 0 && add} flush>
+            {items.length === 0 ? (
+              <Empty icon={IconKey} title="No tokens yet" action={add}>
+                A token lets a pipeline, a script or the reconciler call the API.
+              </Empty>
+            ) : (
+              <Table label="Tokens" minWidth={760}>
+                <thead>
+                  <tr>
+                    <th>Name</th>
+                    <th>Role</th>
+                    <th>Where</th>
+                    <th>Expires</th>
+                    <th>Last used</th>
+                    <th style={{ width: 130 }}>Actions</th>
+                  </tr>
+                </thead>
+                <tbody>
+                  {items.map((token) => (
+                    <TokenRow key={token.name} token={token} />
+                  ))}
+                </tbody>
+              </Table>
+            )}
+          </Panel>
+        )}
+      </Loaded>
+      {adding && <TokenDialog onCreated={setCreated} onClose={() => setAdding(false)} />}
+    </>
+  );
+}
+
+const never = <span className="muted">Never</span>;
+
+function TokenRow({ token }: { token: Schemas["APIToken"] }) {
+  const { name, expiresAt, lastUsedAt } = token;
+  const expired = expiresAt && Date.parse(expiresAt) < Date.now();
+  return (
+    <tr>
+      <td className="strong wrap">{name}</td>
+      <td>
+        <RoleWords {...token} />
+      </td>
+      <td className="wrap">
+        <LimitWords limit={token.limit} />
+      </td>
+      <td>{expired ? <Tag tone="bad">Expired</Tag> : expiresAt ? <Ago time={expiresAt} /> : never}</td>
+      <td>{lastUsedAt ? <Ago time={lastUsedAt} /> : never}</td>
+      <td>
+        <RemoveButton
+          verb="Revoke"
+          what={name}
+          send={() => answer(api.DELETE("/tokens/{name}", { params: { path: { name } } }))}
+        >
+          It stops working at once, and its sessions, streams and shells end.
+        </RemoveButton>
+      </td>
+    </tr>
+  );
+}
+
+const lives = [
+  { value: "1", label: "In a day" },
+  { value: "30", label: "In 30 days" },
+  { value: "90", label: "In 90 days" },
+  { value: "365", label: "In a year" },
+  { value: "", label: "Never" },
+];
+
+function TokenDialog({ onCreated, onClose }: { onCreated: (token: Created) => void; onClose: () => void }) {
+  const [name, setName] = useState("");
+  const [days, setDays] = useState("90");
+  const role = useRoleFields(["viewer", "operator", "admin", "reporter"]);
+  const add = useAccessChange(async () => {
+    const expiresAt = days ? new Date(Date.now() + Number(days) * 86_400_000).toISOString() : undefined;
+    onCreated(await answer(api.POST("/tokens", { body: { name, expiresAt, ...role.read() } })));
+  }, onClose);
+  return (
+    <Dialog
+      title="Create a token"
+      submitLabel="Create"
+      size={560}
+      request={add}
+      onSubmit={add.mutate}
+      onClose={onClose}
+    >
+      <SimpleGrid cols={2} spacing="sm">
+        <TextInput
+          label="Name"
+          data-autofocus
+          required
+          withAsterisk={false}
+          value={name}
+          onChange={(event) => setName(event.currentTarget.value)}
+        />
+        <NativeSelect
+          label="Expires"
+          data={lives}
+          value={days}
+          onChange={(event) => setDays(event.currentTarget.value)}
+        />
+      </SimpleGrid>
+      {role.fields}
+    </Dialog>
+  );
+}
