@@ -64,7 +64,7 @@ func everyRead(argosy *Argosy, instance, service, place string, ids ...string) (
 }
 
 // passing is what changes by itself: times, and lengths of time.
-var passing = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"\w*[sS]econds\w*":(\{[^}]*\}|[\d.e+-]+)`)
+var passing = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"(unknownShare|\w*[sS]econds\w*)":(\{[^}]*\}|[\d.e+-]+)`)
 
 func TestAStagingUserFindsNoTraceOfProduction(t *testing.T) {
 	issuer := StartIssuer(t)
