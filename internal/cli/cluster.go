@@ -86,7 +86,7 @@ func (a *App) clusterListCommand() *cobra.Command {
 			return err
 		}
 		return printList(a, output, clusters, []string{"NAME", "CLASS", "REACH", "PROVIDER", "REGION", "VERSION", "NODES", "SERVICES", "FAILED", "INSTANCES", "NOTES"}, func(c fleet.Cluster) []string {
-			notes := joinSet(map[string]bool{"unmapped": c.Unmapped, "hosts Argo CD": len(c.Hosts) > 0})
+			notes := joinSet(map[string]bool{"unmapped": c.Unmapped, "hosts Argo CD": len(c.Hosts) > 0, "from the config file": c.Declared != nil})
 			return []string{
 				c.Name, string(c.Class), reachWords(c), c.Provider, c.Region, c.KubernetesVersion, nodeWords(c),
 				strconv.Itoa(c.Services), strconv.Itoa(c.Counts[fleet.Failed]), strings.Join(c.Instances, ","), notes,

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"argosy.example/argosy/internal/agent/agenttest"
 	"argosy.example/argosy/internal/alert"
@@ -145,4 +146,23 @@ func TestWithNoFileDeclaredThingsStayAndCanBeChanged(t *testing.T) {
 			t.Errorf("%s %s: %v", change.method, change.path, err)
 		}
 	}
+}
+
+func TestADeclaredClusterIsMarkedAndOutranksTheReconciler(t *testing.T) {
+	storetest.EachDatabase(t, func(t *testing.T, options store.Options) {
+		argosy, declare := startDeclaring(t, options)
+		declare(declared)
+		deleted := &fleet.TimelineReport{Action: fleet.TimelineDelete, StartedAt: time.Now(), FinishedAt: time.Now(), Steps: []fleet.TimelineStep{}}
+		if err := argosy.Do(t.Context(), http.MethodPut, "/clusters/edge/reports/1", nil, fleet.ClusterReport{Production: new(false), Timeline: deleted}, nil); err != nil {
+			t.Fatal(err)
+		}
+		if edge := Get[fleet.Cluster](argosy, "/clusters/edge"); !edge.Production || fmt.Sprint(edge.Declared) != "&{true true [{eu https://live.example}]}" {
+			t.Errorf("got %+v, %v", edge, edge.Declared)
+		}
+		declare("")
+		edge, timelines := Get[fleet.Cluster](argosy, "/clusters/edge"), Get[api.List[fleet.Timeline]](argosy, "/clusters/edge/timelines")
+		if edge.Declared != nil || edge.Reach != fleet.ReachNone || !edge.Unclassified || len(timelines.Items) != 1 {
+			t.Errorf("after it left the file: %+v, %+v", edge, timelines)
+		}
+	})
 }

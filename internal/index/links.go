@@ -40,8 +40,9 @@ func (x *Index) clusterDetail(cluster *fleet.Cluster, scope fleet.Scope) fleet.C
 	if link.TokenHash != "" {
 		detail.Agent = &link.Agent
 	}
+	detail.Declared = link.Declared
 	if !scope.All() {
-		link.Agent.Allow = nil
+		link.Agent.Allow, detail.Declared = nil, nil
 		return detail
 	}
 	detail.Address, detail.ReachError, detail.Timeline = cmp.Or(link.KubeconfigAddress, said.Address), seen.Error, link.Timeline

@@ -104,7 +104,7 @@ func (s *Store) RemoveInstance(ctx context.Context, name string) error {
 		if user, err := s.clusterUser(ctx, tx, name); err != nil || user != "" || settings.Cluster != name {
 			return err
 		}
-		return execIn(ctx, tx, `DELETE FROM clusters WHERE name = $1 AND class = $2`, name, fleet.ClassUnclassified)
+		return execIn(ctx, tx, `DELETE FROM clusters WHERE name = $1 AND class = $2 AND NOT from_file`, name, fleet.ClassUnclassified)
 	})
 }
 

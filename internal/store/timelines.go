@@ -12,20 +12,20 @@ import (
 const timelinesKept = 20
 
 // SaveReported makes a cluster if need be, and writes what the reconciler says of it. An empty class
-// leaves the cluster's own.
+// leaves the cluster's own, as does any class if the config file declares the cluster.
 func (s *Store) SaveReported(ctx context.Context, cluster string, reported Reported, class fleet.Class) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
 		if err := ensureCluster(ctx, tx, cluster); err != nil {
 			return err
 		}
-		return execIn(ctx, tx, `UPDATE clusters SET reported = $1, class = COALESCE(NULLIF($2, ''), class) WHERE name = $3`, encode(reported), string(class), cluster)
+		return execIn(ctx, tx, `UPDATE clusters SET reported = $1, class = CASE WHEN from_file OR $2 = '' THEN class ELSE $2 END WHERE name = $3`, encode(reported), string(class), cluster)
 	})
 }
 
-// UnmapCluster unties every destination from a cluster.
+// UnmapCluster unties every destination from a cluster, but for those that the config file maps.
 func (s *Store) UnmapCluster(ctx context.Context, cluster string) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
-		return execIn(ctx, tx, `DELETE FROM mappings WHERE cluster = $1`, cluster)
+		return execIn(ctx, tx, `DELETE FROM mappings WHERE cluster = $1 AND NOT from_file`, cluster)
 	})
 }
 
