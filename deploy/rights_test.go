@@ -1,0 +1,28 @@
+package deploy
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"argosy.example/argosy/internal/agent"
+)
+
+func TestTheAgentHasTheRightsOfClusterInstall(t *testing.T) {
+	for _, install := range []agent.Install{{}, {Shell: true}, {NoKubelet: true}} {
+		install.Namespace = "ops"
+		manifest, err := install.Manifest("token")
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := parse(t, manifest)
+		got := render(t, everything, fmt.Sprintf("agent: {shell: %t, kubelet: %t}", install.Shell, !install.NoKubelet))
+		for _, part := range [][2]string{{"ClusterRole", "rules"}, {"ClusterRoleBinding", "roleRef"}, {"ClusterRoleBinding", "subjects"}} {
+			name := part[0] + "/argosy-agent-ops"
+			if diff := cmp.Diff(at(want[name], part[1]), at(got[name], part[1])); diff != "" || at(got[name], part[1]) == nil {
+				t.Errorf("%+v: %s: %s", install, part, diff)
+			}
+		}
+	}
+}
