@@ -11,7 +11,7 @@ import (
 )
 
 func (a *App) upkeepCommands() []*cobra.Command {
-	return []*cobra.Command{a.serveCommand(), a.keyCommand()}
+	return []*cobra.Command{a.serveCommand(), a.doctorCommand(), a.backupCommand(), a.restoreCommand(), a.keyCommand()}
 }
 
 // dataFlags are for a command that opens the server's data itself. Its RunE calls locateData.

@@ -33,7 +33,7 @@ func (s *Store) lockDir() error {
 	} else if !locked {
 		return fleet.Errorf(fleet.Conflict, "Another Argosy is using %s. Stop it, or choose another --data-dir; several replicas need PostgreSQL.", s.dir)
 	}
-	return nil
+	return s.settleRestore()
 }
 
 func openSQLiteFile(path, pragmas string) (*sql.DB, error) {

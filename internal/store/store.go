@@ -164,3 +164,13 @@ func (s *Store) Close() error {
 	}
 	return errors.Join(errs...)
 }
+
+// TryWrite commits a change that has no effect.
+func (s *Store) TryWrite(ctx context.Context) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if err := execIn(ctx, tx, `INSERT INTO settings (name, value) VALUES ('trial', $1)`, []byte{0}); err != nil {
+			return err
+		}
+		return execIn(ctx, tx, `DELETE FROM settings WHERE name = 'trial'`)
+	})
+}

@@ -1,0 +1,71 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/dustin/go-humanize"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// Below these, SQLite's disk is nearly full, and full.
+const (
+	littleRoom = 512 << 20
+	noRoom     = 16 << 20
+)
+
+// explain logs an error that may hold an address or a secret, as the API does.
+func explain(err error) string {
+	if fleet.CodeOf(err) != fleet.Internal {
+		return err.Error()
+	}
+	slog.Warn("A check of the database failed", "error", err)
+	return "The database does not answer. The log has the cause."
+}
+
+func (d Doctor) checkDatabase(ctx context.Context, r *report) {
+	if err := d.Store.Ping(ctx); err != nil {
+		r.add("reachable", Failed, explain(err), "Bring the database back, or correct --database or the key. The server reconnects by itself.")
+		return
+	}
+	if !d.Store.Shared() {
+		r.ok("reachable", "SQLite answers, and has this version's format.")
+	} else if replicas, err := d.Store.Replicas(ctx); err != nil {
+		r.add("reachable", Failed, explain(err), "Check the database's own log.")
+	} else {
+		r.ok("reachable", "PostgreSQL answers, and has this version's format. Replicas on record: %d.", len(replicas))
+	}
+	// A visit has promised to change nothing.
+	if d.Reach != nil {
+		if err := d.Store.TryWrite(ctx); err != nil {
+			slog.Warn("A trial write failed", "error", err)
+			r.add("writable", Failed, "The database takes no write. The log has the cause.", "Free some disk, or point --database at the primary rather than a standby.")
+		} else {
+			r.ok("writable", "It takes writes.")
+		}
+	}
+	switch key, err := d.Store.KeyState(ctx); {
+	case err != nil:
+		r.add("key", Failed, explain(err), "Start with the missing key as ARGOSY_PREVIOUS_ENCRYPTION_KEY.")
+	case key.Outdated > 0:
+		r.add("key", Warning, fmt.Sprintf("Secrets that still need a previous key: %d.", key.Outdated),
+			"Keep ARGOSY_PREVIOUS_ENCRYPTION_KEY. The rotation ends by itself once every replica runs with the new key.")
+	case key.HasPrevious:
+		r.ok("key", "The key %s opens every secret. Only earlier backups need the previous one.", key.ID)
+	default:
+		r.ok("key", "The key %s opens every secret.", key.ID)
+	}
+	if free, known := d.Store.FreeBytes(); known {
+		const remedy = "Free some of the disk, grow the volume, or lower --log-max-size."
+		switch message := humanize.IBytes(uint64(free)) + " is free."; {
+		case free < noRoom:
+			r.add("disk", Failed, message, remedy)
+		case free < littleRoom:
+			r.add("disk", Warning, message, remedy)
+		default:
+			r.ok("disk", "%s", message)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// The releases of Argo CD that Argosy is made for, as major and minor version.
+var oldestArgo, newestArgo = []int{3, 2}, []int{3, 5}
+
+func (d Doctor) checkInstance(ctx context.Context, r *report, row store.InstanceRow) {
+	settings := row.Settings
+	if settings.ViaAgent && d.Reach == nil {
+		r.add("reachable", Warning, "It is behind an agent, which only a server can use.", "Ask a running server: argosy doctor, with no --data-dir or --database.")
+		return
+	}
+	update := func(flags string) string {
+		if settings.FromFile {
+			return "correct the instance in the config file"
+		}
+		return "run: argosy instance update " + settings.Name + " " + flags
+	}
+	newToken := "Make a token with 'argocd account generate-token', then " + update("--token-file FILE")
+	argo, err := d.Connect.Connection(settings.Name)
+	if err != nil {
+		r.add("reachable", Failed, err.Error(), "To mend its settings, "+update("--help"))
+		return
+	}
+	version, err := argo.Version(ctx)
+	if err != nil {
+		r.add("reachable", Failed, failure(ctx, argo.Explain(err, fleet.FeatureRead)), "Check Argo CD and the way to it. If it has moved, "+update("--url URL"))
+		return
+	}
+	r.ok("reachable", "%s answers.", settings.URL)
+	checkVersion(r, version)
+	id, err := argo.Identify(ctx, knownProjects(row))
+	mayRead := err == nil && slices.ContainsFunc(id.Rights, func(right fleet.TokenRight) bool {
+		return right.Feature == fleet.FeatureRead.Name && (right.Allowed || len(right.ArgoProjects) > 0)
+	})
+	if err == nil && !mayRead {
+		// A token may have single applications, which no question about rights finds.
+		_, refusal := argo.Probe(ctx)
+		mayRead, err = refusal == nil, ctx.Err()
+	}
+	switch {
+	case argocd.StatusOf(err) == http.StatusUnauthorized:
+		r.add("token", Failed, argo.Explain(err, fleet.FeatureRead).Error(), newToken)
+		return
+	case err != nil:
+		r.add("token", Failed, failure(ctx, argo.Explain(err, fleet.FeatureRead)), "Check argocd-server, and any gateway in front of it.")
+		return
+	}
+	checkToken(r, id, newToken)
+	checkRights(r, id, mayRead, settings.ReadOnly)
+	if d.Reach != nil && mayRead {
+		checkFollowing(r, row)
+	}
+}
+
+func failure(ctx context.Context, err error) string {
+	if ctx.Err() != nil {
+		return fmt.Sprintf("No answer came within %s.", patience)
+	}
+	return err.Error()
+}
+
+func knownProjects(row store.InstanceRow) (projects []string) {
+	for _, right := range row.Status.Rights {
+		projects = append(projects, right.ArgoProjects...)
+	}
+	slices.Sort(projects)
+	return slices.Compact(projects)
+}
+
+func checkVersion(r *report, version string) {
+	release := make([]int, 2)
+	_, err := fmt.Sscanf(strings.TrimPrefix(version, "v"), "%d.%d", &release[0], &release[1])
+	outside := fmt.Sprintf("Argo CD is %s, and Argosy is made for v%d.%d to v%d.%d.", version, oldestArgo[0], oldestArgo[1], newestArgo[0], newestArgo[1])
+	switch {
+	case err != nil || slices.Compare(release, oldestArgo) < 0:
+		r.add("version", Warning, outside, "Upgrade Argo CD. Until then, some features may not work.")
+	case slices.Compare(release, newestArgo) > 0:
+		r.add("version", Warning, outside, "Upgrade Argosy if something does not work.")
+	default:
+		r.ok("version", "Argo CD is %s.", version)
+	}
+}
+
+func checkToken(r *report, id fleet.ServerIdentity, newToken string) {
+	life := "does not say when it expires"
+	if id.TokenExpiresAt != nil {
+		life = "expires on " + id.TokenExpiresAt.Format("2006-01-02 at 15:04 UTC")
+	}
+	switch message := fmt.Sprintf("The token of %s %s.", cmp.Or(id.Account, "an unnamed account"), life); {
+	case id.TokenExpiresAt != nil && time.Until(*id.TokenExpiresAt) < fleet.ExpiryWarning:
+		r.add("token", Warning, message, newToken)
+	case id.Admin:
+		r.add("token", Warning, message+" It is an admin's.", "Give Argosy an account with only the rights that it needs. "+newToken)
+	default:
+		r.ok("token", "%s", message)
+	}
+}
+
+func checkRights(r *report, id fleet.ServerIdentity, mayRead, readOnly bool) {
+	const grant = "Add to policy.csv in argocd-rbac-cm:\n"
+	if !mayRead {
+		r.add("rights", Failed, "The token may read no application.", grant+fleet.FeatureRead.Policy(id.Account))
+		return
+	}
+	writes := []string{fleet.FeatureSync.Name, fleet.FeaturePause.Name, fleet.FeatureActions.Name, fleet.FeatureShell.Name}
+	has := []string{fleet.FeatureRead.Name}
+	var lacks, policies []string
+	for _, right := range id.Rights {
+		switch {
+		case right.Feature == fleet.FeatureRead.Name || (readOnly && slices.Contains(writes, right.Feature)):
+		case right.Allowed || len(right.ArgoProjects) > 0:
+			has = append(has, right.Feature)
+		case !right.Unknown:
+			lacks, policies = append(lacks, right.Feature), append(policies, right.Policy)
+		}
+	}
+	message := "The token has: " + strings.Join(has, ", ") + "."
+	if len(lacks) > 0 {
+		r.add("rights", Warning, message+" It lacks: "+strings.Join(lacks, ", ")+".", "Only those features are off. "+grant+strings.Join(policies, "\n"))
+		return
+	}
+	r.ok("rights", "%s", message)
+}
+
+func checkFollowing(r *report, row store.InstanceRow) {
+	switch status := row.Status; {
+	case status.State == fleet.Importing:
+		r.ok("following", "Its first list is being read.")
+	case !row.Current:
+		r.add("following", Warning, strings.TrimSpace("Its services are stale. "+status.Error), "List it now: argosy instance refresh "+row.Settings.Name)
+	case !status.Watching:
+		r.add("following", Warning, "Its watch is down, so changes arrive only with each list.", "Let the proxy in front of Argo CD pass /api/v1/stream/applications unbuffered.")
+	default:
+		r.ok("following", "Changes arrive at once.")
+	}
+}

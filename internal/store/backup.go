@@ -1,0 +1,132 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"argosy.example/argosy/internal/backup"
+	"argosy.example/argosy/internal/build"
+)
+
+// BackupSummary describes a backup that was written or restored.
+type BackupSummary struct {
+	CreatedAt time.Time `json:"createdAt"`
+	Version   string    `json:"version"`
+	KeyID     string    `json:"keyId"`
+	Rows      int64     `json:"rows"`
+}
+
+func summaryOf(header backup.Header, rows int64) BackupSummary {
+	return BackupSummary{CreatedAt: header.CreatedAt, Version: header.Version, KeyID: header.KeyID, Rows: rows}
+}
+
+// Backup writes every table as of one moment, beside any server that runs. It needs no key, since
+// secrets stay sealed, and takes a database of an older format as it is.
+func Backup(ctx context.Context, options Options, out io.Writer) (none BackupSummary, err error) {
+	s, _, err := visit(ctx, options)
+	if err != nil {
+		return none, err
+	}
+	defer s.Close()
+	// The logs' moment comes first, so that each line's service is in the backup.
+	logs, logTables, closeLogs, err := s.snapshotLogs(ctx)
+	if err != nil {
+		return none, fmt.Errorf("cannot read the retained logs: %w", err)
+	}
+	defer closeLogs()
+	tx, err := s.snapshot(ctx)
+	if err != nil {
+		return none, err
+	}
+	defer tx.Rollback() //nolint:errcheck // it only reads
+	found, err := s.examineIn(ctx, tx)
+	if err != nil {
+		return none, err
+	}
+	tables, err := schemaAfter(ctx, found.versions)
+	if err != nil {
+		return none, err
+	}
+	header := backup.Header{CreatedAt: time.Now().UTC().Truncate(time.Second), Version: build.Version(), Migrations: found.versions, KeyID: found.keyID, KeyCheck: found.keyCheck}
+	w, err := backup.NewWriter(out, header)
+	if err != nil {
+		return none, err
+	}
+	for _, table := range tables {
+		source := tx
+		if slices.Contains(logTables, table.Name) {
+			source = logs
+		}
+		if err := copyTable(ctx, source, table, w); err != nil {
+			return none, fmt.Errorf("cannot back up %s: %w", table.Name, err)
+		}
+	}
+	rows, err := w.Finish()
+	return summaryOf(header, rows), err
+}
+
+// snapshotLogs gives no tables where there is no second file.
+func (s *Store) snapshotLogs(ctx context.Context) (tx *sql.Tx, tables []string, done func(), err error) {
+	if s.postgres {
+		return nil, nil, func() {}, nil
+	}
+	db, err := readSQLiteFile(filepath.Join(s.dir, logsFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, func() {}, nil
+	} else if err != nil {
+		return nil, nil, nil, err
+	}
+	if tx, err = db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true}); err != nil {
+		return nil, nil, nil, errors.Join(err, db.Close())
+	}
+	done = func() { _, _ = tx.Rollback(), db.Close() }
+	if tables, err = tableNames(ctx, tx, false); err != nil {
+		done()
+	}
+	return tx, tables, done, err
+}
+
+func copyTable(ctx context.Context, from querier, table backup.Table, w *backup.Writer) error {
+	if err := w.Table(table); err != nil {
+		return err
+	}
+	values, targets := make([]any, len(table.Columns)), make([]any, len(table.Columns))
+	for n := range values {
+		targets[n] = &values[n]
+	}
+	return eachRow(ctx, from, `SELECT `+columnList(table)+` FROM "`+table.Name+`"`, nil, func(rows *sql.Rows) error {
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		for n, column := range table.Columns {
+			values[n] = asKind(values[n], column.Kind)
+		}
+		return w.Row(values)
+	})
+}
+
+// asKind undoes SQLite's freedom to hold any value in any column.
+func asKind(value any, kind backup.Kind) any {
+	switch value := value.(type) {
+	case int64:
+		if kind == backup.Boolean {
+			return value != 0
+		}
+	case string:
+		if kind == backup.Bytes {
+			return []byte(value)
+		}
+	case []byte:
+		if kind == backup.Text {
+			return string(value)
+		}
+	}
+	return value
+}
