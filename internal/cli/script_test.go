@@ -35,6 +35,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("ARGOSY_TOKEN", servertest.AdminToken)
 			env.Setenv("ARGO", argo.URL)
 			env.Setenv("HOME", env.WorkDir)
+			fixture, _ := filepath.Abs("../store/testdata/format-1.backup")
+			env.Setenv("FIXTURE", fixture)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			for _, account := range []string{sim.Nobody, sim.Viewer, sim.Operator} {
 				if err := os.WriteFile(filepath.Join(env.WorkDir, account+".token"), []byte(argo.Token(account)+"\n"), 0o600); err != nil {

@@ -20,7 +20,8 @@ func (o *Options) replica() store.Replica {
 // listens on, with the machine's own in place of a wildcard.
 func (o *Options) replicaURL() string {
 	if url := o.getenv("ARGOSY_REPLICA_URL"); url != "" {
-		return strings.TrimRight(url, "/")
+		// A replica that serves TLS serves nothing else.
+		return strings.Replace(strings.TrimRight(url, "/"), "http://", o.scheme(), 1)
 	}
 	host, port, _ := net.SplitHostPort(o.Listen)
 	if net.ParseIP(host).IsUnspecified() {

@@ -25,7 +25,11 @@ var Key = bytes.Repeat([]byte{7}, store.KeySize)
 
 var (
 	underMain bool
-	postgres  = sync.OnceValues(startPostgres)
+	postgres  = sync.OnceValues(func() (*Postgres, error) {
+		server, err := startPostgres()
+		stop = server.remove
+		return server, err
+	})
 	stop      = func() {}
 	databases atomic.Int64
 )
@@ -67,12 +71,11 @@ func PostgresURL(tb testing.TB) string {
 	if !underMain {
 		tb.Fatal("call storetest.Main from TestMain, or PostgreSQL would be left running")
 	}
-	socketDir, err := postgres()
+	server, err := postgres()
 	if err != nil {
 		tb.Fatal(err)
 	}
-	url := func(database string) string { return "postgres://argosy@/" + database + "?host=" + socketDir }
-	admin, err := sql.Open("pgx", url("postgres"))
+	admin, err := sql.Open("pgx", server.URL("postgres"))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -81,7 +84,7 @@ func PostgresURL(tb testing.TB) string {
 	if _, err := admin.ExecContext(tb.Context(), "CREATE DATABASE "+name); err != nil {
 		tb.Fatal(err)
 	}
-	return url(name)
+	return server.URL(name)
 }
 
 func findPostgres() (string, error) {
@@ -96,36 +99,67 @@ func findPostgres() (string, error) {
 	return "", errors.New("PostgreSQL's initdb was not found; run 'make test', which installs it, or set ARGOSY_TEST_POSTGRES_BIN")
 }
 
-// startPostgres listens only on a socket, in the directory that it returns.
-func startPostgres() (string, error) {
-	bin, err := findPostgres()
+// Postgres is a server that listens only on a socket.
+type Postgres struct {
+	bin, dir string
+	owner    *syscall.Credential
+}
+
+// OwnPostgres starts a server that no other test uses, and so may be crashed.
+func OwnPostgres(tb testing.TB) *Postgres {
+	tb.Helper()
+	server, err := startPostgres()
+	tb.Cleanup(server.remove)
 	if err != nil {
-		return "", err
+		tb.Fatal(err)
 	}
-	dir, err := os.MkdirTemp("/tmp", "argosy-pg-") // a socket's path must be short
-	if err != nil {
-		return "", err
+	return server
+}
+
+func startPostgres() (p *Postgres, err error) {
+	p = new(Postgres)
+	if p.bin, err = findPostgres(); err != nil {
+		return p, err
 	}
-	owner, err := unprivileged(dir)
-	if err != nil {
-		return "", err
+	if p.dir, err = os.MkdirTemp("/tmp", "argosy-pg-"); err != nil { // a socket's path must be short
+		return p, err
 	}
-	run := func(program string, args ...string) error {
-		command := exec.CommandContext(context.Background(), filepath.Join(bin, program), append(args, "-D", filepath.Join(dir, "data"))...)
-		command.Dir, command.SysProcAttr = dir, &syscall.SysProcAttr{Credential: owner}
-		if output, err := command.CombinedOutput(); err != nil {
-			return fmt.Errorf("%s: %w\n%s", program, err, output)
-		}
-		return nil
+	if p.owner, err = unprivileged(p.dir); err != nil {
+		return p, err
 	}
-	stop = func() {
-		_ = run("pg_ctl", "stop", "-m", "immediate")
-		_ = os.RemoveAll(dir)
+	if err := p.run("initdb", "--no-sync", "--auth=trust", "--username=argosy", "--encoding=UTF8", "--locale=C"); err != nil {
+		return p, err
 	}
-	if err := run("initdb", "--no-sync", "--auth=trust", "--username=argosy", "--encoding=UTF8", "--locale=C"); err != nil {
-		return "", err
+	return p, p.Start()
+}
+
+// URL names one of its databases; "postgres" is there from the start.
+func (p *Postgres) URL(database string) string {
+	return "postgres://argosy@/" + database + "?host=" + p.dir
+}
+
+// Start returns once it takes connections.
+func (p *Postgres) Start() error {
+	return p.run("pg_ctl", "start", "-w", "-l", filepath.Join(p.dir, "log"), "-o", "-c listen_addresses= -c fsync=off -c max_connections=300 -k "+p.dir)
+}
+
+// Crash stops it with no goodbye to its clients.
+func (p *Postgres) Crash() error { return p.run("pg_ctl", "stop", "-m", "immediate") }
+
+func (p *Postgres) remove() {
+	if p.dir != "" {
+		_ = p.Crash()
+		_ = os.RemoveAll(p.dir)
 	}
-	return dir, run("pg_ctl", "start", "-w", "-l", filepath.Join(dir, "log"), "-o", "-c listen_addresses= -c fsync=off -c max_connections=300 -k "+dir)
+}
+
+func (p *Postgres) run(program string, args ...string) error {
+	command := exec.CommandContext(context.Background(), filepath.Join(p.bin, program), append(args, "-D", filepath.Join(p.dir, "data"))...)
+	command.Dir, command.SysProcAttr = p.dir, &syscall.SysProcAttr{Credential: p.owner}
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", program, err, output)
+	}
+	return nil
 }
 
 // unprivileged gives the directory to nobody when the tests run as root, which PostgreSQL refuses to be.
