@@ -68,6 +68,7 @@ func (s *Server) check(ctx context.Context, c *call) error {
 	}
 	var err error
 	if token, has := bearerOf(c.Request); has {
+		c.tried = token
 		c.Identity, err = s.bearer(ctx, c, token)
 	} else {
 		c.Identity, err = s.identify(c.Request)
@@ -87,12 +88,11 @@ func (s *Server) settle(ctx context.Context, c *call, err error) *ErrorReply {
 	problem := problemOf(err)
 	c.Audit.Result, c.Audit.Message = fleet.AuditResult(err), problem.Detail
 	if c.Name == "" {
-		token, hasToken := bearerOf(c.Request)
 		c.Audit.Action = ""
 		// A browser whose session has run out, or someone with no token at all, is guessing nothing.
-		if (hasToken || c.route.Right == ownCheck) && (problem.Code == fleet.Unauthenticated || problem.Code == fleet.TooMany) {
+		if (c.tried != "" || c.route.Right == ownCheck) && (problem.Code == fleet.Unauthenticated || problem.Code == fleet.TooMany) {
 			c.Audit.Action = c.route.ID
-			s.auditStranger(ctx, c, token)
+			s.auditStranger(ctx, c)
 		}
 		if problem.Code == fleet.TooMany {
 			c.Writer.Header().Set("Retry-After", "60")
@@ -107,8 +107,8 @@ func (s *Server) settle(ctx context.Context, c *call, err error) *ErrorReply {
 }
 
 // auditStranger counts a failed sign-in, and records it unless strangers would so fill the log.
-func (s *Server) auditStranger(ctx context.Context, c *call, token string) {
-	record, omitted := s.throttle.Fail(c.Audit.From, token, time.Now())
+func (s *Server) auditStranger(ctx context.Context, c *call) {
+	record, omitted := s.throttle.Fail(c.Audit.From, c.tried, time.Now())
 	if omitted > 0 {
 		c.Audit.Detail = strings.TrimSpace(fmt.Sprintf("%s %d earlier failures were past the limits, and are not listed.", c.Audit.Detail, omitted))
 	}

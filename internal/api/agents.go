@@ -32,6 +32,7 @@ func (s *Server) agentRoutes() {
 	handle(s, route{ID: "create-agent-manifest", Pattern: "POST /clusters/{name}/agent-manifest", Right: admin, Status: http.StatusCreated, Summary: "Make a new agent token, and the manifest that installs the agent with it"}, s.agentManifest)
 	handleStream(s, route{ID: "open-tunnel", Pattern: "GET /agent", Right: ownCheck, Summary: "The WebSocket of 'argosy agent'; it takes a cluster's agent token"},
 		"application/octet-stream", func(ctx context.Context, c *call, _ *none) (func(), error) {
+			c.tried = agent.TokenOf(c.Request)
 			return s.Reach.Admit(ctx, c.Writer, c.Request)
 		})
 	handleStream(s, route{ID: "forward-to-tunnel", Pattern: "GET /agent/forward", Right: ownCheck, Summary: "The WebSocket by which one replica uses another's tunnel"},

@@ -102,7 +102,7 @@ func (s *Server) auditRoutes() {
 		},
 		) (_ func(), err error) {
 			query := in.query(auditBatch)
-			if query.AfterID = in.AfterID; in.AfterID == 0 && in.Since.IsZero() {
+			if query.AfterID = in.AfterID; !c.Request.URL.Query().Has("afterId") && in.Since.IsZero() {
 				query.AfterID, err = s.Store.LastAuditID(ctx)
 			}
 			return func() { s.streamAudit(ctx, c, query) }, err

@@ -60,6 +60,71 @@ func TestFailedSignInsAreLimitedForEachTrueAddress(t *testing.T) {
 	}
 }
 
+func TestAGatewaysOwnTokenDoesNotMakeGuessesCountOnce(t *testing.T) {
+	argosy := Start(t)
+	var last reply
+	for n := range auth.MaxFailures + 1 {
+		last = raw(t, argosy, http.MethodPost, api.Prefix+"/session", fmt.Sprintf(`{"token": "wrong-%d"}`, n), "Content-Type", "application/json", "Authorization", "Bearer the-gateways")
+	}
+	if last.status != http.StatusTooManyRequests {
+		t.Errorf("got %+v", last)
+	}
+}
+
+func TestAnAgentsOldTokenCountsOnceBehindAGateway(t *testing.T) {
+	argosy := Start(t)
+	for range 3 {
+		raw(t, argosy, http.MethodGet, api.Prefix+"/agent", "", "Authorization", "Basic the-gateways", "Argosy-Agent-Token", "revoked")
+	}
+	if got := auditOf(argosy, "action=open-tunnel"); len(got) != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestStrangersCannotKeepAPersonsRefusalOutOfTheLog(t *testing.T) {
+	issuer := StartIssuer(t)
+	argosy := Start(t, issuer.Use)
+	argosy.Token = tokenFor(argosy, fleet.APIToken{Name: "long", Role: "admin"}) // it works while the address is blocked
+	for n := range auth.MaxFailures {
+		raw(t, argosy, http.MethodGet, "/metrics", "", "Authorization", fmt.Sprint("Bearer wrong-", n))
+	}
+	issuer.SignIn(argosy, "guest", "")
+	if got := auditOf(argosy, "actor=guest@example.com"); len(got) != 1 || !strings.Contains(got[0].Message, "sent none in the claim groups") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheAuditLogSaysWhatChanged(t *testing.T) {
+	argosy, argo := Start(t), StartArgo(t, sim.Options{})
+	argosy.Connect("eu", argo, sim.Operator)
+	Must[fleet.Instance](argosy, http.MethodPatch, "/instances/eu", map[string]any{"readOnly": false, "headers": map[string]string{"X-Key": "a-secret"}})
+	for _, production := range []bool{true, true, false, false} {
+		succeeds(t, argosy.Do(t.Context(), http.MethodPut, "/clusters/us/reports/1", nil, fleet.ClusterReport{Production: &production}, nil))
+	}
+	var got []string
+	for _, entry := range auditOf(argosy, "action=update-instance&action=report-cluster") {
+		got = append(got, entry.Target+": "+entry.Detail)
+	}
+	if want := "us: staging | us: production | eu: Sets headers, readOnly=false."; strings.Join(got, " | ") != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAReaderWhoLeftAnEmptyAuditLogMissesNothing(t *testing.T) {
+	argosy := Start(t)
+	tokenFor(argosy, fleet.APIToken{Name: "meanwhile", Role: "viewer"})
+	var streamed string
+	_ = argosy.Events(t.Context(), "/audit/stream?afterId=0", nil, func(event string, data []byte) error {
+		if streamed = string(data); event == "start" && streamed == "0" {
+			return nil
+		}
+		return errors.New("enough")
+	})
+	if !strings.Contains(streamed, `"target":"meanwhile"`) {
+		t.Errorf("got %s", streamed)
+	}
+}
+
 func TestTheAuditLogIsExportedStreamedAndExpired(t *testing.T) {
 	argosy := Start(t)
 	tokenFor(argosy, fleet.APIToken{Name: "first", Role: "viewer"})

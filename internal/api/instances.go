@@ -3,6 +3,9 @@ package api
 import (
 	"context"
 	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
 	"time"
 
 	"argosy.example/argosy/internal/argocd"
@@ -84,8 +87,9 @@ func (s *Server) updateInstance(ctx context.Context, c *call, in *struct {
 	Body connect.InstanceChange
 },
 ) (fleet.Instance, error) {
+	c.Audit.Detail = changeWords(&in.Body)
 	if in.Body.Token != nil && *in.Body.Token != fleet.Redacted {
-		c.Audit.Detail = "With a new token."
+		c.Audit.Detail = strings.TrimSpace("With a new token. " + c.Audit.Detail)
 		if err := s.checkNotDemo(); err != nil {
 			return fleet.Instance{}, err
 		}
@@ -94,6 +98,25 @@ func (s *Server) updateInstance(ctx context.Context, c *call, in *struct {
 		return fleet.Instance{}, err
 	}
 	return s.Index.Instance(c.Scope, in.Name)
+}
+
+// changeWords lists the settings that a change gives. Text may hold a secret, so only switches have their values.
+func changeWords(change *connect.InstanceChange) string {
+	var words []string
+	for field, value := range reflect.ValueOf(*change).Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if value.IsZero() || name == "token" {
+			continue
+		}
+		if on, isSwitch := value.Interface().(*bool); isSwitch {
+			name += "=" + strconv.FormatBool(*on)
+		}
+		words = append(words, name)
+	}
+	if len(words) == 0 {
+		return ""
+	}
+	return "Sets " + strings.Join(words, ", ") + "."
 }
 
 func (s *Server) refreshInstance(ctx context.Context, c *call, in *NamePath) (fleet.Instance, error) {

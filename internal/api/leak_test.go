@@ -63,8 +63,8 @@ func everyRead(argosy *Argosy, instance, service, place string, ids ...string) (
 	return slices.Compact(paths)
 }
 
-// passing is what changes by itself: times, and lengths of time.
-var passing = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"(unknownShare|\w*[sS]econds\w*)":(\{[^}]*\}|[\d.e+-]+)`)
+// passing is what changes by itself: times, lengths of time, and commits' details, which are fetched late.
+var passing = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"(unknownShare|\w*[sS]econds\w*)":(\{[^}]*\}|[\d.e+-]+)|,"commit":\{[^}]*\}`)
 
 func TestAStagingUserFindsNoTraceOfProduction(t *testing.T) {
 	issuer := StartIssuer(t)

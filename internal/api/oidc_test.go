@@ -197,11 +197,15 @@ role = "admin"
 [[grants]]
 user = "Lead@example.com"
 role = "viewer"
+[[grants]]
+user = "*@example.org"
+role = "viewer"
 `), 0o600))
 	argosy := Start(t, func(a *Argosy) { a.Options.ConfigFile = filepath.Join(dir, "argosy.toml") })
 	admin, _ := issuer.SignIn(argosy, "ops", "platform")
 	Refused(t, send(t, admin, http.MethodDelete, "/grants/platform"), fleet.Conflict, "config file")
-	for user, want := range map[string]string{"lead": "/", "unverified-lead": "/sign-in?error=no-grant&next=%2F"} {
+	const refused = "/sign-in?error=no-grant&next=%2F"
+	for user, want := range map[string]string{"lead": "/", "unverified-lead": refused, "unverified-subject@example.org": refused} {
 		if _, page := issuer.SignIn(argosy, user, ""); page != want {
 			t.Errorf("%s landed on %s", user, page)
 		}

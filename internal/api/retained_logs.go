@@ -37,8 +37,9 @@ func (s *Server) retainedLogRoutes() {
 			Body ServiceRetention
 		},
 		) (ServiceRetention, error) {
+			c.Audit.Detail = "Set to " + in.Body.Setting + "."
 			service, err := s.service(c, in.ServicePath)
-			if c.Audit.Message = "Set to " + in.Body.Setting + "."; err != nil {
+			if err != nil {
 				return in.Body, err
 			}
 			return in.Body, s.Retain.SetService(ctx, service.ID, in.Body.Setting)
@@ -53,8 +54,8 @@ func (s *Server) retainedLogRoutes() {
 			if err != nil {
 				return in.Body, err
 			}
-			if c.Audit.Target, c.Audit.Message = environment.Cluster+"/"+environment.Namespace, "Set to off."; in.Body.Enabled {
-				c.Audit.Message = "Set to on."
+			if c.Audit.Target, c.Audit.Detail = environment.Cluster+"/"+environment.Namespace, "Set to off."; in.Body.Enabled {
+				c.Audit.Detail = "Set to on."
 			}
 			return in.Body, s.Retain.SetEnvironment(ctx, c.Scope, in.ID, in.Body.Enabled)
 		})

@@ -56,6 +56,8 @@ type call struct {
 	route route
 	// about is the service that the handler has looked up, if any.
 	about *fleet.ServiceKey
+	// tried is the bearer token that was checked, if any. A header that was not checked must not make guesses look alike.
+	tried string
 }
 
 type callKey struct{}

@@ -79,6 +79,9 @@ func (s *Server) service(c *call, path ServicePath) (fleet.Service, error) {
 	}
 	if _, hidden := s.Index.Get(c.Caller.Scope(fleet.RightRead), key); hidden == nil {
 		err = fleet.Errorf(fleet.Forbidden, "%s may see %s, but not do this to it. Ask an admin of Argosy for the right.", c.Name, key)
+	} else if _, absent := s.Index.Get(fleet.Everything, key); absent == nil {
+		// The caller is told that there is no such service, but it is a refusal all the same.
+		c.Audit.Action, c.Audit.Detail = c.route.ID, "The service is beyond their grants."
 	}
 	return service, err
 }

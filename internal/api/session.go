@@ -202,11 +202,13 @@ func (s *Server) finishSignIn(c *call, err error) error {
 	}
 	if c.Audit.Action, c.Audit.Result = "sign-in", fleet.AuditResult(err); err != nil {
 		c.Audit.Message = problemOf(err).Detail
-		s.auditStranger(ctx, c, "")
-		return err
 	}
-	s.audit(ctx, c)
-	return nil
+	if err != nil && c.Name == "" {
+		s.auditStranger(ctx, c)
+	} else { // someone with no grant is no stranger, and has guessed nothing
+		s.audit(ctx, c)
+	}
+	return err
 }
 
 func (s *Server) leaveDemo(ctx context.Context, c *call, _ *none) error {

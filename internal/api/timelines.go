@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"strings"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -25,7 +26,13 @@ func (s *Server) timelineRoutes() {
 			if !coversCluster(c.Scope, in.Name, fleet.ClassStaging) || !coversCluster(c.Scope, in.Name, fleet.ClassProduction) {
 				return fleet.Errorf(fleet.Forbidden, "%s may not report on the cluster %s. Ask an admin of Argosy for a token that may.", c.Name, in.Name)
 			}
-			return s.Timelines.Report(ctx, in.Name, in.ID, in.Body)
+			before, _ := s.cluster(fleet.Everything, in.Name) // the zero value stands for none
+			err := s.Timelines.Report(ctx, in.Name, in.ID, in.Body)
+			// A class, and the address that maps a destination, decide whose grants reach the cluster's services.
+			if after, _ := s.cluster(fleet.Everything, in.Name); after.Name != before.Name || after.Class != before.Class || after.Address != before.Address {
+				c.Audit.Action, c.Audit.Target, c.Audit.Detail = c.route.ID, in.Name, strings.TrimSpace(string(after.Class)+" "+after.Address)
+			}
+			return err
 		})
 	handle(s, route{ID: "list-timelines", Pattern: "GET /clusters/{name}/timelines", Right: fleet.RightRead, Summary: "List a cluster's timelines, newest first; hooks' output needs the right to logs"},
 		func(ctx context.Context, c *call, in *timelinesInput) (List[fleet.Timeline], error) {

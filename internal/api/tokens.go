@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -23,6 +24,9 @@ func (s *Server) tokenRoutes() {
 		func(ctx context.Context, c *call, in *struct{ Body fleet.APIToken }) (CreatedToken, error) {
 			secret, err := s.Auth.CreateToken(ctx, &in.Body)
 			c.Audit.Target, c.Audit.Detail = in.Body.Name, in.Body.Caller().Grants[0].String()
+			if expiry := in.Body.ExpiresAt; !expiry.IsZero() {
+				c.Audit.Detail += ", until " + expiry.UTC().Format(time.RFC3339)
+			}
 			return CreatedToken{APIToken: in.Body, Token: secret}, err
 		})
 	handleEmpty(s, route{ID: "revoke-token", Pattern: "DELETE /tokens/{name}", Right: admin, Revokes: true, Summary: "Revoke an API token, and end its sessions and streams"},

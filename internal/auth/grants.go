@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -68,7 +69,8 @@ func (a *Authenticator) Admit(ctx context.Context, claims *Claims) (Identity, er
 		who.Caller, err = a.CallerOf(ctx, person)
 	}
 	if err == nil && len(who.Grants) == 0 {
-		err = fleet.Errorf(fleet.Forbidden, "No grant names %s or one of their groups (%s).", person.Name, strings.Join(person.Groups, ", "))
+		groups := cmp.Or(strings.Join(person.Groups, ", "), "the provider sent none in the claim "+a.Provider.settings.GroupsClaim)
+		err = fleet.Errorf(fleet.Forbidden, "No grant names %s or one of their groups (%s).", person.Name, groups)
 	}
 	return who, err
 }

@@ -215,8 +215,8 @@ func (p *Provider) read(subject string, claims map[string]any) *Claims {
 	if p.settings.UsernameClaim == "email" && fmt.Sprint(claims["email_verified"]) == "false" {
 		name = ""
 	}
-	if name == "" || name != strings.TrimSpace(name) || fleet.ContainsFold(reservedNames, name) {
-		name = "oidc:" + subject
+	if name == "" || name != strings.TrimSpace(name) || fleet.ContainsFold(reservedNames, name) || strings.HasPrefix(strings.ToLower(name), fleet.SubjectPrefix) {
+		name = fleet.SubjectPrefix + subject
 	}
 	fullName, _ := claims["name"].(string)
 	person := fleet.Person{Name: name, FullName: text.Shorten(fullName, 200)}

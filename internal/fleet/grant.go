@@ -28,6 +28,9 @@ type Person struct {
 	SignedInAt time.Time `json:"signedInAt"`
 }
 
+// SubjectPrefix starts the name of a person who has none that can be trusted. The provider's id for them follows.
+const SubjectPrefix = "oidc:"
+
 // OpenSession is a signed-in browser or command line.
 type OpenSession struct {
 	ID        string    `json:"id"`
@@ -97,7 +100,10 @@ func (g *AccessGrant) For(person *Person) (grants []Grant) {
 		}
 	}
 	for _, pattern := range g.Users {
-		try(lowerASCII(pattern), lowerASCII(person.Name))
+		// A subject may be the very address that is not verified, and must not pass for one in *@example.com.
+		if pattern = lowerASCII(pattern); pattern == "*" || strings.HasPrefix(pattern, SubjectPrefix) || !strings.HasPrefix(person.Name, SubjectPrefix) {
+			try(pattern, lowerASCII(person.Name))
+		}
 	}
 	for _, pattern := range g.Groups {
 		for _, group := range person.Groups {
