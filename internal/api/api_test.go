@@ -161,6 +161,10 @@ func TestServicesAreFilteredSortedAndCounted(t *testing.T) {
 	if page := Get[api.List[fleet.Service]](argosy, "/services?offset=16&limit=5"); page.Total != 18 || len(page.Items) != 2 {
 		t.Errorf("got %d of %d", len(page.Items), page.Total)
 	}
+	rows := Get[api.List[api.ServiceRow]](argosy, "/services/rows?env=finance&sort=-status&offset=1")
+	if rows.Total != 2 || len(rows.Items) != 1 || rows.Items[0].Name != "ledger" || rows.Items[0].LastOperation.Status != "failed" {
+		t.Errorf("got %+v", rows)
+	}
 	facets := Get[api.Facets](argosy, "/services/facets?env=finance&status=failed")
 	if got := fmt.Sprint(facets.Total, facets.Facets[index.ByStatus], facets.Facets[index.ByCluster]); got != "1 [{failed 1} {running 1}] [{eu 1}]" {
 		t.Errorf("got %s", got)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -187,7 +188,7 @@ func (w *logWriter) start() {
 
 func (w *logWriter) keepAlive() error {
 	if w.start(); w.asText {
-		return w.write("")
+		return w.write(nil)
 	}
 	return w.eventWriter.keepAlive()
 }
@@ -196,14 +197,14 @@ func (w *logWriter) lines(lines []fleet.LogLine) error {
 	if w.start(); !w.asText {
 		return w.send("lines", lines)
 	}
-	var file strings.Builder
+	var file bytes.Buffer
 	for _, line := range lines {
 		if !line.Time.IsZero() {
 			file.WriteString(line.Time.UTC().Format(fleet.LogTimeLayout) + " ")
 		}
 		fmt.Fprintln(&file, strings.TrimSpace(text.Line(line.Source())+" "+line.Printable(false)))
 	}
-	return w.write(file.String())
+	return w.write(file.Bytes())
 }
 
 func (w *logWriter) end(err error) {

@@ -65,6 +65,7 @@ type Server struct {
 	huma     huma.API
 	throttle auth.Throttle
 	streams  openStreams
+	lately   latelyChanged
 }
 
 // New builds the routes. With empty Deps the server can only describe itself.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -28,6 +29,30 @@ type serviceQuery struct {
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"10000"`
 }
 
+// ServiceRow is the part of a service that a table shows, in about a quarter of the bytes.
+type ServiceRow struct {
+	fleet.ServiceKey
+	Cluster       string         `json:"cluster"`
+	Environment   string         `json:"environment"`
+	Status        fleet.Status   `json:"status" enum:"success,failed,running,pending,cancelled"`
+	Health        string         `json:"health"`
+	Sync          string         `json:"sync"`
+	TargetVersion string         `json:"targetVersion"`
+	LastOperation RowOperation   `json:"lastOperation,omitzero"`
+	Stale         bool           `json:"stale,omitzero"`
+	SeenAt        time.Time      `json:"seenAt,omitzero"`
+	Problem       *fleet.Problem `json:"problem,omitzero"`
+	Pause         *fleet.Pause   `json:"pause,omitzero"`
+}
+
+// RowOperation is the result of a service's latest run.
+type RowOperation struct {
+	Status    fleet.Status `json:"status" enum:"success,failed,running,pending"`
+	At        time.Time    `json:"at" doc:"When it ended, or else began."`
+	DryRun    bool         `json:"dryRun,omitzero"`
+	Cancelled bool         `json:"cancelled,omitzero"`
+}
+
 // Facets are the choices of each filter.
 type Facets struct {
 	Facets map[index.Dimension][]index.FacetValue `json:"facets" doc:"By the name of the filter's parameter; at most 500 values each, the commonest first."`
@@ -49,6 +74,7 @@ func (s *Server) serviceRoutes() {
 	read := fleet.RightRead
 	handle(s, route{ID: "get-overview", Pattern: "GET /overview", Right: read, Summary: "Get what needs attention"}, s.overview)
 	handle(s, route{ID: "list-services", Pattern: "GET /services", Right: read, Summary: "List, filter and sort services"}, s.listServices)
+	handle(s, route{ID: "list-service-rows", Pattern: "GET /services/rows", Right: read, Summary: "List services with only what a table shows"}, s.listRows)
 	handle(s, route{ID: "get-facets", Pattern: "GET /services/facets", Right: read, Summary: "Count services by each filter's values"},
 		func(_ context.Context, c *call, filter *index.Filter) (Facets, error) {
 			if err := filter.Check(); err != nil {
@@ -95,27 +121,46 @@ func (s *Server) liveService(c *call, path ServicePath) (fleet.Service, error) {
 	return service, err
 }
 
-func (s *Server) listServices(_ context.Context, c *call, in *serviceQuery) (List[fleet.Service], error) {
+func (s *Server) selectPage(c *call, in *serviceQuery) (page []*fleet.Service, total int, err error) {
 	order, err := index.ParseOrder(in.Sort)
 	if err == nil {
 		err = in.Check()
 	}
-	if err != nil {
-		return List[fleet.Service]{}, err
+	if err == nil {
+		page, total = s.Index.SelectPage(c.Scope, &in.Filter, order, in.Offset, in.Limit)
 	}
-	items, total := s.Index.Page(c.Scope, &in.Filter, order, in.Offset, in.Limit)
-	return List[fleet.Service]{Items: items, Total: total}, nil
+	return page, total, err
+}
+
+func (s *Server) listServices(_ context.Context, c *call, in *serviceQuery) (List[fleet.Service], error) {
+	page, total, err := s.selectPage(c, in)
+	return List[fleet.Service]{Items: s.Index.Present(page), Total: total}, err
+}
+
+func (s *Server) listRows(_ context.Context, c *call, in *serviceQuery) (List[ServiceRow], error) {
+	page, total, err := s.selectPage(c, in)
+	rows := make([]ServiceRow, len(page))
+	for i, service := range page {
+		rows[i] = ServiceRow{
+			ServiceKey: service.ServiceKey, Cluster: service.Cluster, Environment: service.Environment, Status: service.Status,
+			Health: service.Health, Sync: service.Sync, TargetVersion: service.TargetVersion, Problem: service.Problem, Pause: service.Pause,
+		}
+		rows[i].Stale, rows[i].SeenAt = s.Index.Staleness(service.Instance)
+		if op := service.LastOperation; op != nil {
+			rows[i].LastOperation = RowOperation{Status: op.Status, At: *cmp.Or(op.FinishedAt, &op.StartedAt), DryRun: op.DryRun, Cancelled: op.Cancelled}
+		}
+	}
+	return List[ServiceRow]{Items: rows, Total: total}, err
 }
 
 const overviewRows = 50
 
 func (s *Server) overview(_ context.Context, c *call, _ *none) (Overview, error) {
-	overview := Overview{Counts: index.NewCounts(), Instances: s.Index.Instances(c.Scope)}
+	overview := Overview{Instances: s.Index.Instances(c.Scope)}
+	overview.Counts, overview.Total = s.Index.Counts(c.Scope)
 	var problems, paused []*fleet.Service
 	now := time.Now()
-	for _, service := range s.Index.Select(c.Scope, &index.Filter{}) {
-		overview.Total++
-		overview.Counts[service.Status]++
+	for _, service := range s.Index.Select(c.Scope, &index.Filter{Flag: []string{"problem", "paused"}}) {
 		if service.Pause != nil {
 			paused = append(paused, service)
 		}

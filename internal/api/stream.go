@@ -1,10 +1,10 @@
 package api
 
 import (
+	"bytes"
 	"context"
-	"io"
-	"net/http"
 	"reflect"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -13,13 +13,8 @@ import (
 	"argosy.example/argosy/internal/index"
 )
 
-const (
-	// streamPause gathers a busy fleet's changes into few events.
-	streamPause = 50 * time.Millisecond
-	keepalive   = 15 * time.Second
-	// writePatience ends the stream of a reader that has stopped reading.
-	writePatience = 30 * time.Second
-)
+// streamPause gathers a busy fleet's changes into few events.
+const streamPause = 50 * time.Millisecond
 
 // FleetChange is the data of a "change" event. The first event of a stream has reset set.
 type FleetChange struct {
@@ -50,21 +45,20 @@ func (s *Server) streamChanges(ctx context.Context, c *call) {
 		case <-idle.C:
 			err = events.keepAlive()
 		case <-changes.Ready:
-			if change := s.visible(c.Scope, changes.Take()); !reflect.ValueOf(change).IsZero() {
-				err = events.send("change", change)
+			if change, services := visible(c.Scope, changes.Take()); len(services) > 0 || !reflect.ValueOf(change).IsZero() {
+				err = s.sendChange(events, change, services)
 			}
 			time.Sleep(streamPause)
 		}
 	}
 }
 
-// visible is the part of a change that a scope may know of.
-func (s *Server) visible(scope fleet.Scope, change index.Change) FleetChange {
-	shown := FleetChange{Reset: change.Everything, Instances: change.Instances, Topology: change.Topology}
+// visible is the part of a change that a scope may know of, with its services apart.
+func visible(scope fleet.Scope, change index.Change) (shown FleetChange, services []*fleet.Service) {
+	shown = FleetChange{Reset: change.Everything, Instances: change.Instances, Topology: change.Topology}
 	if shown.Reset {
-		return shown
+		return shown, nil
 	}
-	var services []*fleet.Service
 	for _, service := range change.Services {
 		if !service.After.Gone && scope.Covers(service.After) {
 			services = append(services, service.After)
@@ -72,31 +66,59 @@ func (s *Server) visible(scope fleet.Scope, change index.Change) FleetChange {
 			shown.Removed = append(shown.Removed, service.After.ID)
 		}
 	}
-	if len(services) > 0 {
-		shown.Services = s.Index.Present(services)
-	}
-	return shown
+	return shown, services
 }
 
-// eventWriter writes server-sent events.
-type eventWriter struct{ http.ResponseWriter }
+var eventBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func (w eventWriter) send(event string, data any) error {
-	encoded, err := json.Marshal(data, wireFormat)
+// sendChange splices the services in as they are: an encoder would check them again for each viewer.
+func (s *Server) sendChange(events eventWriter, change FleetChange, services []*fleet.Service) error {
+	frame, err := json.Marshal(change, wireFormat)
 	if err != nil {
 		return err
 	}
-	return w.write("event: " + event + "\ndata: " + string(encoded) + "\n\n")
+	inList := bytes.IndexByte(frame, '[') + 1
+	event := eventBuffers.Get().(*bytes.Buffer) //nolint:errcheck // the pool holds nothing else
+	defer eventBuffers.Put(event)
+	event.Reset()
+	event.WriteString("event: change\ndata: ")
+	event.Write(frame[:inList])
+	for i, service := range services {
+		encoded, err := s.lately.encode(s.Index, service)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			event.WriteByte(',')
+		}
+		event.Write(encoded)
+	}
+	event.Write(frame[inList:])
+	event.WriteString("\n\n")
+	return events.write(event.Bytes())
 }
 
-func (w eventWriter) keepAlive() error { return w.write(":\n\n") }
+// latelyChanged has the JSON of the last services that changed, so that each is encoded once
+// however many watch.
+type latelyChanged struct {
+	mu      sync.Mutex
+	encoded map[*fleet.Service][]byte
+}
 
-func (w eventWriter) write(text string) error {
-	controller := http.NewResponseController(w.ResponseWriter)
-	_ = controller.SetWriteDeadline(time.Now().Add(writePatience))
-	defer controller.SetWriteDeadline(time.Time{}) //nolint:errcheck // as above: not every writer has deadlines
-	if _, err := io.WriteString(w.ResponseWriter, text); err != nil {
-		return err
+const maxLatelyChanged = 500
+
+func (l *latelyChanged) encode(x *index.Index, service *fleet.Service) ([]byte, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if encoded, known := l.encoded[service]; known {
+		return encoded, nil
 	}
-	return controller.Flush()
+	if l.encoded == nil || len(l.encoded) == maxLatelyChanged {
+		l.encoded = map[*fleet.Service][]byte{}
+	}
+	encoded, err := json.Marshal(&x.Present([]*fleet.Service{service})[0], wireFormat)
+	if err == nil {
+		l.encoded[service] = encoded
+	}
+	return encoded, err
 }

@@ -14,6 +14,7 @@ import (
 
 	"argosy.example/argosy/internal/agent"
 	"argosy.example/argosy/internal/kubeapi"
+	"argosy.example/argosy/internal/memory"
 	"argosy.example/argosy/internal/text"
 )
 
@@ -44,7 +45,7 @@ func (a *App) agentCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		running, err := a.newAgent(&f)
 		if err == nil {
-			agent.ShedStartUp()
+			memory.ShedStartUp()
 			running.Run(command.Context())
 		}
 		return err

@@ -2,17 +2,14 @@ package cli
 
 import (
 	"log/slog"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/build"
+	"argosy.example/argosy/internal/memory"
 	"argosy.example/argosy/internal/server"
 )
-
-// gcPercent trades a little processor time for a heap that stays near what the fleet needs.
-const gcPercent = 15
 
 func (a *App) serveCommand() *cobra.Command {
 	var options server.Options
@@ -35,13 +32,12 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 			return usagef("Give --tls-cert-file and --tls-key-file together.")
 		}
 		a.locateData(&options)
-		if a.Getenv("GOGC") == "" {
-			debug.SetGCPercent(gcPercent)
-		}
 		running, err := server.Open(command.Context(), options)
 		if err != nil {
 			return err
 		}
+		memory.PaceCollector() // only now, since nearly all that a start allocates is kept
+		memory.ShedStartUp()
 		if logs.isJSON() {
 			// Logs are collected, so the sign-in link stays out of them.
 			slog.Info("Argosy is serving", "url", running.URL, "version", build.Version(), "demo", options.Demo)

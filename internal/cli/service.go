@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/text"
@@ -16,22 +16,6 @@ import (
 
 func (a *App) serviceCommand() *cobra.Command {
 	return parentCommand("service", "List services, and look at one", a.serviceListCommand(), a.serviceGetCommand())
-}
-
-// serviceRow is the part of a service that the table shows; decoding no more keeps a long list quick.
-type serviceRow struct {
-	fleet.ServiceKey
-	Cluster       string               `json:"cluster"`
-	Environment   string               `json:"environment"`
-	Status        fleet.Status         `json:"status"`
-	Health        string               `json:"health"`
-	Sync          string               `json:"sync"`
-	LastOperation *fleet.LastOperation `json:"lastOperation"`
-	TargetVersion string               `json:"targetVersion"`
-	Stale         bool                 `json:"stale"`
-	SeenAt        time.Time            `json:"seenAt"`
-	Problem       *fleet.Problem       `json:"problem"`
-	Pause         *fleet.Pause         `json:"pause"`
 }
 
 func (a *App) serviceListCommand() *cobra.Command {
@@ -52,21 +36,21 @@ func (a *App) serviceListCommand() *cobra.Command {
 			}
 			return printList(a, output, services, nil, nil)
 		}
-		services, err := client.Services[serviceRow](ctx, c, filter, *sort)
+		services, err := client.ServiceRows(ctx, c, filter, *sort)
 		if err != nil {
 			return err
 		}
 		header := []string{"SERVICE", "STATUS", "HEALTH", "SYNC", "LAST OPERATION", "TARGET VERSION", "ENVIRONMENT", "CLUSTER", "INSTANCE", "NOTES"}
-		return printList(a, output, services, header, func(s serviceRow) []string {
+		return printList(a, output, services, header, func(s api.ServiceRow) []string {
 			return []string{
-				shortName(s.ServiceKey), string(s.Status), s.Health, s.Sync, describeOperation(s.LastOperation), shortRevision(s.TargetVersion),
-				s.Environment, s.Cluster, s.Instance, s.notes(),
+				shortName(s.ServiceKey), string(s.Status), s.Health, s.Sync, describeRowOperation(s.LastOperation), shortRevision(s.TargetVersion),
+				s.Environment, s.Cluster, s.Instance, rowNotes(&s),
 			}
 		})
 	})
 }
 
-func (s *serviceRow) notes() string {
+func rowNotes(s *api.ServiceRow) string {
 	var notes []string
 	if s.Stale {
 		notes = append(notes, "stale, seen "+cmp.Or(age(s.SeenAt), "long")+" ago")
@@ -123,6 +107,13 @@ func describeOperation(op *fleet.LastOperation) string {
 		return ""
 	}
 	return describeResult(op.Status, op.Cancelled, op.DryRun) + ", " + age(*cmp.Or(op.FinishedAt, &op.StartedAt)) + " ago"
+}
+
+func describeRowOperation(op api.RowOperation) string {
+	if op.Status == "" {
+		return ""
+	}
+	return describeOperation(&fleet.LastOperation{Status: op.Status, StartedAt: op.At, DryRun: op.DryRun, Cancelled: op.Cancelled})
 }
 
 func describePause(pause *fleet.Pause) string {

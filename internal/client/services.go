@@ -36,15 +36,24 @@ func FilterQuery(filter *index.Filter) url.Values {
 	return query
 }
 
-// Services reads every service that matches, as T: a caller that needs few fields decodes only those.
+// Services reads every service that matches, as T.
 func Services[T any](ctx context.Context, c *Client, filter *index.Filter, sort string) ([]T, error) {
+	return everyService[T](ctx, c, "/services", filter, sort)
+}
+
+// ServiceRows reads only what a table shows of them, which keeps a long list quick.
+func ServiceRows(ctx context.Context, c *Client, filter *index.Filter, sort string) ([]api.ServiceRow, error) {
+	return everyService[api.ServiceRow](ctx, c, "/services/rows", filter, sort)
+}
+
+func everyService[T any](ctx context.Context, c *Client, path string, filter *index.Filter, sort string) ([]T, error) {
 	query := FilterQuery(filter)
 	query.Set("sort", sort)
 	query.Set("limit", strconv.Itoa(api.MaxPage))
 	var services []T
 	for {
 		query.Set("offset", strconv.Itoa(len(services)))
-		page, err := Get[api.List[T]](ctx, c, "/services", query)
+		page, err := Get[api.List[T]](ctx, c, path, query)
 		if services = append(services, page.Items...); err != nil || len(page.Items) == 0 || len(services) >= page.Total {
 			return services, err
 		}

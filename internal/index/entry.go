@@ -3,6 +3,7 @@ package index
 import (
 	"net/url"
 	"strings"
+	"time"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -43,4 +44,14 @@ func (x *Index) present(service *fleet.Service) fleet.Service {
 		shown.ArgoURL = instance.Settings.URL + "/applications/" + url.PathEscape(service.AppNamespace) + "/" + url.PathEscape(service.Name)
 	}
 	return shown
+}
+
+// Staleness tells whether Argosy cannot see an instance now, and if so when it last did.
+func (x *Index) Staleness(instance string) (stale bool, seenAt time.Time) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	if row := x.instanceRow(instance); row != nil && isStale(row) {
+		return true, row.Status.SeenAt
+	}
+	return false, time.Time{}
 }

@@ -87,9 +87,9 @@ func TestTheIndexAgreesWithReadingEveryService(t *testing.T) {
 			}
 			for _, c := range filters {
 				want := slices.DeleteFunc(slices.Clone(within), func(s *fleet.Service) bool { return !c.holds(s) })
-				page, total := f.index.Page(scope, &c.Filter, Order{}, 2, 5)
+				page, total := f.index.SelectPage(scope, &c.Filter, Order{}, 2, 5)
 				_, faceted := f.index.Facets(scope, &c.Filter)
-				sameService := func(a fleet.Service, b *fleet.Service) bool { return a.ID == b.ID }
+				sameService := func(a, b *fleet.Service) bool { return a.ID == b.ID }
 				if total != len(want) || faceted != total || !slices.EqualFunc(page, want[min(2, total):min(7, total)], sameService) {
 					t.Fatalf("round %d: %+v finds %d and counts %d of %d", round, c.Filter, total, faceted, len(want))
 				}

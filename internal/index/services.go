@@ -37,12 +37,6 @@ func (x *Index) Present(services []*fleet.Service) []fleet.Service {
 	return shown
 }
 
-// Page gives part of the services that match, in the given order, and counts them all.
-func (x *Index) Page(scope fleet.Scope, filter *Filter, order Order, offset, limit int) ([]fleet.Service, int) {
-	services, total := x.SelectPage(scope, filter, order, offset, limit)
-	return x.Present(services), total
-}
-
 // SelectPage gives part of what Select would, in the given order, and counts all of it.
 func (x *Index) SelectPage(scope fleet.Scope, filter *Filter, order Order, offset, limit int) (page []*fleet.Service, total int) {
 	if !order.isByName() {

@@ -1,4 +1,4 @@
-package agent
+package memory
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// ShedStartUp unmaps the pages of the program's file that start-up has touched. Most belong to the
-// server and the reconciler, which an agent never runs; those that it does need come back by themselves.
+// ShedStartUp unmaps the pages of the program's file that start-up has touched. Many belong to
+// other commands, which this process never runs; those that it does need come back by themselves.
 func ShedStartUp() {
 	self, _ := os.Executable()
 	mappings, _ := os.ReadFile("/proc/self/smaps") // without either, nothing is shed

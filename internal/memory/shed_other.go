@@ -1,6 +1,6 @@
 //go:build !linux
 
-package agent
+package memory
 
 // ShedStartUp does nothing on this system.
 func ShedStartUp() {}
