@@ -47,6 +47,18 @@ test("rows change live, but keep their places under the pointer", async ({ page,
   await expect(names).toHaveText(["gamma", "alpha"]);
 });
 
+test("a row changes without waiting for its page to be fetched again", async ({ page, argo, argosy }) => {
+  await argo.do("add", { name: "alpha" });
+  await argosy.connect(argo);
+  await page.goto("/services");
+  await argo.do("add", { name: "beta" });
+  await expect(serviceRow(page, "beta")).toBeVisible();
+
+  await page.route("**/api/v1/services?*", () => {});
+  await argo.do("fail", { name: "alpha", cause: "hook-fails" });
+  await expect(serviceRow(page, "alpha")).toContainText("Failed");
+});
+
 test("the table holds only the visible rows, and pages from the server", async ({ page, argo, argosy }) => {
   await argo.do("crowd", { count: 600 });
   await argosy.connect(argo);

@@ -1,4 +1,5 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { keptCurrent } from "./changes";
 import { answer, api } from "./client";
 import type { Service, ServiceFilter, ServiceKey, ServicesQuery } from "./types";
 
@@ -35,11 +36,13 @@ export interface ServicePage {
   request: string;
 }
 
+export const servicePagesKey = "service pages";
+
 export const servicesQuery = (query: ServicesQuery) =>
   queryOptions({
-    queryKey: ["services", query],
+    queryKey: [servicePagesKey, query],
     queryFn: async ({ signal }): Promise<ServicePage> => ({
-      ...(await answer(api.GET("/services", { params: { query }, signal }))),
+      ...(await keptCurrent(answer(api.GET("/services", { params: { query }, signal })))),
       offset: query.offset ?? 0,
       request: JSON.stringify(query),
     }),

@@ -1,27 +1,23 @@
 import type { Query } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { announce, withChanges } from "./changes";
 import { apiUrl } from "./client";
-import { serviceKey, serviceTopic } from "./fleet";
+import { type ServicePage, serviceKey, servicePagesKey, serviceTopic } from "./fleet";
 import { queryClient, sessionKey } from "./queryClient";
-import type { Change } from "./types";
+import type { Change, Service } from "./types";
 
 export type StreamState = "connecting" | "live" | "reconnecting";
 
-const listeners = new Set<(change: Change) => void>();
-
-/** Calls the listener with each change, until the returned function is called. */
-export function onChange(listener: (change: Change) => void): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
-const refetchPause = 500;
+const shortestPause = 500;
+const longestPause = 2000;
+const pauseForEachChange = 20;
 const longestRetry = 10_000;
 
-/** Gathers topics, so that a busy fleet costs each query one request at a time and two a second at most. */
+/** Gathers topics, so that each query has one request at a time, and fewer the busier its topics are. */
 function createRefetcher() {
   const due = new Set<Query>();
   let timer: number | undefined;
+  let changes = 0;
 
   function flush() {
     timer = undefined;
@@ -30,11 +26,13 @@ function createRefetcher() {
     const ready = new Set([...due].filter((query) => query.state.fetchStatus === "idle"));
     for (const query of ready) due.delete(query);
     void queryClient.invalidateQueries({ predicate: (query) => ready.has(query) });
-    timer = window.setTimeout(flush, refetchPause);
+    timer = window.setTimeout(flush, Math.min(Math.max(shortestPause, changes * pauseForEachChange), longestPause));
+    changes = 0;
   }
 
   return {
-    add(follows: (topic: string) => boolean) {
+    add(follows: (topic: string) => boolean, changed = 0) {
+      changes += changed;
       for (const query of queryClient.getQueryCache().getAll()) if (query.meta?.topics?.some(follows)) due.add(query);
       if (timer === undefined) flush();
     },
@@ -42,8 +40,20 @@ function createRefetcher() {
   };
 }
 
+/** Rows change at once. Only their order and the counts wait for the next fetch. */
+function patchPages(changed: Service[]) {
+  for (const { queryKey, state } of queryClient.getQueryCache().findAll({ queryKey: [servicePagesKey] })) {
+    const page = state.data as ServicePage | undefined;
+    if (!page || state.status === "error") continue;
+    const items = withChanges(page.items, changed);
+    if (items !== page.items)
+      queryClient.setQueryData(queryKey, { ...page, items }, { updatedAt: state.dataUpdatedAt });
+  }
+}
+
 function connect(report: (state: StreamState) => void): () => void {
   const refetcher = createRefetcher();
+  const fleetRefetcher = createRefetcher();
   let source: EventSource | undefined;
   let retry: number | undefined;
   let failures = 0;
@@ -53,12 +63,16 @@ function connect(report: (state: StreamState) => void): () => void {
     if (change.instances) topics.add("instances");
     if (change.topology) topics.add("topology").add("services");
     for (const service of change.services) {
-      topics.add("services").add(serviceTopic(service));
+      topics.add(serviceTopic(service));
       if (queryClient.getQueryData(serviceKey(service))) queryClient.setQueryData(serviceKey(service), service);
     }
     if (change.removed.length > 0) topics.add("services").add("removals");
     refetcher.add((topic) => change.reset || topics.has(topic));
-    for (const listener of listeners) listener(change);
+    if (change.services.length > 0) {
+      patchPages(change.services);
+      fleetRefetcher.add((topic) => topic === "services", change.services.length);
+    }
+    announce(change);
   }
 
   function close() {
@@ -91,6 +105,7 @@ function connect(report: (state: StreamState) => void): () => void {
   return () => {
     document.removeEventListener("visibilitychange", followVisibility);
     refetcher.stop();
+    fleetRefetcher.stop();
     close();
   };
 }

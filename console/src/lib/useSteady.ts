@@ -1,5 +1,5 @@
 import { type FocusEvent, type PointerEvent, useCallback, useEffect, useState } from "react";
-import { onChange } from "~/api/stream";
+import { onChange } from "~/api/changes";
 import type { Service } from "~/api/types";
 
 /** Whether the mouse or the keyboard's focus is in an element. Spread the handlers on it. */

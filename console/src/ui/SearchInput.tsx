@@ -8,6 +8,8 @@ interface SearchInputProps {
   placeholder?: string;
   /** Leaves the / key to the page's other search field. */
   secondary?: boolean;
+  /** For a search that is cheap: it starts with the first key, and not once typing pauses. */
+  eager?: boolean;
   value: string;
   onChange: (value: string) => void;
 }
@@ -15,10 +17,11 @@ interface SearchInputProps {
 const typingPause = 120;
 
 /** A search field for a value that lives in the URL. The / key focuses it. */
-export function SearchInput({ label, placeholder = label, secondary, value, onChange }: SearchInputProps) {
+export function SearchInput({ label, placeholder = label, secondary, eager, value, onChange }: SearchInputProps) {
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<number>(undefined);
   const sent = useRef(value);
+  const sentAt = useRef(-typingPause);
   const [text, setText] = useState(value);
   useHotkeys(secondary ? [] : [["/", () => input.current?.focus(), { usePhysicalKeys: false }]]);
 
@@ -33,10 +36,15 @@ export function SearchInput({ label, placeholder = label, secondary, value, onCh
   function type(typed: string) {
     setText(typed);
     window.clearTimeout(timer.current);
-    timer.current = window.setTimeout(() => {
+    const send = () => {
       sent.current = typed;
+      sentAt.current = performance.now();
       onChange(typed);
-    }, typingPause);
+    };
+    // Safari refuses a page that changes its URL more than ten times a second.
+    const wait = eager ? sentAt.current + typingPause - performance.now() : typingPause;
+    if (wait > 0) timer.current = window.setTimeout(send, wait);
+    else send();
   }
 
   return (

@@ -55,6 +55,7 @@ export function ServiceBrowser({ within, hide = [] }: { within?: ServiceFilter; 
     <div className={classes.browser}>
       <Toolbar>
         <SearchInput
+          eager
           label="Search services"
           placeholder="Search by name or repository"
           value={params.get("search") ?? ""}
