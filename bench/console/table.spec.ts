@@ -1,46 +1,52 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "../../e2e/support/test";
+import { argosyListing, compare, filter, firstRows, type Listing } from "./measure";
 
-const rounds = 7;
-
-/** Opens the table afresh. Gives the median time to its first row, and what the page then holds. */
-async function measure(page: Page, services: number) {
-  const times: number[] = [];
-  for (let round = 0; round < rounds; round++) {
-    await page.goto("/services", { waitUntil: "commit" });
-    const shown = await page.waitForFunction(() => document.querySelector("tbody a") && performance.now());
-    times.push(Number(await shown.jsonValue()));
-  }
-  await expect(page.getByRole("table")).toHaveAttribute("aria-rowcount", String(services + 1));
+async function measure(page: Page, listing: Listing) {
+  const times = { "first rows, ms": await firstRows(page, listing), "a filter, ms": await filter(page, listing) };
   const chromium = await page.context().newCDPSession(page);
   await chromium.send("HeapProfiler.collectGarbage");
-  return {
-    "first row, ms": times.sort((a, b) => a - b)[rounds >> 1] ?? 0,
-    "rows in the page": await page.locator("tbody a").count(),
-    elements: await page.locator("*").count(),
-    "heap, MB": (await chromium.send("Runtime.getHeapUsage")).usedSize / 2 ** 20,
-  };
+  return { ...times, "heap, MB": (await chromium.send("Runtime.getHeapUsage")).usedSize / 1e6 };
 }
 
-test("the table of 10,000 services against that of 100", async ({ page, argo, argosy }) => {
-  await argo.do("crowd", { count: 100 });
+async function expectServices(page: Page, services: number) {
+  await page.goto(argosyListing.url);
+  await expect(page.getByRole("table")).toHaveAttribute("aria-rowcount", String(services + 1));
+}
+
+test("the table of 50,000 services against that of 2,000", async ({ page, argo, argosy }) => {
+  await argo.do("crowd", { count: 2000 });
   await argosy.connect(argo);
-  const small = await measure(page, 100);
+  await expectServices(page, 2000);
+  const small = await measure(page, argosyListing);
 
   await page.goto("about:blank");
-  await argosy.api("DELETE", "/instances/main");
-  await argo.do("crowd", { count: 10_000 });
-  await argosy.connect(argo);
-  const large = await measure(page, 10_000);
+  await argo.do("crowd", { count: 5000 });
+  await argosy.api("POST", "/instances/main/refresh");
+  for (let n = 1; n < 10; n++) await argosy.connect(argo, { name: `crowd-${n}` });
+  await expectServices(page, 50_000);
+  compare({ "at 2,000": small, "at 50,000": await measure(page, argosyListing) });
+});
 
-  const round = (value: number) => Number(value.toFixed(2));
-  const names = Object.keys(small) as (keyof typeof small)[];
-  console.table(
-    Object.fromEntries(
-      names.map((name) => [
-        name,
-        { "100": round(small[name]), "10,000": round(large[name]), ratio: round(large[name] / small[name]) },
-      ]),
-    ),
-  );
+test("the table against Argo CD's own", async ({ page, browser, argosy }) => {
+  const { ARGOSY_BENCH_URL: url = "", ARGOSY_BENCH_TOKEN: token = "" } = process.env;
+  test.skip(!url, "It needs a real Argo CD with its UI: set ARGOSY_BENCH_URL and ARGOSY_BENCH_TOKEN.");
+  await argosy.api("POST", "/instances", { name: "main", url, token, insecure: true });
+  const instance = () => argosy.api<{ state: string; services: number }>("GET", "/instances/main");
+  await expect.poll(instance, { timeout: 120_000 }).toMatchObject({ state: "connected" });
+  const { services } = await instance();
+  test.skip(services > 3000, "Argo CD's UI can take a small machine down at this size. Compare at 2,000.");
+  await expectServices(page, services);
+  const ours = await measure(page, argosyListing);
+  await page.goto("about:blank");
+
+  const context = await browser.newContext({ ignoreHTTPSErrors: true });
+  await context.addCookies([{ name: "argocd.token", value: token, url }]);
+  const theirs = await measure(await context.newPage(), {
+    url: `${url}/applications`,
+    names: ".applications-list__title",
+    search: ".applications-list__search input",
+  });
+  await context.close();
+  compare({ Argosy: ours, "Argo CD": theirs });
 });

@@ -3,33 +3,34 @@ package fleet_test
 import (
 	"fmt"
 	"net/http"
-	"os/exec"
+	"slices"
 	"testing"
-
-	"argosy.example/argosy/internal/server/servertest"
 )
 
-// BenchmarkImport sets the first import against only downloading the list.
+// BenchmarkImport sets the first import against only downloading the list, in turns. Services and
+// their history are stored together, so one time stands for both.
 func BenchmarkImport(b *testing.B) {
 	argo := tenThousand(b)
-	download := median(3, func() float64 { return seconds(func() { argo.download(b) }) })
-	var peak float64
-	imported := median(3, func() float64 {
+	argo.download(b)
+	var downloads, checks, imports, peaks []float64
+	for range 5 {
+		downloads = append(downloads, seconds(func() { argo.download(b) }))
 		server := startServer(b, b.TempDir())
-		defer server.stop()
-		server.add("crowd", argo)
-		took := seconds(func() { b.ReportMetric(float64(server.awaitImports()), "services") })
+		checks = append(checks, seconds(func() { server.add("crowd", argo) }))
+		imports = append(imports, seconds(func() { b.ReportMetric(float64(server.awaitImports()), "services") }))
 		for range 2 {
 			check(b, server.Do(b.Context(), http.MethodPost, "/instances/crowd/refresh", nil, nil, nil))
 		}
 		server.fetch("/services?limit=10000")
-		peak = max(peak, server.peakMegabytes())
-		return took
-	})
-	b.ReportMetric(download, "download-s")
-	b.ReportMetric(imported, "import-s")
-	b.ReportMetric(imported/download, "import/download")
-	b.ReportMetric(peak, "peak-MB")
+		server.fetch("/versions")
+		peaks = append(peaks, server.peakMegabytes())
+		server.stop()
+	}
+	b.ReportMetric(middle(downloads), "download-s")
+	b.ReportMetric(middle(checks), "connection-check-s")
+	b.ReportMetric(middle(imports), "import-s")
+	b.ReportMetric(middle(imports)/middle(downloads), "import/download")
+	b.ReportMetric(slices.Max(peaks), "peak-MB")
 }
 
 var pages = map[string]string{
@@ -44,17 +45,12 @@ func BenchmarkPages(b *testing.B) {
 	server.add("crowd", tenThousand(b))
 	server.awaitImports()
 	server.reportPages(pages)
-	b.ReportMetric(median(5, func() float64 {
-		list := exec.Command(binary, "service", "list")
-		list.Env = []string{"ARGOSY_URL=" + server.URL, "ARGOSY_TOKEN=" + servertest.AdminToken}
-		return seconds(func() { check(b, list.Run()) })
-	}), "service-list-s")
+	b.ReportMetric(median(5, func() float64 { return seconds(func() { server.cli("service", "list") }) }), "service-list-s")
 }
 
 // BenchmarkFiftyThousand has ten instances of 5,000 applications, on 500 clusters.
 func BenchmarkFiftyThousand(b *testing.B) {
-	dir := b.TempDir()
-	server := startServer(b, dir)
+	server := startServer(b, b.TempDir())
 	argo, _ := simulated(b, 5000)
 	for n := range 10 {
 		server.add(fmt.Sprint("crowd-", n), argo)
@@ -62,11 +58,26 @@ func BenchmarkFiftyThousand(b *testing.B) {
 	b.ReportMetric(float64(server.awaitImports()), "services")
 	server.reportPages(pages)
 	b.ReportMetric(server.peakMegabytes(), "peak-MB")
-	b.ReportMetric(median(3, func() float64 {
-		server.stop()
-		return seconds(func() {
-			server = startServer(b, dir)
-			server.fetch("/services")
-		})
-	}), "restart-s")
+	b.ReportMetric(median(5, server.restart), "restart-s")
+	server.awaitImports()
+	b.ReportMetric(server.peakMegabytes(), "peak-MB-after-restart")
+}
+
+// BenchmarkTenTimesTheApplications gives each figure at 50,000 in one instance, over that at 5,000.
+func BenchmarkTenTimesTheApplications(b *testing.B) {
+	reportGrowth(b, 5000, func(applications int) map[string]float64 {
+		argo, _ := simulated(b, applications)
+		argo.download(b) // the simulator keeps it
+		server := startServer(b, b.TempDir())
+		defer func() { server.stop() }()
+		server.add("crowd", argo)
+		figures := map[string]float64{"import": seconds(func() { server.awaitImports() })}
+		figures["list"] = median(5, func() float64 { return seconds(func() { server.cli("service", "list") }) })
+		for name, path := range pages {
+			figures[name] = server.pageSeconds(path)
+		}
+		figures["memory"] = server.peakMegabytes()
+		figures["restart"] = median(3, server.restart)
+		return figures
+	})
 }

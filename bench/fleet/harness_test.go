@@ -54,6 +54,7 @@ var build = sync.OnceValue(func() error { return exec.Command("go", "build", "-o
 type process struct {
 	*client.Client
 	b    *testing.B
+	dir  string
 	pid  int
 	stop func()
 }
@@ -66,7 +67,7 @@ func startServer(b *testing.B, dataDir string) *process {
 	log, err := command.StderrPipe()
 	check(b, err)
 	check(b, command.Start())
-	p := &process{b: b, pid: command.Process.Pid, stop: sync.OnceFunc(func() {
+	p := &process{b: b, dir: dataDir, pid: command.Process.Pid, stop: sync.OnceFunc(func() {
 		_ = command.Process.Signal(syscall.SIGTERM)
 		_ = command.Wait()
 	})}
@@ -84,7 +85,25 @@ func startServer(b *testing.B, dataDir string) *process {
 	return p
 }
 
-// peakMegabytes is the most resident memory that the process has had. Only Linux tells.
+// restart gives the time from starting the server again to its first page.
+func (p *process) restart() float64 {
+	p.stop()
+	return seconds(func() {
+		*p = *startServer(p.b, p.dir)
+		p.fetch("/services")
+	})
+}
+
+// cli runs a command against the server, and gives what it prints.
+func (p *process) cli(args ...string) []byte {
+	command := exec.Command(binary, args...)
+	command.Env = []string{"ARGOSY_URL=" + p.URL, "ARGOSY_TOKEN=" + servertest.AdminToken}
+	out, err := command.Output()
+	check(p.b, err)
+	return out
+}
+
+// peakMegabytes is the most resident memory that the process has had, in millions of bytes. Only Linux tells.
 func (p *process) peakMegabytes() float64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
 	match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
@@ -92,7 +111,7 @@ func (p *process) peakMegabytes() float64 {
 		p.b.Skip("this system does not tell a process's peak memory")
 	}
 	kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
-	return kilobytes / 1024
+	return kilobytes * 1024 / 1e6
 }
 
 // argo is an Argo CD with many applications.
@@ -164,13 +183,27 @@ func median(times int, measure func() float64) float64 {
 	for i := range values {
 		values[i] = measure()
 	}
-	slices.Sort(values)
-	return values[times/2]
+	return middle(values)
 }
 
-// reportPages gives the median time of each request, over loopback.
+func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// pageSeconds is the median time of a request, over loopback.
+func (p *process) pageSeconds(path string) float64 {
+	return median(51, func() float64 { return seconds(func() { p.fetch(path) }) })
+}
+
 func (p *process) reportPages(paths map[string]string) {
 	for name, path := range paths {
-		p.b.ReportMetric(1000*median(51, func() float64 { return seconds(func() { p.fetch(path) }) }), name+"-ms")
+		p.b.ReportMetric(1000*p.pageSeconds(path), name+"-ms")
+	}
+}
+
+// reportGrowth measures at a size and at ten times that, and reports each ratio.
+func reportGrowth(b *testing.B, size int, measure func(size int) map[string]float64) {
+	small, large := measure(size), measure(10*size)
+	for name := range small {
+		b.Logf("%s: %.4g, then %.4g", name, small[name], large[name])
+		b.ReportMetric(large[name]/small[name], "x-"+name)
 	}
 }

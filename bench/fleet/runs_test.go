@@ -13,8 +13,8 @@ import (
 	"argosy.example/argosy/internal/store/storetest"
 )
 
-// storeRuns gives each of 2,000 services 500 runs, one in twenty failed, of an instance that has since been removed.
-func storeRuns(b *testing.B, dir string) {
+// storeRuns shares runs out among 2,000 services, one in twenty failed, of an instance that has since been removed.
+func storeRuns(b *testing.B, dir string, runs int) {
 	s := storetest.Open(b, store.Options{Dir: dir, Key: storetest.Key})
 	defer s.Close()
 	check(b, os.WriteFile(filepath.Join(dir, "encryption.key"), []byte(hex.EncodeToString(storetest.Key)), 0o600))
@@ -22,7 +22,7 @@ func storeRuns(b *testing.B, dir string) {
 	changes, err := s.ChangesSince(b.Context(), 0)
 	check(b, err)
 	start := time.Now().AddDate(-2, 0, 0)
-	for round := range 10 {
+	for round := range runs / 100_000 {
 		var writes []*store.ServiceWrite
 		for service := range 2000 {
 			summary := fleet.Summary{Destination: fleet.Destination{Name: fmt.Sprint("cluster-", service%5), Namespace: fmt.Sprint("team-", service%40)}}
@@ -46,14 +46,27 @@ func storeRuns(b *testing.B, dir string) {
 	check(b, s.RemoveInstance(b.Context(), "eu"))
 }
 
-func BenchmarkAMillionRuns(b *testing.B) {
-	dir := b.TempDir()
-	storeRuns(b, dir)
-	startServer(b, dir).reportPages(map[string]string{
-		"service":     "/services/eu/argocd/service-1000/runs",
-		"fleet":       "/runs",
-		"failed":      "/runs?result=failed",
-		"environment": "/runs?env=team-7",
-		"cluster":     "/runs?cluster=cluster-2",
+var runPages = map[string]string{
+	"service":     "/services/eu/argocd/service-1000/runs",
+	"fleet":       "/runs",
+	"failed":      "/runs?result=failed",
+	"environment": "/runs?env=team-7",
+	"cluster":     "/runs?cluster=cluster-2",
+}
+
+// BenchmarkTenTimesTheRuns gives each figure at a million runs, over that at 100,000.
+func BenchmarkTenTimesTheRuns(b *testing.B) {
+	reportGrowth(b, 100_000, func(runs int) map[string]float64 {
+		dir := b.TempDir()
+		figures := map[string]float64{"write": seconds(func() { storeRuns(b, dir, runs) })}
+		server := startServer(b, dir)
+		defer server.stop()
+		for name, path := range runPages {
+			figures[name] = server.pageSeconds(path)
+		}
+		database, err := os.Stat(filepath.Join(dir, "argosy.db"))
+		check(b, err)
+		figures["memory"], figures["disk"] = server.peakMegabytes(), float64(database.Size())/1e6
+		return figures
 	})
 }

@@ -94,24 +94,33 @@ func (r rig) direct(path string) time.Duration {
 
 // BenchmarkTree reads a tree that nobody has shared yet, and compares that with Argo CD's own replies.
 func BenchmarkTree(b *testing.B) {
-	for _, resources := range []int{15, 1500} {
+	for _, resources := range []int{15, 1500, 15_000} {
 		b.Run(fmt.Sprint(resources, " resources"), func(b *testing.B) {
 			r := start(b, sim.Workload{ConfigMaps: resources})
 			const rounds = 3
 			var through, direct time.Duration
+			var allocated uint64
 			requests := 0
 			for range rounds {
 				direct += r.direct("/resource-tree") + r.direct("")
-				before, began := r.argo.Requests("*/web*"), time.Now()
+				allocatedBefore, before, began := allocations(), r.argo.Requests("*/web*"), time.Now()
 				r.must(r.read("/resources"))
 				through, requests = through+time.Since(began), requests+r.argo.Requests("*/web*")-before
+				allocated += allocations() - allocatedBefore
 				time.Sleep(2100 * time.Millisecond) // until the answer is no longer shared
 			}
 			b.ReportMetric(float64(through.Nanoseconds())/rounds, "ns/op")
+			b.ReportMetric(float64(allocated)/rounds, "B/op") // the simulator's too
 			b.ReportMetric(through.Seconds()/direct.Seconds(), "x-argocd")
 			b.ReportMetric(float64(requests)/rounds, "requests/op")
 		})
 	}
+}
+
+func allocations() uint64 {
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.TotalAlloc
 }
 
 // BenchmarkViewers has people arrive one after another, follow the log, and poll as the console does.
@@ -135,18 +144,18 @@ func BenchmarkViewers(b *testing.B) {
 					}
 				}
 			})
-			time.Sleep(poll / 20)
+			time.Sleep(poll / 200)
 		}
 		<-ctx.Done()
 		requests := r.argo.Requests("*/web*")
 		people.Wait()
 		return float64(requests)
 	}
-	one, twenty := load(1), load(20)
+	one, many := load(1), load(200)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(one, "requests-of-1")
-	b.ReportMetric(twenty, "requests-of-20")
-	b.ReportMetric(twenty/one, "x-one-viewer")
+	b.ReportMetric(many, "requests-of-200")
+	b.ReportMetric(many/one, "x-one-viewer")
 }
 
 func (r rig) fillLogs(lines int) {

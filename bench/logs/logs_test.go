@@ -149,3 +149,37 @@ func BenchmarkSearch(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkTenTimesTheLines gives the time to store and to search ten million lines, and the most
+// heap in use meanwhile, over those of one million.
+func BenchmarkTenTimesTheLines(b *testing.B) {
+	measure := func(lines int) (storing, searching time.Duration, heap uint64) {
+		k, sampled := open(b), time.Now()
+		runtime.GC()
+		sample := func() {
+			if time.Since(sampled) > 20*time.Millisecond {
+				var stats runtime.MemStats
+				runtime.ReadMemStats(&stats)
+				heap, sampled = max(heap, stats.HeapInuse), time.Now()
+			}
+		}
+		start := time.Now()
+		check(b, k.Import(b.Context(), 1, fleet.LogSource{Pod: "checkout", Container: "app"}, func(yield func(fleet.LogLine) bool) {
+			for line := range podLog(0, lines) {
+				if sample(); !yield(line) {
+					return
+				}
+			}
+		}))
+		storing, start = time.Since(start), time.Now()
+		filter, err := retain.NewFilter("", needle)
+		check(b, err)
+		check(b, k.Search(b.Context(), retain.Query{ServiceID: 1, Filter: filter}, func([]fleet.LogLine) error { sample(); return nil }))
+		return storing, time.Since(start), heap
+	}
+	storing, searching, heap := measure(*searched / 10)
+	moreStoring, moreSearching, moreHeap := measure(*searched)
+	b.ReportMetric(moreStoring.Seconds()/storing.Seconds(), "x-store")
+	b.ReportMetric(moreSearching.Seconds()/searching.Seconds(), "x-search")
+	b.ReportMetric(float64(moreHeap)/float64(heap), "x-memory")
+}

@@ -1,0 +1,60 @@
+import type { Page } from "@playwright/test";
+
+const rounds = 7;
+
+/** Where a list of applications is, and how to read it. */
+export interface Listing {
+  url: string;
+  /** The selectors of each row's name, and of the search field. */
+  names: string;
+  search: string;
+}
+
+export const argosyListing: Listing = { url: "/services", names: "tbody a", search: "main input[type=search]" };
+
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+/** Opens the list afresh, with its files cached. Gives the median time until a frame holds its first rows. */
+export async function firstRows(page: Page, { url, names }: Listing) {
+  const times: number[] = [];
+  for (let round = 0; round <= rounds; round++) {
+    await page.goto(url, { waitUntil: "commit" });
+    const shown = await page.waitForFunction((names) => document.querySelector(names) && performance.now(), names);
+    times.push(Number(await shown.jsonValue()));
+  }
+  return median(times.slice(1));
+}
+
+/** Enters a new search each time. Gives the median time from the input until a frame holds its rows. */
+export async function filter(page: Page, { names, search }: Listing) {
+  const times: number[] = [];
+  for (let round = 0; round < 3 * rounds; round++) {
+    await page.waitForTimeout(500);
+    const text = `service-${String(10 + round).padStart(4, "0")}`;
+    times.push(
+      await page.locator(search).evaluate(
+        async (input, { names, text }) => {
+          const start = performance.now();
+          Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value")?.set?.call(input, text);
+          input.dispatchEvent(new Event("input", { bubbles: true }));
+          do await new Promise(requestAnimationFrame);
+          while (!document.querySelector(names)?.textContent?.includes(text));
+          return performance.now() - start;
+        },
+        { names, text },
+      ),
+    );
+  }
+  return median(times);
+}
+
+/** Prints two columns of figures, and the second over the first. */
+export function compare(columns: Record<string, Record<string, number>>) {
+  const [[firstName, first] = ["", {}], [secondName, second] = ["", {}]] = Object.entries(columns);
+  const round = (value: number) => Number(value.toFixed(2));
+  const rows = Object.entries<number>(first).map(([name, value]) => {
+    const other = (second as Record<string, number>)[name] ?? Number.NaN;
+    return [name, { [firstName]: round(value), [secondName]: round(other), ratio: round(other / value) }];
+  });
+  console.table(Object.fromEntries(rows));
+}
