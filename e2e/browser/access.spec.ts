@@ -37,7 +37,7 @@ const test = base.extend<{ issuer: Simulator; signIn: (user: string, groups: str
 const twoWorlds = test.extend<{ worlds: undefined }>({
   worlds: [
     async ({ argo, argosy }, use) => {
-      const destination = { name: "hidden-cluster", namespace: "hidden-env" };
+      const destination = { name: "hidden-cluster", server: "", namespace: "hidden-env" };
       await argo.do("add", { name: "web" });
       await argo.do("add", { name: "hidden", application: { spec: { destination } } });
       await argosy.connect(argo, { token: "admin-token" });
@@ -118,6 +118,8 @@ test("someone with no grant is told so, and an admin lets them in", async ({ pag
   await dialog.getByLabel("Name", { exact: true }).fill("teams");
   await dialog.getByLabel("Groups").fill("team-{team}");
   await dialog.getByLabel("Role").selectOption("operator");
+  await page.setViewportSize({ width: 1200, height: 640 });
+  await expect(dialog.getByRole("button", { name: "Add", exact: true })).toBeInViewport();
   await dialog.getByRole("button", { name: "Add", exact: true }).click();
   await expect(dialog.getByRole("alert")).toContainText("every team would get everything");
   await expectAccessible(page);

@@ -63,8 +63,8 @@ func everyRead(argosy *Argosy, instance, service, place string, ids ...string) (
 	return slices.Compact(paths)
 }
 
-// passing is what changes by itself: times, lengths of time, and commits' details, which are fetched late.
-var passing = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"(unknownShare|\w*[sS]econds\w*)":(\{[^}]*\}|[\d.e+-]+)|,"commit":\{[^}]*\}`)
+// passing is what changes by itself: times, and lengths of time.
+var passing = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|"(unknownShare|\w*[sS]econds\w*)":(\{[^}]*\}|[\d.e+-]+)`)
 
 func TestAStagingUserFindsNoTraceOfProduction(t *testing.T) {
 	issuer := StartIssuer(t)
@@ -82,6 +82,7 @@ func TestAStagingUserFindsNoTraceOfProduction(t *testing.T) {
 		}
 		return replies
 	}
+	Eventually(t, "the commits' details, which are fetched late", func() (any, bool) { return nil, strings.Count(fetch(t, dev, "/runs"), `"commit":`) == 2 })
 	before := snapshot()
 
 	// Production comes to the instance that staging is on, and to one of its own.

@@ -53,3 +53,17 @@ func TestASlipNeverWidensAGrant(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileMayHoldOnlyGrantsButNotMisspellThem(t *testing.T) {
+	const grant = "\ngroup = 'dev'\nrole = 'viewer'"
+	path := filepath.Join(t.TempDir(), "argosy.toml")
+	if err := os.WriteFile(path, []byte("[[grants]]"+grant), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if file, err := config.Load(path, os.LookupEnv); err != nil || len(file.Notes) > 0 {
+		t.Errorf("got %+v, %v", file, err)
+	}
+	if _, err := loadGrants(t, "[[grant]]"+grant); err == nil || !strings.Contains(err.Error(), "Write [[grants]]") {
+		t.Errorf("got %v", err)
+	}
+}

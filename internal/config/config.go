@@ -87,6 +87,7 @@ func Load(path string, getenv func(string) (string, bool)) (*File, error) {
 func refuseMisplaced(root value) {
 	for _, miss := range [][2]string{
 		{"cluster", "clusters.NAME"}, {"alert", "alerts.NAME"}, {"rules", "alerts.NAME"}, {"alert_rules", "alerts.NAME"}, {"mappings", "providers.NAME.mappings"},
+		{"grant", "[grants]"},
 	} {
 		if v := root.get(miss[0]); v.raw != nil {
 			v.fault("is not a table that Argosy reads. Write [%s].", miss[1])
@@ -147,7 +148,8 @@ func (l *loader) instances(root value) (instances []Instance) {
 			provider.note("is skipped: its type is %s, and Argosy reads only argocd.", text.Shorten(fmt.Sprint(kind.raw), 24))
 		}
 	}
-	if len(instances) == 0 {
+	onlyAccess := root.get("providers").raw == nil && (root.get("oidc").raw != nil || root.get("grants").raw != nil)
+	if len(instances) == 0 && !onlyAccess {
 		l.notes = append(l.notes, remark{1, `no provider has type = "argocd", so the file declares no instance.`})
 	}
 	return instances

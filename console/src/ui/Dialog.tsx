@@ -44,8 +44,18 @@ export function Dialog({
           if (!disabled && !request.isPending) onSubmit();
         }}
       >
-        <Stack gap="md">
-          {children}
+        <Stack gap="md">{children}</Stack>
+        {/* A long form scrolls under its refusal and its buttons. */}
+        <Stack
+          gap="md"
+          pos="sticky"
+          bottom={0}
+          pt="md"
+          pb="lg"
+          mb="calc(-1 * var(--mantine-spacing-lg))"
+          bg="var(--mantine-color-body)"
+          style={{ zIndex: 2 }}
+        >
           <Refusal error={request.error} />
           <Group justify="flex-end" gap="xs">
             <Button onClick={onClose}>Not now</Button>

@@ -40,7 +40,9 @@ export function UserAccess() {
             value={draft.group}
             onChange={(event) => setDraft({ ...draft, group: event.currentTarget.value })}
           />
-          <Button type="submit">Check</Button>
+          <Button type="submit" size="sm">
+            Check
+          </Button>
         </Group>
       </form>
       {user || groups.length > 0 ? (
