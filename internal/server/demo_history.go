@@ -74,7 +74,7 @@ func demoSamples(id int64, since, now time.Time) (samples []store.Sample) {
 		at := now.Add(-ago)
 		load := 1 + 0.35*math.Sin(float64(at.Hour()+int(id%3))/24*2*math.Pi)
 		samples = append(samples, store.Sample{ServiceID: id, At: at, Measured: 1, Millicores: int64(load * float64(40+id%9*25)), Bytes: int64((3 + load) * float64(30+id%5*12) * (1 << 20))})
-		if ago += max(store.FineSpan, periods[0]/64); ago > periods[0] {
+		if ago += max(store.FineSpan, periods[0]/96); ago > periods[0] {
 			periods = periods[1:]
 		}
 	}

@@ -12,13 +12,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
 )
 
 var (
 	clusterName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	labelKey     = regexp.MustCompile(`^([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$`)
-	labelValue   = regexp.MustCompile(`^([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?$`)
 
 	// guardKeys stand between a cluster and its loss.
 	guardKeys = []string{"protect", "pause", "workflows", "argocd"}
@@ -152,7 +152,7 @@ func isServerURL(address string) bool {
 
 func (d *document) checkLabels(path string, labels map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		if !labelKey.MatchString(key) || !labelValue.MatchString(labels[key]) {
+		if len(content.IsLabelKey(key))+len(content.IsLabelValue(labels[key])) > 0 {
 			d.errorf(path+"."+key, "use at most 63 letters, digits, \".\", \"-\" and \"_\" on each side", "%q is not a Kubernetes label", key+"="+labels[key])
 		}
 	}
