@@ -16,6 +16,11 @@ spec:
         server:
           existingSecret: argosy
           ingress: {enabled: true, host: argosy.example.com, tlsSecret: argosy-tls}
+          trustedProxies: [10.0.0.0/8]
+          oidc: {issuer: "https://login.example.com", clientID: argosy, existingSecret: argosy}
+          grants:
+            - {name: platform, groups: [platform], role: admin}
+            - {name: developers, groups: [developers], role: operator, environment_types: [staging]}
           config: |
             [providers.hub]
             type = "argocd"

@@ -177,6 +177,8 @@ func TestValuesThatCannotWorkAreRefused(t *testing.T) {
 		"server: {sqlite: {emptyDir: true, existingClaim: c}}":                "not both",
 		"server: {ingress: {enabled: true}}":                                  "server.ingress.host",
 		"server: {replica: 1}":                                                "replica",
+		"server: {oidc: {issuer: 'https://id.example', clientID: a}}":         "server.publicURL",
+		"server: {grants: [{role: viewer, clusters: null}]}":                  "clusters",
 		"agent: {enabled: true}":                                              "agent.existingSecret",
 		"reconciler: {enabled: true}":                                         "reconciler.repository",
 		"server: {enabled: false}\nagent: {enabled: true, existingSecret: s}": "agent.serverURL",
@@ -247,9 +249,13 @@ func lendCertificate(t *testing.T, dir string) *http.Client {
 }
 
 func TestTheServerStartsAsRendered(t *testing.T) {
+	issuer := servertest.StartIssuer(t)
 	all, root := render(t, `
 server:
   tlsSecret: tls
+  trustedProxies: [10.0.0.0/8, 192.168.0.0/16]
+  oidc: {issuer: "`+issuer.Web.URL+`", clientID: argosy, existingSecret: sso, key: secret, scopes: [email, teams], title: "Our: #1"}
+  grants: [{name: pay, groups: [dev], role: operator, shell: true, labels: {example.com/team: pay}}]
   ingress: {enabled: true, host: ops.example, path: /argosy}
   config: |
     [clusters.edge]
@@ -260,6 +266,8 @@ server:
 		write(t, root+at(pod, "spec containers 0 volumeMounts config mountPath").(string), name, content.(string))
 	}
 	client := lendCertificate(t, root+at(pod, "spec containers 0 volumeMounts tls mountPath").(string))
+	expect(t, pod, map[string]string{"spec containers 0 env ARGOSY_OIDC_CLIENT_SECRET valueFrom secretKeyRef": "map[key:secret name:sso]"})
+	t.Setenv("ARGOSY_OIDC_CA_FILE", issuer.CAFile)
 	t.Setenv("EDGE_TOKEN", strings.Repeat("e", 32))
 	t.Setenv("ARGOSY_ADMIN_TOKEN", servertest.AdminToken)
 	t.Setenv("ARGOCD_SERVER", "")
@@ -271,22 +279,25 @@ server:
 		t.Log(log.Text())
 		_, address, found = strings.Cut(log.Text(), "serving at ")
 	}
-	paths := []any{"/argosy/api/v1/clusters/edge"}
+	replies := map[any]string{
+		"/argosy/api/v1/clusters/edge": `"edge"`, "/argosy/api/v1/grants": `"example.com/team":"pay"`, "/argosy/auth/login": "scope=openid+email+teams",
+	}
 	for _, probe := range []string{"startupProbe", "livenessProbe", "readinessProbe"} {
 		expect(t, pod, map[string]string{"spec containers 0 " + probe + " httpGet scheme": "HTTPS"})
-		paths = append(paths, at(pod, "spec containers 0 "+probe+" httpGet path"))
+		replies[at(pod, "spec containers 0 "+probe+" httpGet path")] = "ok\n"
 	}
-	for _, path := range paths {
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	for path, want := range replies {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, fmt.Sprint(address, path), nil)
 		request.Header.Set("Authorization", "Bearer "+servertest.AdminToken)
-		request.Close = true
+		request.Close, request.Host = true, "ops.example"
 		reply, err := client.Do(request)
 		if err != nil {
 			t.Fatal(err)
 		}
-		// The console's page answers any path.
-		if _ = reply.Body.Close(); reply.StatusCode != http.StatusOK || strings.Contains(reply.Header.Get("Content-Type"), "html") {
-			t.Errorf("%s: %s, %s", path, reply.Status, reply.Header.Get("Content-Type"))
+		body, _ := io.ReadAll(reply.Body)
+		if _ = reply.Body.Close(); reply.StatusCode >= http.StatusBadRequest || !strings.Contains(string(body)+reply.Header.Get("Location"), want) {
+			t.Errorf("%s: %s, %s %s", path, reply.Status, reply.Header.Get("Location"), body)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -10,14 +9,14 @@ import (
 )
 
 func TestTheAgentHasTheRightsOfClusterInstall(t *testing.T) {
-	for _, install := range []agent.Install{{}, {Shell: true}, {NoKubelet: true}} {
+	for values, install := range map[string]agent.Install{"": {}, "agent: {shell: true}": {Shell: true}, "agent: {kubelet: true}": {Kubelet: true}} {
 		install.Namespace = "ops"
 		manifest, err := install.Manifest("token")
 		if err != nil {
 			t.Fatal(err)
 		}
 		want := parse(t, manifest)
-		got := render(t, everything, fmt.Sprintf("agent: {shell: %t, kubelet: %t}", install.Shell, !install.NoKubelet))
+		got := render(t, everything, values)
 		for _, part := range [][2]string{{"ClusterRole", "rules"}, {"ClusterRoleBinding", "roleRef"}, {"ClusterRoleBinding", "subjects"}} {
 			name := part[0] + "/argosy-agent-ops"
 			if diff := cmp.Diff(at(want[name], part[1]), at(got[name], part[1])); diff != "" || at(got[name], part[1]) == nil {

@@ -25,12 +25,31 @@ securityContext:
 server:
   enabled: true
   # Each key of this Secret becomes a variable, and a file in /var/run/secrets/argosy: ARGOSY_ADMIN_TOKEN,
-  # ARGOSY_ENCRYPTION_KEY, ARGOSY_OIDC_CLIENT_SECRET, and the tokens that the config file names.
+  # ARGOSY_ENCRYPTION_KEY, and the tokens that the config file names.
   existingSecret: ""
   # The config file, as TOML text. A change restarts the server.
   config: ""
   # Where people find the console. The default comes from the ingress.
   publicURL: ""
+  # Sign-in with OpenID Connect, once there is an issuer. The redirect URL is PUBLIC-URL/auth/callback.
+  oidc:
+    issuer: ""
+    clientID: ""
+    # The Secret and key with the client's secret. A public client has none.
+    existingSecret: ""
+    key: ARGOSY_OIDC_CLIENT_SECRET
+    scopes: []
+    groupsClaim: ""
+    usernameClaim: ""
+    title: ""
+  # Each has the keys of the config file's [[grants]], as in
+  # {name: developers, groups: [dev], role: operator, environment_types: [staging]}.
+  grants: []
+  # The networks of the ingress's pods, as in [10.0.0.0/8]. Without them every caller has the ingress's
+  # address, in the audit log and in the limit on failed sign-ins.
+  trustedProxies: []
+  # text or json.
+  logFormat: text
   # sqlite or postgresql.
   database: sqlite
   # More than one needs PostgreSQL.
@@ -101,8 +120,8 @@ agent:
   allow: []
   # Grant the right to open shells.
   shell: false
-  # Grant the right to read kubelets' statistics, which a cluster with a metrics API does not need.
-  kubelet: true
+  # Grant nodes/proxy, for pod metrics on a cluster with no metrics API. It opens the whole kubelet to the agent's account.
+  kubelet: false
   resources:
     requests: {cpu: 10m, memory: 32Mi}
     limits: {memory: 128Mi}

@@ -59,7 +59,7 @@ rules:
   - {apiGroups: [""], resources: [events, nodes], verbs: [list]}
   - {apiGroups: [metrics.k8s.io], resources: [pods], verbs: [list]}
   {{- if $agent.kubelet }}
-  - {apiGroups: [""], resources: [nodes/stats], verbs: [get]}
+  - {apiGroups: [""], resources: [nodes/proxy], verbs: [get]}
   {{- end }}
   {{- if $agent.shell }}
   - {apiGroups: [""], resources: [pods/exec], verbs: [get, create]}

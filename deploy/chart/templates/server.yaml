@@ -13,6 +13,14 @@
 {{- if and $server.sqlite.emptyDir $server.sqlite.existingClaim }}
 {{- fail "Set server.sqlite.emptyDir or server.sqlite.existingClaim, not both." }}
 {{- end }}
+{{- $oidc := $server.oidc }}
+{{- if and (or $oidc.issuer $oidc.clientID $oidc.existingSecret) (not (and $oidc.issuer $oidc.clientID (include "argosy.publicURL" .))) }}
+{{- fail "Sign-in needs server.oidc.issuer, server.oidc.clientID, and server.publicURL or an ingress for the way back." }}
+{{- end }}
+{{- $config := $server.config }}
+{{- with $server.grants }}
+{{- $config = print $config "\n" (toToml (dict "grants" .)) }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "argosy.metadata" $this | nindent 2 }}
@@ -25,7 +33,7 @@ spec:
   template:
     metadata:
       labels: {{- include "argosy.podLabels" $this | nindent 8 }}
-      annotations: {{- merge (dict "checksum/config" (sha256sum $server.config)) $server.podAnnotations | toYaml | nindent 8 }}
+      annotations: {{- merge (dict "checksum/config" (sha256sum $config)) $server.podAnnotations | toYaml | nindent 8 }}
     spec:
       {{- include "argosy.pod" $this | nindent 6 }}
       containers:
@@ -38,6 +46,19 @@ spec:
             {{- with include "argosy.publicURL" . }}
             - {{ print "--public-url=" . | quote }}
             {{- end }}
+            - --log-format={{ $server.logFormat }}
+            {{- if $postgresql }}
+            {{- /* Until the Service has stopped sending it requests. */}}
+            - --shutdown-delay=5s
+            {{- end }}
+            {{- with $server.trustedProxies }}
+            - {{ print "--trusted-proxies=" (join "," .) | quote }}
+            {{- end }}
+            {{- range $flag, $value := dict "issuer" $oidc.issuer "client-id" $oidc.clientID "scopes" (join " " $oidc.scopes) "groups-claim" $oidc.groupsClaim "username-claim" $oidc.usernameClaim "title" $oidc.title }}
+            {{- if $value }}
+            - {{ print "--oidc-" $flag "=" $value | quote }}
+            {{- end }}
+            {{- end }}
             {{- if $server.tlsSecret }}
             - --tls-cert-file=/var/run/secrets/tls/tls.crt
             - --tls-key-file=/var/run/secrets/tls/tls.key
@@ -49,8 +70,13 @@ spec:
           envFrom:
             - secretRef: {name: {{ quote . }}}
           {{- end }}
-          {{- if or $postgresql $server.extraEnv }}
+          {{- if or $postgresql $oidc.existingSecret $server.extraEnv }}
           env:
+            {{- with $oidc.existingSecret }}
+            - name: ARGOSY_OIDC_CLIENT_SECRET
+              valueFrom:
+                secretKeyRef: {name: {{ quote . }}, key: {{ quote $oidc.key }}}
+            {{- end }}
             {{- if $postgresql }}
             - name: ARGOSY_DATABASE
               valueFrom:
@@ -122,7 +148,7 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "argosy.metadata" $this | nindent 2 }}
-data: {{- dict "argosy.toml" $server.config | toYaml | nindent 2 }}
+data: {{- dict "argosy.toml" $config | toYaml | nindent 2 }}
 {{- if not (or $postgresql $server.sqlite.emptyDir $server.sqlite.existingClaim) }}
 ---
 apiVersion: v1
