@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"io"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -17,6 +18,26 @@ func (s *Server) upkeepRoutes() {
 		func(ctx context.Context, _ *call, _ *none) (List[doctor.Check], error) {
 			return listOf(doctor.Doctor{Store: s.Store, Index: s.Index, Connect: s.Connect, Reach: s.Reach}.Run(ctx)), nil
 		})
+	handleStream(s, route{ID: "export-backup", Pattern: "GET /backup", Right: fleet.RightAdmin, Audited: true, Summary: "Download a backup of all data, with its secrets encrypted"}, "application/octet-stream",
+		func(ctx context.Context, c *call, _ *none) (func(), error) {
+			return func() {
+				c.Writer.Header().Set("Content-Disposition", `attachment; filename="argosy.backup"`)
+				if _, err := s.Store.Backup(ctx, impatientWriter{c.Writer}); err != nil {
+					slog.Warn("A backup was cut off", "error", err)
+					panic(http.ErrAbortHandler) // a file that is cut short must not look whole
+				}
+			}, nil
+		})
+}
+
+// impatientWriter keeps a reader that has stalled from holding the database's snapshot.
+type impatientWriter struct{ http.ResponseWriter }
+
+func (w impatientWriter) Write(data []byte) (int, error) {
+	controller := http.NewResponseController(w.ResponseWriter)
+	_ = controller.SetWriteDeadline(time.Now().Add(time.Minute))
+	defer controller.SetWriteDeadline(time.Time{}) //nolint:errcheck // not every writer has deadlines
+	return w.ResponseWriter.Write(data)
 }
 
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {

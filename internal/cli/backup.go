@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 
@@ -23,9 +24,10 @@ func (a *App) backupCommand() *cobra.Command {
 		Use: "backup FILE", Short: "Write all of the server's data to a file, while it runs",
 		Long: `Write all of the server's data, as of one moment, to FILE or with - to standard output.
 
-It reads the database itself, so give it the server's --data-dir or --database. Secrets stay
-encrypted, and the key is not in the file: keep that too, somewhere else.`,
-		Example: "  argosy backup argosy.backup\n  kubectl exec deploy/argosy -- argosy backup - > argosy.backup",
+With --data-dir or --database, or their variables, it reads the database itself. Otherwise it asks the
+server of ARGOSY_URL or 'argosy login', as an admin, and with neither it reads the default data directory.
+Secrets stay encrypted, and the key is not in the file: keep that too, somewhere else.`,
+		Example: "  argosy backup argosy.backup\n  argosy backup - --data-dir /var/lib/argosy > argosy.backup",
 		Args:    cobra.ExactArgs(1),
 	}
 	var options server.Options
@@ -33,16 +35,18 @@ encrypted, and the key is not in the file: keep that too, somewhere else.`,
 	acceptYes(command)
 	output := formatFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		a.locateData(&options)
+		place, read, err := a.backupSource(&options)
+		if err != nil {
+			return err
+		}
 		var summary store.BackupSummary
 		write := func(out io.Writer) (err error) {
 			buffered := bufio.NewWriter(out)
-			if summary, err = store.Backup(command.Context(), store.Options{Dir: options.DataDir, DatabaseURL: options.DatabaseURL}, buffered); err != nil {
+			if summary, err = read(command.Context(), buffered); err != nil {
 				return err
 			}
 			return buffered.Flush()
 		}
-		var err error
 		report := *a
 		if args[0] != "-" {
 			err = writeBackupFile(args[0], write)
@@ -54,13 +58,43 @@ encrypted, and the key is not in the file: keep that too, somewhere else.`,
 		if err != nil {
 			return err
 		}
-		if err := report.printResult(output, summary, "Backed up %d rows of %s.", summary.Rows, dataPlace(&options)); err != nil || output.isJSON() {
+		if err := report.printResult(output, summary, "Backed up %d rows of %s.", summary.Rows, place); err != nil || output.isJSON() {
 			return err
 		}
 		a.noteKeyNeeded(summary)
 		return nil
 	}
 	return command
+}
+
+// backupSource prefers a server that the user works with to data that merely lies on this machine.
+func (a *App) backupSource(options *server.Options) (place string, read func(context.Context, io.Writer) (store.BackupSummary, error), err error) {
+	var saved savedLogin
+	named := cmp.Or(options.DataDir, options.DatabaseURL, a.Getenv("ARGOSY_DATA_DIR"), a.Getenv("ARGOSY_DATABASE")) != ""
+	if !named {
+		if saved, err = a.readLogin(); err != nil {
+			return "", nil, err
+		}
+	}
+	if named || cmp.Or(a.Getenv("ARGOSY_URL"), saved.URL) == "" {
+		a.locateData(options)
+		return dataPlace(options), func(ctx context.Context, out io.Writer) (store.BackupSummary, error) {
+			return store.Backup(ctx, store.Options{Dir: options.DataDir, DatabaseURL: options.DatabaseURL}, out)
+		}, nil
+	}
+	c, err := a.client()
+	if err != nil {
+		return "", nil, err
+	}
+	return c.URL, func(ctx context.Context, out io.Writer) (none store.BackupSummary, err error) {
+		defer c.HTTP.CloseIdleConnections()
+		body, err := c.Open(ctx, http.MethodGet, "/backup", nil, nil)
+		if err != nil {
+			return none, fmt.Errorf("%w\nWith --data-dir or --database, this command needs no server", err)
+		}
+		defer body.Close()
+		return store.CopyBackup(out, body)
+	}, nil
 }
 
 func (a *App) noteKeyNeeded(summary store.BackupSummary) {
@@ -99,7 +133,7 @@ func (a *App) restoreCommand() *cobra.Command {
 
 Stop the server first. All of the backup is restored, or nothing is changed. A server then needs
 the encryption key that the backup was made under.`,
-		Example: "  argosy restore argosy.backup --data-dir /var/lib/argosy\n  argosy backup - | argosy restore - --database postgres://argosy@db/argosy",
+		Example: "  argosy restore argosy.backup --data-dir /var/lib/argosy\n  argosy backup - --data-dir /var/lib/argosy | argosy restore - --database postgres://argosy@db/argosy",
 		Args:    cobra.ExactArgs(1),
 	}
 	var options server.Options
@@ -108,6 +142,9 @@ the encryption key that the backup was made under.`,
 	force := command.Flags().Bool("force", false, "replace the data that is there")
 	output := formatFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
+		if *force && options.DataDir != "" && options.DatabaseURL == "" && a.Getenv("ARGOSY_DATABASE") != "" {
+			return usagef("ARGOSY_DATABASE is set, so this would replace that database, and not the data in %s. Unset it, or name the database with --database.", options.DataDir)
+		}
 		a.locateData(&options)
 		where, err := options.Store()
 		if err != nil {
@@ -119,6 +156,8 @@ the encryption key that the backup was made under.`,
 		}
 		if where.Key == nil {
 			defer a.noteKeyNeeded(summary)
+		} else if summary.KeyID != store.KeyID(where.Key) {
+			defer a.notef("The secrets are under a previous key (id %s). Keep it at hand until 'argosy doctor' says that the key opens every secret.", cmp.Or(summary.KeyID, "unknown"))
 		}
 		return a.printResult(output, summary, "Restored %d rows, as of %s, into %s.", summary.Rows, clock(summary.CreatedAt), dataPlace(&options))
 	}

@@ -35,6 +35,11 @@ func Backup(ctx context.Context, options Options, out io.Writer) (none BackupSum
 		return none, err
 	}
 	defer s.Close()
+	return s.Backup(ctx, out)
+}
+
+// Backup writes every table of an open store as of one moment.
+func (s *Store) Backup(ctx context.Context, out io.Writer) (none BackupSummary, err error) {
 	// The logs' moment comes first, so that each line's service is in the backup.
 	logs, logTables, closeLogs, err := s.snapshotLogs(ctx)
 	if err != nil {
@@ -46,6 +51,11 @@ func Backup(ctx context.Context, options Options, out io.Writer) (none BackupSum
 		return none, err
 	}
 	defer tx.Rollback() //nolint:errcheck // it only reads
+	if s.postgres {     // it waits on out inside the transaction, and holds no writer up
+		if err := execIn(ctx, tx, `SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
+			return none, err
+		}
+	}
 	found, err := s.examineIn(ctx, tx)
 	if err != nil {
 		return none, err
@@ -70,6 +80,17 @@ func Backup(ctx context.Context, options Options, out io.Writer) (none BackupSum
 	}
 	rows, err := w.Finish()
 	return summaryOf(header, rows), err
+}
+
+// CopyBackup passes a backup on, and fails unless it was whole.
+func CopyBackup(out io.Writer, in io.Reader) (none BackupSummary, err error) {
+	r, err := backup.NewReader(io.TeeReader(in, out))
+	if err != nil {
+		return none, err
+	}
+	defer r.Close()
+	rows, err := r.Read(func(backup.Table) error { return nil }, func([]any, int) error { return nil })
+	return summaryOf(r.Header, rows), err
 }
 
 // snapshotLogs gives no tables where there is no second file.

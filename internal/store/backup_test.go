@@ -214,14 +214,26 @@ func TestARefusedRestoreChangesNothing(t *testing.T) {
 	})
 }
 
+func TestRetainedLogsAloneAreNotReplacedUnasked(t *testing.T) {
+	options := store.Options{Dir: t.TempDir(), Key: storetest.Key}
+	s := storetest.Open(t, options)
+	fill(t, s)
+	check(t, s.Close())
+	file := backUp(t, options)
+	check(t, os.Remove(filepath.Join(options.Dir, "argosy.db")))
+	refused(t, restore(t, options, file, false), "--force")
+	check(t, restore(t, options, file, true))
+	checkFilled(t, options)
+}
+
 func TestEveryCutAndEveryChangedByteOfABackupIsNoticed(t *testing.T) {
 	file, err := os.ReadFile("testdata/format-1.backup")
 	check(t, err)
 	isWhole := func(file []byte) bool {
-		r, err := backup.NewReader(bytes.NewReader(file))
-		if err == nil {
-			defer r.Close()
-			_, err = r.Read(func(backup.Table) error { return nil }, func([]any, int) error { return nil })
+		var passed bytes.Buffer
+		_, err := store.CopyBackup(&passed, bytes.NewReader(file))
+		if err == nil && !bytes.Equal(passed.Bytes(), file) {
+			t.Error("the copy differs")
 		}
 		return err == nil
 	}

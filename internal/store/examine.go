@@ -36,7 +36,7 @@ func (s *Store) examine(ctx context.Context) (found contents, err error) {
 		found, err = s.examineIn(ctx, tx)
 	}
 	if fleet.CodeOf(err) == fleet.Internal && !s.postgres {
-		err = fmt.Errorf("%s cannot be read: %w; if it is damaged, move it away and restore a backup", s.sqlitePath(), err)
+		err = fmt.Errorf("%s cannot be read: %w; if it is damaged, move the argosy.db* and logs.db* files away, and restore a backup", s.sqlitePath(), err)
 	}
 	return found, err
 }

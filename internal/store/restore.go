@@ -35,8 +35,7 @@ func Restore(ctx context.Context, options Options, in io.Reader, replace bool) (
 	if version, unknown := unknownVersion(r.Header.Migrations); unknown {
 		return none, r.Blame(fleet.Errorf(fleet.Conflict, "The backup is from a newer Argosy (%s, with format %d). Nothing was changed. Restore it with that version.", r.Header.Version, version))
 	}
-	admit := func(found contents) error {
-		hasData := len(found.versions) > 0
+	admit := func(hasData bool) error {
 		if hasData && !replace {
 			return fleet.Errorf(fleet.Conflict, "There is Argosy data there already. Nothing was changed. Restore into an empty place, or pass --force to replace it.")
 		}
@@ -58,7 +57,7 @@ func Restore(ctx context.Context, options Options, in io.Reader, replace bool) (
 }
 
 // restorePostgres is one transaction, which commits only after the file has proved whole.
-func (s *Store) restorePostgres(ctx context.Context, url string, r *backup.Reader, admit func(contents) error) (rows int64, err error) {
+func (s *Store) restorePostgres(ctx context.Context, url string, r *backup.Reader, admit func(hasData bool) error) (rows int64, err error) {
 	if err := s.openPostgres(ctx, url, false); err != nil {
 		return 0, err
 	}
@@ -72,7 +71,7 @@ func (s *Store) restorePostgres(ctx context.Context, url string, r *backup.Reade
 			err = s.checkUnused(ctx)
 		}
 		if err == nil {
-			err = admit(found)
+			err = admit(len(found.versions) > 0)
 		}
 		if err == nil {
 			err = dropTables(ctx, tx, found.versions)
@@ -100,7 +99,7 @@ func (s *Store) checkUnused(ctx context.Context) error {
 	return fleet.Errorf(fleet.Conflict, "A server is using this database. Nothing was changed. Stop every replica first.")
 }
 
-func (s *Store) restoreSQLite(ctx context.Context, r *backup.Reader, admit func(contents) error) (int64, error) {
+func (s *Store) restoreSQLite(ctx context.Context, r *backup.Reader, admit func(hasData bool) error) (int64, error) {
 	if err := s.lockDir(); fleet.CodeOf(err) == fleet.Conflict {
 		return 0, fleet.Errorf(fleet.Conflict, "A server is using %s. Nothing was changed. Stop it first.", s.dir)
 	} else if err != nil {
@@ -111,7 +110,9 @@ func (s *Store) restoreSQLite(ctx context.Context, r *backup.Reader, admit func(
 		err = target.Close()
 	}
 	if err == nil || errors.Is(err, ErrNoData) {
-		err = admit(found)
+		// Retained logs are data too, where the main file has been moved away.
+		_, noLogs := os.Stat(filepath.Join(s.dir, logsFile))
+		err = admit(len(found.versions) > 0 || noLogs == nil)
 	}
 	if err != nil {
 		return 0, err
