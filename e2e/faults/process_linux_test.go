@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/cli"
 	"argosy.example/argosy/internal/client"
@@ -104,6 +106,12 @@ func (p *process) start() *process {
 	p.t.Helper()
 	before := len(p.logged())
 	p.launch()
+	return p.awaitServing(before)
+}
+
+// awaitServing passes over the lines that earlier starts have logged.
+func (p *process) awaitServing(before int) *process {
+	p.t.Helper()
 	url := Eventually(p.t, "the server to start", func() (any, bool) {
 		for _, entry := range p.logged()[before:] {
 			if entry["msg"] == "Argosy is serving" {
@@ -202,13 +210,19 @@ func newSyncs(argo *Argo) *syncs { return &syncs{argo, map[string][]string{}} }
 
 // begin releases every app and starts its sync: through a server, or with nil in Argo CD itself.
 func (s *syncs) begin(through *process) {
+	var sending errgroup.Group // at once, since each reply waits a while for its run
 	for _, name := range apps {
-		s.revisions[name] = append(s.revisions[name], s.argo.Release(name, fmt.Sprint("9.", len(s.revisions[name]))))
-		if through == nil {
+		revision := s.argo.Release(name, fmt.Sprint("9.", len(s.revisions[name])))
+		if s.revisions[name] = append(s.revisions[name], revision); through == nil {
 			s.argo.Sync(name, "ci")
-		} else {
-			check(through.t, through.post("/services/eu/argocd/"+name+"/sync", map[string]bool{"confirm": true}))
+			continue
 		}
+		sending.Go(func() error {
+			return through.post("/services/eu/argocd/"+name+"/sync", map[string]any{"confirm": true, "revision": revision})
+		})
+	}
+	if through != nil {
+		check(through.t, sending.Wait())
 	}
 }
 

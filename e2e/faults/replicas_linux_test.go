@@ -61,7 +61,7 @@ func TestReplicasAreKilledInTurnDuringSyncs(t *testing.T) {
 			owner, peer = peer, owner.start()
 		}
 	}
-	if sent := argo.Requests("POST /api/v1/applications/{name}/sync"); sent != 4*len(apps) {
+	if sent := argo.Requests("*/sync"); sent != 4*len(apps) {
 		t.Errorf("Argo CD got %d syncs", sent)
 	}
 }

@@ -69,6 +69,7 @@ func TestFaultsInClustersMappingsAndRules(t *testing.T) {
 		{"[clusters.'a/b']", "cannot be the name of a cluster"},
 		{"[[clusters]]\nname = 'c'", "such as [clusters.NAME]"},
 		{"[cluster.c]", "Write [clusters.NAME]"},
+		{"[[grant]]\nrole = 'viewer'", "Write [[grants]]"},
 		{head + "mappings.x = 'c'", ":4: providers.a.mappings.x names a cluster that the file does not declare"},
 		{head + "mappings.in-cluster = 'c'\n" + cluster, "is the instance's host cluster"},
 		{head + "mappings.eu.example = 'c'\n" + cluster, "has dots in quotes"},
