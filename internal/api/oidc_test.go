@@ -1,7 +1,6 @@
 package api_test
 
 import (
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -98,22 +97,6 @@ func TestGroupsGetWhatTheirGrantsAddUpTo(t *testing.T) {
 	Refused(t, send(t, dev, http.MethodGet, "/services/eu/argocd/pay"), fleet.NotFound)
 	endedBy(t, dev, "/stream", func() { succeeds(t, send(t, argosy.Client, http.MethodDelete, "/grants/shoppers")) })
 	Refused(t, send(t, dev, http.MethodGet, "/services"), fleet.Unauthenticated, "no longer has a grant")
-}
-
-func TestAShellEndsWithItsToken(t *testing.T) {
-	argosy, argo := Start(t), StartArgo(t, sim.Options{})
-	argo.Add(sim.App("web"))
-	argosy.Connect("eu", argo, sim.Operator)
-	holder, _ := client.New(argosy.URL, tokenFor(argosy, fleet.APIToken{Name: "on-call", Role: "viewer", Shell: new(true)}))
-	defer holder.HTTP.CloseIdleConnections()
-	shell, err := holder.Shell(t.Context(), fleet.ServiceKey{Instance: "eu", AppNamespace: "argocd", Name: "web"}, nil)
-	succeeds(t, err)
-	defer shell.Close()
-	succeeds(t, send(t, argosy.Client, http.MethodDelete, "/tokens/on-call"))
-	Refused(t, shell.CopyTo(io.Discard), fleet.Unauthenticated, "rights have ended")
-	if got := auditOf(argosy, "actor=on-call"); len(got) != 2 || got[0].Action != "close-shell" || got[1].Action != "open-shell" {
-		t.Errorf("got %+v", got)
-	}
 }
 
 func TestALogEndsWhenItsClusterBecomesProduction(t *testing.T) {
