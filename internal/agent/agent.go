@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -116,7 +115,7 @@ func (a *Agent) carry(ctx context.Context, stream net.Conn) {
 		refuse("the agent does not know this kind of request. Upgrade it.")
 	case !slices.Contains(a.Allow, address):
 		a.Log.Warn("Refused an address that is not allowed", "address", address)
-		refuse("the agent refused %s, which is not allowed. It carries %s; add the URL to its --allow.", address, cmp.Or(strings.Join(a.Allow, ", "), "no address"))
+		refuse("the agent refused %s, which is not allowed. Add the URL to its --allow.", address)
 	default:
 		upstream, err := (&net.Dialer{Timeout: dialTimeout, KeepAlive: 15 * time.Second}).DialContext(ctx, "tcp", address)
 		if err != nil {

@@ -58,7 +58,7 @@ func (c *Clusters) forward(ctx context.Context, replica, cluster string, target 
 	defer cancel()
 	replicas, err := c.store.Replicas(ctx)
 	if err != nil || replicas[replica].URL == "" {
-		return nil, notConnected(cluster)
+		return nil, errNotConnected
 	}
 	sealed := c.store.SealTicket(ticket{replica, cluster, target, time.Now().Add(ticketLife)})
 	socket, reply, err := websocket.Dial(ctx, replicas[replica].URL+forwardPath, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it
@@ -71,7 +71,7 @@ func (c *Clusters) forward(ctx context.Context, replica, cluster string, target 
 	if reply != nil && reply.StatusCode == http.StatusBadGateway && json.NewDecoder(reply.Body).Decode(&problem) == nil {
 		return nil, fleet.Errorf(fleet.Unavailable, "%s", problem.Detail)
 	}
-	return nil, fleet.Errorf(fleet.Unavailable, "the replica that holds the agent of %s does not answer at %s. If it runs, set ARGOSY_REPLICA_URL on each replica to where the others reach it.", cluster, replicas[replica].URL)
+	return nil, fleet.Errorf(fleet.Unavailable, "the replica that holds its agent does not answer at %s. If it runs, set ARGOSY_REPLICA_URL on each replica to where the others reach it.", replicas[replica].URL)
 }
 
 // AdmitForward checks another replica's request, and gives the function that carries its connection.
@@ -83,7 +83,7 @@ func (c *Clusters) AdmitForward(ctx context.Context, w http.ResponseWriter, r *h
 	}
 	local := c.newest(t.Cluster)
 	if local == nil {
-		return nil, notConnected(t.Cluster)
+		return nil, errNotConnected
 	}
 	conn, err := local.Open(ctx, t.Target)
 	return func() {

@@ -74,7 +74,8 @@ func (c *Clusters) SetKubeconfig(ctx context.Context, cluster string, kubeconfig
 	return c.store.SetKubeconfig(ctx, cluster, kubeconfig.Text, kubeconfig.Address.String())
 }
 
-// Dialer opens connections through a cluster's agent.
+// Dialer opens connections through a cluster's agent. Its errors name no cluster: they reach everyone
+// with a service on the instance, whose host cluster may be beyond their grants.
 func (c *Clusters) Dialer(cluster string) argocd.Dialer {
 	return func(ctx context.Context, _, address string) (net.Conn, error) {
 		return c.open(ctx, cluster, agent.Target{Address: address})
@@ -97,18 +98,16 @@ func (c *Clusters) open(ctx context.Context, cluster string, target agent.Target
 	case c.isElsewhere(link):
 		return c.forward(ctx, link.Replica, cluster, target)
 	case link.TokenHash == "":
-		return nil, fleet.Errorf(fleet.Unavailable, "the cluster %s has no agent. Name the agent's cluster with --cluster, or install one: argosy cluster install %[1]s", cluster)
+		return nil, fleet.Errorf(fleet.Unavailable, "its cluster has no agent. Name the agent's cluster with --cluster, or install one with 'argosy cluster install'.")
 	}
-	return nil, notConnected(cluster)
+	return nil, errNotConnected
 }
 
 func (c *Clusters) isElsewhere(link store.ClusterLink) bool {
 	return c.store.Shared() && link.Replica != "" && link.Replica != c.id
 }
 
-func notConnected(cluster string) error {
-	return fleet.Errorf(fleet.Unavailable, "the agent of the cluster %s is not connected. Check that it runs, and look at its log.", cluster)
-}
+var errNotConnected = fleet.Errorf(fleet.Unavailable, "its agent is not connected. Check that it runs, and look at its log.")
 
 // Client gives the client of a cluster's API, or says why there is none.
 func (c *Clusters) Client(cluster string) (*kubeapi.Client, error) {
@@ -118,7 +117,7 @@ func (c *Clusters) Client(cluster string) (*kubeapi.Client, error) {
 		return nil, fleet.Errorf(fleet.Conflict, "Argosy has no access to the cluster %s. Install its agent ('argosy cluster install %[1]s'), or give it a kubeconfig.", cluster)
 	case reach == fleet.ReachKubeconfig:
 	case link.Agent.State != fleet.AgentConnected:
-		return nil, fleet.Errorf(fleet.Unavailable, "Argosy has no access to the cluster: %s", notConnected(cluster))
+		return nil, fleet.Errorf(fleet.Unavailable, "Argosy has no access to the cluster %s: %s", cluster, errNotConnected)
 	case !link.Agent.Kubernetes:
 		return nil, fleet.Errorf(fleet.Conflict, "The agent of the cluster %s has no access to Kubernetes. Run it as a pod with a service account, or give the cluster a kubeconfig.", cluster)
 	default:

@@ -2,6 +2,7 @@ package reach_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -41,7 +42,7 @@ func TestAnInstanceBehindAnAgentOutlivesBothEnds(t *testing.T) {
 	stop()
 	agenttest.Await(t, argosy, "edge", fleet.AgentLost)
 	argosy.AwaitInstance("eu", fleet.Unreachable)
-	if got := argosy.Refresh("eu").Error; !strings.Contains(got, "agent of the cluster edge is not connected") || argosy.Names("") != "web" {
+	if got := argosy.Refresh("eu").Error; !strings.Contains(got, "its agent is not connected") || argosy.Names("") != "web" {
 		t.Errorf("got %q, and the services %q", got, argosy.Names(""))
 	}
 	argo.Add(sim.App("api"))
@@ -53,6 +54,35 @@ func TestAnInstanceBehindAnAgentOutlivesBothEnds(t *testing.T) {
 	argo.Add(sim.App("db"))
 	argosy.Restart()
 	argosy.AwaitNames("", "api db web")
+}
+
+func TestALostAgentDoesNotNameItsClusterToAStagingUser(t *testing.T) {
+	argosy, argo := Start(t), StartArgo(t, sim.Options{})
+	web := sim.App("web")
+	web.Spec.Destination = sim.Destination{Name: "stage", Namespace: "shop"}
+	argo.Add(web)
+	running := agenttest.New(t, argosy.URL, agenttest.AddCluster(argosy, "edge"), argo.URL)
+	stop := agenttest.Run(t, running)
+	agenttest.Await(t, argosy, "edge", fleet.AgentConnected)
+	argosy.Connect("eu", argo, sim.Operator, viaAgent)
+	token := Must[api.CreatedToken](argosy, http.MethodPost, "/tokens", fleet.APIToken{Name: "dev", Role: "viewer", Limit: fleet.Limit{Clusters: []string{"stage"}}})
+	limited, _ := client.New(argosy.URL, token.Token)
+	defer limited.HTTP.CloseIdleConnections()
+	tells := func(path string) (string, bool) {
+		reply, err := client.Get[any](t.Context(), limited, path, nil)
+		said := fmt.Sprint(reply, err)
+		if strings.Contains(said, "edge ") {
+			t.Fatalf("%s gives %s", path, said)
+		}
+		return said, strings.Contains(said, "is not connected")
+	}
+
+	stop()
+	for _, path := range []string{"/instances/eu", "/services/eu/argocd/web/manifests"} {
+		Eventually(t, path+" to give the cause", func() (string, bool) { return tells(path) })
+	}
+	agenttest.Run(t, running)
+	Eventually(t, "the gap in the history to give the cause", func() (string, bool) { return tells("/runs") })
 }
 
 func TestARevokedAgentsInstanceReadsUnreachable(t *testing.T) {
