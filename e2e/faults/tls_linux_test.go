@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -45,6 +46,9 @@ func TestAnAgentsClusterIsReachedFromBothReplicasOverRenewedTLS(t *testing.T) {
 	transport := writeCertificate(t, certFile, keyFile)
 	flags := []string{"--tls-cert-file", certFile, "--tls-key-file", keyFile}
 	holder, other := replica(t, url, flags...), replica(t, url, flags...)
+	if err := holder.post("/clusters", nil); err == nil || !strings.Contains(err.Error(), "SSL_CERT_FILE") {
+		t.Errorf("a client that does not trust it gets %v", err)
+	}
 	holder.HTTP.Transport, other.HTTP.Transport = transport, transport
 	argo := StartArgo(t, sim.Options{LogInterval: -1})
 	argo.Add(sim.App("web"))

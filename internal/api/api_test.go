@@ -231,6 +231,7 @@ func TestTheDemoIsKeptApartFromRealData(t *testing.T) {
 	argosy, argo := Start(t, func(a *Argosy) { a.Options.Demo = true }), StartArgo(t, sim.Options{})
 	argosy.AwaitInstance("production", fleet.Connected)
 	Refused(t, argosy.Add("real", argo.URL, argo.Token(sim.Viewer)), fleet.Conflict, "demo")
+	Refused(t, argosy.Do(t.Context(), http.MethodGet, "/backup", nil, nil, nil), fleet.Conflict)
 	if !Get[api.Session](argosy, "/session").Demo || argosy.Names("") == "" || argosy.Do(t.Context(), http.MethodPost, "/demo/leave", nil, nil, nil) != nil {
 		t.Fatal("the demo must be labelled, have services, and let itself be left")
 	}

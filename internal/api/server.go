@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"path"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -123,6 +124,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Cache-Control", "no-store")
 	// A proxy may or may not take the sub-path off.
 	if s.BasePath != "" && strings.HasPrefix(r.URL.Path+"/", s.BasePath+"/") {
+		// The mux would tidy the path too, but with a redirect that leaves the sub-path.
+		escaped := r.URL.EscapedPath()
+		tidy := path.Clean(escaped)
+		if tidy != "/" && (strings.HasSuffix(escaped, "/") || r.URL.Path == s.BasePath) {
+			tidy += "/"
+		}
+		if tidy != escaped {
+			http.Redirect(w, r, strings.TrimSuffix(tidy+"?"+r.URL.RawQuery, "?"), http.StatusTemporaryRedirect)
+			return
+		}
 		http.StripPrefix(s.BasePath, s.mux).ServeHTTP(w, r)
 		return
 	}

@@ -20,6 +20,9 @@ func (s *Server) upkeepRoutes() {
 		})
 	handleStream(s, route{ID: "export-backup", Pattern: "GET /backup", Right: fleet.RightAdmin, Audited: true, Summary: "Download a backup of all data, with its secrets encrypted"}, "application/octet-stream",
 		func(ctx context.Context, c *call, _ *none) (func(), error) {
+			if s.LeaveDemo != nil {
+				return nil, fleet.Errorf(fleet.Conflict, "This is the demo, whose data is not kept. Leave it first, with 'argosy demo leave'.")
+			}
 			return func() {
 				c.Writer.Header().Set("Content-Disposition", `attachment; filename="argosy.backup"`)
 				if _, err := s.Store.Backup(ctx, impatientWriter{c.Writer}); err != nil {

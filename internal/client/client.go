@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -49,6 +50,9 @@ type UnreachableError struct {
 }
 
 func (e *UnreachableError) Error() string {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](e.Cause); untrusted {
+		return fmt.Sprintf("The certificate of %s is not trusted: %v. Use a name that it has, and add its CA to this machine's; on Linux, SSL_CERT_FILE can name it.", e.URL, e.Cause)
+	}
 	return fmt.Sprintf("Could not reach Argosy at %s: %v. Start it with 'argosy serve', or name another with ARGOSY_URL or 'argosy login'.", e.URL, e.Cause)
 }
 

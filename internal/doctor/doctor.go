@@ -110,7 +110,7 @@ func Visit(ctx context.Context, where store.Options) []Check {
 	case errors.Is(err, store.ErrOlderFormat):
 		r.add("format", Warning, err.Error(), "Run 'argosy backup', then start the server.")
 	case err != nil:
-		r.add("open", Failed, err.Error(), "Give this command the server's own --data-dir or --database, and its ARGOSY_ENCRYPTION_KEY. The server cannot start until the data opens.")
+		r.add("open", Failed, err.Error(), "Check that the database runs, and give this command the server's own --data-dir or --database, and its ARGOSY_ENCRYPTION_KEY. The server cannot start until the data opens.")
 	default:
 		manager := connect.New(s, x)
 		defer manager.Close()
