@@ -93,6 +93,7 @@ func (f *Fleet) Reconcile(ctx context.Context, report func(cluster string, repor
 	for _, tool := range []string{"ingress", "certificates", "previews"} {
 		app := sim.App(tool + "-" + name).WithAutoSync()
 		app.Spec.Project, app.Spec.Destination = "platform", sim.Destination{Name: name, Namespace: tool}
+		argo.Commit(sim.Commit{Source: *app.Spec.Source})
 		if argo.Create(app); !wait(2 * time.Second) {
 			return
 		}
