@@ -1,35 +1,47 @@
 package discovery
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"path"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/operate"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/store/storetest"
 )
 
 // world is a model of Argo CD, with a watch that drops, delays and repeats, and a ledger that follows it.
 type world struct {
-	t        *testing.T
+	*site
 	random   *rand.Rand
-	store    *store.Store
-	index    *index.Index
 	instance store.InstanceRevision
 	ledger   *ledger
 	now      time.Time
 	version  uint64
 	apps     map[string]*fleet.Application
 	inFlight []event
-	// Each operation has a revision of its own. started has them all, and seen those that were delivered in order.
-	started, seen map[string]bool
-	newest        map[string]uint64
+	// Each operation has a revision of its own. started has them all, seen those that were delivered in
+	// order to a follower that has not crashed since, and stored those that a crash cannot lose.
+	started, seen, stored map[string]bool
+	newest                map[string]uint64
+	// By action id: what its caller was told, how often Argo CD was asked, and the revision that it started.
+	answers  map[string]fleet.ActionState
+	received map[string]int
+	caused   map[string]string
 }
 
 type event struct {
@@ -60,8 +72,7 @@ func (w *world) change() {
 		w.inFlight = append(w.inFlight, event{&app, true})
 		return
 	case op == nil:
-		revision := fmt.Sprintf("%040x", w.version)
-		app.Operation, w.started[revision] = &fleet.Operation{Phase: "Running", StartedAt: second, Sources: []fleet.Source{{Revision: revision}}}, true
+		w.begin(&app, "")
 	case op.Phase != "Running":
 		app.Operation = nil
 	default:
@@ -77,6 +88,76 @@ func (w *world) change() {
 		app.Operation = &ended
 	}
 	w.apps[name], w.inFlight = &app, append(w.inFlight, event{app: &app})
+}
+
+// begin starts an operation, and gives its revision.
+func (w *world) begin(app *fleet.Application, actionID string) string {
+	revision := fmt.Sprintf("%040x", w.version)
+	app.Operation = &fleet.Operation{Phase: "Running", StartedAt: w.now.Truncate(time.Second), ActionID: actionID, Sources: []fleet.Source{{Revision: revision}}}
+	w.started[revision] = true
+	return revision
+}
+
+// ServeHTTP takes a sync. The request may be lost, or its reply, or the server that waits for it.
+func (w *world) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Infos []argocd.Info `json:"infos"`
+	}
+	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		w.t.Error(err)
+	}
+	id := request.Infos[slices.IndexFunc(request.Infos, func(i argocd.Info) bool { return i.Name == argocd.ActionInfo })].Value
+	w.received[id]++
+	old, luck := w.apps[path.Base(path.Dir(r.URL.Path))], w.random.IntN(20)
+	switch {
+	case luck < 2:
+		panic(http.ErrAbortHandler)
+	case old == nil || (old.Operation != nil && old.Operation.Phase == "Running"):
+		http.Error(reply, `{"message":"another operation is already in progress"}`, http.StatusBadRequest)
+		return
+	}
+	app := *old
+	w.version++
+	app.ResourceVersion, app.ReconciledAt = w.version, w.tick().Truncate(time.Second)
+	w.caused[id] = w.begin(&app, id)
+	w.apps[app.Key.Name], w.inFlight = &app, append(w.inFlight, event{app: &app})
+	switch {
+	case luck < 6:
+		panic(http.ErrAbortHandler)
+	case luck < 8:
+		reply.WriteHeader(http.StatusGatewayTimeout)
+		return
+	case luck < 9:
+		w.crash()
+	case luck < 14: // its run is stored before its reply comes
+		for len(w.inFlight) > 0 {
+			w.deliver()
+		}
+		w.commit()
+	}
+	_ = json.NewEncoder(reply).Encode(map[string]any{"operation": map[string]any{"info": request.Infos}})
+}
+
+const actor = "operator"
+
+func (w *world) services() []*fleet.Service {
+	return w.index.Select(fleet.Everything, &index.Filter{Instance: []string{w.instance.Name}})
+}
+
+// act syncs a service through the real operator and client.
+func (w *world) act() {
+	services := w.services()
+	if len(services) == 0 {
+		return
+	}
+	service := services[w.random.IntN(len(services))]
+	action, err := w.operator.Sync(w.t.Context(), service, operate.SyncRequest{Intent: operate.Intent{Actor: actor, Confirm: true}})
+	if action == nil || action.State == fleet.ActionIntended {
+		w.t.Fatalf("a sync was not sent: %v", err)
+	}
+	if w.answers[action.ID] = action.State; w.crashed {
+		w.restart()
+	}
 }
 
 func (w *world) note(app *fleet.Application) {
@@ -125,35 +206,69 @@ func (w *world) list(busy, whole bool) {
 	}
 }
 
+// commit stores the ledger's writes; sometimes twice, as after a commit whose answer was lost.
 func (w *world) commit() {
-	if err := w.store.SaveServices(w.t.Context(), w.instance, w.ledger.take()); err != nil {
-		w.t.Fatal(err)
+	writes := w.ledger.take()
+	for again := len(writes) > 0; again; again = w.random.IntN(10) == 0 {
+		w.must(w.store.SaveServices(w.owned, w.instance, writes))
 	}
+	w.stored = maps.Clone(w.seen)
 }
 
-// restart loses the ledger and the connection, as a crash or a failover does.
+// follow starts a follower from what is stored. Its predecessor's events and unstored writes are lost.
+func (w *world) follow() {
+	known, err := w.store.KnownServices(w.owned, w.instance.Name)
+	w.must(err)
+	w.ledger, w.inFlight, w.seen = newLedger(fleet.InstanceSettings{}, known, w.tick()), nil, maps.Clone(w.stored)
+}
+
 func (w *world) restart() {
-	known, err := w.store.KnownServices(w.t.Context(), w.instance.Name)
-	if err != nil {
-		w.t.Fatal(err)
+	w.crash()
+	w.reopen()
+	w.follow()
+}
+
+// failOver hands the instance to the other replica while its owner is paused. That one then wakes,
+// and tries to store what it holds. SQLite has no other replica.
+func (w *world) failOver() {
+	if !w.store.Shared() {
+		w.follow()
+		return
 	}
-	w.ledger, w.inFlight = newLedger(fleet.InstanceSettings{}, known, w.tick()), nil
+	former, held, late := w.store, w.owned, w.ledger.take()
+	defer w.takeOver()()
+	w.follow()
+	w.list(true, true)
+	w.commit()
+	if err := former.SaveServices(held, w.instance, late); !errors.Is(err, store.ErrLeaseLost) {
+		w.t.Errorf("%s: a former owner's write gave %v", w.instance.Name, err)
+	}
 }
 
 func (w *world) play() {
-	w.restart()
+	w.follow()
 	for range 120 {
-		switch n := w.random.IntN(40); {
-		case n < 16:
+		switch n := w.random.IntN(240); {
+		case n < 92:
 			w.change()
-		case n < 34:
+		case n < 196:
 			w.deliver()
-		case n < 37:
-			w.list(true, n != 34)
-		case n < 39:
+		case n < 214:
+			w.list(true, n >= 202)
+		case n < 224:
 			w.commit()
-		default:
+		case n < 234:
+			w.act()
+		case n < 236: // a cut connection
+			w.inFlight = nil
+		case n < 237:
 			w.commit()
+			w.follow()
+		case n < 238:
+			w.follow()
+		case n < 239:
+			w.failOver()
+		case w.random.IntN(3) == 0: // rare, since opening a database is most of a seed's cost
 			w.restart()
 		}
 	}
@@ -163,8 +278,7 @@ func (w *world) play() {
 }
 
 func (w *world) check() (faults []string) {
-	filter := &index.Filter{Instance: []string{w.instance.Name}}
-	services := w.index.Select(fleet.Everything, filter)
+	services := w.services()
 	if len(services) != len(w.apps) {
 		faults = append(faults, fmt.Sprintf("%d services for %d applications", len(services), len(w.apps)))
 	}
@@ -176,53 +290,86 @@ func (w *world) check() (faults []string) {
 			running[app.Operation.Sources[0].Revision] = true
 		}
 	}
-	runs, err := w.store.Runs(w.t.Context(), store.RunQuery{Services: w.index.MatchingIDs(fleet.Everything, filter), Limit: 1000})
-	if err != nil {
-		w.t.Fatal(err)
-	}
-	counts := map[string]int{}
+	ids := w.index.MatchingIDs(fleet.Everything, &index.Filter{Instance: []string{w.instance.Name}})
+	runs, err := w.store.Runs(w.t.Context(), store.RunQuery{Services: ids, Limit: 1000})
+	w.must(err)
+	runsOf := map[string][]*fleet.Run{}
 	for _, run := range runs {
-		if counts[run.Revision]++; (run.Status == fleet.Running) != running[run.Revision] {
+		if runsOf[run.Revision] = append(runsOf[run.Revision], run.Run); (run.Status == fleet.Running) != running[run.Revision] {
 			faults = append(faults, fmt.Sprintf("%s is %s", run.Revision, run.Status))
 		}
 	}
 	for revision := range w.started {
-		if n := counts[revision]; n > 1 || (n == 0 && w.seen[revision]) {
+		if n := len(runsOf[revision]); n > 1 || (n == 0 && w.seen[revision]) {
 			faults = append(faults, fmt.Sprintf("%s has %d runs", revision, n))
+		}
+	}
+	return append(faults, w.checkActions(runsOf)...)
+}
+
+func (w *world) checkActions(runsOf map[string][]*fleet.Run) (faults []string) {
+	if len(w.received) != len(w.answers) {
+		faults = append(faults, fmt.Sprintf("Argo CD got %d actions for %d", len(w.received), len(w.answers)))
+	}
+	for id, answer := range w.answers {
+		action, err := w.store.Action(w.t.Context(), id)
+		w.must(err)
+		revision, ran := w.caused[id]
+		runs := runsOf[revision]
+		switch {
+		case w.received[id] != 1:
+			faults = append(faults, fmt.Sprintf("an action was sent %d times", w.received[id]))
+		case answer != fleet.ActionUnknown && ran != (answer == fleet.ActionAccepted):
+			faults = append(faults, fmt.Sprintf("an action was called %s, and it ran: %t", answer, ran))
+		case !ran && action.RunNumber != 0:
+			faults = append(faults, "an action that did not run has a run")
+		case w.seen[revision] && len(runs) == 1 && (action.RunNumber != runs[0].Number || action.State != fleet.ActionAccepted || runs[0].Actor != actor):
+			faults = append(faults, fmt.Sprintf("the action %+v has the run %+v", action, runs[0]))
 		}
 	}
 	return faults
 }
 
-// ARGOSY_MODEL_SEEDS sets how many seeds are played.
+// seedsPerDatabase bounds what a restart loads, which would otherwise grow with every seed.
+const seedsPerDatabase = 100
+
+// ARGOSY_MODEL_SEEDS sets how many seeds each database plays, and ARGOSY_MODEL_FIRST the first.
 func TestTheFleetFollowsAnUnreliableArgoCD(t *testing.T) {
+	first, _ := strconv.Atoi(os.Getenv("ARGOSY_MODEL_FIRST"))
 	seeds, err := strconv.Atoi(os.Getenv("ARGOSY_MODEL_SEEDS"))
 	if err != nil {
 		seeds = 30
 	}
-	storetest.Each(t, func(t *testing.T, s *store.Store) {
-		x, err := index.Open(t.Context(), s)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for seed := range seeds {
-			name := fmt.Sprint("seed", seed)
-			if err := s.AddInstance(t.Context(), fleet.InstanceSettings{Name: name, Cluster: name}, fleet.Credentials{}, fleet.ServerIdentity{}); err != nil {
-				t.Fatal(err)
-			}
-			row, _ := x.InstanceRow(name)
-			w := &world{
-				t: t, random: rand.New(rand.NewPCG(uint64(seed), 0)), store: s, index: x, instance: store.InstanceRevision{Name: name, Revision: row.Revision},
-				now: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC), apps: map[string]*fleet.Application{},
-				started: map[string]bool{}, seen: map[string]bool{}, newest: map[string]uint64{},
-			}
-			w.play()
-			if faults := w.check(); len(faults) > 0 {
-				t.Errorf("seed %d: %v", seed, faults)
-			}
-			if err := s.RemoveInstance(t.Context(), name); err != nil {
-				t.Fatal(err)
-			}
-		}
-	})
+	var current atomic.Pointer[world]
+	argo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().ServeHTTP(w, r) }))
+	defer argo.Close()
+	for from, end := first, first+seeds; from < end; from += seedsPerDatabase {
+		t.Run(fmt.Sprint("from", from), func(t *testing.T) {
+			storetest.EachDatabase(t, func(t *testing.T, options store.Options) {
+				s := openSite(t, options)
+				for seed := from; seed < min(from+seedsPerDatabase, end); seed++ {
+					w := newWorld(s, seed, argo.URL)
+					current.Store(w)
+					w.play()
+					if faults := w.check(); len(faults) > 0 {
+						t.Errorf("seed %d: %v", seed, faults)
+					}
+					s.must(s.store.RemoveInstance(t.Context(), w.instance.Name))
+				}
+			})
+		})
+	}
+}
+
+func newWorld(s *site, seed int, url string) *world {
+	name := fmt.Sprint("seed", seed)
+	s.must(s.store.AddInstance(s.t.Context(), fleet.InstanceSettings{Name: name, Cluster: "lab", URL: url}, fleet.Credentials{Token: "token"}, fleet.ServerIdentity{}))
+	row, err := s.index.InstanceRow(name)
+	s.must(err)
+	return &world{
+		site: s, random: rand.New(rand.NewPCG(uint64(seed), 0)), instance: store.InstanceRevision{Name: name, Revision: row.Revision},
+		now: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC), apps: map[string]*fleet.Application{},
+		started: map[string]bool{}, stored: map[string]bool{}, newest: map[string]uint64{},
+		answers: map[string]fleet.ActionState{}, received: map[string]int{}, caused: map[string]string{},
+	}
 }
