@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/terminal"
 	"argosy.example/argosy/internal/text"
 )
 
@@ -26,12 +27,11 @@ var (
 // promptWait is how long a shell may be silent before it is taken to be running.
 const promptWait = 3 * time.Second
 
-// Terminal is a shell in a container.
+// Terminal is a shell in a container. Argo CD does not tell its exit from a broken connection.
 type Terminal struct {
-	conn    *websocket.Conn
-	output  chan string
-	stop    context.CancelFunc
-	pending string
+	*terminal.Output
+	conn *websocket.Conn
+	stop context.CancelFunc
 }
 
 type terminalMessage struct {
@@ -53,9 +53,11 @@ func (c *Client) Shell(ctx context.Context, key fleet.ServiceKey, argoProject st
 		if err != nil {
 			return nil, err
 		}
-		if t := newTerminal(ctx, conn); t.started() {
+		t := newTerminal(ctx, conn)
+		if started, _ := t.Started(promptWait); started {
 			return t, nil
 		}
+		t.Close()
 	}
 	return nil, cmp.Or(ctx.Err(), ErrNoShell)
 }
@@ -100,53 +102,14 @@ func (c *Client) dialTerminal(ctx context.Context, query url.Values) (*websocket
 
 func newTerminal(ctx context.Context, conn *websocket.Conn) *Terminal {
 	ctx, stop := context.WithCancel(ctx)
-	t := &Terminal{conn: conn, output: make(chan string), stop: stop}
-	go func() {
-		defer close(t.output)
-		for {
-			_, data, err := conn.Read(ctx)
-			if err != nil {
-				return
-			}
-			var message terminalMessage
-			if json.Unmarshal(data, &message, lenient) != nil || message.Data == "" {
-				continue
-			}
-			select {
-			case t.output <- message.Data:
-			case <-ctx.Done():
-				return
-			}
+	return &Terminal{conn: conn, stop: stop, Output: terminal.Receive(ctx, func(ctx context.Context) (string, error) {
+		_, data, err := conn.Read(ctx)
+		var message terminalMessage
+		if err != nil || json.Unmarshal(data, &message, lenient) != nil {
+			return "", err
 		}
-	}()
-	return t
-}
-
-// started waits for a first word. A shell that does not exist closes with none, or with the runtime's.
-func (t *Terminal) started() bool {
-	select {
-	case first, open := <-t.output:
-		if !open || strings.Contains(first, "executable file not found") {
-			t.Close()
-			return false
-		}
-		t.pending = first
-	case <-time.After(promptWait):
-	}
-	return true
-}
-
-// Read gives the shell's next output, and io.EOF at its end. Argo CD does not tell an exit from a
-// broken connection.
-func (t *Terminal) Read() (string, error) {
-	if first := t.pending; first != "" {
-		t.pending = ""
-		return first, nil
-	}
-	if data, open := <-t.output; open {
-		return data, nil
-	}
-	return "", io.EOF
+		return message.Data, nil
+	})}
 }
 
 // Write types into the shell.

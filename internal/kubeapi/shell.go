@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/terminal"
 )
 
 // The first byte of each message of an exec names its channel.
@@ -30,11 +31,11 @@ const (
 
 // Terminal is a shell in a container.
 type Terminal struct {
-	socket  *websocket.Conn
-	stop    context.CancelFunc
-	output  chan string
-	pending string
-	status  string // the cluster's last word; set before output is closed
+	*terminal.Output
+	socket *websocket.Conn
+	stop   context.CancelFunc
+	held   []byte // the start of a character whose end is yet to come
+	status string // the cluster's last word; set before the output ends
 }
 
 // Shell opens a shell that lasts until it is closed or ctx ends.
@@ -51,64 +52,39 @@ func (c *Client) Shell(ctx context.Context, pod fleet.ResourceRef, container str
 		return nil, c.unreachable(ctx, err)
 	}
 	socket.SetReadLimit(1 << 20)
-	t := &Terminal{socket: socket, output: make(chan string)}
+	t := &Terminal{socket: socket}
 	ctx, t.stop = context.WithCancel(ctx)
-	go t.receive(ctx)
-	select {
-	case first, open := <-t.output:
-		if open && !strings.Contains(first, "executable file not found") {
-			t.pending = first
-			break
-		}
-		if t.Close(); open || strings.Contains(t.status, "executable file not found") {
-			return nil, fleet.Errorf(fleet.Conflict, "The image of container %s has no shell. Attach one with 'kubectl debug -it -n %s %s --image busybox --target %[1]s'.", container, pod.Namespace, pod.Name)
-		}
-		return nil, fleet.Errorf(fleet.Conflict, "No shell started in container %s of pod %s. Check that it is running, or read its logs instead.", container, pod.Name)
-	case <-time.After(promptWait):
+	t.Output = terminal.Receive(ctx, t.next)
+	started, missing := t.Started(promptWait)
+	if started {
+		return t, nil
 	}
-	return t, nil
+	if t.Close(); missing || strings.Contains(t.status, terminal.NotFound) {
+		return nil, fleet.Errorf(fleet.Conflict, "The image of container %s has no shell. Attach one with 'kubectl debug -it -n %s %s --image busybox --target %[1]s'.", container, pod.Namespace, pod.Name)
+	}
+	return nil, fleet.Errorf(fleet.Conflict, "No shell started in container %s of pod %s. Check that it is running, or read its logs instead.", container, pod.Name)
 }
 
-func (t *Terminal) receive(ctx context.Context) {
-	defer close(t.output)
-	var held []byte // the start of a character whose end is yet to come
-	for {
-		_, message, err := t.socket.Read(ctx)
-		switch {
-		case err != nil:
-			return
-		case len(message) < 2:
-			continue
-		case message[0] == statusChannel:
-			t.status = string(message[1:])
-			return
-		}
-		held = append(held, message[1:]...)
-		whole := len(held)
-		for i := max(0, whole-utf8.UTFMax+1); i < whole; i++ {
-			if utf8.RuneStart(held[i]) && !utf8.FullRune(held[i:]) {
-				whole = i
-			}
-		}
-		select {
-		case t.output <- string(held[:whole]):
-			held = append(held[:0], held[whole:]...)
-		case <-ctx.Done():
-			return
+// next reads one message, and gives the whole characters that there then are.
+func (t *Terminal) next(ctx context.Context) (string, error) {
+	_, message, err := t.socket.Read(ctx)
+	switch {
+	case err != nil || len(message) < 2:
+		return "", err
+	case message[0] == statusChannel:
+		t.status = string(message[1:])
+		return "", io.EOF
+	}
+	t.held = append(t.held, message[1:]...)
+	whole := len(t.held)
+	for i := max(0, whole-utf8.UTFMax+1); i < whole; i++ {
+		if utf8.RuneStart(t.held[i]) && !utf8.FullRune(t.held[i:]) {
+			whole = i
 		}
 	}
-}
-
-// Read gives the shell's next output, and io.EOF at its end.
-func (t *Terminal) Read() (string, error) {
-	if first := t.pending; first != "" {
-		t.pending = ""
-		return first, nil
-	}
-	if data, open := <-t.output; open {
-		return data, nil
-	}
-	return "", io.EOF
+	piece := string(t.held[:whole])
+	t.held = append(t.held[:0], t.held[whole:]...)
+	return piece, nil
 }
 
 // Write types into the shell.
