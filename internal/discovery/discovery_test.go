@@ -110,21 +110,27 @@ func TestNothingIsRemovedOnDoubt(t *testing.T) {
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
 	argo.Add(sim.App("a"), sim.App("b"))
 	argosy.Connect("eu", argo, sim.Viewer, rarelyListed)
-	keeps := func(what string, want fleet.InstanceState) {
+	keeps := func(what string, want fleet.InstanceState, says string) {
 		t.Helper()
 		instance := argosy.Refresh("eu")
-		if instance.State != want || instance.Error == "" || argosy.Names("") != "a b" || !Get[fleet.Service](argosy, argosy.Path("a")).Stale {
+		if instance.State != want || !strings.Contains(instance.Error, says) || argosy.Names("") != "a b" || !Get[fleet.Service](argosy, argosy.Path("a")).Stale {
 			t.Errorf("%s: got %+v with %q", what, instance, argosy.Names(""))
 		}
 	}
-	for _, fault := range []sim.Fault{{CutOff: true}, {HTML: true}, {Empty: true}, {Body: `{"status":"ok"}`}, {Status: 503}, {Status: 401}} {
+	for fault, says := range map[sim.Fault]string{
+		{CutOff: true}: "cut off", {HTML: true}: "web page", {Empty: true}: "empty", {Body: `{"status":"ok"}`}: "not an Argo CD's",
+		{Body: `{"items":[]`}: "cut off", {Status: 503}: "503", {Status: 401}: "token",
+	} {
 		fault.Path = sim.ListPath
 		mend := argo.Inject(fault)
-		keeps(fmt.Sprintf("%+v", fault), map[bool]fleet.InstanceState{false: fleet.Unreachable, true: fleet.Rejected}[fault.Status == 401])
-		mend()
+		keeps(fmt.Sprintf("%+v", fault), map[bool]fleet.InstanceState{false: fleet.Unreachable, true: fleet.Rejected}[fault.Status == 401], says)
+		// Mended in between, so that no fault passes on the state that the last one left.
+		if mend(); argosy.Refresh("eu").Error != "" {
+			t.Errorf("it did not recover from %+v", fault)
+		}
 	}
 	argo.SetPolicy(sim.Viewer)
-	keeps("rights withdrawn", fleet.Rejected)
+	keeps("rights withdrawn", fleet.Rejected, "applications, get")
 
 	argo.SetPolicy(sim.Viewer, "p, viewer, applications, get, */*, allow")
 	argo.DeleteUnseen("a")

@@ -18,6 +18,7 @@ type known struct {
 	cursor          fleet.Cursor
 	digest          store.Digest
 	resourceVersion uint64
+	reconciledAt    int64 // in Unix seconds by Argo CD's clock; 0 before first sight
 	gone            bool
 	restored        bool      // from the store, and not seen since
 	advancedAt      time.Time // when resourceVersion last rose
@@ -32,7 +33,7 @@ type ledger struct {
 	settling map[fleet.ServiceKey]*fleet.Application
 	writes   []*store.ServiceWrite
 	writeOf  map[fleet.ServiceKey]*store.ServiceWrite
-	// reconciledAt is the newest of any application, in Unix seconds. Other goroutines may read it.
+	// reconciledAt is the newest of any application, in Unix seconds by this clock. Other goroutines may read it.
 	reconciledAt atomic.Int64
 }
 
@@ -122,9 +123,7 @@ func (k *known) advance(resourceVersion uint64, now time.Time) {
 
 func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
 	k.advance(app.ResourceVersion, now)
-	if at := app.ReconciledAt.Unix(); at > l.reconciledAt.Load() {
-		l.reconciledAt.Store(at)
-	}
+	l.noteReconciled(k, app.ReconciledAt.Unix(), now.Unix())
 	if !l.settings.Keeps(app) {
 		l.remove(app.Key, k)
 		return
@@ -153,6 +152,19 @@ func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
 			write.Runs = append(write.Runs, run)
 		}
 	}
+}
+
+// noteReconciled dates a reconcile that it sees happen by this clock, since Argo CD's may be off by
+// more than a stalled controller is given.
+func (l *ledger) noteReconciled(k *known, at, now int64) {
+	if at == k.reconciledAt || at <= 0 {
+		return
+	}
+	if k.reconciledAt == 0 {
+		now = min(at, now)
+	}
+	k.reconciledAt = at
+	l.reconciledAt.Store(max(now, l.reconciledAt.Load()))
 }
 
 func indexOfRun(runs []fleet.Run, number int) int {

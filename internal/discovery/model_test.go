@@ -237,6 +237,7 @@ func (w *world) failOver() {
 	}
 	former, held, late := w.store, w.owned, w.ledger.take()
 	defer w.takeOver()()
+	w.must(w.store.SaveServices(w.owned, w.instance, nil)) // any write brings its index up to date
 	w.follow()
 	w.list(true, true)
 	w.commit()

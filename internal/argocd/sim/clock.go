@@ -17,7 +17,7 @@ func (s *Server) now() time.Time {
 	if s.replay != nil {
 		return s.replay.now
 	}
-	return time.Now().UTC().Truncate(time.Second)
+	return time.Now().Add(s.options.ClockSkew).UTC().Truncate(time.Second)
 }
 
 // after runs step under the lock, some paces from now, unless the application is gone by then.
@@ -43,7 +43,7 @@ func (s *Server) after(e *entry, paces int, step func()) {
 
 // settle runs start and all that follows from it, as if it had begun at the given time.
 func (s *Server) settle(at time.Time, start func()) {
-	r := &replay{now: at.UTC().Truncate(time.Second)}
+	r := &replay{now: at.Add(s.options.ClockSkew).UTC().Truncate(time.Second)}
 	s.replay = r
 	defer func() {
 		s.replay = nil
@@ -52,7 +52,7 @@ func (s *Server) settle(at time.Time, start func()) {
 		}
 	}()
 	start()
-	for present := time.Now(); len(r.steps) > 0; {
+	for present := time.Now().Add(s.options.ClockSkew); len(r.steps) > 0; {
 		step := r.steps[0]
 		r.steps = r.steps[1:]
 		if next := r.now.Add(replayStep); next.Before(present) {

@@ -41,6 +41,8 @@ type Options struct {
 	ExecDisabled bool
 	// RequireOverride makes a sync to another revision need the right "applications, override".
 	RequireOverride bool
+	// ClockSkew is how far its controller's clock is ahead.
+	ClockSkew time.Duration
 }
 
 // Server is one simulated Argo CD. It is safe for concurrent use.
