@@ -3,7 +3,9 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -61,17 +63,28 @@ func (s *Server) admit(r route, ctx huma.Context, next func(huma.Context)) {
 	}
 }
 
+// identifyPatience is how long a stalled database keeps a caller waiting to be recognised.
+const identifyPatience = 10 * time.Second
+
+var errNoDatabase = fleet.Errorf(fleet.Unavailable, "Argosy's database does not answer, so it cannot check who you are. Try again soon; the admin token still reads the fleet.")
+
 func (s *Server) check(ctx context.Context, c *call) error {
 	right := c.route.Right
 	if right == ownCheck {
 		return checkOrigin(c.Request)
 	}
+	ctx, cancel := context.WithTimeout(ctx, identifyPatience)
+	defer cancel()
 	var err error
 	if token, has := bearerOf(c.Request); has {
 		c.tried = token
 		c.Identity, err = s.bearer(ctx, c, token)
 	} else {
-		c.Identity, err = s.identify(c.Request)
+		c.Identity, err = s.identify(c.Request.WithContext(ctx))
+	}
+	if fleet.CodeOf(err) == fleet.Internal && !errors.Is(ctx.Err(), context.Canceled) {
+		slog.Error("Could not check a caller", "error", err)
+		return errNoDatabase
 	}
 	if err = cmp.Or(err, checkOrigin(c.Request)); err == nil && right != anyCaller && !c.Has(right) {
 		err = fleet.Errorf(fleet.Forbidden, "%s does not have the right %q, which this needs. Ask an admin of Argosy for it.", c.Name, right)

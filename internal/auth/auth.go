@@ -8,6 +8,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,6 +42,7 @@ type Authenticator struct {
 	store     *store.Store
 	adminHash string
 	grants    atomic.Pointer[grantSet]
+	noting    sync.Map // the hashes of tokens whose use is being written
 }
 
 // New makes an authenticator.

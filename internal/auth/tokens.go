@@ -48,7 +48,24 @@ func (a *Authenticator) identifyToken(ctx context.Context, hash, otherwise strin
 	case !token.ExpiresAt.IsZero() && token.ExpiresAt.Before(now):
 		return Identity{}, fleet.Errorf(fleet.Unauthenticated, "The token %s has expired. Ask an admin of Argosy for a new one.", token.Name)
 	case now.Sub(token.LastUsedAt) > time.Minute:
-		_ = a.store.NoteTokenUse(ctx, hash, now) // a full disk must not lock readers out
+		a.noteUse(ctx, hash, now)
 	}
 	return Identity{Caller: token.Caller(), Holder: tokenHolder + hash}, nil
+}
+
+// noteUse waits only briefly for its write: a full disk or a locked database must not keep readers out.
+func (a *Authenticator) noteUse(ctx context.Context, hash string, now time.Time) {
+	if _, underWay := a.noting.LoadOrStore(hash, true); underWay {
+		return
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer a.noting.Delete(hash)
+		_ = a.store.NoteTokenUse(context.WithoutCancel(ctx), hash, now) // or at its next use
+	}()
+	select {
+	case <-done:
+	case <-time.After(2 * time.Second):
+	}
 }
