@@ -4,6 +4,7 @@ package argocd
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -95,6 +96,7 @@ type request struct {
 	query  url.Values
 	body   any
 	header http.Header
+	limit  int64 // of the reply, if not MaxReply
 }
 
 func (c *Client) baseURL() *url.URL {
@@ -208,11 +210,15 @@ func (c *Client) call(ctx context.Context, r request, out any) error {
 	if out == nil {
 		out = &struct{}{}
 	}
-	body := &io.LimitedReader{R: reply.Body, N: MaxReply}
-	if err := json.UnmarshalRead(body, out, lenient); err != nil {
-		if body.N == 0 {
-			return unreachablef("its reply is larger than Argosy's limit of %d MiB.", MaxReply>>20)
-		}
+	limit := cmp.Or(r.limit, MaxReply)
+	body := &io.LimitedReader{R: reply.Body, N: limit + 1}
+	if reply.ContentLength <= limit {
+		err = json.UnmarshalRead(body, out, lenient)
+	}
+	switch {
+	case reply.ContentLength > limit || body.N == 0:
+		return lostf("its reply is larger than Argosy's limit of %d MiB.", limit>>20)
+	case err != nil:
 		return c.bodyError(ctx, reply, err)
 	}
 	return nil

@@ -206,42 +206,46 @@ func readStream[T any](ctx context.Context, c *Client, path string, query url.Va
 		"Accept": {"text/event-stream"}, "Accept-Encoding": {"identity"},
 	}}
 	return c.stream(ctx, r, watchIdle, func(ctx context.Context, reply *http.Response, body io.Reader) error {
-		lines := bufio.NewScanner(body)
-		lines.Buffer(nil, MaxApplication)
-		for lines.Scan() {
-			line := payloadOf(lines.Bytes())
-			if len(line) == 0 {
-				alive()
-				continue
-			}
-			var frame struct {
-				errorBody
-				Result *T `json:"result"`
-			}
-			if err := json.Unmarshal(line, &frame, lenient); err != nil {
-				if _, odd := errors.AsType[*json.SemanticError](err); odd {
-					continue
-				}
-				return c.bodyError(ctx, reply, err)
-			}
-			if frame.Result == nil {
-				if err := c.refusalIn(frame.errorBody, http.StatusInternalServerError); err != nil {
-					return err
-				}
-				continue
-			}
+		return readFrames(ctx, c, reply, body, alive, each)
+	})
+}
+
+func readFrames[T any](ctx context.Context, c *Client, reply *http.Response, body io.Reader, alive func(), each func(T) error) error {
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, MaxApplication)
+	for lines.Scan() {
+		line := payloadOf(lines.Bytes())
+		if len(line) == 0 {
 			alive()
-			if err := each(*frame.Result); err != nil {
-				return err
-			}
+			continue
 		}
-		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-			return unreachablef("its stream holds an event above Argosy's limit of %d MiB.", MaxApplication>>20)
-		} else if err != nil {
+		var frame struct {
+			errorBody
+			Result *T `json:"result"`
+		}
+		if err := json.Unmarshal(line, &frame, lenient); err != nil {
+			if _, odd := errors.AsType[*json.SemanticError](err); odd {
+				continue
+			}
 			return c.bodyError(ctx, reply, err)
 		}
-		return nil
-	})
+		if frame.Result == nil {
+			if err := c.refusalIn(frame.errorBody, http.StatusInternalServerError); err != nil {
+				return err
+			}
+			continue
+		}
+		alive()
+		if err := each(*frame.Result); err != nil {
+			return err
+		}
+	}
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return unreachablef("its stream holds an event above Argosy's limit of %d MiB.", MaxApplication>>20)
+	} else if err != nil {
+		return c.bodyError(ctx, reply, err)
+	}
+	return nil
 }
 
 // payloadOf strips the framing of server-sent events. Comments and other fields have no payload.

@@ -50,7 +50,7 @@ func (c *Client) Get(ctx context.Context, key fleet.ServiceKey, refresh string) 
 		query.Set("refresh", refresh)
 	}
 	var raw jsontext.Value
-	if err := c.get(ctx, appPath(key), query, &raw); err != nil {
+	if err := c.call(ctx, request{method: http.MethodGet, path: appPath(key), query: query, limit: MaxApplication}, &raw); err != nil {
 		return Live{}, err
 	}
 	// Lists pass over the resources, which are most of an application's size.

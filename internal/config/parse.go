@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,10 @@ import (
 var quotation = regexp.MustCompile(`: strconv\..*| but got U\+.*| U\+[0-9A-F]+( '.')?`)
 
 func (l *loader) parse(data []byte) (value, bool) {
+	if line := l.locate(data); line > 0 {
+		l.faults = append(l.faults, remark{line, fmt.Sprintf("this key is more than %d tables deep. Check that this is the right file.", maxDepth)})
+		return value{}, false
+	}
 	var document map[string]any
 	if err := toml.Unmarshal(data, &document); err != nil {
 		line := 1
@@ -29,23 +34,26 @@ func (l *loader) parse(data []byte) (value, bool) {
 		l.faults = append(l.faults, remark{line, "this is not valid TOML: " + cause + "."})
 		return value{}, false
 	}
-	l.locate(data)
 	return value{loader: l, raw: document}, true
 }
 
-// locate records the line on which each key first stands.
-func (l *loader) locate(data []byte) {
+const maxDepth = 100
+
+// locate records the line on which each key first stands. It gives that of one past maxDepth, or 0.
+func (l *loader) locate(data []byte) (tooDeep int) {
 	l.lines = map[string]int{}
 	line, counted := 1, uint32(0)
 	var visit func(node *unstable.Node, path []string) []string
 	visit = func(node *unstable.Node, path []string) []string {
-		for keys := node.Key(); keys.Next(); {
+		for keys := node.Key(); tooDeep == 0 && keys.Next(); {
 			key := keys.Node()
 			if key.Raw.Offset > counted {
 				line += bytes.Count(data[counted:key.Raw.Offset], []byte("\n"))
 				counted = key.Raw.Offset
 			}
-			path = append(slices.Clip(path), string(key.Data))
+			if path = append(slices.Clip(path), string(key.Data)); len(path) > maxDepth {
+				tooDeep = line
+			}
 			if id := strings.Join(path, "\x00"); l.lines[id] == 0 {
 				l.lines[id] = line
 			}
@@ -70,4 +78,5 @@ func (l *loader) locate(data []byte) {
 			table = visit(node, nil)
 		}
 	}
+	return tooDeep
 }

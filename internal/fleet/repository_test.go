@@ -65,7 +65,7 @@ func TestWithoutCredentials(t *testing.T) {
 }
 
 func FuzzRepositoryURL(f *testing.F) {
-	for _, seed := range []string{"git@h:a/b", "https://u:p@h:1/a/_git/b", "ssh://[::1]:22/a/b", "x@ssh.dev.azure.com:v3"} {
+	for _, seed := range []string{"it's", "git@h:a/b", "https://u:p@h:1/a/_git/b", "ssh://[::1]:22/a/b", "x@ssh.dev.azure.com:v3"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, url string) {
@@ -77,6 +77,14 @@ func FuzzRepositoryURL(f *testing.F) {
 		}
 		if link := source.LinkToCommit(); link != "" && !strings.HasPrefix(link, "https://") && !strings.HasPrefix(link, "http://") {
 			t.Errorf("the link %q is not to a web page", link)
+		}
+		for _, scheme := range []string{"https", "ssh"} {
+			password := strings.Map(func(r rune) rune {
+				return map[bool]rune{true: -1, false: r}[strings.ContainsRune("/\" \t\r\n\f", r)]
+			}, url)
+			if got := WithoutCredentials(scheme + "://bot:" + password + "planted@git.example/a"); strings.Contains(got, "planted") {
+				t.Errorf("the password %q stays in %q", password, got)
+			}
 		}
 	})
 }

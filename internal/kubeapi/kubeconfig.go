@@ -32,7 +32,11 @@ func ParseKubeconfig(content string) (*Kubeconfig, error) {
 	if len(content) > MaxKubeconfig {
 		return nil, fleet.Errorf(fleet.Invalid, "The kubeconfig is larger than %d KiB. Keep one context: kubectl config view --minify --flatten", MaxKubeconfig>>10)
 	}
-	config, err := clientcmd.Load(text.Normalize([]byte(content)))
+	data := text.Normalize([]byte(content))
+	if err := text.CheckYAML(data); err != nil {
+		return nil, fleet.Errorf(fleet.Invalid, "The kubeconfig is refused: %s. Write it anew with: kubectl config view --minify --flatten", err)
+	}
+	config, err := clientcmd.Load(data)
 	if err != nil || len(config.Clusters) == 0 {
 		return nil, fleet.Errorf(fleet.Invalid, "That is not a kubeconfig with a cluster. Make one with: kubectl config view --minify --flatten")
 	}

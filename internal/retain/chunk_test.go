@@ -2,6 +2,7 @@ package retain
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +56,31 @@ func FuzzDamagedChunk(f *testing.F) {
 		_, err := linesIn(chunk, nil)
 		if err == nil && len(chunk) > 0 && len(chunk) < len(whole) && bytes.HasPrefix(whole, chunk) {
 			t.Fatal("a cut-off chunk read as whole")
+		}
+	})
+}
+
+func TestAPatternThatWouldBeSlowIsRefused(t *testing.T) {
+	for pattern, refused := range map[string]bool{`^.{1000}x`: false, `(\d{1,3}\.){3}\d+`: false, strings.Repeat(`.{0,999}`, 100): true, `(abc){900}`: true} {
+		if _, err := NewFilter("", pattern); (err != nil && strings.Contains(err.Error(), "2000 parts")) != refused {
+			t.Errorf("%.30s gave %v", pattern, err)
+		}
+	}
+}
+
+// A pattern's required text rules out whole blocks, and must never rule out a match.
+func FuzzPatternFindsWhatRegexpDoes(f *testing.F) {
+	f.Add(`(ab)+c?(?i:D)`, "xababd")
+	f.Add(`a|b{2}`, "bb")
+	f.Fuzz(func(t *testing.T, pattern, line string) {
+		filter, err := NewFilter("", pattern)
+		if err != nil || strings.ContainsAny(line, "\x1b\n") || len(line) > 1000 {
+			return
+		}
+		var b block
+		b.add(1, line, 0)
+		if lines, _ := linesIn(b.appendTo(nil), filter); (len(lines) == 1) != regexp.MustCompile(pattern).MatchString(line) {
+			t.Errorf("found %v", lines)
 		}
 	})
 }

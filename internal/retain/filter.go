@@ -29,15 +29,32 @@ func NewFilter(text, pattern string) (f *Filter, err error) {
 	if pattern == "" {
 		return f, nil
 	}
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err == nil && expandedSize(parsed) > maxPattern {
+		return nil, fleet.Errorf(fleet.Invalid, "The pattern has more than %d parts once its counts, such as {1000}, are written out. Use * or + in their place.", maxPattern)
+	}
 	if f.pattern, err = regexp.Compile(pattern); err != nil {
 		return nil, fleet.Errorf(fleet.Invalid, "grep takes a regular expression (%s). Put a backslash before a sign that stands for itself, or use search for plain text.",
 			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
-	parsed, err := syntax.Parse(pattern, syntax.Perl)
-	if err == nil {
-		f.literal = requiredLiteral(parsed)
+	f.literal = requiredLiteral(parsed)
+	return f, nil
+}
+
+// maxPattern bounds the work for each byte of a log, which grows with the pattern.
+const maxPattern = 2000
+
+func expandedSize(re *syntax.Regexp) (size int) {
+	switch {
+	case re.Op == syntax.OpLiteral:
+		return len(re.Rune)
+	case len(re.Sub) == 0:
+		return 1
 	}
-	return f, err
+	for _, part := range re.Sub {
+		size += expandedSize(part)
+	}
+	return size * max(re.Min, re.Max, 1)
 }
 
 func requiredLiteral(re *syntax.Regexp) (longest []byte) {

@@ -24,6 +24,7 @@ func Normalize(data []byte) []byte {
 	if decoded, _, err := transform.Bytes(xunicode.BOMOverride(encoding.Nop.NewDecoder()), data); err == nil {
 		data = decoded
 	}
+	data = bytes.TrimSuffix(data, []byte("\x1a")) // the end-of-file mark that Windows' copy adds
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }

@@ -27,7 +27,11 @@ type Config struct {
 // Parse keeps only the current context of a kubeconfig, so that a hook cannot reach another
 // cluster by mistake, and renames it. Files that it names are read from dir.
 func Parse(data []byte, name, dir string, secrets *secret.Masker) (*Config, error) {
-	loaded, err := clientcmd.Load(text.Normalize(data))
+	data = text.Normalize(data)
+	if err := text.CheckYAML(data); err != nil {
+		return nil, fmt.Errorf("the provider's kubeconfig: %w", err)
+	}
+	loaded, err := clientcmd.Load(data)
 	if err != nil { // its text may quote credentials
 		return nil, errors.New("the provider's kubeconfig is not valid; it must print a kubeconfig and nothing else on stdout")
 	}

@@ -15,9 +15,6 @@ import (
 	"argosy.example/argosy/internal/text"
 )
 
-// maxNodes bounds a document after its aliases are expanded.
-const maxNodes = 200_000
-
 // document is one file being read. Paths look like "spec.nodeGroups[0].count".
 type document struct {
 	file     string
@@ -34,9 +31,14 @@ var syntaxLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 func parse(file string, data []byte, mayBeEmpty bool) *document {
 	d := &document{file: file, lines: map[string]int{}, misspelt: map[string]string{}, unread: map[string]bool{}}
 	data = text.Normalize(data)
-	for i, line := range bytes.Split(data, []byte("\n")) {
-		if !utf8.Valid(line) {
-			d.report(Error, i+1, "the text is not UTF-8", "save the file as UTF-8")
+	if text.TooDenseForYAML(data) {
+		d.report(Error, 1, text.ErrYAMLTooLarge.Error(), "move long data to a file of its own")
+		return d
+	}
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; !utf8.Valid(line) {
+			d.report(Error, number, "the text is not UTF-8", "save the file as UTF-8")
 			return d
 		}
 	}
@@ -60,28 +62,15 @@ func parse(file string, data []byte, mayBeEmpty bool) *document {
 	if err := decoder.Decode(&second); !errors.Is(err, io.EOF) && (err != nil || !isNull(second.Content[0])) {
 		d.report(Warning, max(second.Line, 1), "only the first YAML document of a file is read", "move the others to files of their own")
 	}
-	budget := maxNodes
 	switch root := first.Content[0]; {
-	case !fits(root, &budget, 0):
-		d.report(Error, 1, "the document is too large or too deep once its aliases are expanded", "use fewer aliases")
+	case text.CheckYAMLNode(root) != nil:
+		d.report(Error, 1, text.ErrYAMLTooLarge.Error(), "use fewer aliases")
 	case root.Kind != yaml.MappingNode:
 		d.report(Error, root.Line, "the document is not a map of keys and values", "start it with a key, as in \"kind: Cluster\"")
 	default:
 		d.root = root
 	}
 	return d
-}
-
-func fits(node *yaml.Node, budget *int, depth int) bool {
-	if *budget--; *budget < 0 || depth > 100 {
-		return false
-	}
-	for _, child := range resolve(node).Content {
-		if !fits(child, budget, depth+1) {
-			return false
-		}
-	}
-	return true
 }
 
 func (d *document) report(severity Severity, line int, message, suggestion string) {

@@ -47,7 +47,11 @@ type Run struct {
 
 // Check tests the requirements and inputs, and runs no step.
 func (r *Run) Check(ctx context.Context) error {
-	return r.checkNeeds(ctx, r.environment(r.Target, nil))
+	env, err := r.environment(r.Target, nil)
+	if err != nil {
+		return err
+	}
+	return r.checkNeeds(ctx, env)
 }
 
 // Execute runs the unfinished jobs, one at a time. The first failure ends it.
@@ -78,17 +82,20 @@ func (r *Run) injected(target Target, outputs shell.Env) shell.Env {
 
 // environment stacks, from the bottom: input defaults, the process, injected variables and
 // outputs, the workflow's env, the given layers, and --set.
-func (r *Run) environment(target Target, outputs shell.Env, layers ...map[string]spec.Text) shell.Env {
+func (r *Run) environment(target Target, outputs shell.Env, layers ...map[string]spec.Text) (shell.Env, error) {
 	env := target.Inherited.With(r.injected(target, outputs))
-	env = overlay(env.With(r.defaults(env), r.Set), r.Workflow.Spec.Env, r.Set)
-	for _, layer := range layers {
-		env = overlay(env, layer, r.Set)
+	env = env.With(r.defaults(env), r.Set)
+	for _, layer := range append([]map[string]spec.Text{r.Workflow.Spec.Env}, layers...) {
+		var err error
+		if env, err = overlay(env, layer, r.Set); err != nil {
+			return nil, err
+		}
 	}
 	r.Report.Secrets.AddVariables(env)
 	for _, declared := range r.Workflow.Spec.Requirements.Secrets {
 		r.Report.Secrets.Add(env[declared.Name])
 	}
-	return env
+	return env, nil
 }
 
 // filled drops the empty outputs, which fill nothing.
@@ -100,7 +107,13 @@ func filled(outputs shell.Env) shell.Env {
 
 func holds(source string, env shell.Env) (bool, error) {
 	condition, err := spec.ParseCondition(source)
-	return err == nil && condition.Holds(expandIn(env)), err
+	held := condition.Holds(func(operand string) string {
+		if operand = expandIn(env)(operand); len(operand) > maxExpanded {
+			err = errTooLong
+		}
+		return operand
+	})
+	return held && err == nil, err
 }
 
 // attempt is one try of a job.
@@ -119,7 +132,10 @@ func (r *Run) runJob(ctx context.Context, job spec.Job) error {
 		a.report.Skip("finished in an earlier run")
 		return nil
 	}
-	env := r.environment(r.Target, nil, job.Env)
+	env, err := r.environment(r.Target, nil, job.Env)
+	if err != nil {
+		return err
+	}
 	if ok, err := holds(job.If, env); !ok {
 		a.report.Skip("its condition is false")
 		return err
@@ -166,7 +182,10 @@ func (a *attempt) runSteps(ctx context.Context) error {
 	for i, step := range a.job.Steps {
 		report := a.report
 		report.Step = step.Title(i)
-		env := a.environment(a.target, a.outputs, a.job.Env, step.Env)
+		env, err := a.environment(a.target, a.outputs, a.job.Env, step.Env)
+		if err != nil {
+			return fmt.Errorf("step %s: %w", report.Step, err)
+		}
 		ok, err := holds(step.If, env)
 		if ok {
 			err = report.Track(func() error { return a.runStep(ctx, step, env, report) })

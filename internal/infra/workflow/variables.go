@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,12 +18,21 @@ var (
 	harmless    = regexp.MustCompile(`^[A-Za-z0-9._:/@-]*$`)
 )
 
+const (
+	// maxExpanded bounds what variables make, since each can be twice the last.
+	maxExpanded = 4 << 20
+	maxBraces   = 100
+)
+
+var errTooLong = fmt.Errorf("its variables expand to more than %d MiB; keep a large value in a file", maxExpanded>>20)
+
 // expand replaces $X, ${X} and ${X:-default}. It never runs a command, and never reads a value again.
+// It stops once the result is longer than maxExpanded.
 func expand(s string, lookup func(string) string) string {
 	var out strings.Builder
 	for {
 		before, rest, found := strings.Cut(s, "$")
-		if out.WriteString(before); !found {
+		if out.WriteString(before); !found || out.Len() > maxExpanded {
 			return out.String()
 		}
 		value, length := expandOne(rest, lookup)
@@ -52,7 +62,7 @@ func expandOne(s string, lookup func(string) string) (value string, length int) 
 
 func closingBrace(s string) int {
 	depth := 0
-	for i := 0; i < len(s) && s[0] == '{'; i++ {
+	for i := 0; i < len(s) && s[0] == '{' && depth <= maxBraces; i++ {
 		switch s[i] {
 		case '{':
 			depth++
@@ -71,17 +81,18 @@ func expandIn(env shell.Env) func(string) string {
 
 // overlay puts an env map over what it inherits. Its values may refer to each other, and to the
 // inherited value of their own name. A name given with --set keeps that value.
-func overlay(inherited shell.Env, layer map[string]spec.Text, set shell.Env) shell.Env {
+func overlay(inherited shell.Env, layer map[string]spec.Text, set shell.Env) (shell.Env, error) {
 	env := inherited.With()
-	visited := map[string]bool{}
+	visited, size := map[string]bool{}, 0
 	var lookup func(string) string
 	lookup = func(name string) string {
 		source, declared := layer[name]
-		if _, fixed := set[name]; declared && !fixed && !visited[name] {
+		if _, fixed := set[name]; declared && !fixed && !visited[name] && size <= maxExpanded {
 			visited[name] = true
 			if value := expand(string(source), lookup); value != "" || env[name] == "" {
 				env[name] = value
 			}
+			size += len(env[name])
 		}
 		return env[name]
 	}
@@ -93,7 +104,10 @@ func overlay(inherited shell.Env, layer map[string]spec.Text, set shell.Env) she
 	for _, name := range names {
 		lookup(name)
 	}
-	return env
+	if size > maxExpanded {
+		return nil, errTooLong
+	}
+	return env, nil
 }
 
 // Paste writes injected values over their names in shell text, so that they work inside single
