@@ -72,7 +72,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	}
 	argo.FailAt(time.Now(), "web", sim.CrashLoop, hostile)
 	argo.Log("web", argo.Pods("web")[0], hostile)
-	argo.Push("web", hostile, func(w *sim.Workload) { w.Image += hostile })
+	argo.Push("web", hostile, func(w *sim.Workload) { w.Config[hostile] += hostile })
 	argo.Update("web", func(app *sim.Application) {
 		app.Status.OperationState.Message, app.Status.OperationState.Operation.InitiatedBy.Username = hostile, hostile
 	})

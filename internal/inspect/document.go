@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v2"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -30,7 +30,8 @@ func (d document) yaml() string {
 	if d == nil {
 		return ""
 	}
-	data, _ := yaml.Marshal(d) // it came from JSON
+	// Not by way of JSON text, whose control characters a YAML parser would refuse.
+	data, _ := yaml.Marshal(d) // it holds only what JSON can
 	return string(data)
 }
 
