@@ -27,7 +27,9 @@ test("markup in names, labels, commits and logs stays text on every page", async
   for (const path of [...pages, "/settings/argocd", "/settings/argocd/instances/main", ...tabs]) {
     await test.step(path, async () => {
       await page.goto(path);
-      const place = path.endsWith("/logs") ? page.getByRole("region", { name: "Log", exact: true }) : page.getByRole("main");
+      const place = path.endsWith("/logs")
+        ? page.getByRole("region", { name: "Log", exact: true })
+        : page.getByRole("main");
       await expect(place).toContainText(shown);
       await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
       await expect(page.locator("[data-planted], [href^='javascript:' i]")).toHaveCount(0);
