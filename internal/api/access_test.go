@@ -46,7 +46,7 @@ var rules = []struct {
 	{"logs", `get .*/(logs|hook-logs|log-retention)`},
 	{"operate", `(post|put|delete) /(services/|environments/|batch|silences).*|post /instances/1/refresh`},
 	{"admin", `(post|put|patch|delete) /(instance|clusters|alert-|demo/|sessions).*|\w+ /(audit|grants|tokens).*`},
-	{"admin", `get /(access|people|alert-rules|deliveries|checks|instances/1/destinations)`},
+	{"admin", `get /(access|people|alert-rules|deliveries|checks|backup|instances/1/destinations)`},
 	{"read", `get /(services|environments|instances|clusters|runs|actions|batches|dashboards).*`},
 	{"read", `get /(overview|problems|versions|timeline|stream|alerts|alert-conditions|silences)`},
 }
