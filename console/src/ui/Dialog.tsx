@@ -1,5 +1,6 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
 import { type ReactNode, useEffect, useRef } from "react";
+import classes from "./Dialog.module.css";
 import { Refusal } from "./Notice";
 
 interface DialogProps {
@@ -36,7 +37,15 @@ export function Dialog({
   }, []);
 
   return (
-    <Modal opened onClose={onClose} title={title} size={size} closeOnClickOutside={false} returnFocus={false}>
+    <Modal
+      opened
+      onClose={onClose}
+      title={title}
+      size={size}
+      closeOnClickOutside={false}
+      returnFocus={false}
+      classNames={{ content: classes.content }}
+    >
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -46,16 +55,7 @@ export function Dialog({
       >
         <Stack gap="md">{children}</Stack>
         {/* A long form scrolls under its refusal and its buttons. */}
-        <Stack
-          gap="md"
-          pos="sticky"
-          bottom={0}
-          pt="md"
-          pb="lg"
-          mb="calc(-1 * var(--mantine-spacing-lg))"
-          bg="var(--mantine-color-body)"
-          style={{ zIndex: 2 }}
-        >
+        <Stack gap="md" className={classes.footer}>
           <Refusal error={request.error} />
           <Group justify="flex-end" gap="xs">
             <Button onClick={onClose}>Not now</Button>
