@@ -187,7 +187,7 @@ func TestEachUserHasALimitOfStreams(t *testing.T) {
 	Refused(t, send(t, argosy.Client, http.MethodGet, "/stream"), fleet.TooMany, "--max-streams")
 	succeeds(t, send(t, other, http.MethodGet, "/stream"))
 	succeeds(t, first.Close())
-	Eventually(t, "the place to be free", func() (error, bool) {
+	Eventually(t, "the place to be free", func() (any, bool) {
 		err := send(t, argosy.Client, http.MethodGet, "/stream")
 		return err, err == nil
 	})
