@@ -3,33 +3,51 @@ package fleet_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 )
 
-// BenchmarkImport sets the first import against only downloading the list, in turns. Services and
-// their history are stored together, so one time stands for both.
+// BenchmarkImport sets the first import against only downloading the list, in turns. A service and
+// its history are stored together, so one time stands for both.
 func BenchmarkImport(b *testing.B) {
 	argo := tenThousand(b)
 	argo.download(b)
-	var downloads, checks, imports, peaks []float64
+	config := filepath.Join(b.TempDir(), "argosy.toml")
+	declaration := fmt.Appendf(nil, "[providers.crowd]\ntype = \"argocd\"\ntoken = %q\nconfig = { server_url = %q, insecure = \"true\" }\n", argo.token, argo.url)
+	check(b, os.WriteFile(config, declaration, 0o600))
+	times := map[string][]float64{}
+	note := func(name string, seconds float64) { times[name] = append(times[name], seconds) }
+	var peaks []float64
 	for range 5 {
-		downloads = append(downloads, seconds(func() { argo.download(b) }))
+		note("download", seconds(func() { argo.download(b) }))
 		server := startServer(b, b.TempDir())
-		checks = append(checks, seconds(func() { server.add("crowd", argo) }))
-		imports = append(imports, seconds(func() { b.ReportMetric(float64(server.awaitImports()), "services") }))
+		note("connection-test", seconds(func() { server.add("crowd", argo) }))
+		start := time.Now()
+		server.awaitListed()
+		note("listed", time.Since(start).Seconds())
+		b.ReportMetric(float64(server.awaitImports()), "services")
+		note("connected", time.Since(start).Seconds())
 		for range 2 {
 			check(b, server.Do(b.Context(), http.MethodPost, "/instances/crowd/refresh", nil, nil, nil))
 		}
+		server.cli("service", "list")
 		server.fetch("/services?limit=10000")
 		server.fetch("/versions")
 		peaks = append(peaks, server.peakMegabytes())
 		server.stop()
+
+		// An instance that is declared has no connection test to tell its size, so it reads the plain list.
+		server = startServer(b, b.TempDir(), "ARGOSY_CONFIG="+config)
+		note("declared", seconds(func() { server.awaitImports() }))
+		server.stop()
 	}
-	b.ReportMetric(middle(downloads), "download-s")
-	b.ReportMetric(middle(checks), "connection-check-s")
-	b.ReportMetric(middle(imports), "import-s")
-	b.ReportMetric(middle(imports)/middle(downloads), "import/download")
+	for name, values := range times {
+		b.ReportMetric(middle(values), name+"-s")
+		b.ReportMetric(middle(values)/middle(times["download"]), name+"/download")
+	}
 	b.ReportMetric(slices.Max(peaks), "peak-MB")
 }
 

@@ -59,11 +59,11 @@ type process struct {
 	stop func()
 }
 
-func startServer(b *testing.B, dataDir string) *process {
+func startServer(b *testing.B, dataDir string, environment ...string) *process {
 	b.Helper()
 	check(b, build())
 	command := exec.Command(binary, "serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir)
-	command.Env = []string{"ARGOSY_ADMIN_TOKEN=" + servertest.AdminToken}
+	command.Env = slices.Concat(environment, []string{"ARGOSY_ADMIN_TOKEN=" + servertest.AdminToken})
 	log, err := command.StderrPipe()
 	check(b, err)
 	check(b, command.Start())
@@ -159,6 +159,16 @@ func (p *process) awaitImports() (services int) {
 				services += instance.Services
 			}
 			return services
+		}
+	}
+}
+
+// awaitListed returns once the one instance has all the services that its connection test saw.
+func (p *process) awaitListed() {
+	for ; ; time.Sleep(25 * time.Millisecond) {
+		instances, err := client.Items[fleet.Instance](context.Background(), p.Client, "/instances", nil)
+		if check(p.b, err); instances[0].Services >= instances[0].Expected {
+			return
 		}
 	}
 }

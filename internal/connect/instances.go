@@ -151,6 +151,7 @@ func (m *Manager) Add(ctx context.Context, instance NewInstance) (name string, e
 	if err != nil {
 		return "", err
 	}
+	probe.Expected = probe.Applications
 	return name, m.store.AddInstance(ctx, row.Settings, row.Credentials, probe.ServerIdentity)
 }
 

@@ -132,6 +132,9 @@ func (f *follower) startListIfDue(ctx context.Context) {
 		start: now, serves: row.RefreshAsked, cancel: cancel, done: make(chan struct{}),
 		identify: asked || !f.progress.Current || now.Sub(f.identifiedAt) > identityAge,
 	}
+	if f.progress.Status.State == fleet.Importing {
+		attempt.expected = f.progress.Status.Expected
+	}
 	f.listing, f.lastCount, f.countedAt = attempt, 0, now
 	f.pace.started()
 	rights := f.progress.Status.Rights
@@ -179,7 +182,7 @@ func (f *follower) finishList(ctx context.Context) {
 		status.State, status.StateSince = fleet.Connected, now
 		signal(f.rewatch)
 	}
-	if attempt.identity != nil {
+	if status.Expected = 0; attempt.identity != nil {
 		status.ServerIdentity, f.identifiedAt = *attempt.identity, now
 	}
 	status.Error, status.ListedAt, status.SeenAt, status.Watching = "", now, now, f.pace.watching

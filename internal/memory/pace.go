@@ -11,7 +11,7 @@ import (
 // The heap may grow by the larger of these between collections. A percentage alone would have a
 // small heap collected hundreds of times a second during an import, and a large one doubled.
 const (
-	leastGarbage = 16 << 20
+	leastGarbage = 10 << 20
 	leastPercent = 25
 )
 
@@ -34,5 +34,5 @@ func repace(before int) {
 
 func percentFor(live uint64) int {
 	const runtimesLeastHeap = 4 << 20
-	return max(leastPercent, int(100*leastGarbage/max(live, runtimesLeastHeap))) // at most 400
+	return max(leastPercent, int(100*leastGarbage/max(live, runtimesLeastHeap)))
 }

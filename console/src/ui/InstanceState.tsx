@@ -1,7 +1,7 @@
 import { IconCircleCheckFilled, IconClock, IconKeyOff, IconPlugConnectedX, IconProgress } from "@tabler/icons-react";
 import type { ReactNode } from "react";
 import type { Instance } from "~/api/types";
-import { plural } from "~/lib/format";
+import { formatNumber, plural } from "~/lib/format";
 import { Notice } from "./Notice";
 import { type Look, Mark } from "./Status";
 import { Ago } from "./Time";
@@ -30,7 +30,7 @@ export function InstanceTrouble({ instance, action }: { instance: Instance; acti
   if (state === "importing") {
     return (
       <Notice tone="busy" icon={IconProgress} role="status" title="Importing Argo CD…">
-        {plural(instance.imported, "application")} read from {title} so far. {age}
+        {describeImport(instance)} read from {title} so far. {age}
       </Notice>
     );
   }
@@ -53,4 +53,10 @@ export function InstanceTrouble({ instance, action }: { instance: Instance; acti
       {age}
     </Notice>
   );
+}
+
+export function describeImport({ imported, expected = 0 }: Instance) {
+  return expected > imported
+    ? `${formatNumber(imported)} of ${plural(expected, "application")}`
+    : plural(imported, "application");
 }

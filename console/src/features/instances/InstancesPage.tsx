@@ -6,7 +6,7 @@ import { instancePath, instancesQuery } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Instance } from "~/api/types";
 import { plural } from "~/lib/format";
-import { InstanceMark } from "~/ui/InstanceState";
+import { describeImport, InstanceMark } from "~/ui/InstanceState";
 import { Page, Panel } from "~/ui/Page";
 import { Row, Rows, rowLink } from "~/ui/Rows";
 import { Empty, Loaded } from "~/ui/States";
@@ -53,7 +53,7 @@ export default function InstancesPage() {
 function InstanceRow({ instance }: { instance: Instance }) {
   const size =
     instance.state === "importing"
-      ? `Importing Argo CD… ${plural(instance.imported, "application")} so far`
+      ? `Importing Argo CD… ${describeImport(instance)} so far`
       : plural(instance.services, "service");
   return (
     <Row
