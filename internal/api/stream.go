@@ -78,7 +78,7 @@ func (s *Server) sendChange(events eventWriter, change FleetChange, services []*
 		return err
 	}
 	inList := bytes.IndexByte(frame, '[') + 1
-	event := eventBuffers.Get().(*bytes.Buffer) //nolint:errcheck // the pool holds nothing else
+	event := eventBuffers.Get().(*bytes.Buffer)
 	defer eventBuffers.Put(event)
 	event.Reset()
 	event.WriteString("event: change\ndata: ")
