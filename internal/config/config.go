@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/text"
@@ -144,6 +146,8 @@ func (l *loader) instances(root value) (instances []Instance) {
 			instances = append(instances, instance)
 		case kind.raw == nil || kind.raw == "":
 			provider.fault(`has no type. Add type = "argocd".`)
+		case strings.Contains(strings.ToLower(norm.NFKC.String(name)), "argo"): // skipped, it would lose its instance
+			kind.fault(`is misspelt. Write type = "argocd".`)
 		default:
 			provider.note("is skipped: its type is %s, and Argosy reads only argocd.", text.Shorten(fmt.Sprint(kind.raw), 24))
 		}

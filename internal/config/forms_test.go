@@ -15,6 +15,17 @@ func TestTheConfigHoweverSaved(t *testing.T) {
 	})
 }
 
+func TestSlipsThatAreHardToSeeAreNamed(t *testing.T) {
+	for content, want := range map[string]string{
+		strings.Replace(head, "argocd", "Argo-CD", 1): ":2: providers.a.type is misspelt", strings.Replace(head, "argocd", "ａｒｇｏｃｄ", 1): "is misspelt",
+		head + "token =\u00a0'x'": "line 4 has a no-break space",
+	} {
+		if _, err := Load(write(t, t.TempDir(), "c.toml", content), getenv); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", content, err)
+		}
+	}
+}
+
 func TestDeepTOMLIsRefused(t *testing.T) {
 	for _, content := range []string{
 		"\n" + strings.Repeat("a.", 100_000) + "a = 1", "\n[" + strings.Repeat("a.", 100_000) + "a]",

@@ -10,6 +10,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"argosy.example/argosy/internal/text"
 )
 
 // quotation is the part of the parser's message that may repeat a value.
@@ -28,7 +30,9 @@ func (l *loader) parse(data []byte) (value, bool) {
 		}
 		cause := quotation.ReplaceAllString(strings.TrimPrefix(err.Error(), "toml: "), "")
 		cause = strings.TrimRight(cause, ": ")
-		if !strings.Contains(cause, "already") {
+		if unseen := text.NoBreakSpace(data, line); unseen != "" {
+			cause = unseen
+		} else if !strings.Contains(cause, "already") {
 			cause += `. Write key = "value", with text in straight quotes`
 		}
 		l.faults = append(l.faults, remark{line, "this is not valid TOML: " + cause + "."})

@@ -142,7 +142,7 @@ func (s Source) LinkToChanges(to string) string {
 }
 
 // An SSH user name is part of the address; over HTTP a lone user name is often a token.
-var urlCredentials = regexp.MustCompile(`(?i)\b(https?://|oci://)[^\s/'"]*@|(://)[^\s/:@'"]*:[^\s/"]*@`)
+var urlCredentials = regexp.MustCompile(`(?i)\b(https?://|oci://)(?:[^\s/:'"]*:[^\s/"]*|[^\s/'"]*)@|(://)[^\s/:@'"]*:[^\s/"]*@`)
 
 // WithoutCredentials removes passwords and tokens from every URL in s.
 func WithoutCredentials(s string) string {

@@ -65,7 +65,7 @@ func TestWithoutCredentials(t *testing.T) {
 }
 
 func FuzzRepositoryURL(f *testing.F) {
-	for _, seed := range []string{"it's", "git@h:a/b", "https://u:p@h:1/a/_git/b", "ssh://[::1]:22/a/b", "x@ssh.dev.azure.com:v3"} {
+	for _, seed := range []string{"it's", "@'", "git@h:a/b", "https://u:p@h:1/a/_git/b", "ssh://[::1]:22/a/b", "x@ssh.dev.azure.com:v3"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, url string) {

@@ -37,7 +37,9 @@ func ParseKubeconfig(content string) (*Kubeconfig, error) {
 		return nil, fleet.Errorf(fleet.Invalid, "The kubeconfig is refused: %s. Write it anew with: kubectl config view --minify --flatten", err)
 	}
 	config, err := clientcmd.Load(data)
-	if err != nil || len(config.Clusters) == 0 {
+	if unseen := text.NoBreakSpace(data, 0); err != nil && unseen != "" {
+		return nil, fleet.Errorf(fleet.Invalid, "The kubeconfig is not valid YAML: %s.", unseen)
+	} else if err != nil || len(config.Clusters) == 0 {
 		return nil, fleet.Errorf(fleet.Invalid, "That is not a kubeconfig with a cluster. Make one with: kubectl config view --minify --flatten")
 	}
 	if entries := unsafeEntries(config); len(entries) > 0 {

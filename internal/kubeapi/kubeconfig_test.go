@@ -37,8 +37,12 @@ func TestAKubeconfigHoweverSaved(t *testing.T) {
 	})
 }
 
-func TestAKubeconfigThatExpandsIsRefused(t *testing.T) {
-	if _, err := ParseKubeconfig(plainKubeconfig + texttest.AliasBomb()); err == nil || !strings.Contains(err.Error(), "aliases") {
-		t.Errorf("got %v", err)
+func TestARefusedKubeconfigIsToldItsCause(t *testing.T) {
+	for content, want := range map[string]string{
+		plainKubeconfig + texttest.AliasBomb(): "aliases", strings.Replace(plainKubeconfig, " ", "\u00a0", 1): "line 1 has a no-break space",
+	} {
+		if _, err := ParseKubeconfig(content); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }

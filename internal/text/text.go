@@ -51,6 +51,18 @@ func ReadFile(path string) ([]byte, error) {
 	return Read(file, path)
 }
 
+// NoBreakSpace names a cause that cannot be seen, if the numbered line has it: text copied from a
+// web page often does, and no parser takes it for a space. Line 0 stands for any.
+func NoBreakSpace(data []byte, line int) string {
+	number := 0
+	for content := range bytes.Lines(data) {
+		if number++; (line == 0 || line == number) && bytes.ContainsRune(content, '\u00a0') {
+			return fmt.Sprintf("line %d has a no-break space, so type its spaces anew", number)
+		}
+	}
+	return ""
+}
+
 // Line makes s safe for one line of a terminal: line breaks and tabs become spaces, and other
 // control characters, which could move the cursor or reorder text, become U+FFFD.
 func Line(s string) string {

@@ -12,6 +12,11 @@ import (
 func TestStatusesAndWords(t *testing.T) {
 	s := connect(t)
 	const canI = "/api/v1/account/can-i/"
+	// v3.2 compares a source's revision with itself, and so lets one of several past auto-sync.
+	otherRevision := "Cannot sync source"
+	if strings.HasPrefix(s.get("/api/version").at("Version").String(), "v3.2.") {
+		otherRevision = "unable to resolve 'other'"
+	}
 	for _, c := range []struct {
 		token, call, body string
 		status            int
@@ -44,7 +49,7 @@ func TestStatusesAndWords(t *testing.T) {
 		{s.viewer, "PATCH " + apps + "/payments", `{"patchType":"merge","patch":"{}"}`, 403, "applications, update"},
 		{s.operator, "POST " + apps + "/payments/sync", `{"revision":"no-such-branch"}`, 400, "unable to resolve 'no-such-branch'"},
 		{s.operator, "POST " + apps + "/storefront/sync", `{"revision":"other"}`, 400, "auto-sync currently set to main"},
-		{s.operator, "POST " + apps + "/search/sync", `{"revisions":["other"],"sourcePositions":[2]}`, 400, "Cannot sync source"},
+		{s.operator, "POST " + apps + "/search/sync", `{"revisions":["other"],"sourcePositions":[2]}`, 400, otherRevision},
 		{s.operator, "POST " + apps + "/search/sync", `{"revisions":["other"],"sourcePositions":[0]}`, 500, "out of range"},
 		{s.operator, "POST " + apps + "/storefront/rollback", `{"id":0}`, 400, "auto-sync is enabled"},
 		{s.operator, "POST " + apps + "/payments/rollback", `{"id":9999}`, 400, "does not have deployment with id 9999"},

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -50,7 +51,7 @@ func parse(file string, data []byte, mayBeEmpty bool) *document {
 			line, _ = strconv.Atoi(match[1])
 		}
 		d.report(Error, line, "invalid YAML: "+syntaxLine.ReplaceAllString(err.Error(), ""),
-			"check the indentation (spaces, not tabs), quotes and brackets from this line on")
+			cmp.Or(text.NoBreakSpace(data, line), text.NoBreakSpace(data, max(line-1, 1)), "check the indentation (spaces, not tabs), quotes and brackets from this line on"))
 		return d
 	}
 	if len(first.Content) == 0 || isNull(first.Content[0]) {

@@ -26,6 +26,13 @@ func TestADefinitionHoweverSaved(t *testing.T) {
 	})
 }
 
+func TestANoBreakSpaceIsNamed(t *testing.T) {
+	_, problems := load(fstest.MapFS{"clusters/a.yaml": {Data: []byte("apiVersion:\u00a0v1\nkind: Cluster\n")}})
+	if !strings.Contains(fmt.Sprint(problems), "line 1 has a no-break space") {
+		t.Errorf("got %v", problems)
+	}
+}
+
 func TestAliasesOfALongValueAreRefused(t *testing.T) {
 	_, problems := load(fstest.MapFS{"clusters/a.yaml": {Data: []byte(valid + texttest.AliasBomb())}})
 	if !strings.Contains(fmt.Sprint(problems), "once its aliases are expanded") {
