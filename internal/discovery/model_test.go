@@ -34,10 +34,11 @@ type world struct {
 	version  uint64
 	apps     map[string]*fleet.Application
 	inFlight []event
-	// Each operation has a revision of its own. started has them all, seen those that were delivered in
-	// order to a follower that has not crashed since, and stored those that a crash cannot lose.
-	started, seen, stored map[string]bool
-	newest                map[string]uint64
+	// Each operation has a revision of its own. started has them all, with their application and second;
+	// seen those delivered in order to a follower that has not crashed since; stored those that no crash can lose.
+	started      map[string]string
+	seen, stored map[string]bool
+	newest       map[string]uint64
 	// By action id: what its caller was told, how often Argo CD was asked, and the revision that it started.
 	answers  map[string]fleet.ActionState
 	received map[string]int
@@ -94,7 +95,7 @@ func (w *world) change() {
 func (w *world) begin(app *fleet.Application, actionID string) string {
 	revision := fmt.Sprintf("%040x", w.version)
 	app.Operation = &fleet.Operation{Phase: "Running", StartedAt: w.now.Truncate(time.Second), ActionID: actionID, Sources: []fleet.Source{{Revision: revision}}}
-	w.started[revision] = true
+	w.started[revision] = app.Key.Name + app.Operation.StartedAt.String()
 	return revision
 }
 
@@ -301,11 +302,22 @@ func (w *world) check() (faults []string) {
 		}
 	}
 	for revision := range w.started {
-		if n := len(runsOf[revision]); n > 1 || (n == 0 && w.seen[revision]) {
+		if n := len(runsOf[revision]); n > 1 || (n == 0 && w.seen[revision] && !w.readsAsRetried(revision, runsOf)) {
 			faults = append(faults, fmt.Sprintf("%s has %d runs", revision, n))
 		}
 	}
 	return append(faults, w.checkActions(runsOf)...)
+}
+
+// readsAsRetried excuses what Argo CD's data cannot tell apart: an operation known only from the
+// history, which began in the same second as one whose end was missed, is that one retried at a newer commit.
+func (w *world) readsAsRetried(revision string, runsOf map[string][]*fleet.Run) bool {
+	for later, began := range w.started {
+		if later > revision && began == w.started[revision] && !w.seen[later] && len(runsOf[later]) == 1 {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *world) checkActions(runsOf map[string][]*fleet.Run) (faults []string) {
@@ -370,7 +382,7 @@ func newWorld(s *site, seed int, url string) *world {
 	return &world{
 		site: s, random: rand.New(rand.NewPCG(uint64(seed), 0)), instance: store.InstanceRevision{Name: name, Revision: row.Revision},
 		now: time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC), apps: map[string]*fleet.Application{},
-		started: map[string]bool{}, stored: map[string]bool{}, newest: map[string]uint64{},
+		started: map[string]string{}, stored: map[string]bool{}, newest: map[string]uint64{},
 		answers: map[string]fleet.ActionState{}, received: map[string]int{}, caused: map[string]string{},
 	}
 }

@@ -136,8 +136,7 @@ func (t *tracker) continues(op *Operation) bool {
 		return last.Outcome == outcomeOf(op)
 	}
 	// Its end may have been missed. Only a retry changes the commit, and no operation has two entries.
-	before, now := t.Open.Revision, JoinRevisions(op.Sources)
-	if before != now && IsCommit(before) && IsCommit(now) && t.Open.Attempts == op.Retries+1 {
+	if areOtherCommits(t.Open.Revision, JoinRevisions(op.Sources)) && t.Open.Attempts == op.Retries+1 {
 		return false
 	}
 	entries := 0
@@ -177,10 +176,15 @@ func (t *tracker) recordHistory(op *Operation, continues bool) *HistoryRef {
 		t.runs = slices.Grow(t.runs, len(t.app.History)-i)
 		t.Entry = entryMark{ID: entry.ID, DeployedAt: cmp.Or(entry.DeployedAt, time.Unix(0, 0).UTC())}
 		ref := &HistoryRef{ID: entry.ID, UID: t.UID}
+		// Two operations can begin in one second, and then only the commit tells whose the entry is.
+		revision := JoinRevisions(entry.Sources)
+		fitsNext := op != nil && !continues && i == len(t.app.History)-1 && makesEntry(op) && entry.isOf(op.StartedAt) &&
+			!areOtherCommits(revision, JoinRevisions(op.Sources))
+		onlyFitsNext := fitsNext && t.Open != nil && areOtherCommits(revision, t.Open.Revision) && revision == JoinRevisions(op.Sources)
 		switch {
-		case t.Operation.WantsID && entry.isOf(t.Operation.StartedAt):
+		case t.Operation.WantsID && entry.isOf(t.Operation.StartedAt) && !onlyFitsNext:
 			t.attachEntry(entry, ref, continues)
-		case op != nil && !continues && i == len(t.app.History)-1 && makesEntry(op) && entry.isOf(op.StartedAt):
+		case fitsNext:
 			own = ref
 		default:
 			if !continues {
@@ -190,6 +194,12 @@ func (t *tracker) recordHistory(op *Operation, continues bool) *HistoryRef {
 		}
 	}
 	return own
+}
+
+// areOtherCommits allows for a hash that is cut short.
+func areOtherCommits(a, b string) bool {
+	shared := min(len(a), len(b))
+	return IsCommit(a) && IsCommit(b) && a[:shared] != b[:shared]
 }
 
 func (d Deployment) isOf(operationStart time.Time) bool {

@@ -104,6 +104,17 @@ func TestEveryOperationIsOneRun(t *testing.T) {
 		"an import joins the operation with its entry": {
 			[]*Application{state(op("Succeeded", "b", 10, 12), a, b)}, "1:a:success#0 2:b:success#1",
 		},
+		"the entry of a second operation in the same second is not the first's": {
+			[]*Application{state(op("Running", "aaaaaaa", 10, 0)), state(op("Succeeded", "bbbbbbb", 10, 11), entry(0, "bbbbbbb", 10))},
+			"1:aaaaaaa:pending 2:bbbbbbb:success#0",
+		},
+		"nor is the first's the second's": {
+			[]*Application{
+				state(op("Running", "bbbbbbb", 10, 0), entry(0, "aaaaaaa", 10)),
+				state(op("Succeeded", "bbbbbbb", 10, 11), entry(0, "aaaaaaa", 10), entry(1, "bbbbbbb", 10)),
+			},
+			"1:aaaaaaa:success#0 2:bbbbbbb:success#1",
+		},
 		"the entry comes while the phase is Running": {
 			[]*Application{state(nil, a), state(op("Running", "b", 10, 0), a), state(op("Running", "b", 10, 0), a, b), state(op("Succeeded", "b", 10, 12), a, b)},
 			"1:a:success#0 2:b:success#1",
