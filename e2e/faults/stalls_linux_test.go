@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,7 +26,7 @@ import (
 
 func (p *process) viewer() *client.Client {
 	out, _ := p.cli("token", "create", "reader", "--role", "viewer")
-	token, _, _ := strings.Cut(out[strings.Index(out, "argosy_"):], "\n")
+	token := regexp.MustCompile(`argosy_\w+`).FindString(out)
 	c, err := client.New(p.URL, token)
 	check(p.t, err)
 	return c
@@ -119,7 +120,7 @@ func (p *process) holds(conn net.Conn) bool {
 	table, err := os.ReadFile(fmt.Sprintf("/proc/%d/net/tcp", p.command.Process.Pid))
 	check(p.t, err)
 	const established = "01"
-	port := func(address net.Addr) int { return address.(*net.TCPAddr).Port } //nolint:errcheck // it was dialled as TCP
+	port := func(address net.Addr) int { return address.(*net.TCPAddr).Port }
 	return strings.Contains(string(table), fmt.Sprintf(":%04X 0100007F:%04X %s", port(conn.RemoteAddr()), port(conn.LocalAddr()), established))
 }
 
@@ -128,10 +129,10 @@ func TestABrowserThatStopsReadingHoldsUpNobodyAndIsDropped(t *testing.T) {
 	server := newProcess(t, "--data-dir", t.TempDir()).start()
 	argo := server.connect()
 	frozen := map[string]net.Conn{}
-	var replies []*http.Response
+	var bodies []io.Reader
 	freeze := func(path string) {
 		reply, conn := server.freeze(path) //nolint:bodyclose // its connection is closed
-		if frozen[path], replies = conn, append(replies, reply); reply.StatusCode != http.StatusOK || !server.holds(conn) {
+		if frozen[path], bodies = conn, append(bodies, reply.Body); reply.StatusCode != http.StatusOK || !server.holds(conn) {
 			t.Fatalf("%s gave %s", path, reply.Status)
 		}
 	}
@@ -164,8 +165,8 @@ func TestABrowserThatStopsReadingHoldsUpNobodyAndIsDropped(t *testing.T) {
 			return nil, !server.holds(conn)
 		})
 	}
-	for _, reply := range replies {
-		if _, err := io.Copy(io.Discard, reply.Body); err == nil {
+	for _, body := range bodies {
+		if _, err := io.Copy(io.Discard, body); err == nil {
 			t.Error("a reply that was cut short reads as whole")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -99,7 +100,7 @@ func TestHostileTextStaysText(t *testing.T) {
 				t.Errorf("%s %s printed %q", line, format, out)
 			}
 		}
-		if !strings.Contains(shown, "MARK") && !strings.Contains("pods web, events web, dashboard web, doctor", line) {
+		if !strings.Contains(shown, "MARK") && !slices.Contains([]string{"pods web", "events web", "dashboard web", "doctor"}, line) {
 			t.Errorf("%s does not show the text, and so proves nothing: %s", line, shown)
 		}
 	}
