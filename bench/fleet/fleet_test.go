@@ -40,7 +40,7 @@ func BenchmarkImport(b *testing.B) {
 		server.stop()
 
 		// An instance that is declared has no connection test to tell its size, so it reads the plain list.
-		server = startServer(b, b.TempDir(), "ARGOSY_CONFIG="+config)
+		server = startServer(b, b.TempDir(), "--config", config)
 		note("declared", seconds(func() { server.awaitImports() }))
 		server.stop()
 	}

@@ -59,11 +59,11 @@ type process struct {
 	stop func()
 }
 
-func startServer(b *testing.B, dataDir string, environment ...string) *process {
+func startServer(b *testing.B, dataDir string, flags ...string) *process {
 	b.Helper()
 	check(b, build())
-	command := exec.Command(binary, "serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir)
-	command.Env = slices.Concat(environment, []string{"ARGOSY_ADMIN_TOKEN=" + servertest.AdminToken})
+	command := exec.Command(binary, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir}, flags...)...)
+	command.Env = []string{"ARGOSY_ADMIN_TOKEN=" + servertest.AdminToken}
 	log, err := command.StderrPipe()
 	check(b, err)
 	check(b, command.Start())
