@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 
 const rounds = 7;
 
@@ -8,9 +8,19 @@ export interface Listing {
   /** The selectors of each row's name, and of the search field. */
   names: string;
   search: string;
+  /** Brings into view what is clicked to show only the failing ones. */
+  failing: (page: Page) => Promise<Locator>;
 }
 
-export const argosyListing: Listing = { url: "/services", names: "tbody a", search: "main input[type=search]" };
+export const argosyListing: Listing = {
+  url: "/services",
+  names: "tbody a",
+  search: "main input[type=search]",
+  async failing(page) {
+    await page.getByRole("button", { name: "Status", exact: true }).first().click();
+    return page.getByRole("checkbox", { name: "Failed" });
+  },
+};
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
@@ -26,7 +36,7 @@ export async function firstRows(page: Page, { url, names }: Listing) {
 }
 
 /** Enters a new search each time. Gives the median time from the input until a frame holds its rows. */
-export async function filter(page: Page, { names, search }: Listing) {
+export async function search(page: Page, { names, search }: Listing) {
   const times: number[] = [];
   for (let round = 0; round < 3 * rounds; round++) {
     await page.waitForTimeout(500);
@@ -43,6 +53,28 @@ export async function filter(page: Page, { names, search }: Listing) {
         },
         { names, text },
       ),
+    );
+  }
+  return median(times);
+}
+
+/** Turns a filter on and off. Gives the median time from the click until a frame holds other rows. */
+export async function filter(page: Page, { url, names, failing }: Listing) {
+  await page.goto(url);
+  await page.waitForSelector(names);
+  const checkbox = await failing(page);
+  const times: number[] = [];
+  for (let round = 0; round < 2 * rounds; round++) {
+    await page.waitForTimeout(6000); // until the console has forgotten the rows that it last had
+    times.push(
+      await checkbox.evaluate(async (checkbox: HTMLElement, names) => {
+        const second = () => document.querySelectorAll(names)[1]?.textContent;
+        const [before, start] = [second(), performance.now()];
+        checkbox.click();
+        do await new Promise(requestAnimationFrame);
+        while (!second() || second() === before);
+        return performance.now() - start;
+      }, names),
     );
   }
   return median(times);

@@ -1,9 +1,13 @@
 import type { Page } from "@playwright/test";
 import { expect, test } from "../../e2e/support/test";
-import { argosyListing, compare, filter, firstRows, type Listing } from "./measure";
+import { argosyListing, compare, filter, firstRows, type Listing, search } from "./measure";
 
 async function measure(page: Page, listing: Listing) {
-  const times = { "first rows, ms": await firstRows(page, listing), "a filter, ms": await filter(page, listing) };
+  const times = {
+    "first rows, ms": await firstRows(page, listing),
+    "a filter, ms": await filter(page, listing),
+    "a search, ms": await search(page, listing),
+  };
   const chromium = await page.context().newCDPSession(page);
   await chromium.send("HeapProfiler.collectGarbage");
   return { ...times, "heap, MB": (await chromium.send("Runtime.getHeapUsage")).usedSize / 1e6 };
@@ -46,6 +50,7 @@ test("the table against Argo CD's own", async ({ page, browser, argosy }) => {
     url: `${url}/applications`,
     names: ".applications-list__title",
     search: ".applications-list__search input",
+    failing: async (page) => page.locator(".filter__item", { hasText: "Degraded" }).first(),
   });
   await context.close();
   compare({ Argosy: ours, "Argo CD": theirs });

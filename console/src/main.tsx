@@ -11,12 +11,16 @@ import { setNonce } from "get-nonce";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/queryClient";
-import { router } from "./app/router";
+import { sessionQuery } from "./api/session";
+import { prefetchPage, router } from "./app/router";
 import { cssVariables, theme } from "./app/theme";
 import { styleNonce } from "./lib/nonce";
 
 // The scroll lock behind Mantine's dialogs writes a style tag of its own.
 setNonce(styleNonce);
+
+void queryClient.prefetchQuery(sessionQuery);
+prefetchPage();
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

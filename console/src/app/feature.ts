@@ -1,6 +1,7 @@
 import type { Icon } from "@tabler/icons-react";
 import type { ComponentType } from "react";
 import type { Cluster, Right, Service, ServiceSelection } from "~/api/types";
+import type { Preloadable } from "~/lib/lazy";
 
 /** What a folder under features/ adds to the console. Its feature.ts exports one as the default. */
 export interface Feature {
@@ -13,7 +14,9 @@ export interface Feature {
 export interface FeatureRoute {
   /** In TanStack Router's notation, such as /clusters/$name. */
   path: string;
-  component: ComponentType;
+  component: Preloadable<object>;
+  /** Asks for the page's data as soon as its address is known, before anything is rendered. */
+  prefetch?: (params: URLSearchParams) => void;
 }
 
 export interface NavigationItem {

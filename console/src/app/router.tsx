@@ -53,3 +53,12 @@ export const router = createRouter({
   parseSearch,
   stringifySearch,
 });
+
+/** Starts on the page's code and data. Rendering would ask for the session, the code and the data in turn. */
+export function prefetchPage() {
+  const { pathname, searchStr } = router.latestLocation;
+  const paths = router.matchRoutes(pathname, {}).map((match) => match.fullPath);
+  const route = routes.find(({ path }) => path === paths.at(-1));
+  route?.component.preload?.().catch(() => {}); // rendering tries again, and shows the failure
+  route?.prefetch?.(new URLSearchParams(searchStr));
+}

@@ -3,7 +3,7 @@ import { IconBox, IconFilterOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { facetsQuery, servicesQuery } from "~/api/fleet";
+import { facetsQuery } from "~/api/fleet";
 import type { ServiceFilter, Status } from "~/api/types";
 import { plural } from "~/lib/format";
 import { useUrlState } from "~/lib/url";
@@ -13,8 +13,9 @@ import { SearchInput } from "~/ui/SearchInput";
 import { Empty, Failed, Loading, Outdated } from "~/ui/States";
 import { StatusMark, statuses } from "~/ui/Status";
 import { type FacetName, facets, noFilter, readFilter } from "./filters";
+import { readSort, windowQuery } from "./queries";
 import { SelectionBar, useSelection } from "./Selection";
-import { ServiceTable, windowSize } from "./ServiceTable";
+import { ServiceTable } from "./ServiceTable";
 import classes from "./ServiceTable.module.css";
 
 /** Search, filters and the table of services, with all of their state in the URL. */
@@ -23,12 +24,12 @@ export function ServiceBrowser({ within, hide = [] }: { within?: ServiceFilter; 
   const chosen = readFilter(params);
   const filter = { ...chosen, ...within };
   const filtered = Object.keys(chosen).length > 0;
-  const sort = params.get("sort") ?? "name";
+  const sort = readSort(params);
   const view = JSON.stringify([filter, sort]);
 
   const [position, setPosition] = useState({ view, offset: 0 });
   const offset = position.view === view ? position.offset : 0;
-  const page = useQuery({ ...servicesQuery({ ...filter, sort, offset, limit: windowSize }), gcTime: 5000 });
+  const page = useQuery(windowQuery(filter, sort, offset));
   const counts = useQuery(facetsQuery(filter));
   const selection = useSelection(filter);
   const clear = () => update(page.isLoadingError ? { ...noFilter, sort: undefined } : noFilter);

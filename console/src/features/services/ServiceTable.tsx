@@ -5,15 +5,12 @@ import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import type { ServicePage } from "~/api/fleet";
 import { useAttention, useSteadyServices } from "~/lib/useSteady";
 import { columns } from "./columns";
+import { windowStep } from "./queries";
 import type { Selection } from "./Selection";
 import { ServiceRow } from "./ServiceRow";
 import classes from "./ServiceTable.module.css";
 
 const rowHeight = 44;
-const windowStep = 40;
-
-/** One request holds the visible rows and a margin on each side, so they are always one consistent list. */
-export const windowSize = 3 * windowStep;
 
 interface ServiceTableProps {
   page: ServicePage;
