@@ -98,8 +98,8 @@ export function SignIn() {
         </form>
         {!oidc && (
           <p className="muted">
-            This is Argosy's own token, not Argo CD's. The first one is <code>ARGOSY_ADMIN_TOKEN</code>, if the server
-            was started with it.
+            This is Argosy's own token, not Argo CD's. The first one is <code>ARGOSY_ADMIN_TOKEN</code>, or else in{" "}
+            <code>admin.token</code> in the server's data directory.
           </p>
         )}
       </div>

@@ -8,7 +8,7 @@ import { Notice } from "~/ui/Notice";
 export function risksOf(service: Service, options: { prune?: boolean; force?: boolean } = {}): string {
   return [
     service.environmentType === "PRODUCTION" && `${service.name} is in production, on ${service.cluster}.`,
-    service.unclassified && `Nobody has classified ${service.cluster}, so it counts as production.`,
+    service.unclassified && `Nobody has classified the cluster ${service.cluster}, so it counts as production.`,
     options.prune && "Pruning deletes the resources that Git no longer defines.",
     options.force && "Force may delete resources and create them anew.",
   ]

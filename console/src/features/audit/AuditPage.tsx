@@ -100,7 +100,7 @@ export default function AuditPage() {
                   Nothing was recorded that fits these filters.
                 </Empty>
               ) : (
-                <Table label="Audit log" minWidth={860}>
+                <Table label="Audit log" minWidth={860} wraps>
                   <thead>
                     <tr>
                       <th>When</th>

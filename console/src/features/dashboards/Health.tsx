@@ -18,8 +18,11 @@ const parts = [
 const mostMarks = 300;
 const sampleMilliseconds = 5 * 60_000;
 
-const mebibytes = (bytes: number) => `${formatNumber(Math.round(bytes / 2 ** 20))} MiB`;
-const millicores = (value: number) => `${formatNumber(Math.round(value))}m`;
+const tenths = (value: number) => formatNumber(Math.round(10 * value) / 10);
+const memory = (bytes: number) =>
+  bytes < 2 ** 30 ? `${formatNumber(Math.round(bytes / 2 ** 20))} MiB` : `${tenths(bytes / 2 ** 30)} GiB`;
+const cpu = (millicores: number) =>
+  millicores < 2000 ? `${formatNumber(Math.round(millicores))}m` : `${tenths(millicores / 1000)} cores`;
 
 export function Health({ history }: { history: History }) {
   const [from, to] = [Date.parse(history.from), Date.parse(history.to)];
@@ -67,9 +70,8 @@ export function Health({ history }: { history: History }) {
           ))}
         </div>
         <Series name="Restarts" slots={slots} of={(b) => b.restarts || undefined} format={formatNumber} empty="None." />
-        <Series name="CPU" slots={measured} of={(b) => b.cpuMillicores} format={millicores} empty={unmeasured} />
-        <Series name="Memory" slots={measured} of={(b) => b.memoryBytes} format={mebibytes} empty={unmeasured} />
-        <span />
+        <Series name="CPU" slots={measured} of={(b) => b.cpuMillicores} format={cpu} empty={unmeasured} />
+        <Series name="Memory" slots={measured} of={(b) => b.memoryBytes} format={memory} empty={unmeasured} />
         <div className={classes.axis}>
           <span>{formatMoment(history.from)}</span>
           <span className={classes.legend}>

@@ -18,7 +18,6 @@ export default function InstancesPage() {
   const admin = useRights()("admin");
   return (
     <Page
-      layout="narrow"
       title="Argo CD"
       description="The instances that Argosy watches."
       actions={

@@ -20,17 +20,7 @@ type Pod = Schemas["Pod"];
 export default function PodsTab({ service }: { service: Service }) {
   const metrics = useQuery(usageQuery(service));
   const usage = metrics.isError ? undefined : metrics.data;
-  const titles = [
-    "Pod",
-    "Status",
-    "Ready",
-    "Restarts",
-    ...(usage ? ["CPU", "Memory"] : []),
-    "Age",
-    "Node",
-    "Images",
-    "Open",
-  ];
+  const titles = ["Pod", "Status", "Ready", "Restarts", ...(usage ? ["CPU", "Memory"] : []), "Age", "Images", "Open"];
   return (
     <Loaded query={useQuery(podsQuery(service))}>
       {(pods) =>
@@ -86,10 +76,13 @@ function PodRow({ service, pod, usage }: { service: Service; pod: Pod; usage?: S
   const search = { pod: pod.name };
   return (
     <tr>
-      <th scope="row">
+      <th scope="row" style={{ whiteSpace: "nowrap" }}>
         <Link to={servicePath(service, "manifest")} search={{ resource: `/Pod/${pod.namespace}/${pod.name}` }}>
           {pod.name}
         </Link>
+        <div className="muted" style={{ fontWeight: 400 }}>
+          {pod.node ? `on ${pod.node}` : "on no node"}
+        </div>
       </th>
       <td title={pod.message}>
         <Mark look={look(pod)} />
@@ -98,13 +91,12 @@ function PodRow({ service, pod, usage }: { service: Service; pod: Pod; usage?: S
       <td className={pod.restarts > 0 ? "numeric strong" : "numeric muted"}>{pod.restarts}</td>
       {usage &&
         [cpu, memory].map((measure) => (
-          <td key={measure.title}>
+          <td key={measure.title} style={{ whiteSpace: "nowrap" }}>
             <Gauge measure={measure} usage={used} />
           </td>
         ))}
       <td>{pod.createdAt && <Elapsed since={pod.createdAt} precision={1} />}</td>
-      <td>{pod.node || <span className="muted">None</span>}</td>
-      <td>
+      <td style={{ minWidth: 220 }}>
         {pod.images.map((image) => (
           <div key={image} className="mono wrap">
             {image}

@@ -102,7 +102,7 @@ export function Timeline({ about, topic, children }: TimelineProps) {
                   Nothing that fits has happened since Argosy began to watch.
                 </Empty>
               ) : (
-                <Table label="Timeline" minWidth={760}>
+                <Table label="Timeline" minWidth={760} wraps>
                   <thead>
                     <tr>
                       <th style={{ width: 150 }}>When</th>
