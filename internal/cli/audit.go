@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -48,7 +46,7 @@ func (a *App) auditCommand() *cobra.Command {
 		case *follow:
 			return a.followAudit(ctx, c, query, output.value != "table")
 		case export:
-			return a.exportAudit(ctx, c, "/audit."+output.value, query)
+			return a.download(ctx, c, "/audit."+output.value, query)
 		}
 		entries, err := client.Pages[fleet.AuditEntry](ctx, c, "/audit", query, *limit)
 		if err != nil {
@@ -61,16 +59,6 @@ func (a *App) auditCommand() *cobra.Command {
 
 func auditRow(e fleet.AuditEntry) []string {
 	return []string{clock(e.At), e.Actor, e.Action, e.Target, e.Result, e.From, e.Reason, text.Shorten(cmp.Or(e.Message, e.Detail), 100)}
-}
-
-func (a *App) exportAudit(ctx context.Context, c *client.Client, path string, query url.Values) error {
-	body, err := c.Open(ctx, http.MethodGet, path, query, nil)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	_, err = io.Copy(a.Out, body)
-	return err
 }
 
 // followAudit reconnects after a break, and goes on from the last entry that it printed.

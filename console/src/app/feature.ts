@@ -1,6 +1,6 @@
 import type { Icon } from "@tabler/icons-react";
 import type { ComponentType } from "react";
-import type { Cluster, Right, Service, ServiceSelection } from "~/api/types";
+import type { Right, Service, ServiceSelection } from "~/api/types";
 import type { Preloadable } from "~/lib/lazy";
 
 /** What a folder under features/ adds to the console. Its feature.ts exports one as the default. */
@@ -11,7 +11,7 @@ export interface Feature {
   slots?: { [Name in keyof SlotProps]?: Contribution<SlotProps[Name]>[] };
 }
 
-export interface FeatureRoute {
+interface FeatureRoute {
   /** In TanStack Router's notation, such as /clusters/$name. */
   path: string;
   component: Preloadable<object>;
@@ -19,7 +19,7 @@ export interface FeatureRoute {
   prefetch?: (params: URLSearchParams) => void;
 }
 
-export interface NavigationItem {
+interface NavigationItem {
   label: string;
   to: string;
   icon: Icon;
@@ -29,7 +29,7 @@ export interface NavigationItem {
   right?: Right;
 }
 
-export interface ServiceTab extends Contribution<{ service: Service }> {
+interface ServiceTab extends Contribution<{ service: Service }> {
   /** The last part of the tab's URL. */
   id: string;
   label: string;
@@ -51,14 +51,10 @@ export interface SlotProps {
   serviceActions: { service: Service };
   /** Panels in the main column of a service's Overview tab. */
   serviceOverview: { service: Service };
-  /** Panels in the overview's main column, above the list of failing services. */
-  overview: object;
   /** The overview's list of failing services. */
   overviewProblems: object;
   /** Panels in the overview's side column. */
   overviewAside: object;
   /** The buttons for the services that are selected in a table. */
   selectionActions: { selection: ServiceSelection };
-  /** The end of a cluster's row. */
-  clusterActions: { cluster: Cluster };
 }

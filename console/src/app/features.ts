@@ -11,8 +11,3 @@ export const serviceTabs = features.flatMap((feature) => feature.serviceTabs ?? 
 export function contributions<Name extends keyof SlotProps>(name: Name): Contribution<SlotProps[Name]>[] {
   return features.flatMap((feature): Contribution<SlotProps[Name]>[] => feature.slots?.[name] ?? []).sort(byOrder);
 }
-
-/** Whether some feature serves the path, for links to pages that another feature owns. */
-export function hasRoute(path: string): boolean {
-  return routes.some((route) => route.path === path);
-}

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { formatNumber } from "~/lib/format";
 import classes from "./FilterMenu.module.css";
 
-export interface FilterOption {
+interface FilterOption {
   value: string;
   count?: number;
 }

@@ -22,7 +22,7 @@ export function usePeriod(): { since?: string; until?: string } {
   }, [period, since, until]);
 }
 
-export const noPeriod = { period: undefined, since: undefined, until: undefined, after: undefined };
+const noPeriod = { period: undefined, since: undefined, until: undefined, after: undefined };
 
 function toLocal(time: string | null): string {
   const date = new Date(time ?? "");

@@ -13,7 +13,7 @@ type watcher struct {
 	who     caller
 	query   url.Values
 	events  chan watchEvent
-	dropped chan error
+	dropped chan struct{}
 }
 
 type watchEvent struct {
@@ -39,22 +39,17 @@ func (s *Server) Watches() int {
 }
 
 // DropWatches ends every open watch, as a proxy or a restart would.
-func (s *Server) DropWatches() { s.endWatches(nil) }
-
-// FailWatches ends every open watch with an error inside its stream.
-func (s *Server) FailWatches(message string) { s.endWatches(refuse(codeUnknown, "%s", message)) }
-
-func (s *Server) endWatches(err error) {
+func (s *Server) DropWatches() {
 	defer s.lock()()
 	for w := range s.watchers {
-		w.dropped <- err
+		close(w.dropped)
 		delete(s.watchers, w)
 	}
 }
 
 func (s *Server) watchApplications(w http.ResponseWriter, r *http.Request) {
 	out := newStream(w, r)
-	watch := &watcher{query: r.URL.Query(), events: make(chan watchEvent, watchBuffer), dropped: make(chan error, 1)}
+	watch := &watcher{query: r.URL.Query(), events: make(chan watchEvent, watchBuffer), dropped: make(chan struct{})}
 	var first []snapshot
 	if err := s.asCaller(r, func(who caller) error {
 		watch.who = who
@@ -96,11 +91,8 @@ func (s *Server) watchApplications(w http.ResponseWriter, r *http.Request) {
 			}
 		case <-keepalive.C:
 			out.keepalive()
-		case err := <-watch.dropped:
+		case <-watch.dropped:
 			for len(watch.events) > 0 && send(<-watch.events) {
-			}
-			if err != nil {
-				out.fail(err)
 			}
 			return
 		case <-r.Context().Done():

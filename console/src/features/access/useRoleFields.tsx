@@ -18,7 +18,7 @@ const types = [
 ];
 
 /** An empty name is kept, for the server to refuse: dropping it could drop the limit. */
-export const commaList = (text = "") => (text.trim() ? text.split(",").map((name) => name.trim()) : undefined);
+const commaList = (text = "") => (text.trim() ? text.split(",").map((name) => name.trim()) : undefined);
 
 /** The role, rights and limit that grants and tokens share. `read` throws for labels that cannot be used. */
 export function useRoleFields<Role extends keyof typeof roleLabels>(roles: [Role, ...Role[]]) {

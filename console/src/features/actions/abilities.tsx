@@ -16,7 +16,7 @@ export function useAbilities(service: Service) {
   });
 }
 
-export type AbilityName = Exclude<keyof Schemas["Abilities"], "pauseOutlook">;
+type AbilityName = Exclude<keyof Schemas["Abilities"], "pauseOutlook">;
 
 /** Tells why something cannot be done to a service. What is not known to be refused is offered. */
 export function useRefusals(service: Service): (ability: AbilityName) => ReactNode {

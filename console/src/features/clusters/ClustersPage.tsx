@@ -6,7 +6,6 @@ import { useState } from "react";
 import { clustersQuery } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Cluster } from "~/api/types";
-import { Slot } from "~/app/Slot";
 import { plural } from "~/lib/format";
 import { Notice } from "~/ui/Notice";
 import { Page, Panel } from "~/ui/Page";
@@ -128,7 +127,6 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
       <td className="muted wrap">{instanceNames(cluster) || "None"}</td>
       <td>
         <Group gap={6} justify="flex-end" wrap="nowrap">
-          <Slot name="clusterActions" props={{ cluster }} />
           {admin && !unmapped && !cluster.declared && <RemoveCluster name={name} />}
         </Group>
       </td>

@@ -7,7 +7,7 @@ import { type Block, type LogLine, type Snapshot, search } from "./buffer";
 import classes from "./Logs.module.css";
 import { readable } from "./readable";
 
-export interface Display {
+interface Display {
   search: string;
   wrap: boolean;
   formatJson: boolean;

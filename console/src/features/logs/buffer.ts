@@ -17,7 +17,7 @@ export interface Snapshot {
 }
 
 const blockLines = 100;
-export const maxLines = 100_000;
+const maxLines = 100_000;
 const maxCharacters = 64_000_000;
 
 const size = (lines: LogLine[]) => lines.reduce((sum, line) => sum + line.text.length, 0);

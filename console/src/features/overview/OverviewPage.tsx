@@ -39,7 +39,6 @@ export default function OverviewPage() {
                   </>
                 }
               >
-                <Slot name="overview" props={{}} />
                 <Slot name="overviewProblems" props={{}} />
               </Columns>
             </>

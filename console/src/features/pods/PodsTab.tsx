@@ -99,7 +99,9 @@ function PodRow({ service, pod, usage }: { service: Service; pod: Pod; usage?: S
       <td style={{ minWidth: 220 }}>
         {pod.images.map((image) => (
           <div key={image} className="mono wrap">
-            {image}
+            {/* It breaks before the name, so that a tag stays whole. */}
+            <span className="muted">{image.slice(0, image.lastIndexOf("/") + 1)}</span>
+            <span style={{ display: "inline-block" }}>{image.slice(image.lastIndexOf("/") + 1)}</span>
           </div>
         ))}
       </td>

@@ -19,7 +19,7 @@ interface Body {
   content?: Record<string, { schema?: Schema }>;
 }
 
-export interface Operation {
+interface Operation {
   summary?: string;
   description?: string;
   tags?: string[];
