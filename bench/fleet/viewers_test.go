@@ -111,9 +111,10 @@ func (p *process) watch(viewers int) (stop func() []time.Duration) {
 	}
 }
 
-// BenchmarkViewers changes 200 of 10,000 applications a second for 20 s, before one viewer and before 200.
+// BenchmarkViewers changes 200 of 10,000 applications a second, before one viewer and before 200. With the
+// wait for the last change that takes 30 s, which is two of the server's own rounds of looking into troubled services.
 func BenchmarkViewers(b *testing.B) {
-	const applications, span = 10_000, 20 * time.Second
+	const applications, span = 10_000, 28 * time.Second
 	for _, viewers := range []int{1, 200} {
 		b.Run(fmt.Sprint(viewers), func(b *testing.B) {
 			argo, simulator := simulated(b, applications)

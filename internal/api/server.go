@@ -4,7 +4,6 @@ package api
 
 import (
 	"context"
-	"io"
 	"io/fs"
 	"net/http"
 	"path"
@@ -66,7 +65,7 @@ type Server struct {
 	huma     huma.API
 	throttle auth.Throttle
 	streams  openStreams
-	lately   latelyChanged
+	encoded  encodedServices
 }
 
 // New builds the routes. With empty Deps the server can only describe itself.
@@ -109,7 +108,7 @@ func humaConfig() huma.Config {
 	config.RejectUnknownQueryParameters = true
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"bearer": {Type: "http", Scheme: "bearer"}}
 	format := huma.Format{
-		Marshal:   func(w io.Writer, value any) error { return json.MarshalWrite(w, value, wireFormat) },
+		Marshal:   marshalReply,
 		Unmarshal: huma.DefaultJSONFormat.Unmarshal,
 	}
 	config.Formats = map[string]huma.Format{"application/json": format, "json": format}

@@ -132,9 +132,9 @@ func (s *Server) selectPage(c *call, in *serviceQuery) (page []*fleet.Service, t
 	return page, total, err
 }
 
-func (s *Server) listServices(_ context.Context, c *call, in *serviceQuery) (List[fleet.Service], error) {
+func (s *Server) listServices(_ context.Context, c *call, in *serviceQuery) (servicePage, error) {
 	page, total, err := s.selectPage(c, in)
-	return List[fleet.Service]{Items: s.Index.Present(page), Total: total}, err
+	return servicePage{s, page, total}, err
 }
 
 func (s *Server) listRows(_ context.Context, c *call, in *serviceQuery) (List[ServiceRow], error) {

@@ -1,20 +1,16 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"reflect"
-	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 )
 
 // streamPause gathers a busy fleet's changes into few events.
-const streamPause = 50 * time.Millisecond
+const streamPause = 100 * time.Millisecond
 
 // FleetChange is the data of a "change" event. The first event of a stream has reset set.
 type FleetChange struct {
@@ -69,56 +65,6 @@ func visible(scope fleet.Scope, change index.Change) (shown FleetChange, service
 	return shown, services
 }
 
-var eventBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// sendChange splices the services in as they are: an encoder would check them again for each viewer.
 func (s *Server) sendChange(events eventWriter, change FleetChange, services []*fleet.Service) error {
-	frame, err := json.Marshal(change, wireFormat)
-	if err != nil {
-		return err
-	}
-	inList := bytes.IndexByte(frame, '[') + 1
-	event := eventBuffers.Get().(*bytes.Buffer)
-	defer eventBuffers.Put(event)
-	event.Reset()
-	event.WriteString("event: change\ndata: ")
-	event.Write(frame[:inList])
-	for i, service := range services {
-		encoded, err := s.lately.encode(s.Index, service)
-		if err != nil {
-			return err
-		}
-		if i > 0 {
-			event.WriteByte(',')
-		}
-		event.Write(encoded)
-	}
-	event.Write(frame[inList:])
-	event.WriteString("\n\n")
-	return events.write(event.Bytes())
-}
-
-// latelyChanged has the JSON of the last services that changed, so that each is encoded once
-// however many watch.
-type latelyChanged struct {
-	mu      sync.Mutex
-	encoded map[*fleet.Service][]byte
-}
-
-const maxLatelyChanged = 500
-
-func (l *latelyChanged) encode(x *index.Index, service *fleet.Service) ([]byte, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if encoded, known := l.encoded[service]; known {
-		return encoded, nil
-	}
-	if l.encoded == nil || len(l.encoded) == maxLatelyChanged {
-		l.encoded = map[*fleet.Service][]byte{}
-	}
-	encoded, err := json.Marshal(&x.Present([]*fleet.Service{service})[0], wireFormat)
-	if err == nil {
-		l.encoded[service] = encoded
-	}
-	return encoded, err
+	return s.encoded.splice(s.Index, change, services, "event: change\ndata: ", "\n\n", events.write)
 }

@@ -13,6 +13,9 @@ import (
 // batchSize bounds a transaction, and with it the memory that an import holds.
 const batchSize = 128
 
+// commitPause lets a busy instance's changes gather, since a transaction costs more than a change.
+const commitPause = 25 * time.Millisecond
+
 // step is one thing for the ledger to take, in the order of arrival.
 type step struct {
 	apply func(l *ledger, now time.Time)
@@ -55,13 +58,15 @@ func (f *follower) write(ctx context.Context, l *ledger) {
 		for len(f.steps) > 0 && len(l.writes) < batchSize {
 			take(<-f.steps)
 		}
-		if writes := l.take(); len(writes) > 0 {
-			if !f.persist(ctx, func() error { return f.store.SaveServices(ctx, f.instance, writes) }) {
-				return
-			}
+		writes, began := l.take(), time.Now()
+		if len(writes) > 0 && !f.persist(ctx, func() error { return f.store.SaveServices(ctx, f.instance, writes) }) {
+			return
 		}
 		for _, stored := range waiting {
 			close(stored)
+		}
+		if len(writes) > 0 && len(f.steps) < batchSize/2 {
+			sleep(ctx, commitPause-time.Since(began))
 		}
 		if settle == nil && len(l.settling) > 0 {
 			settle = time.After(fleet.SettleTime / 4)

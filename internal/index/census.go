@@ -16,12 +16,20 @@ type kind struct {
 type census map[kind]int
 
 func (c census) add(s *fleet.Service, n int) {
-	if s == nil || s.Gone {
-		return
-	}
 	k := kind{s.Instance, s.Cluster, s.Class(), s.Status, s.Unmapped, s.Destination.Name != "", s.Destination.Server != ""}
 	if c[k] += n; c[k] == 0 {
 		delete(c, k)
+	}
+}
+
+// count adds an entry to the counts that are kept current, or with -1 takes it off.
+func (x *Index) count(e *entry, n int) {
+	if e.service == nil || e.service.Gone {
+		return
+	}
+	x.census.add(e.service, n)
+	for _, id := range e.terms {
+		x.terms.counts[id] += int32(n)
 	}
 }
 

@@ -55,3 +55,6 @@ func (x *Index) Staleness(instance string) (stale bool, seenAt time.Time) {
 	}
 	return false, time.Time{}
 }
+
+// InstancesVersion changes whenever Present may show the same service differently.
+func (x *Index) InstancesVersion() int64 { return x.instancesVersion.Load() }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
@@ -24,16 +25,17 @@ type Index struct {
 	feeding sync.Mutex
 	version int64
 
-	mu        sync.RWMutex
-	byID      map[int64]*entry // gone services too: their runs remain
-	byKey     map[fleet.ServiceKey]*entry
-	live      []*entry // by name
-	terms     *dictionary
-	census    census
-	instances []store.InstanceRow // by name
-	rows      *store.TopologyRows
-	topology  *fleet.Topology
-	notes     map[string]fleet.EnvironmentNote // by environment id
+	mu               sync.RWMutex
+	byID             map[int64]*entry // gone services too: their runs remain
+	byKey            map[fleet.ServiceKey]*entry
+	live             []*entry // by name
+	terms            *dictionary
+	census           census
+	instances        []store.InstanceRow // by name
+	instancesVersion atomic.Int64
+	rows             *store.TopologyRows
+	topology         *fleet.Topology
+	notes            map[string]fleet.EnvironmentNote // by environment id
 
 	subscribers
 }
@@ -98,6 +100,7 @@ func (x *Index) apply(changes store.Changes) Change {
 		// Staleness is part of every service of the instance.
 		change.Everything = !slices.EqualFunc(x.instances, changes.Instances, func(a, b store.InstanceRow) bool { return isStale(&a) == isStale(&b) })
 		x.instances = changes.Instances
+		x.instancesVersion.Add(1)
 	}
 	if changes.Topology != nil {
 		x.setTopology(changes.Topology)
@@ -112,9 +115,9 @@ func (x *Index) apply(changes store.Changes) Change {
 			x.byID[service.ID], x.byKey[service.ServiceKey] = e, e
 		}
 		change.Services = append(change.Services, ServiceChange{Before: e.service, After: service})
-		x.census.add(e.service, -1)
+		x.count(e, -1)
 		x.fill(e, service)
-		x.census.add(service, 1)
+		x.count(e, 1)
 		departures = departures || (wasLive && service.Gone)
 		if !wasLive && !service.Gone {
 			arrivals = append(arrivals, e)
@@ -144,17 +147,16 @@ func (x *Index) setTopology(rows *store.TopologyRows) {
 
 // replaceAll places every service anew, with a fresh dictionary, and reports whether any moved.
 func (x *Index) replaceAll() (moved bool) {
-	x.terms = newDictionary()
+	x.terms, x.census = newDictionary(), census{}
 	for _, e := range x.byID {
 		service := e.service
 		if placement := x.topology.Place(service.Instance, service.Destination); placement != service.Placement {
 			replaced := *service
 			replaced.Placement = placement
 			e.service, moved = &replaced, true
-			x.census.add(service, -1)
-			x.census.add(e.service, 1)
 		}
 		e.terms = x.terms.of(e.service)
+		x.count(e, 1)
 	}
 	x.terms.built = len(x.terms.terms)
 	return moved

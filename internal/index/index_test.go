@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -93,6 +94,10 @@ func TestTheIndexAgreesWithReadingEveryService(t *testing.T) {
 				if total != len(want) || faceted != total || !slices.EqualFunc(page, want[min(2, total):min(7, total)], sameService) {
 					t.Fatalf("round %d: %+v finds %d and counts %d of %d", round, c.Filter, total, faceted, len(want))
 				}
+			}
+			kept, _ := f.index.Facets(scope, &Filter{})
+			if scanned, _ := f.index.Facets(scope, &Filter{EnvironmentType: []string{"production", "staging"}}); !reflect.DeepEqual(kept, scanned) {
+				t.Fatalf("round %d: the counts that are kept are %v, not %v", round, kept, scanned)
 			}
 			facets, _ := f.index.Facets(scope, &Filter{Status: []string{"failed"}})
 			for _, facet := range facets[ByStatus] {

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -146,56 +145,4 @@ func (x *Index) Resolve(scope fleet.Scope, ref string, orGone bool) (fleet.Servi
 	}
 	slices.Sort(names)
 	return fleet.Service{}, fleet.Errorf(fleet.Conflict, "%q is ambiguous. Name one of:\n  %s", ref, strings.Join(names, "\n  "))
-}
-
-// FacetValue is one choice of a filter.
-type FacetValue struct {
-	Value string `json:"value"`
-	Count int    `json:"count" doc:"Services that have it, under all the other filters."`
-}
-
-// maxFacetValues bounds each dimension of a reply; the commonest values are kept.
-const maxFacetValues = 500
-
-// Facets counts services by each value of each dimension. A dimension's own filter does not narrow
-// its counts, so that they show what choosing another value would add.
-func (x *Index) Facets(scope fleet.Scope, filter *Filter) (facets map[Dimension][]FacetValue, total int) {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	m := x.compile(scope, filter)
-	counts := make([]int32, len(x.terms.terms))
-	for _, e := range x.live {
-		unmet := m.unmet(e)
-		if unmet&(unmet-1) != 0 || !m.admits(e) {
-			continue
-		}
-		if unmet == 0 {
-			total++
-		}
-		for _, id := range e.terms {
-			if unmet == 0 || unmet == 1<<m.groupOf[id] {
-				counts[id]++
-			}
-		}
-	}
-	facets = map[Dimension][]FacetValue{}
-	for dimension := range filter.Dimensions() {
-		if dimension != ByEnvironmentID {
-			facets[dimension] = []FacetValue{}
-		}
-	}
-	for id, count := range counts {
-		key := &x.terms.terms[id]
-		if count == 0 || key.dimension == ByEnvironmentID {
-			continue
-		}
-		if values, counted := facets[key.dimension]; counted {
-			facets[key.dimension] = append(values, FacetValue{Value: key.value, Count: int(count)})
-		}
-	}
-	for dimension, values := range facets {
-		slices.SortFunc(values, func(a, b FacetValue) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value)) })
-		facets[dimension] = values[:min(len(values), maxFacetValues)]
-	}
-	return facets, total
 }

@@ -40,8 +40,9 @@ type termKey struct {
 }
 
 type dictionary struct {
-	ids   map[termKey]term
-	terms []termKey
+	ids    map[termKey]term
+	terms  []termKey
+	counts []int32 // of the live services that have each term
 	// groups has the terms that are alternatives in a filter, so that compiling one reads no others.
 	groups map[termKey][]member
 	commons
@@ -59,7 +60,7 @@ func newDictionary() *dictionary {
 
 func (d *dictionary) add(key termKey) term {
 	id, folded := term(len(d.terms)), strings.ToLower(key.value) // far below 2^32
-	d.ids[key], d.terms = id, append(d.terms, key)
+	d.ids[key], d.terms, d.counts = id, append(d.terms, key), append(d.counts, 0)
 	if key.dimension == byOwner {
 		key.dimension = ByOrganization
 	}
