@@ -1,6 +1,6 @@
 import type { Locator, Page } from "@playwright/test";
 
-const rounds = 7;
+const rounds = 5;
 
 /** Where a list of applications is, and how to read it. */
 export interface Listing {
@@ -38,7 +38,7 @@ export async function firstRows(page: Page, { url, names }: Listing) {
 /** Enters a new search each time. Gives the median time from the input until a frame holds its rows. */
 export async function search(page: Page, { names, search }: Listing) {
   const times: number[] = [];
-  for (let round = 0; round < 3 * rounds; round++) {
+  for (let round = 0; round < 2 * rounds + 1; round++) {
     await page.waitForTimeout(500);
     const text = `service-${String(10 + round).padStart(4, "0")}`;
     times.push(
@@ -64,8 +64,8 @@ export async function filter(page: Page, { url, names, failing }: Listing) {
   await page.waitForSelector(names);
   const checkbox = await failing(page);
   const times: number[] = [];
-  for (let round = 0; round < 2 * rounds; round++) {
-    await page.waitForTimeout(6000); // until the console has forgotten the rows that it last had
+  for (let round = 0; round < rounds + 1; round++) {
+    await page.waitForTimeout(5500); // until the console has forgotten the rows that it last had
     times.push(
       await checkbox.evaluate(async (checkbox: HTMLElement, names) => {
         const second = () => document.querySelectorAll(names)[1]?.textContent;

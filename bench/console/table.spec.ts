@@ -44,14 +44,22 @@ test("the table against Argo CD's own", async ({ page, browser, argosy }) => {
   const ours = await measure(page, argosyListing);
   await page.goto("about:blank");
 
-  const context = await browser.newContext({ ignoreHTTPSErrors: true });
-  await context.addCookies([{ name: "argocd.token", value: token, url }]);
-  const theirs = await measure(await context.newPage(), {
-    url: `${url}/applications`,
-    names: ".applications-list__title",
-    search: ".applications-list__search input",
-    failing: async (page) => page.locator(".filter__item", { hasText: "Degraded" }).first(),
-  });
-  await context.close();
-  compare({ Argosy: ours, "Argo CD": theirs });
+  // Its UI shows ten applications a page unless told to show all, as Argosy's table does.
+  for (const [name, pageSize] of [
+    ["Argo CD, ten a page", 10],
+    ["Argo CD, all on one page", -1],
+  ] as const) {
+    const context = await browser.newContext({ ignoreHTTPSErrors: true });
+    await context.addCookies([{ name: "argocd.token", value: token, url }]);
+    const preferences = JSON.stringify({ version: 5, pageSizes: { "applications-list": pageSize } });
+    await context.addInitScript((preferences) => localStorage.setItem("view_preferences", preferences), preferences);
+    const theirs = await measure(await context.newPage(), {
+      url: `${url}/applications`,
+      names: ".applications-list__title",
+      search: ".applications-list__search input",
+      failing: async (page) => page.locator(".filter__item", { hasText: "Degraded" }).first(),
+    });
+    await context.close();
+    compare({ Argosy: ours, [name]: theirs });
+  }
 });

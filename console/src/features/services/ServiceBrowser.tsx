@@ -3,16 +3,14 @@ import { IconBox, IconFilterOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { facetsQuery } from "~/api/fleet";
-import type { ServiceFilter, Status } from "~/api/types";
+import type { ServiceFilter } from "~/api/types";
 import { plural } from "~/lib/format";
 import { useUrlState } from "~/lib/url";
-import { FilterMenu } from "~/ui/FilterMenu";
 import { Toolbar } from "~/ui/Page";
 import { SearchInput } from "~/ui/SearchInput";
 import { Empty, Failed, Loading, Outdated } from "~/ui/States";
-import { StatusMark, statuses } from "~/ui/Status";
-import { type FacetName, facets, noFilter, readFilter } from "./filters";
+import { FacetBar } from "./FacetBar";
+import { type FacetName, noFilter, readFilter } from "./filters";
 import { readSort, windowQuery } from "./queries";
 import { SelectionBar, useSelection } from "./Selection";
 import { ServiceTable } from "./ServiceTable";
@@ -30,7 +28,6 @@ export function ServiceBrowser({ within, hide = [] }: { within?: ServiceFilter; 
   const [position, setPosition] = useState({ view, offset: 0 });
   const offset = position.view === view ? position.offset : 0;
   const page = useQuery(windowQuery(filter, sort, offset));
-  const counts = useQuery(facetsQuery(filter));
   const selection = useSelection(filter);
   const clear = () => update(page.isLoadingError ? { ...noFilter, sort: undefined } : noFilter);
 
@@ -71,24 +68,7 @@ export function ServiceBrowser({ within, hide = [] }: { within?: ServiceFilter; 
           {page.data && plural(page.data.total, "service")}
         </span>
       </Toolbar>
-      <div className={classes.filters}>
-        {facets.map(({ name, label }) => {
-          const options = counts.data?.facets[name] ?? [];
-          const selected = params.getAll(name);
-          if (selected.length === 0 && (hide.includes(name) || (counts.data && options.length === 0 && !filtered)))
-            return null;
-          return (
-            <FilterMenu
-              key={name}
-              label={label}
-              options={options}
-              selected={selected}
-              onChange={(values) => update({ [name]: values })}
-              renderValue={name === "status" ? renderStatus : undefined}
-            />
-          );
-        })}
-      </div>
+      <FacetBar filter={filter} filtered={filtered} hide={hide} params={params} update={update} />
       <Outdated query={page} />
       <div className={classes.frame}>
         {page.data ? (
@@ -110,8 +90,4 @@ export function ServiceBrowser({ within, hide = [] }: { within?: ServiceFilter; 
       </div>
     </div>
   );
-}
-
-function renderStatus(value: string) {
-  return statuses.includes(value as Status) ? <StatusMark status={value as Status} /> : value;
 }

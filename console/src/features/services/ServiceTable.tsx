@@ -44,7 +44,7 @@ export function ServiceTable({ page, view, sort, selection, empty, onSort, onOff
   }, [offset]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each new view starts at its top
   useEffect(() => {
-    scroller.current?.scrollTo({ top: 0 });
+    if (virtualizer.scrollOffset) scroller.current?.scrollTo({ top: 0 }); // it forces a layout
   }, [view]);
 
   return (
@@ -74,7 +74,8 @@ export function ServiceTable({ page, view, sort, selection, empty, onSort, onOff
             {visible.map(({ index }) => {
               const service = services[index - page.offset];
               if (!service) return <Spacer key={`at ${index}`} rows={1} />;
-              return <ServiceRow key={service.id} service={service} index={index} selection={selection} />;
+              // Keyed by place, so that a new filter changes the rows that are there and builds none.
+              return <ServiceRow key={index} service={service} index={index} selection={selection} />;
             })}
             <Spacer rows={count - first - visible.length} />
           </tbody>

@@ -1,0 +1,59 @@
+import { useQuery } from "@tanstack/react-query";
+import { memo } from "react";
+import { facetsQuery } from "~/api/fleet";
+import type { ServiceFilter, Status } from "~/api/types";
+import type { SearchValues } from "~/lib/url";
+import { FilterMenu, type FilterOption } from "~/ui/FilterMenu";
+import { StatusMark, statuses } from "~/ui/Status";
+import { type FacetName, facets } from "./filters";
+import classes from "./ServiceTable.module.css";
+
+interface FacetBarProps {
+  filter: ServiceFilter;
+  /** Whether the person has chosen any of the filter. */
+  filtered: boolean;
+  hide: FacetName[];
+  params: URLSearchParams;
+  update: (changes: SearchValues) => void;
+}
+
+const noOptions: FilterOption[] = [];
+
+export function FacetBar({ filter, filtered, hide, params, update }: FacetBarProps) {
+  const counts = useQuery(facetsQuery(filter)).data;
+  return (
+    <div className={classes.filters}>
+      {facets.map((facet) => {
+        const options = counts?.facets[facet.name] ?? noOptions;
+        const selected = params.getAll(facet.name);
+        const useless = hide.includes(facet.name) || (counts && options.length === 0 && !filtered);
+        if (selected.length === 0 && useless) return null;
+        return (
+          <Facet key={facet.name} {...facet} options={options} selected={JSON.stringify(selected)} update={update} />
+        );
+      })}
+    </div>
+  );
+}
+
+interface FacetProps extends Pick<FacetBarProps, "update"> {
+  name: FacetName;
+  label: string;
+  options: FilterOption[];
+  /** As JSON, which compares by value: a menu is costly to render, and most changes concern few of them. */
+  selected: string;
+}
+
+const Facet = memo(({ name, label, options, selected, update }: FacetProps) => (
+  <FilterMenu
+    label={label}
+    options={options}
+    selected={JSON.parse(selected)}
+    onChange={(values) => update({ [name]: values })}
+    renderValue={name === "status" ? renderStatus : undefined}
+  />
+));
+
+function renderStatus(value: string) {
+  return statuses.includes(value as Status) ? <StatusMark status={value as Status} /> : value;
+}
