@@ -68,11 +68,15 @@ export async function filter(page: Page, { url, names, failing }: Listing) {
     await page.waitForTimeout(5500); // until the console has forgotten the rows that it last had
     times.push(
       await checkbox.evaluate(async (checkbox: HTMLElement, names) => {
-        const second = () => document.querySelectorAll(names)[1]?.textContent;
-        const [before, start] = [second(), performance.now()];
+        const rows = () =>
+          [...document.querySelectorAll(names)]
+            .slice(0, 20)
+            .map((name) => name.textContent)
+            .join();
+        const [before, start] = [rows(), performance.now()];
         checkbox.click();
         do await new Promise(requestAnimationFrame);
-        while (!second() || second() === before);
+        while (!rows() || rows() === before);
         return performance.now() - start;
       }, names),
     );
