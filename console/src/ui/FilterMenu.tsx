@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { formatNumber } from "~/lib/format";
 import classes from "./FilterMenu.module.css";
 
-interface FilterOption {
+export interface FilterOption {
   value: string;
   count?: number;
 }
