@@ -21,6 +21,7 @@ import (
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/observe"
 	. "argosy.example/argosy/internal/server/servertest"
 )
 
@@ -230,6 +231,10 @@ func TestActivityIsPagedAndExportedAsText(t *testing.T) {
 func TestTheDemoIsKeptApartFromRealData(t *testing.T) {
 	argosy, argo := Start(t, func(a *Argosy) { a.Options.Demo = true }), StartArgo(t, sim.Options{})
 	argosy.AwaitInstance("production", fleet.Connected)
+	Eventually(t, "the demo's last day to be known", func() (float64, bool) {
+		unknown := Get[observe.HealthHistory](argosy, "/dashboards/health?periodSeconds=86400").Unknown
+		return unknown, unknown < 0.02
+	})
 	Refused(t, argosy.Add("real", argo.URL, argo.Token(sim.Viewer)), fleet.Conflict, "demo")
 	Refused(t, argosy.Do(t.Context(), http.MethodGet, "/backup", nil, nil, nil), fleet.Conflict)
 	if !Get[api.Session](argosy, "/session").Demo || argosy.Names("") == "" || argosy.Do(t.Context(), http.MethodPost, "/demo/leave", nil, nil, nil) != nil {

@@ -22,21 +22,39 @@ func (i *installation) inventDemoHistory(ctx context.Context) {
 	if err == nil {
 		_, err = i.Alerts.AddRecommended(ctx, index.Filter{}, nil)
 	}
-	now := time.Now()
-	for _, service := range i.Index.Select(fleet.Everything, &index.Filter{}) {
-		var runs []store.ServiceRun
-		if err == nil {
-			runs, err = i.Store.Runs(ctx, store.RunQuery{Services: []int64{service.ID}, Until: now.Add(-time.Minute), Limit: 20})
-		}
-		if err == nil && len(runs) > 0 {
-			if err = i.Store.AddEvents(ctx, demoEvents(service, runs)...); err == nil {
-				err = i.Store.AddSamples(ctx, demoSamples(service.ID, runs[len(runs)-1].StartedAt, now)...)
-			}
-		}
+	if err == nil {
+		err = i.inventPast(ctx, time.Now())
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("The demo has no history", "error", err)
 	}
+}
+
+func (i *installation) inventPast(ctx context.Context, now time.Time) error {
+	var events []fleet.Event
+	firstRuns := map[int64]time.Time{}
+	for _, service := range i.Index.Select(fleet.Everything, &index.Filter{}) {
+		runs, err := i.Store.Runs(ctx, store.RunQuery{Services: []int64{service.ID}, Until: now.Add(-time.Minute), Limit: 20})
+		if err != nil {
+			return err
+		}
+		if len(runs) > 0 {
+			events, firstRuns[service.ID] = append(events, demoEvents(service, runs)...), runs[len(runs)-1].StartedAt
+		}
+	}
+	if err := i.Store.AddEvents(ctx, events...); err != nil {
+		return err
+	}
+	// The time before an import reads as unknown, and here it is known.
+	if err := i.Store.DeleteEventsOfKind(ctx, fleet.EventImported); err != nil {
+		return err
+	}
+	for id, since := range firstRuns {
+		if err := i.Store.AddSamples(ctx, demoSamples(id, since, now)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func demoEvents(service *fleet.Service, runs []store.ServiceRun) (events []fleet.Event) {

@@ -93,6 +93,12 @@ func (s *Store) EventsAfter(ctx context.Context, id int64, kinds ...string) ([]f
 	return events, id, err
 }
 
+// DeleteEventsOfKind is for the demo, which rewrites its own past.
+func (s *Store) DeleteEventsOfKind(ctx context.Context, kind string) error {
+	// The newest event stays, or SQLite would give its number out again.
+	return s.exec(ctx, `DELETE FROM events WHERE kind = $1 AND id < (SELECT max(id) FROM events)`, kind)
+}
+
 // DeleteEventsBefore applies retention to events and to deliveries that have ended.
 func (s *Store) DeleteEventsBefore(ctx context.Context, cutoff time.Time) error {
 	// The newest event stays, or SQLite would number the next ones from 1 again.
