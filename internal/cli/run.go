@@ -85,7 +85,7 @@ func runRow(r history.ServiceRun) []string {
 		message = commit.Subject
 	}
 	return []string{
-		shortName(r.Key()), strconv.Itoa(r.Number), r.Kind, describeRun(&r.Run), shortRevision(r.Revision), clock(r.StartedAt),
+		shortName(r.Key()), strconv.Itoa(r.Number), r.Kind, describeRun(&r.Run), fleet.ShortRevision(r.Revision), clock(r.StartedAt),
 		took(&r.Run), healthAfter(&r.Run), r.Actor, text.Shorten(message, 70),
 	}
 }

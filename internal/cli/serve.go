@@ -53,7 +53,7 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 	flags.StringVar(&options.TLSCertFile, "tls-cert-file", "", "serve HTTPS with the PEM certificates in this `FILE`, read again when it changes")
 	flags.StringVar(&options.TLSKeyFile, "tls-key-file", "", "the `FILE` with that certificate's key")
 	flags.Var((*duration)(&options.ShutdownDelay), "shutdown-delay", "on a signal, fail /readyz but take requests for this long, until a load balancer has noticed")
-	flags.StringVar(&options.ConfigFile, "config", "", "a TOML file that declares instances; Pipedash's works as it is")
+	flags.StringVar(&options.ConfigFile, "config", "", "a TOML file of instances, clusters, alert rules and grants; Pipedash's works as it is")
 	flags.BoolVar(&options.Demo, "demo", false, "serve a simulated fleet, apart from the real data")
 	flags.Var((*duration)(&options.RunRetention), "run-retention", "delete runs older than this, such as 52w (default: keep them for good)")
 	a.retentionFlags(command, &options.Logs)

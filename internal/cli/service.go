@@ -43,7 +43,7 @@ func (a *App) serviceListCommand() *cobra.Command {
 		header := []string{"SERVICE", "STATUS", "HEALTH", "SYNC", "LAST OPERATION", "TARGET VERSION", "ENVIRONMENT", "CLUSTER", "INSTANCE", "NOTES"}
 		return printList(a, output, services, header, func(s api.ServiceRow) []string {
 			return []string{
-				shortName(s.ServiceKey), string(s.Status), s.Health, s.Sync, describeRowOperation(s.LastOperation), shortRevision(s.TargetVersion),
+				shortName(s.ServiceKey), string(s.Status), s.Health, s.Sync, describeRowOperation(s.LastOperation), fleet.ShortRevision(s.TargetVersion),
 				s.Environment, s.Cluster, s.Instance, rowNotes(&s),
 			}
 		})
@@ -78,16 +78,6 @@ func shortName(key fleet.ServiceKey) string {
 		return key.Name
 	}
 	return key.AppNamespace + "/" + key.Name
-}
-
-func shortRevision(joined string) string {
-	revisions := strings.Split(joined, ",")
-	for i, revision := range revisions {
-		if len(revision) >= 40 && fleet.IsCommit(revision) {
-			revisions[i] = revision[:7]
-		}
-	}
-	return strings.Join(revisions, ",")
 }
 
 // describeResult words a run's status.

@@ -11,6 +11,7 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/versions"
 )
 
@@ -90,7 +91,7 @@ func versionLines(matrix *versions.VersionMatrix) [][]string {
 }
 
 func describeCell(cell *versions.VersionCell) string {
-	version := cmp.Or(shortRevision(cell.Version), "not deployed")
+	version := cmp.Or(fleet.ShortRevision(cell.Version), "not deployed")
 	if cell.Differs {
 		version += " *"
 	}

@@ -47,7 +47,7 @@ func (a *App) waitCommand() *cobra.Command {
 			return err
 		}
 		printErr := printList(a, output, w.services, []string{"SERVICE", "ENVIRONMENT", "CLUSTER", "VERSION", "STATE", "MESSAGE"}, func(s *awaited) []string {
-			return []string{shortName(s.ServiceKey), s.Environment, s.Cluster, shortRevision(s.TargetVersion), s.State, s.Message}
+			return []string{shortName(s.ServiceKey), s.Environment, s.Cluster, fleet.ShortRevision(s.TargetVersion), s.State, s.Message}
 		})
 		if waiting := w.first(fleet.VerdictWaiting); errors.Is(err, context.DeadlineExceeded) && waiting != nil {
 			err = fmt.Errorf("%s: timed out after %s. %s", waiting.Name, &timeout, waiting.Message)

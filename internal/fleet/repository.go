@@ -151,3 +151,14 @@ func WithoutCredentials(s string) string {
 	}
 	return urlCredentials.ReplaceAllString(s, "$1$2")
 }
+
+// ShortRevision abbreviates whole commit hashes, and leaves versions as they are. It takes comma-joined revisions too.
+func ShortRevision(joined string) string {
+	revisions := strings.Split(joined, ",")
+	for i, revision := range revisions {
+		if len(revision) >= 40 && IsCommit(revision) {
+			revisions[i] = revision[:7]
+		}
+	}
+	return strings.Join(revisions, ",")
+}

@@ -65,7 +65,7 @@ func (q *inquiry) drift(ctx context.Context) fleet.Finding {
 		}
 	}
 	if i := slices.IndexFunc(q.Sources, func(s fleet.Source) bool { return s.Latest != "" }); i >= 0 && len(titles) > 0 {
-		finding.Evidence = append(finding.Evidence, said("Git", fmt.Sprintf("The target is now %s, and the last sync was to %s.", short(q.Sources[i].Latest), short(q.Sources[i].Revision))))
+		finding.Evidence = append(finding.Evidence, said("Git", fmt.Sprintf("The target is now %s, and the last sync was to %s.", fleet.ShortRevision(q.Sources[i].Latest), fleet.ShortRevision(q.Sources[i].Revision))))
 		finding.Summary = fmt.Sprintf("The service is out of sync: Git has moved on, and a sync would change %s.", some(titles, 3))
 		finding.NextStep = "Read the diff, and sync to deploy what Git now says."
 		if q.run != nil && q.run.Kind == fleet.KindRollback && q.run.Status == fleet.Success {

@@ -29,7 +29,7 @@ func (s *Subject) lastRuns(ctx context.Context) (last, before *fleet.Run, err er
 func (s *Subject) describeRun(ctx context.Context, run, before *fleet.Run) *fleet.PrecedingRun {
 	described := &fleet.PrecedingRun{Number: run.Number, Kind: run.Kind, Status: run.Status, Actor: run.Actor, StartedAt: run.StartedAt}
 	for i, source := range run.Sources {
-		change := "Revision " + short(source.Revision)
+		change := "Revision " + fleet.ShortRevision(source.Revision)
 		if source.Chart != "" {
 			change = "Chart " + source.Chart + " " + source.Revision
 		}
@@ -37,7 +37,7 @@ func (s *Subject) describeRun(ctx context.Context, run, before *fleet.Run) *flee
 			if before.Sources[i].Revision == source.Revision {
 				continue
 			}
-			change += ", from " + short(before.Sources[i].Revision)
+			change += ", from " + fleet.ShortRevision(before.Sources[i].Revision)
 		}
 		if subject := s.commitSubject(ctx, source, i); subject != "" {
 			change += ": " + subject

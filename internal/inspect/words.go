@@ -3,8 +3,6 @@ package inspect
 import (
 	"strconv"
 	"strings"
-
-	"argosy.example/argosy/internal/fleet"
 )
 
 func itoa(n int) string { return strconv.Itoa(n) }
@@ -15,12 +13,4 @@ func some(items []string, limit int) string {
 		return strings.Join(items[:limit], ", ") + " and " + itoa(len(items)-limit) + " more"
 	}
 	return strings.Join(items, ", ")
-}
-
-// short abbreviates a commit's hash.
-func short(revision string) string {
-	if fleet.IsCommit(revision) && len(revision) > 7 {
-		return revision[:7]
-	}
-	return revision
 }

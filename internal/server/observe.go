@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"sync"
 	"time"
 
 	"argosy.example/argosy/internal/alert"
@@ -23,19 +22,8 @@ func (i *installation) joinObservers() {
 	}})
 }
 
-// observe runs the background work of alerts, events and dashboards.
-func (i *installation) observe(ctx context.Context) {
-	var running sync.WaitGroup
-	for _, work := range []func(context.Context){
-		i.owned("alerts", i.Alerts.Evaluate),
-		i.owned("deliveries", i.Alerts.Deliver),
-		i.owned("collect", func(ctx context.Context) {
-			i.Observer.Collect(ctx, i.Inspect, cmp.Or(i.options.CollectInterval, observe.CollectInterval))
-		}),
-	} {
-		running.Go(func() { work(ctx) })
-	}
-	running.Wait()
+func (i *installation) collect(ctx context.Context) {
+	i.Observer.Collect(ctx, i.Inspect, cmp.Or(i.options.CollectInterval, observe.CollectInterval))
 }
 
 func (i *installation) expireEvents(ctx context.Context, now time.Time) error {

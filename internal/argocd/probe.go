@@ -1,0 +1,65 @@
+package argocd
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// Probe is the result of testing a connection.
+type Probe struct {
+	fleet.ServerIdentity
+	Applications  int      `json:"applications" doc:"How many the token can see."`
+	Organizations []string `json:"organizations" doc:"Their Git organizations."`
+}
+
+// Probe tests the URL and the token. Its errors are ready to show.
+func (c *Client) Probe(ctx context.Context) (Probe, error) {
+	var probe Probe
+	if err := c.probe(ctx, &probe); err != nil {
+		return probe, fleet.Errorf(fleet.Invalid, "%s", Explain(err, fleet.FeatureRead, probe.Account))
+	}
+	return probe, nil
+}
+
+func (c *Client) probe(ctx context.Context, probe *Probe) error {
+	if _, err := c.Version(ctx); err != nil {
+		return err
+	}
+	organizations, projects := map[string]bool{}, map[string]bool{}
+	fields := url.Values{"fields": {"items.metadata.name,items.metadata.namespace,items.spec"}}
+	listed, err := c.list(ctx, fields, func(app *fleet.Application) error {
+		projects[app.Summary.ArgoProject] = true
+		for _, organization := range app.Summary.Organizations {
+			organizations[organization] = true
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	probe.Applications, probe.Organizations = listed.Count, sortedKeys(organizations)
+	if probe.ServerIdentity, err = c.Identify(ctx, sortedKeys(projects)); err != nil || listed.Count > 0 {
+		return err
+	}
+	allowed, err := c.MayRead(ctx, nil)
+	if err == nil && !allowed {
+		return &Error{Status: http.StatusForbidden}
+	}
+	return err
+}
+
+// visibleProjects guesses where a limited token that sees no application yet may have rights.
+func (c *Client) visibleProjects(ctx context.Context) []string {
+	var reply struct {
+		Items []application `json:"items"` // only the name is read
+	}
+	_ = c.get(ctx, "/api/v1/projects", url.Values{"fields": {"items.metadata.name"}}, &reply)
+	objects := []string{"default/*"}
+	for _, project := range reply.Items {
+		objects = append(objects, project.Metadata.Name+"/*")
+	}
+	return objects
+}
