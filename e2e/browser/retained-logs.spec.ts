@@ -4,7 +4,7 @@ test("a deleted service's last words are found in its retained logs", async ({ p
   test.slow();
   await fleet.do("log", { name: "storefront", lines: ["<b>Last</b> words"] });
   await page.goto("/services/main/argocd/storefront/logs");
-  await page.getByRole("radiogroup", { name: "Source" }).getByText("Retained").click();
+  await page.getByRole("group", { name: "Source" }).getByText("Retained").click();
   await page.getByRole("button", { name: "Retain logs" }).click();
   await expect(page.getByText("New lines are not being retained")).toBeHidden();
 
@@ -17,7 +17,7 @@ test("a deleted service's last words are found in its retained logs", async ({ p
   await expectAccessible(page);
 
   await fleet.do("delete", { name: "storefront" });
-  await expect(page.getByRole("radiogroup", { name: "Source" })).toBeHidden();
+  await expect(page.getByRole("group", { name: "Source" })).toBeHidden();
   await page.reload();
   await expect(log).toContainText("<b>Last</b> words");
   await page.getByLabel("Up to").fill("2020-01-01T00:00");

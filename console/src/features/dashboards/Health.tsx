@@ -1,5 +1,5 @@
 import type { Schemas } from "~/api/types";
-import { formatMoment, formatNumber } from "~/lib/format";
+import { formatBytes, formatMoment, formatNumber } from "~/lib/format";
 import { Panel } from "~/ui/Page";
 import classes from "./Dashboard.module.css";
 import { Figure, Figures, percent } from "./Figure";
@@ -18,11 +18,10 @@ const parts = [
 const mostMarks = 300;
 const sampleMilliseconds = 5 * 60_000;
 
-const tenths = (value: number) => formatNumber(Math.round(10 * value) / 10);
-const memory = (bytes: number) =>
-  bytes < 2 ** 30 ? `${formatNumber(Math.round(bytes / 2 ** 20))} MiB` : `${tenths(bytes / 2 ** 30)} GiB`;
 const cpu = (millicores: number) =>
-  millicores < 2000 ? `${formatNumber(Math.round(millicores))}m` : `${tenths(millicores / 1000)} cores`;
+  millicores < 2000
+    ? `${formatNumber(Math.round(millicores))}m`
+    : `${formatNumber(Math.round(millicores / 100) / 10)} cores`;
 
 export function Health({ history }: { history: History }) {
   const [from, to] = [Date.parse(history.from), Date.parse(history.to)];
@@ -71,7 +70,7 @@ export function Health({ history }: { history: History }) {
         </div>
         <Series name="Restarts" slots={slots} of={(b) => b.restarts || undefined} format={formatNumber} empty="None." />
         <Series name="CPU" slots={measured} of={(b) => b.cpuMillicores} format={cpu} empty={unmeasured} />
-        <Series name="Memory" slots={measured} of={(b) => b.memoryBytes} format={memory} empty={unmeasured} />
+        <Series name="Memory" slots={measured} of={(b) => b.memoryBytes} format={formatBytes} empty={unmeasured} />
         <div className={classes.axis}>
           <span>{formatMoment(history.from)}</span>
           <span className={classes.legend}>

@@ -1,4 +1,4 @@
-import { Button, Checkbox, NativeSelect, SegmentedControl } from "@mantine/core";
+import { Button, Checkbox, NativeSelect } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
@@ -9,6 +9,7 @@ import { useUrlState } from "~/lib/url";
 import { Notice } from "~/ui/Notice";
 import { Toolbar } from "~/ui/Page";
 import { SearchInput } from "~/ui/SearchInput";
+import { Segments } from "~/ui/Segments";
 import { Failed } from "~/ui/States";
 import { accessQuery, containersQuery, podsQuery } from "../pods/queries";
 import { Refused } from "../pods/Refused";
@@ -58,15 +59,11 @@ function LiveRefused({ service, reason }: { service: Service; reason: string }) 
 function Source({ retained }: { retained: boolean }) {
   const [, update] = useUrlState();
   return (
-    <SegmentedControl
-      size="xs"
-      aria-label="Source"
+    <Segments
+      label="Source"
       value={retained ? "retained" : "live"}
       onChange={(source) => update({ source: source === "live" ? undefined : source })}
-      data={[
-        { value: "live", label: "Live" },
-        { value: "retained", label: "Retained" },
-      ]}
+      choices={{ live: "Live", retained: "Retained" }}
     />
   );
 }

@@ -1,4 +1,3 @@
-import { SegmentedControl } from "@mantine/core";
 import { IconFileOff, IconSearchOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
@@ -9,6 +8,7 @@ import { formatNumber } from "~/lib/format";
 import { useUrlState } from "~/lib/url";
 import { Toolbar } from "~/ui/Page";
 import { SearchInput } from "~/ui/SearchInput";
+import { Segments } from "~/ui/Segments";
 import { Empty, Loaded } from "~/ui/States";
 import { livePause } from "../pods/queries";
 import classes from "./Manifest.module.css";
@@ -80,16 +80,15 @@ function Browser({ service, resources }: { service: Service; resources: Resource
     <>
       <Toolbar>
         <SearchInput label="Search resources" value={search} onChange={(search) => filter({ search })} />
-        <SegmentedControl
-          size="xs"
-          aria-label="Show"
+        <Segments
+          label="Show"
           value={only}
           onChange={(only) => filter({ only })}
-          data={[
-            { value: "", label: `All ${formatNumber(resources.length)}` },
-            { value: "drifted", label: `Drifted ${formatNumber(resources.filter(isDrifted).length)}` },
-            { value: "unhealthy", label: `Unhealthy ${formatNumber(resources.filter(isUnhealthy).length)}` },
-          ]}
+          choices={{
+            "": `All ${formatNumber(resources.length)}`,
+            drifted: `Drifted ${formatNumber(resources.filter(isDrifted).length)}`,
+            unhealthy: `Unhealthy ${formatNumber(resources.filter(isUnhealthy).length)}`,
+          }}
         />
       </Toolbar>
       <div className={classes.browser}>

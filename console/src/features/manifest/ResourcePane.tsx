@@ -1,4 +1,3 @@
-import { SegmentedControl } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconCheck, IconFileOff, IconHelpCircle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
@@ -7,6 +6,7 @@ import { servicePathParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { useUrlState } from "~/lib/url";
 import { Copy } from "~/ui/CodeBlock";
+import { Segments } from "~/ui/Segments";
 import { Empty, Loaded } from "~/ui/States";
 import { ArgoMark } from "~/ui/Status";
 import { Code, Diff } from "./Code";
@@ -51,28 +51,19 @@ export function ResourcePane({ service, resource }: { service: Service; resource
           {resource.sync && <ArgoMark word={resource.sync} />}
         </div>
         {view === "diff" && text && (
-          <SegmentedControl
-            size="xs"
-            aria-label="Layout"
+          <Segments
+            label="Layout"
             value={layout}
             onChange={(layout) => update({ layout })}
-            data={[
-              { value: "split", label: "Side by side" },
-              { value: "unified", label: "Unified" },
-            ]}
+            choices={{ split: "Side by side", unified: "Unified" }}
           />
         )}
         {compared && (
-          <SegmentedControl
-            size="xs"
-            aria-label="State"
+          <Segments
+            label="State"
             value={view}
             onChange={(view) => update({ view })}
-            data={[
-              { value: "live", label: "Live" },
-              { value: "target", label: "Target" },
-              { value: "diff", label: "Diff" },
-            ]}
+            choices={{ live: "Live", target: "Target", diff: "Diff" }}
           />
         )}
         {text && <Copy text={text} label="the YAML" />}

@@ -6,14 +6,14 @@ import { useState } from "react";
 import { environmentsQuery, servicePath, serviceRef } from "~/api/fleet";
 import { placeOf } from "~/api/rights";
 import { useRights, useRightsByCluster } from "~/api/session";
-import { formatNumber, plural } from "~/lib/format";
+import { formatBytes, formatNumber, plural } from "~/lib/format";
 import { Notice, Refusal } from "~/ui/Notice";
 import { Page, Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Table } from "~/ui/Table";
 import { Ago } from "~/ui/Time";
 import { type Retained, retentionQuery, useSetEnvironment, useSetService } from "./queries";
-import { collection, formatBytes } from "./words";
+import { collection } from "./words";
 
 const shownServices = 500;
 const settings: { value: Retained["setting"]; label: string }[] = [
