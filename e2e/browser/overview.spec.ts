@@ -45,6 +45,8 @@ test("a lost connection is shown, and what was missed arrives once it is back", 
 test("a view that is refused reads differently from one that is broken", async ({ page }) => {
   const refuse = (status: number, code: string, detail: string) =>
     page.route("**/api/v1/overview", (route) => route.fulfill({ status, json: { code, detail } }));
+  // The stream's first event fetches the view again, and could mend it before the button does.
+  await page.route("**/api/v1/stream*", () => {});
   await refuse(403, "forbidden", "You lack the right to read.");
   await page.goto("/");
   await expect(page.getByRole("alert")).toContainText("You do not have access to thisYou lack the right to read.");
@@ -55,7 +57,7 @@ test("a view that is refused reads differently from one that is broken", async (
   await page.reload();
   await expect(page.getByRole("alert")).toContainText("status 502");
 
-  await page.unrouteAll();
+  await page.unroute("**/api/v1/overview");
   await page.getByRole("button", { name: "Try again" }).click();
   await expect(page.getByText("Connect your first Argo CD")).toBeVisible();
 });
