@@ -37,6 +37,8 @@ func (s *Server) serveConsole(w http.ResponseWriter, r *http.Request) {
 	}
 	if isAsset { // their names hold a hash of their content
 		header.Set("Cache-Control", "public, max-age=31536000, immutable")
+	} else if name == "favicon.svg" { // or Chromium fetches it again with each change of a filter
+		header.Set("Cache-Control", "public, max-age=86400")
 	}
 	header.Set("Vary", "Accept-Encoding")
 	header.Set("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")
