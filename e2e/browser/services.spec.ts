@@ -47,6 +47,17 @@ test("rows change live, but keep their places under the pointer", async ({ page,
   await expect(names).toHaveText(["gamma", "alpha"]);
 });
 
+test("focus never passes to the service that takes a row's place", async ({ page, argo, argosy }) => {
+  for (const name of ["alpha", "beta"]) await argo.do("add", { name });
+  await argosy.connect(argo);
+  await page.goto("/services");
+  await page.getByRole("checkbox", { name: "Select alpha" }).check();
+  await page.getByRole("heading", { name: "Services" }).hover();
+  await argo.do("delete", { name: "alpha" });
+  await expect(page.getByRole("table").getByRole("link")).toHaveText(["beta"]);
+  await expect(page.getByRole("checkbox", { name: "Select beta" })).not.toBeFocused();
+});
+
 test("a row changes without waiting for its page to be fetched again", async ({ page, argo, argosy }) => {
   await argo.do("add", { name: "alpha" });
   await argosy.connect(argo);

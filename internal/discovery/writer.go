@@ -55,6 +55,9 @@ func (f *follower) write(ctx context.Context, l *ledger) {
 			settle = nil
 			l.settle(now)
 		}
+		for range len(f.job.offered) {
+			l.watched(<-f.job.offered, false, time.Now())
+		}
 		for len(f.steps) > 0 && len(l.writes) < batchSize {
 			take(<-f.steps)
 		}

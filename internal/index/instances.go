@@ -98,7 +98,7 @@ func presentInstance(row *store.InstanceRow, services int) fleet.Instance {
 
 // narrow removes what would tell a limited caller of services beyond their scope.
 func narrow(instance *fleet.Instance) {
-	instance.Imported, instance.Unreadable, instance.Warnings, instance.Rights = 0, 0, nil, nil
+	instance.Imported, instance.Expected, instance.Unreadable, instance.Warnings, instance.Rights = 0, 0, 0, nil, nil
 	instance.AllOrgs, instance.Organizations, instance.Applications, instance.Cluster, instance.ProductionLabel = nil, nil, nil, "", ""
 }
 

@@ -20,6 +20,7 @@ export function ServiceRow({ service, index, selection }: { service: Service; in
       {selection.possible && (
         <td data-column="select">
           <input
+            key={service.id} // the row is reused, but focus must not pass to another service
             type="checkbox"
             aria-label={`Select ${service.name}`}
             checked={selected}

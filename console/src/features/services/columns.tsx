@@ -67,7 +67,12 @@ function Name({ service }: { service: Service }) {
   return (
     <>
       <span className="truncate">
-        <Link to={servicePath(service)} className="strong" title={`${service.appNamespace}/${service.name}`}>
+        <Link
+          key={service.id}
+          to={servicePath(service)}
+          className="strong"
+          title={`${service.appNamespace}/${service.name}`}
+        >
           {service.appNamespace !== "argocd" && <span className={classes.namespace}>{service.appNamespace}/</span>}
           {service.name}
         </Link>
