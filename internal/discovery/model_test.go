@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -27,6 +28,8 @@ import (
 // world is a model of Argo CD, with a watch that drops, delays and repeats, and a ledger that follows it.
 type world struct {
 	*site
+	// turn is the player's, but for the time that it waits for a sync, when ServeHTTP moves the world.
+	turn     sync.Mutex
 	random   *rand.Rand
 	instance store.InstanceRevision
 	ledger   *ledger
@@ -101,6 +104,8 @@ func (w *world) begin(app *fleet.Application, actionID string) string {
 
 // ServeHTTP takes a sync. The request may be lost, or its reply, or the server that waits for it.
 func (w *world) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
+	w.turn.Lock()
+	defer w.turn.Unlock()
 	var request struct {
 		Infos []argocd.Info `json:"infos"`
 	}
@@ -152,7 +157,10 @@ func (w *world) act() {
 		return
 	}
 	service := services[w.random.IntN(len(services))]
-	action, err := w.operator.Sync(w.t.Context(), service, operate.SyncRequest{Intent: operate.Intent{Actor: actor, Confirm: true}})
+	operator := w.operator
+	w.turn.Unlock()
+	action, err := operator.Sync(w.t.Context(), service, operate.SyncRequest{Intent: operate.Intent{Actor: actor, Confirm: true}})
+	w.turn.Lock()
 	if action == nil || action.State == fleet.ActionIntended {
 		w.t.Fatalf("a sync was not sent: %v", err)
 	}
@@ -363,7 +371,9 @@ func TestTheFleetFollowsAnUnreliableArgoCD(t *testing.T) {
 				for seed := from; seed < min(from+seedsPerDatabase, end); seed++ {
 					w := newWorld(s, seed, argo.URL)
 					current.Store(w)
+					w.turn.Lock()
 					w.play()
+					w.turn.Unlock()
 					if faults := w.check(); len(faults) > 0 {
 						t.Errorf("seed %d: %v", seed, faults)
 					}
