@@ -8,11 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-const (
-	keepalive = 15 * time.Second
-	// writePatience ends the stream of a reader that has stopped reading.
-	writePatience = 30 * time.Second
-)
+const keepalive = 15 * time.Second
 
 // eventWriter writes server-sent events.
 type eventWriter struct{ http.ResponseWriter }
@@ -28,11 +24,8 @@ func (w eventWriter) send(event string, data any) error {
 func (w eventWriter) keepAlive() error { return w.write([]byte(":\n\n")) }
 
 func (w eventWriter) write(text []byte) error {
-	controller := http.NewResponseController(w.ResponseWriter)
-	_ = controller.SetWriteDeadline(time.Now().Add(writePatience))
-	defer controller.SetWriteDeadline(time.Time{}) //nolint:errcheck // as above: not every writer has deadlines
 	if _, err := w.Write(text); err != nil {
 		return err
 	}
-	return controller.Flush()
+	return http.NewResponseController(w.ResponseWriter).Flush()
 }

@@ -13,13 +13,15 @@ type patientWriter struct{ http.ResponseWriter }
 // writePiece is how much a reader must take within writePatience, so that a slow one is still served.
 const writePiece = 64 << 10
 
+const writePatience = 30 * time.Second
+
 func (w patientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // withDeadline lifts the deadline afterwards, since on HTTP/2 it would end a stream that is only quiet.
 func (w patientWriter) withDeadline(write func(*http.ResponseController) error) error {
 	controller := http.NewResponseController(w.ResponseWriter)
 	_ = controller.SetWriteDeadline(time.Now().Add(writePatience))
-	defer controller.SetWriteDeadline(time.Time{}) //nolint:errcheck // as above: not every writer has deadlines
+	defer controller.SetWriteDeadline(time.Time{}) //nolint:errcheck // not every writer has deadlines
 	return write(controller)
 }
 

@@ -25,22 +25,12 @@ func (s *Server) upkeepRoutes() {
 			}
 			return func() {
 				c.Writer.Header().Set("Content-Disposition", `attachment; filename="argosy.backup"`)
-				if _, err := s.Store.Backup(ctx, impatientWriter{c.Writer}); err != nil {
+				if _, err := s.Store.Backup(ctx, c.Writer); err != nil {
 					slog.Warn("A backup was cut off", "error", err)
 					panic(http.ErrAbortHandler) // a file that is cut short must not look whole
 				}
 			}, nil
 		})
-}
-
-// impatientWriter keeps a reader that has stalled from holding the database's snapshot.
-type impatientWriter struct{ http.ResponseWriter }
-
-func (w impatientWriter) Write(data []byte) (int, error) {
-	controller := http.NewResponseController(w.ResponseWriter)
-	_ = controller.SetWriteDeadline(time.Now().Add(time.Minute))
-	defer controller.SetWriteDeadline(time.Time{}) //nolint:errcheck // not every writer has deadlines
-	return w.ResponseWriter.Write(data)
 }
 
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
