@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
 )
 
 // entry is a service with what makes it quick to find. The service is replaced, never changed, so
@@ -37,8 +38,9 @@ func (x *Index) present(service *fleet.Service) fleet.Service {
 	if instance == nil || service.Gone {
 		return shown
 	}
-	if shown.Stale = isStale(instance); shown.Stale && !instance.Status.SeenAt.IsZero() {
-		shown.SeenAt = new(instance.Status.SeenAt)
+	var seenAt time.Time
+	if shown.Stale, seenAt = staleness(instance); !seenAt.IsZero() {
+		shown.SeenAt = new(seenAt)
 	}
 	if !instance.Settings.ViaAgent {
 		shown.ArgoURL = instance.Settings.URL + "/applications/" + url.PathEscape(service.AppNamespace) + "/" + url.PathEscape(service.Name)
@@ -50,7 +52,11 @@ func (x *Index) present(service *fleet.Service) fleet.Service {
 func (x *Index) Staleness(instance string) (stale bool, seenAt time.Time) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	if row := x.instanceRow(instance); row != nil && isStale(row) {
+	return staleness(x.instanceRow(instance))
+}
+
+func staleness(row *store.InstanceRow) (stale bool, seenAt time.Time) {
+	if row != nil && isStale(row) {
 		return true, row.Status.SeenAt
 	}
 	return false, time.Time{}
