@@ -7,7 +7,7 @@ console_sources := $(shell find console -mindepth 1 -path console/dist -prune -o
 console := console/dist/app/index.html
 packages := node_modules/.package-lock.json
 
-.PHONY: run build console test test-go test-browser lint format bench openapi dist licenses vulncheck clean help
+.PHONY: run build console test test-go test-browser lint format bench openapi record-release dist licenses vulncheck clean help
 
 run: build ## Start Argosy: connected to ARGOCD_SERVER with ARGOCD_AUTH_TOKEN, or else as a demo
 	@if [ -n "$$ARGOCD_SERVER" ] && [ -n "$$ARGOCD_AUTH_TOKEN" ]; then exec bin/argosy serve $(ARGS); fi; \
@@ -54,6 +54,11 @@ bench: build ## Run the benchmarks
 openapi: ## Write docs/openapi.json from the server's routes
 	go run ./cmd/argosy openapi > docs/openapi.json.new && mv docs/openapi.json.new docs/openapi.json
 
+record-release: ## Add this checkout's public surface and stored data to e2e/release, as the release NAME
+	@test -n '$(NAME)' || { echo "Name the release, as in: make record-release NAME=1.1.0" >&2; exit 1; }
+	postgres="$$(scripts/find-postgres)" && \
+	ARGOSY_TEST_POSTGRES_BIN="$$postgres" go test -count=1 -run '^TestRecord$$' ./e2e/release -record '$(NAME)'
+
 dist: $(console) ## Build archives, images and the chart in dist/; takes VERSION, PLATFORMS, IMAGES, REGISTRY
 	go run ./tools/dist $(if $(VERSION),-version '$(VERSION)') $(if $(PLATFORMS),-platforms '$(PLATFORMS)') \
 		$(if $(IMAGES),-images '$(IMAGES)') $(if $(REGISTRY),-registry '$(REGISTRY)')
@@ -68,4 +73,4 @@ clean: ## Remove what was built
 	rm -rf bin dist console/dist/app e2e/results
 
 help:
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-15s %s\n", $$1, $$2 }' Makefile
