@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"argosy.example/argosy/internal/agent"
+	"argosy.example/argosy/internal/cluster/agent"
 )
 
 func TestTheAgentHasTheRightsOfClusterInstall(t *testing.T) {

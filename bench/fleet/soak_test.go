@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/argocd/sim"
-	"argosy.example/argosy/internal/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/server/servertest"
 )

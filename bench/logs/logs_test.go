@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/retain"
+	"argosy.example/argosy/internal/service/logs"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -72,9 +72,9 @@ func check(b *testing.B, err error) {
 	}
 }
 
-func open(b *testing.B) *retain.Keeper {
+func open(b *testing.B) *logs.Keeper {
 	b.Helper()
-	k, err := retain.Open(b.Context(), storetest.Open(b, store.Options{Dir: b.TempDir(), Key: storetest.Key}), nil, nil, retain.Options{})
+	k, err := logs.Open(b.Context(), storetest.Open(b, store.Options{Dir: b.TempDir(), Key: storetest.Key}), nil, nil, logs.Options{})
 	check(b, err)
 	b.Cleanup(k.Close)
 	return k
@@ -124,11 +124,11 @@ func BenchmarkSearch(b *testing.B) {
 
 	for _, c := range []struct {
 		name, text, pattern string
-		query               retain.Query
+		query               logs.Query
 	}{
 		{name: "grep", pattern: needle},
 		{name: "any-case", text: needle},
-		{name: "one-hour", pattern: needle, query: retain.Query{Since: began.Add(span / 2), Until: began.Add(span/2 + time.Hour)}},
+		{name: "one-hour", pattern: needle, query: logs.Query{Since: began.Add(span / 2), Until: began.Add(span/2 + time.Hour)}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			start := time.Now()
@@ -136,7 +136,7 @@ func BenchmarkSearch(b *testing.B) {
 			pipeline, found := time.Since(start), 0
 			check(b, err)
 			c.query.ServiceID = 1
-			c.query.Filter, err = retain.NewFilter(c.text, c.pattern)
+			c.query.Filter, err = logs.NewFilter(c.text, c.pattern)
 			check(b, err)
 			for b.Loop() {
 				found = 0
@@ -172,9 +172,9 @@ func BenchmarkTenTimesTheLines(b *testing.B) {
 			}
 		}))
 		storing, start = time.Since(start), time.Now()
-		filter, err := retain.NewFilter("", needle)
+		filter, err := logs.NewFilter("", needle)
 		check(b, err)
-		check(b, k.Search(b.Context(), retain.Query{ServiceID: 1, Filter: filter}, func([]fleet.LogLine) error { sample(); return nil }))
+		check(b, k.Search(b.Context(), logs.Query{ServiceID: 1, Filter: filter}, func([]fleet.LogLine) error { sample(); return nil }))
 		return storing, time.Since(start), heap
 	}
 	storing, searching, heap := measure(*searched / 10)

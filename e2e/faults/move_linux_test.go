@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/auth/oidctest"
-	"argosy.example/argosy/internal/client"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store"
@@ -42,7 +42,7 @@ func TestPeopleStaySignedInOnTheWayToPostgreSQLAndBack(t *testing.T) {
 	synced.begin(server)
 	synced.awaitRecorded(server)
 	check(t, server.post("/grants", map[string]any{"name": "dev", "groups": []string{"dev"}, "role": "viewer"}))
-	issuer.AllowRedirect(server.URL + api.CallbackPath)
+	issuer.AllowRedirect(server.URL + handler.CallbackPath)
 	person := &client.Client{HTTP: issuer.Browser()}
 	_ = issuer.Visit(person.HTTP, server.URL+"/auth/login", "ann", "dev").Body.Close()
 	access := func() (replies []string) {
@@ -93,7 +93,7 @@ grants = [{groups = ["dev"], role = "viewer"}]
 		p.awaitServing(0)
 		for _, path := range []string{"/instances", "/grants"} {
 			Eventually(t, "one of "+path, func() (int, bool) {
-				total := get[api.List[map[string]any]](p, path).Total
+				total := get[handler.List[map[string]any]](p, path).Total
 				return total, total == 1
 			})
 		}

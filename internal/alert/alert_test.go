@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/alert"
-	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
@@ -157,7 +157,7 @@ func TestDeliveryIsRetriedInOrderSignedAndSecret(t *testing.T) {
 	box.broken.Store(true)
 	deliveries := func(count int) []fleet.Delivery {
 		return Eventually(t, "deliveries", func() ([]fleet.Delivery, bool) {
-			items := Get[api.List[fleet.Delivery]](argosy, "/deliveries").Items
+			items := Get[handler.List[fleet.Delivery]](argosy, "/deliveries").Items
 			return items, len(items) == count && strings.Contains(items[count-1].Error, "503")
 		})
 	}
@@ -189,7 +189,7 @@ func TestASilenceHoldsBackOnlyItsSubjectAndOnlyWhileItLasts(t *testing.T) {
 	silence := Must[alert.Silence](argosy, http.MethodPost, "/silences", alert.Silence{Subject: "quiet", Until: time.Now().Add(time.Hour), Author: "someone else"})
 	addRule(argosy, box, "out-of-sync")
 	box.await(t, "out-of-sync firing a b")
-	if firing := Get[api.List[fleet.Alert]](argosy, "/alerts").Items; len(firing) != 3 || !firing[2].NotifiedAt.IsZero() || silence.Author != "admin" {
+	if firing := Get[handler.List[fleet.Alert]](argosy, "/alerts").Items; len(firing) != 3 || !firing[2].NotifiedAt.IsZero() || silence.Author != "admin" {
 		t.Errorf("got %+v, %+v", firing, silence)
 	}
 	if err := argosy.Do(t.Context(), http.MethodDelete, "/silences/"+silence.ID, nil, nil, nil); err != nil {

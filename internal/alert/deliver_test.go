@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"argosy.example/argosy/internal/alert"
-	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
@@ -16,7 +16,7 @@ import (
 func awaitFirstDelivery(t *testing.T, argosy *Argosy, state, problem string) {
 	t.Helper()
 	Eventually(t, "a delivery that is "+state, func() ([]fleet.Delivery, bool) {
-		items := Get[api.List[fleet.Delivery]](argosy, "/deliveries").Items
+		items := Get[handler.List[fleet.Delivery]](argosy, "/deliveries").Items
 		return items, len(items) > 0 && items[len(items)-1].State == state && strings.Contains(items[len(items)-1].Error, problem)
 	})
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/store"
-	"argosy.example/argosy/internal/text"
 )
 
 // notice is some alerts of one rule that started, ended or go on together.

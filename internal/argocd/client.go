@@ -19,8 +19,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"argosy.example/argosy/internal/build"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/version"
 )
 
 const (
@@ -112,7 +112,7 @@ func (c *Client) authorize(header http.Header) error {
 	if err != nil {
 		return err
 	}
-	header.Set("User-Agent", "argosy/"+build.Version())
+	header.Set("User-Agent", "argosy/"+version.Version())
 	header.Set("Authorization", "Bearer "+token)
 	for name, value := range c.headers {
 		header.Set(name, value)

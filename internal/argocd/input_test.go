@@ -11,7 +11,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"argosy.example/argosy/internal/text/texttest"
+	"argosy.example/argosy/internal/lib/text/texttest"
 )
 
 func TestATokenFileHoweverSaved(t *testing.T) {

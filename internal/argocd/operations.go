@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // Live is an application as Argo CD has it this moment.

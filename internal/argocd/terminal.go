@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/terminal"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/terminal"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // The ways in which a shell fails to open, beside an Error.

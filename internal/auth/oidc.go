@@ -20,7 +20,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // OIDC are the settings of an OpenID Connect provider.

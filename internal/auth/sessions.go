@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/store"
-	"argosy.example/argosy/internal/text"
 )
 
 // How long passes last.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/server"
-	"argosy.example/argosy/internal/text"
 )
 
 func (a *App) accessCommands() []*cobra.Command {
@@ -41,7 +41,7 @@ func accessFlags(command *cobra.Command, options *server.Options) {
 	flags.Var((*duration)(&access.AuditRetention), "audit-retention", "delete audit entries older than this, such as 52w (default: keep them for good)")
 	flags.BoolVar(&access.LogAudit, "log-audit", false, "copy each audit entry to the server's log")
 	flags.BoolVar(&access.RequireReason, "require-reason", false, "refuse a change to production that has no reason")
-	flags.Func("max-streams", fmt.Sprintf("the `number` of streams and shells that one user may have open (default %d)", api.DefaultMaxStreams), func(value string) (err error) {
+	flags.Func("max-streams", fmt.Sprintf("the `number` of streams and shells that one user may have open (default %d)", handler.DefaultMaxStreams), func(value string) (err error) {
 		if access.MaxStreams, err = strconv.Atoi(strings.TrimSpace(value)); err != nil || access.MaxStreams < 1 {
 			return errors.New("write a number from 1 up")
 		}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
-	"argosy.example/argosy/internal/operate"
+	"argosy.example/argosy/internal/service/operate"
 )
 
 const defaultTimeout = 10 * time.Minute

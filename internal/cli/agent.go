@@ -12,10 +12,10 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"argosy.example/argosy/internal/agent"
-	"argosy.example/argosy/internal/kubeapi"
-	"argosy.example/argosy/internal/memory"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/cluster/agent"
+	"argosy.example/argosy/internal/kube"
+	"argosy.example/argosy/internal/lib/memory"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 type agentFlags struct {
@@ -124,9 +124,9 @@ func agentHeaders(f *agentFlags) (http.Header, error) {
 // kubernetesProxy never takes KUBECONFIG or ~/.kube/config: a person's own rights are lent to the
 // server only when they name the file.
 func kubernetesProxy(kubeconfig string) (http.Handler, error) {
-	load, transportOf := rest.InClusterConfig, kubeapi.DirectTransport
+	load, transportOf := rest.InClusterConfig, kube.DirectTransport
 	if kubeconfig != "" {
-		transportOf = kubeapi.Transport
+		transportOf = kube.Transport
 		load = func() (*rest.Config, error) { return clientcmd.BuildConfigFromFlags("", kubeconfig) }
 	}
 	settings, err := load()

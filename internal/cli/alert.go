@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/alert"
-	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 func (a *App) alertCommand() *cobra.Command {
@@ -137,11 +137,11 @@ func (a *App) alertRecommendedCommand() *cobra.Command {
 	command := &cobra.Command{Use: "add-recommended", Short: "Add a sensible set of rules", Example: `  argosy alert add-recommended --alertmanager http://alertmanager:9093`, Args: cobra.NoArgs}
 	output, filter, receivers := formatFlag(command), a.filterFlags(command), a.receiverFlags(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
-		request := api.RecommendedRules{Filter: *filter}
+		request := handler.RecommendedRules{Filter: *filter}
 		if request.Receivers, err = receivers(); err != nil {
 			return err
 		}
-		added, err := client.Send[api.List[alert.Rule]](ctx, c, http.MethodPost, "/alert-rule-sets", request)
+		added, err := client.Send[handler.List[alert.Rule]](ctx, c, http.MethodPost, "/alert-rule-sets", request)
 		if err != nil {
 			return err
 		}
@@ -157,7 +157,7 @@ func (a *App) alertTestCommand() *cobra.Command {
 	}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		sent, err := client.Send[api.List[fleet.Delivery]](ctx, c, http.MethodPost, "/alert-rules/"+url.PathEscape(args[0])+"/test", nil)
+		sent, err := client.Send[handler.List[fleet.Delivery]](ctx, c, http.MethodPost, "/alert-rules/"+url.PathEscape(args[0])+"/test", nil)
 		if err == nil {
 			err = printList(a, output, sent.Items, slices.Clone(deliveryHeader), deliveryRow)
 		}

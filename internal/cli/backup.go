@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"argosy.example/argosy/internal/backup"
 	"argosy.example/argosy/internal/server"
 	"argosy.example/argosy/internal/store"
+	"argosy.example/argosy/internal/store/backup"
 )
 
 func (a *App) backupCommand() *cobra.Command {

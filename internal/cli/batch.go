@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/operate"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
+	"argosy.example/argosy/internal/service/operate"
 )
 
 // runBatch shows the plan, starts just what it showed, and follows it.

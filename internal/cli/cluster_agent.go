@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/agent"
-	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/cluster/agent"
 )
 
 func (a *App) clusterTokenCommand() *cobra.Command {
@@ -30,7 +30,7 @@ func (a *App) clusterTokenCommand() *cobra.Command {
 			}
 			return a.printResult(output, map[string]any{"cluster": args[0], "revoked": true}, "Revoked the agent token of %s.", args[0])
 		}
-		token, err := client.Send[api.AgentToken](ctx, c, http.MethodPost, path, nil)
+		token, err := client.Send[handler.AgentToken](ctx, c, http.MethodPost, path, nil)
 		if err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func (a *App) clusterInstallCommand() *cobra.Command {
 	_ = flags.MarkHidden("no-kubelet")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		install.Server = cmp.Or(install.Server, c.URL)
-		made, err := client.Send[api.AgentManifest](ctx, c, http.MethodPost, clusterPath(args[0])+"/agent-manifest", install)
+		made, err := client.Send[handler.AgentManifest](ctx, c, http.MethodPost, clusterPath(args[0])+"/agent-manifest", install)
 		if err != nil {
 			return err
 		}

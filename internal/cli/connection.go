@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/server"
-	"argosy.example/argosy/internal/text"
 )
 
 const defaultListen = "127.0.0.1:7420"

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
-	"argosy.example/argosy/internal/doctor"
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/server"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/server/doctor"
 )
 
 // doctorPatience allows for a server that waits on silent instances.

@@ -16,7 +16,7 @@ import (
 	"argosy.example/argosy/internal/infra/repository"
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // infraCommands work on an infrastructure repository, and need no server.

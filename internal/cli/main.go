@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // App is what a command may use of its process.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/operate"
+	"argosy.example/argosy/internal/service/operate"
 )
 
 func batchOf(kind string) func() (fleet.BatchOptions, error) {

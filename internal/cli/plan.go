@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/infra/reconcile"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 func (a *App) planCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // terminal gives the descriptor of a stream that is a terminal.

@@ -13,7 +13,7 @@ import (
 	"argosy.example/argosy/internal/infra/reconcile"
 	"argosy.example/argosy/internal/infra/spec"
 	"argosy.example/argosy/internal/infra/state"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // runFlags are shared by plan and reconcile, so that any reconcile can be previewed.

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/infra/event"
 	"argosy.example/argosy/internal/infra/reconcile"
 	"argosy.example/argosy/internal/infra/report"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // serverOfRun gives the server that a run's ARGOSY_URL and ARGOSY_TOKEN name, or nil.

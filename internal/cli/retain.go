@@ -10,10 +10,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/retain"
+	"argosy.example/argosy/internal/service/logs"
 )
 
 func (a *App) retainCommand() *cobra.Command {
@@ -39,7 +39,7 @@ func (a *App) retainSetCommand(setting, short string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			body := api.EnvironmentRetention{Enabled: setting == fleet.RetainOn}
+			body := handler.EnvironmentRetention{Enabled: setting == fleet.RetainOn}
 			if err := c.Do(ctx, http.MethodPut, "/environments/"+environment.ID+"/log-retention", nil, body, nil); err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func (a *App) retainSetCommand(setting, short string) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		body := api.ServiceRetention{Setting: setting}
+		body := handler.ServiceRetention{Setting: setting}
 		if err := c.Do(ctx, http.MethodPut, client.ServicePath(service.ServiceKey)+"/log-retention", nil, body, nil); err != nil {
 			return err
 		}
@@ -83,8 +83,8 @@ func (a *App) retainListCommand() *cobra.Command {
 }
 
 // retentionFlags adds the limits of retained logs to `argosy serve`.
-func (a *App) retentionFlags(command *cobra.Command, o *retain.Options) {
-	o.MaxBytes, o.Streams, o.ExportHeaders = retain.DefaultMaxBytes, retain.DefaultStreams, a.Getenv("ARGOSY_OTLP_HEADERS")
+func (a *App) retentionFlags(command *cobra.Command, o *logs.Options) {
+	o.MaxBytes, o.Streams, o.ExportHeaders = logs.DefaultMaxBytes, logs.DefaultStreams, a.Getenv("ARGOSY_OTLP_HEADERS")
 	flags := command.Flags()
 	flags.Func("log-retention", "keep retained logs for this `duration` (default 12w)", func(value string) (err error) {
 		if o.Retention, err = parseDuration(value); err == nil && o.Retention <= 0 {

@@ -3,14 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/build"
+	"argosy.example/argosy/internal/lib/version"
 )
 
 func (a *App) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "argosy",
 		Short:         "The control room for a fleet run by Argo CD",
-		Version:       build.Version(),
+		Version:       version.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/build"
-	"argosy.example/argosy/internal/memory"
+	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/lib/memory"
+	"argosy.example/argosy/internal/lib/version"
 	"argosy.example/argosy/internal/server"
 )
 
@@ -40,7 +40,7 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 		memory.ShedStartUp()
 		if logs.isJSON() {
 			// Logs are collected, so the sign-in link stays out of them.
-			slog.Info("Argosy is serving", "url", running.URL, "version", build.Version(), "demo", options.Demo)
+			slog.Info("Argosy is serving", "url", running.URL, "version", version.Version(), "demo", options.Demo)
 		} else {
 			a.announce(running, &options)
 		}
@@ -83,7 +83,7 @@ func (a *App) openAPICommand() *cobra.Command {
 		Example: "  argosy openapi > openapi.json",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			description, err := api.New(api.Deps{}).OpenAPI()
+			description, err := handler.New(handler.Deps{}).OpenAPI()
 			if err == nil {
 				_, err = a.Out.Write(description)
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 )
 

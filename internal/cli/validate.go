@@ -7,7 +7,7 @@ import (
 
 	"argosy.example/argosy/internal/infra/reconcile"
 	"argosy.example/argosy/internal/infra/spec"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 func (a *App) validateCommand() *cobra.Command {

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/build"
+	"argosy.example/argosy/internal/lib/version"
 )
 
 func (a *App) versionCommand() *cobra.Command {
 	command := &cobra.Command{Use: "version", Short: "Tell which build this is", Example: "  argosy version -o json", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		info := build.Describe()
+		info := version.Describe()
 		details := []string{info.Go, info.Platform}
 		if info.Commit != "" {
 			details = append([]string{fmt.Sprintf("commit %.12s", info.Commit), info.Date}, details...)

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/versions"
+	"argosy.example/argosy/internal/service/versions"
 )
 
 // widestMatrix is the most environments that fit across a terminal; with more, each gets a line.
@@ -29,7 +29,7 @@ func (a *App) versionsCommand() *cobra.Command {
 	differs := command.Flags().Bool("differs", false, "only applications whose production differs from their staging")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
 		query := client.FilterQuery(filter)
-		query["groupBy"], query["differs"], query["limit"] = []string{*groupBy}, []string{strconv.FormatBool(*differs)}, []string{strconv.Itoa(api.MaxPage)}
+		query["groupBy"], query["differs"], query["limit"] = []string{*groupBy}, []string{strconv.FormatBool(*differs)}, []string{strconv.Itoa(handler.MaxPage)}
 		var matrix versions.VersionMatrix
 		for {
 			query.Set("offset", strconv.Itoa(len(matrix.Items)))

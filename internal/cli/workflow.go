@@ -12,7 +12,7 @@ import (
 	"argosy.example/argosy/internal/infra/reconcile"
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 func (a *App) workflowCommand() *cobra.Command {

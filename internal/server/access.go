@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/auth"
-	"argosy.example/argosy/internal/config"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
+	"argosy.example/argosy/internal/server/config"
 )
 
 // AccessOptions are the flags that bear on who may do what.
@@ -36,9 +36,9 @@ func (i *installation) joinAccess(adminToken string) {
 	i.Auth = auth.New(i.Store, adminToken)
 	i.Auth.SessionLife = cmp.Or(options.SessionLife, auth.DefaultSessionLife)
 	i.Store.LogAudit = options.LogAudit
-	i.Policy = api.Policy{
+	i.Policy = handler.Policy{
 		PublicURL: i.options.PublicURL, TrustedProxies: options.TrustedProxies, RequireReason: options.RequireReason,
-		MaxStreams: cmp.Or(options.MaxStreams, api.DefaultMaxStreams),
+		MaxStreams: cmp.Or(options.MaxStreams, handler.DefaultMaxStreams),
 	}
 }
 
@@ -50,7 +50,7 @@ func (i *installation) applyAccess(ctx context.Context, file *config.File) error
 	}
 	settings, err := i.options.oidc(declared.OIDC)
 	if err == nil && (settings.Issuer != "" || settings.ClientID != "") {
-		i.Auth.Provider, err = auth.NewProvider(settings, i.options.PublicURL+api.CallbackPath)
+		i.Auth.Provider, err = auth.NewProvider(settings, i.options.PublicURL+handler.CallbackPath)
 	}
 	if err != nil {
 		return err

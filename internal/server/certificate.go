@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // certificateLife is how long the files' contents are trusted to be unchanged.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"argosy.example/argosy/internal/auth"
-	"argosy.example/argosy/internal/config"
-	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/server/config"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -15,9 +15,9 @@ func (i *installation) applyFile(ctx context.Context, file *config.File) error {
 	if file == nil {
 		return errors.Join(i.Connect.ReleaseFile(ctx), i.Store.ReleaseClusters(ctx), i.Alerts.ReleaseFile(ctx))
 	}
-	declared := make([]connect.Declared, len(file.Instances))
+	declared := make([]registry.Declared, len(file.Instances))
 	for n, instance := range file.Instances {
-		declared[n] = connect.Declared{Settings: instance.Settings(), Credentials: instance.Credentials()}
+		declared[n] = registry.Declared{Settings: instance.Settings(), Credentials: instance.Credentials()}
 		if err := i.Connect.Check(&declared[n]); err != nil {
 			return fmt.Errorf("%s:%d: %w", i.options.ConfigFile, instance.Line, err)
 		}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"argosy.example/argosy/internal/connect"
-	"argosy.example/argosy/internal/demo"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/server/demo"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -45,7 +45,7 @@ func (i *installation) connectDemo(ctx context.Context) error {
 		return err
 	}
 	for _, instance := range simulated.Instances {
-		_, err := i.Connect.Add(ctx, connect.NewInstance{Name: instance.Name, InstanceChange: connect.InstanceChange{
+		_, err := i.Connect.Add(ctx, registry.NewInstance{Name: instance.Name, InstanceChange: registry.InstanceChange{
 			Title: &instance.Title, URL: &instance.URL, Token: &instance.Token, Cluster: &instance.Cluster,
 			ProductionLabel: new(demo.ProductionLabel), ViaAgent: new(i.Index.Links()[instance.Cluster].TokenHash != ""),
 		}})

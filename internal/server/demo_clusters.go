@@ -10,12 +10,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"argosy.example/argosy/internal/agent"
 	"argosy.example/argosy/internal/auth"
-	"argosy.example/argosy/internal/demo"
+	"argosy.example/argosy/internal/cluster/agent"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/kubeapi"
-	"argosy.example/argosy/internal/usage"
+	"argosy.example/argosy/internal/history/metrics"
+	"argosy.example/argosy/internal/kube"
+	"argosy.example/argosy/internal/server/demo"
 )
 
 // reachDemo gives the demo's clusters their agents and kubeconfigs, and an hour of metrics.
@@ -45,15 +45,15 @@ func (i *installation) reachDemoCluster(ctx context.Context, cluster demo.Cluste
 	}
 	transport := new(http.Transport)
 	defer transport.CloseIdleConnections()
-	for back := usage.Span; back >= 0; back -= time.Minute {
+	for back := metrics.Span; back >= 0; back -= time.Minute {
 		ago.Store(int64(back))
-		i.Usage.Sample(ctx, cluster.Name, kubeapi.New(cluster.Name, address, transport))
+		i.Usage.Sample(ctx, cluster.Name, kube.New(cluster.Name, address, transport))
 	}
 	if err := i.Connect.AddCluster(ctx, cluster.Name, fleet.ClassUnclassified); err != nil {
 		return err
 	}
 	if !cluster.Agent {
-		kubeconfig, err := kubeapi.ParseKubeconfig(fmt.Sprintf(`{"clusters": [{"name": "c", "cluster": {"server": %q}}], "contexts": [{"name": "c", "context": {"cluster": "c"}}]}`, address))
+		kubeconfig, err := kube.ParseKubeconfig(fmt.Sprintf(`{"clusters": [{"name": "c", "cluster": {"server": %q}}], "contexts": [{"name": "c", "context": {"cluster": "c"}}]}`, address))
 		if err != nil {
 			return err
 		}

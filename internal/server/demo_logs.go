@@ -4,8 +4,8 @@ import (
 	"log/slog"
 	"time"
 
-	"argosy.example/argosy/internal/demo"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/server/demo"
 )
 
 // retainDemoLogs turns retained logs on for a few of the demo's services, and gives them a past.

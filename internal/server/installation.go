@@ -9,21 +9,21 @@ import (
 	"time"
 
 	"argosy.example/argosy/console"
-	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/connect"
-	"argosy.example/argosy/internal/discovery"
-	"argosy.example/argosy/internal/history"
+	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/history/runs"
 	"argosy.example/argosy/internal/index"
-	"argosy.example/argosy/internal/inspect"
-	"argosy.example/argosy/internal/operate"
-	"argosy.example/argosy/internal/retain"
+	"argosy.example/argosy/internal/instance/discovery"
+	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/service/inspect"
+	"argosy.example/argosy/internal/service/logs"
+	"argosy.example/argosy/internal/service/operate"
 	"argosy.example/argosy/internal/store"
 )
 
 // installation is one store and all that works on it. A process has one, or first the demo's and
 // then the real one.
 type installation struct {
-	api.Deps
+	handler.Deps
 	options    *Options
 	discovery  *discovery.Supervisor
 	handler    http.Handler
@@ -45,17 +45,17 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	}
 	i := &installation{options: options, cleanUp: func() {}}
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
-	i.Store, i.Index, i.Connect = s, x, connect.New(s, x)
+	i.Store, i.Index, i.Connect = s, x, registry.New(s, x)
 	i.joinAccess(adminToken)
 	i.Inspect = inspect.New(s, x, i.Connect)
-	if i.Retain, err = retain.Open(ctx, s, x, i.Inspect, options.Logs); err != nil {
+	if i.Retain, err = logs.Open(ctx, s, x, i.Inspect, options.Logs); err != nil {
 		i.stop()
 		_ = s.Close()
 		return nil, err
 	}
 	i.joinClusters()
 	i.discovery = discovery.New(s, x, i.Connect)
-	i.History, i.Operator = history.New(s, x, i.Connect), operate.New(s, x, i.Connect, i.discovery.Offer)
+	i.History, i.Operator = runs.New(s, x, i.Connect), operate.New(s, x, i.Connect, i.discovery.Offer)
 	i.joinObservers()
 	if public, err := url.Parse(options.PublicURL); err == nil {
 		i.BasePath = public.Path
@@ -68,7 +68,7 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 
 // start builds the routes and starts the background work.
 func (i *installation) start() {
-	i.handler = api.New(i.Deps)
+	i.handler = handler.New(i.Deps)
 	for _, work := range []func(context.Context){
 		i.Index.Follow,
 		i.Store.TendKey,

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/store"
-	"argosy.example/argosy/internal/text"
 )
 
 const (

@@ -7,11 +7,11 @@ import (
 
 	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/observe"
+	"argosy.example/argosy/internal/history/events"
 )
 
 func (i *installation) joinObservers() {
-	i.Observer = observe.New(i.Store, i.Index)
+	i.Observer = events.New(i.Store, i.Index)
 	i.Alerts = alert.New(i.Store, i.Index, alert.Sources{PublicURL: i.options.PublicURL, Diagnose: func(ctx context.Context, service fleet.Service) (fleet.Finding, error) {
 		subject, err := i.Inspect.Subject(service)
 		if err != nil {
@@ -23,9 +23,9 @@ func (i *installation) joinObservers() {
 }
 
 func (i *installation) collect(ctx context.Context) {
-	i.Observer.Collect(ctx, i.Inspect, cmp.Or(i.options.CollectInterval, observe.CollectInterval))
+	i.Observer.Collect(ctx, i.Inspect, cmp.Or(i.options.CollectInterval, events.CollectInterval))
 }
 
 func (i *installation) expireEvents(ctx context.Context, now time.Time) error {
-	return i.Observer.Expire(ctx, now, cmp.Or(i.options.EventRetention, observe.DefaultRetention))
+	return i.Observer.Expire(ctx, now, cmp.Or(i.options.EventRetention, events.DefaultRetention))
 }

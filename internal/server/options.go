@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/retain"
+	"argosy.example/argosy/internal/service/logs"
 )
 
 // Options are the flags of `argosy serve`.
@@ -16,7 +16,7 @@ type Options struct {
 	Demo        bool
 	// RunRetention is how long runs are kept; 0 is for good.
 	RunRetention time.Duration
-	Logs         retain.Options
+	Logs         logs.Options
 	Access       AccessOptions
 	// EventRetention and CollectInterval have defaults for 0.
 	EventRetention, CollectInterval time.Duration

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"strings"
 
-	"argosy.example/argosy/internal/config"
+	"argosy.example/argosy/internal/server/config"
 )
 
 // openReal opens the user's own data, with the instances that the config file and the environment name.

@@ -4,14 +4,14 @@ import (
 	"net"
 	"strings"
 
-	"argosy.example/argosy/internal/reach"
+	"argosy.example/argosy/internal/cluster/access"
 	"argosy.example/argosy/internal/store"
 )
 
 func (o *Options) replica() store.Replica {
 	self := store.Replica{URL: o.replicaURL()}
 	if o.certificate != nil {
-		self.Certificate = reach.Fingerprint(o.certificate.current().Certificate[0])
+		self.Certificate = access.Fingerprint(o.certificate.current().Certificate[0])
 	}
 	return self
 }

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"argosy.example/argosy/internal/auth"
+	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/store"
-	"argosy.example/argosy/internal/text"
 )
 
 // AdminTokenFile is where a server with no ARGOSY_ADMIN_TOKEN keeps the token that it made.

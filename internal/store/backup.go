@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"argosy.example/argosy/internal/backup"
-	"argosy.example/argosy/internal/build"
+	"argosy.example/argosy/internal/lib/version"
+	"argosy.example/argosy/internal/store/backup"
 )
 
 // BackupSummary describes a backup that was written or restored.
@@ -64,7 +64,7 @@ func (s *Store) Backup(ctx context.Context, out io.Writer) (none BackupSummary, 
 	if err != nil {
 		return none, err
 	}
-	header := backup.Header{CreatedAt: time.Now().UTC().Truncate(time.Second), Version: build.Version(), Migrations: found.versions, KeyID: found.keyID, KeyCheck: found.keyCheck}
+	header := backup.Header{CreatedAt: time.Now().UTC().Truncate(time.Second), Version: version.Version(), Migrations: found.versions, KeyID: found.keyID, KeyCheck: found.keyCheck}
 	w, err := backup.NewWriter(out, header)
 	if err != nil {
 		return none, err

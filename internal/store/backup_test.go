@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"argosy.example/argosy/internal/backup"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
+	"argosy.example/argosy/internal/store/backup"
 	"argosy.example/argosy/internal/store/storetest"
 )
 

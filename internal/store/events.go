@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 const maxEventMessage = 1000

@@ -9,8 +9,8 @@ import (
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/database"
 
-	"argosy.example/argosy/internal/backup"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store/backup"
 )
 
 // A batch of rows ends at either limit.

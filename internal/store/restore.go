@@ -14,8 +14,8 @@ import (
 
 	"github.com/pressly/goose/v3/lock"
 
-	"argosy.example/argosy/internal/backup"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store/backup"
 )
 
 // A restore into SQLite is built in one directory, which takes the other name once it is whole.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"argosy.example/argosy/internal/backup"
+	"argosy.example/argosy/internal/store/backup"
 )
 
 var kindOfType = map[string]backup.Kind{

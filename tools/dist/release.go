@@ -67,7 +67,7 @@ func (r *release) compile(platform string) ([]byte, error) {
 	defer os.RemoveAll(dir)
 	program := filepath.Join(dir, "argosy")
 	stamp := fmt.Sprintf("-s -w -X %[1]s.version=%[2]s -X %[1]s.commit=%[3]s -X %[1]s.date=%[4]s",
-		"argosy.example/argosy/internal/build", r.version, r.commit, r.date.Format(time.RFC3339))
+		"argosy.example/argosy/internal/lib/version", r.version, r.commit, r.date.Format(time.RFC3339))
 	if _, err := output(target(platform), "go", "build", "-trimpath", "-ldflags", stamp, "-o", program, "./cmd/argosy"); err != nil {
 		return nil, err
 	}

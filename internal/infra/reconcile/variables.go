@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"argosy.example/argosy/internal/infra/credentials"
 	"argosy.example/argosy/internal/infra/event"
-	"argosy.example/argosy/internal/infra/kube"
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
 	"argosy.example/argosy/internal/infra/workflow"
@@ -65,7 +65,7 @@ func (t *task) liveVariables() shell.Env {
 	return shell.Env{"HYVE_CLUSTER_NAME": t.name, "HYVE_CLUSTER_ID": t.name, "HYVE_CLUSTER_STATUS": "ACTIVE"}.With(t.found.Variables)
 }
 
-func (t *task) kubeconfig(ctx context.Context) (*kube.Config, error) {
+func (t *task) kubeconfig(ctx context.Context) (*credentials.Config, error) {
 	if t.found.Unusable != "" {
 		return nil, fmt.Errorf("the cluster is %s, so it has no kubeconfig", t.found.Unusable)
 	}
@@ -73,7 +73,7 @@ func (t *task) kubeconfig(ctx context.Context) (*kube.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := kube.Parse(data, t.name, t.dir, t.report.Secrets)
+	config, err := credentials.Parse(data, t.name, t.dir, t.report.Secrets)
 	if err == nil {
 		t.address = config.Server.Scheme + "://" + config.Server.Host + config.Server.Path
 	}

@@ -18,11 +18,11 @@ import (
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/infra/kube"
+	"argosy.example/argosy/internal/infra/credentials"
 	"argosy.example/argosy/internal/infra/provider"
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // Client manages one cluster's registration with the Argo CD that its definition names.
@@ -65,8 +65,8 @@ type cluster struct {
 }
 
 type clusterConfig struct {
-	BearerToken string     `json:"bearerToken,omitempty"`
-	Trust       kube.Trust `json:"tlsClientConfig"`
+	BearerToken string            `json:"bearerToken,omitempty"`
+	Trust       credentials.Trust `json:"tlsClientConfig"`
 }
 
 type refusal struct {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/infra/kube"
+	"argosy.example/argosy/internal/infra/credentials"
 	"argosy.example/argosy/internal/infra/provider"
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/state"
@@ -21,7 +21,7 @@ const tokenTimeout = 2 * time.Minute
 
 // Wanted is the registration that the definition asks for. It still manages the label keys of
 // last, until they have been removed.
-func (c *Client) Wanted(config *kube.Config, last *state.Registration) *state.Registration {
+func (c *Client) Wanted(config *credentials.Config, last *state.Registration) *state.Registration {
 	wanted := &state.Registration{ArgoCD: c.spec.Server, Server: strings.TrimRight(cmp.Or(c.spec.ClusterServer, config.Server.String()), "/")}
 	wanted.Labels = c.managed(last)
 	return wanted
@@ -38,7 +38,7 @@ func (c *Client) managed(last *state.Registration) []string {
 
 // Change gives what Argo CD lacks, or nil. With renew, it is sent new credentials even if it has
 // the cluster: one made again at the same address does not accept the old ones.
-func (c *Client) Change(ctx context.Context, config *kube.Config, env shell.Env, last *state.Registration, renew bool) (*provider.Change, error) {
+func (c *Client) Change(ctx context.Context, config *credentials.Config, env shell.Env, last *state.Registration, renew bool) (*provider.Change, error) {
 	clusters, err := list[cluster](ctx, c, "/clusters")
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func without(labels map[string]string, keys []string) map[string]string {
 	return kept
 }
 
-func (c *Client) add(ctx context.Context, config *kube.Config, env shell.Env, entry cluster) error {
+func (c *Client) add(ctx context.Context, config *credentials.Config, env shell.Env, entry cluster) error {
 	client, err := config.Client(env)
 	if err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"argosy.example/argosy/internal/infra/event"
 	"argosy.example/argosy/internal/infra/reconcile"
 	"argosy.example/argosy/internal/infra/spec"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // outputBudget keeps a report within what the server reads. The newest output is kept.

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/infra/event"
 	"argosy.example/argosy/internal/infra/reconcile"
 )

@@ -19,7 +19,7 @@ import (
 
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // Source is where a repository is: in a directory, or else at a URL.

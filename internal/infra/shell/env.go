@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // Env is an environment. Each command gets its own; the process's is never changed.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"argosy.example/argosy/internal/text/texttest"
+	"argosy.example/argosy/internal/lib/text/texttest"
 )
 
 func TestDotEnvHoweverSaved(t *testing.T) {

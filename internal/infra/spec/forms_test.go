@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"argosy.example/argosy/internal/text/texttest"
+	"argosy.example/argosy/internal/lib/text/texttest"
 )
 
 func TestADefinitionHoweverSaved(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // Paths are the files and folders that the reconciler reads. All others are the user's.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // Severity tells a problem that stops a run from one that does not.

@@ -15,7 +15,7 @@ import (
 
 	"argosy.example/argosy/internal/infra/repository"
 	"argosy.example/argosy/internal/infra/shell"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 const (

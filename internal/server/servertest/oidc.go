@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/auth/oidctest"
-	"argosy.example/argosy/internal/client"
 )
 
 // Issuer is an identity provider on a port, with a certificate of its own.
@@ -74,7 +74,7 @@ func (i *Issuer) Visit(browser *http.Client, start, user, groups string) *http.R
 // SignIn signs USER@example.com in, and gives a client with their cookies and the page that they landed on.
 func (i *Issuer) SignIn(a *Argosy, user, groups string) (c *client.Client, page string) {
 	i.tb.Helper()
-	i.AllowRedirect(a.URL + api.CallbackPath)
+	i.AllowRedirect(a.URL + handler.CallbackPath)
 	c = &client.Client{URL: a.URL, HTTP: i.Browser()}
 	return c, i.Visit(c.HTTP, a.URL+"/auth/login", user, groups).Request.URL.RequestURI() //nolint:bodyclose // closed
 }

@@ -14,7 +14,7 @@ import (
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
 	"argosy.example/argosy/internal/infra/workflow"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 const (

@@ -1,0 +1,179 @@
+// Package client is the Go client of Argosy's API.
+package client
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/fleet"
+)
+
+// Client calls one server. A refusal comes back as a *fleet.Error with the server's code.
+type Client struct {
+	URL   string
+	Token string
+	HTTP  *http.Client
+}
+
+// New makes a client.
+func New(serverURL, token string) (*Client, error) {
+	serverURL = strings.TrimRight(strings.TrimSpace(serverURL), "/")
+	if parsed, err := url.Parse(serverURL); err != nil || parsed.Host == "" || parsed.User != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		return nil, errors.New("the URL of Argosy must start with http:// or https://, as in http://127.0.0.1:7420")
+	}
+	return &Client{URL: serverURL, Token: token, HTTP: &http.Client{
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			TLSHandshakeTimeout: 10 * time.Second, ResponseHeaderTimeout: 3 * time.Minute, DisableCompression: true,
+		},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+// UnreachableError means that no answer came from the server.
+type UnreachableError struct {
+	URL   string
+	Cause error
+}
+
+func (e *UnreachableError) Error() string {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](e.Cause); untrusted {
+		return fmt.Sprintf("The certificate of %s is not trusted: %v. Use a name that it has, and add its CA to this machine's; on Linux, SSL_CERT_FILE can name it.", e.URL, e.Cause)
+	}
+	return fmt.Sprintf("Could not reach Argosy at %s: %v. Start it with 'argosy serve', or name another with ARGOSY_URL or 'argosy login'.", e.URL, e.Cause)
+}
+
+func (e *UnreachableError) Unwrap() error { return e.Cause }
+
+// Open sends a request to a path below /api/v1, and returns the body of a successful reply.
+func (c *Client) Open(ctx context.Context, method, path string, query url.Values, in any) (io.ReadCloser, error) {
+	var body []byte
+	if in != nil {
+		var err error
+		if body, err = json.Marshal(in); err != nil {
+			return nil, fmt.Errorf("the input is not valid UTF-8 text: %w", err)
+		}
+	}
+	target := c.URL + handler.Prefix + path
+	if len(query) > 0 {
+		target += "?" + query.Encode()
+	}
+	request, err := http.NewRequestWithContext(ctx, method, target, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if c.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.Token)
+	}
+	if in != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	reply, err := c.HTTP.Do(request)
+	if err != nil {
+		return nil, &UnreachableError{URL: c.URL, Cause: errors.Unwrap(err)}
+	}
+	if reply.StatusCode/100 == 2 {
+		return reply.Body, nil
+	}
+	defer reply.Body.Close()
+	return nil, c.Refusal(reply)
+}
+
+// Refusal reads the error of a reply that is no success.
+func (c *Client) Refusal(reply *http.Response) error {
+	var problem handler.ErrorReply
+	if json.UnmarshalRead(io.LimitReader(reply.Body, 1<<20), &problem) != nil || problem.Code == "" {
+		return &UnreachableError{URL: c.URL, Cause: fmt.Errorf("something else answered %s", reply.Status)}
+	}
+	return &fleet.Error{Code: problem.Code, Message: problem.Detail}
+}
+
+// Do is Open for a reply in JSON, which it decodes into out unless that is nil.
+func (c *Client) Do(ctx context.Context, method, path string, query url.Values, in, out any) error {
+	body, err := c.Open(ctx, method, path, query, in)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	if out == nil {
+		return nil
+	}
+	if err := json.UnmarshalRead(body, out); err != nil {
+		return &UnreachableError{URL: c.URL, Cause: fmt.Errorf("its reply cannot be read (%w)", err)}
+	}
+	return nil
+}
+
+// Get reads a resource.
+func Get[T any](ctx context.Context, c *Client, path string, query url.Values) (out T, err error) {
+	err = c.Do(ctx, http.MethodGet, path, query, nil, &out)
+	return out, err
+}
+
+// Send writes, and reads the reply.
+func Send[T any](ctx context.Context, c *Client, method, path string, in any) (out T, err error) {
+	err = c.Do(ctx, method, path, nil, in, &out)
+	return out, err
+}
+
+// Items reads a list that has one page.
+func Items[T any](ctx context.Context, c *Client, path string, query url.Values) ([]T, error) {
+	list, err := Get[handler.List[T]](ctx, c, path, query)
+	return list.Items, err
+}
+
+// Pages reads a list from its newest item, to its end or, if limit is not 0, to that many.
+func Pages[T any](ctx context.Context, c *Client, path string, query url.Values, limit int) ([]T, error) {
+	const pageSize = 500
+	var items []T
+	for {
+		size := pageSize
+		if limit > 0 {
+			size = min(size, limit-len(items))
+		}
+		query.Set("limit", fmt.Sprint(size))
+		page, err := Get[handler.Page[T]](ctx, c, path, query)
+		if items = append(items, page.Items...); err != nil || page.Next == "" || len(items) == limit {
+			return items, err
+		}
+		query.Set("after", page.Next)
+	}
+}
+
+// Events hands each server-sent event's name and data to each, until the stream or each ends it.
+func (c *Client) Events(ctx context.Context, path string, query url.Values, each func(event string, data []byte) error) error {
+	body, err := c.Open(ctx, http.MethodGet, path, query, nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, 64<<20)
+	var event string
+	for lines.Scan() {
+		if name, found := bytes.CutPrefix(lines.Bytes(), []byte("event: ")); found {
+			event = string(name)
+		} else if data, found := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); found {
+			if err := each(event, data); err != nil {
+				return err
+			}
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return &UnreachableError{URL: c.URL, Cause: err}
+	}
+	return nil
+}

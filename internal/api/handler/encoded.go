@@ -1,0 +1,97 @@
+package handler
+
+import (
+	"bytes"
+	"io"
+	"reflect"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
+)
+
+const maxEncoded = 1000
+
+// encodedServices has the JSON of the services that were last sent, so that each state of one is
+// encoded once however many people watch it.
+type encodedServices struct {
+	mu        sync.Mutex
+	instances int64 // the version of the instances, on which a service's staleness and link depend
+	json      map[*fleet.Service][]byte
+}
+
+func (e *encodedServices) of(x *index.Index, service *fleet.Service) (encoded []byte, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if instances := x.InstancesVersion(); e.json == nil || len(e.json) == maxEncoded || e.instances != instances {
+		e.json, e.instances = map[*fleet.Service][]byte{}, instances
+	}
+	if encoded = e.json[service]; encoded == nil {
+		encoded, err = json.Marshal(&x.Present([]*fleet.Service{service})[0], wireFormat)
+		e.json[service] = encoded
+	}
+	return encoded, err
+}
+
+var spliceBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// splice writes frame with the services in its first list, which must be empty. They are put in as
+// they are: an encoder would check each again.
+func (e *encodedServices) splice(x *index.Index, frame any, services []*fleet.Service, before, after string, write func([]byte) error) error {
+	outer, err := json.Marshal(frame, wireFormat)
+	if err != nil {
+		return err
+	}
+	inList := bytes.IndexByte(outer, '[') + 1
+	text := spliceBuffers.Get().(*bytes.Buffer)
+	defer spliceBuffers.Put(text)
+	text.Reset()
+	text.WriteString(before)
+	text.Write(outer[:inList])
+	for i, service := range services {
+		encoded, err := e.of(x, service)
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			text.WriteByte(',')
+		}
+		text.Write(encoded)
+	}
+	text.Write(outer[inList:])
+	text.WriteString(after)
+	return write(text.Bytes())
+}
+
+// servicePage is a List of services that writes itself.
+type servicePage struct {
+	server   *Server
+	services []*fleet.Service
+	total    int
+}
+
+func (servicePage) Schema(registry huma.Registry) *huma.Schema {
+	return registry.Schema(reflect.TypeFor[List[fleet.Service]](), true, "")
+}
+
+func (p servicePage) write(w io.Writer) error {
+	list := List[fleet.Service]{Total: p.total}
+	if len(p.services) > maxEncoded/4 { // a long one would push out what viewers share
+		list.Items = p.server.Index.Present(p.services)
+		return json.MarshalWrite(w, list, wireFormat)
+	}
+	return p.server.encoded.splice(p.server.Index, list, p.services, "", "", func(text []byte) error {
+		_, err := w.Write(text)
+		return err
+	})
+}
+
+func marshalReply(w io.Writer, value any) error {
+	if page, ok := value.(servicePage); ok {
+		return page.write(w)
+	}
+	return json.MarshalWrite(w, value, wireFormat)
+}

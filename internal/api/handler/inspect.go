@@ -1,0 +1,99 @@
+package handler
+
+import (
+	"context"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/service/inspect"
+)
+
+// EventList is a service's Kubernetes events.
+type EventList struct {
+	Items   []fleet.KubernetesEvent `json:"items" doc:"Warnings first, then the newest."`
+	Total   int                     `json:"total"`
+	Skipped int                     `json:"skipped" doc:"Resources whose events are left out: those past the first 40, and those that did not answer."`
+	Unseen  string                  `json:"unseen,omitzero" doc:"Why only the application's own events are listed, if its resources could not be read."`
+}
+
+type manifestsInput struct {
+	ServicePath
+	Kind     string `query:"kind" maxLength:"300"`
+	Resource string `query:"resource" maxLength:"300" doc:"A resource's name."`
+	Drifted  bool   `query:"drifted" doc:"Only those that differ from Git. It fails when Argo CD cannot compare."`
+}
+
+type resourceInput struct {
+	ServicePath
+	Group     string `query:"group" maxLength:"300"`
+	Kind      string `query:"kind" required:"true" maxLength:"300"`
+	Namespace string `query:"namespace" maxLength:"300"`
+	Resource  string `query:"resource" required:"true" maxLength:"300" doc:"Its name."`
+}
+
+type podInput struct {
+	ServicePath
+	Pod string `path:"pod" maxLength:"300"`
+}
+
+func (p ServicePath) path() ServicePath { return p }
+
+func (s *Server) subject(c *call, path ServicePath) (*inspect.Subject, error) {
+	service, err := s.liveService(c, path)
+	if err != nil {
+		return nil, err
+	}
+	return s.Inspect.Subject(service)
+}
+
+// handleSubject registers a GET that looks inside a service.
+func handleSubject[In interface{ path() ServicePath }, Out any](s *Server, id, path, summary string, look func(context.Context, *call, *inspect.Subject, In) (Out, error)) {
+	handle(s, route{ID: id, Pattern: "GET " + servicePath + path, Right: fleet.RightRead, Summary: summary}, func(ctx context.Context, c *call, in *In) (out Out, err error) {
+		subject, err := s.subject(c, (*in).path())
+		if err != nil {
+			return out, err
+		}
+		return look(ctx, c, subject, *in)
+	})
+}
+
+func (s *Server) inspectRoutes() {
+	handleSubject(s, "get-diagnosis", "/diagnosis", "Explain why a service is failing",
+		func(ctx context.Context, c *call, subject *inspect.Subject, _ ServicePath) (fleet.Diagnosis, error) {
+			return subject.Diagnose(ctx, c.Caller.Scope(fleet.RightLogs).Covers(&subject.Service))
+		})
+	handleSubject(s, "list-resources", "/resources", "List a service's tree of resources, depth first",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (List[fleet.Resource], error) {
+			tree, err := subject.Tree(ctx)
+			return listOf(tree), err
+		})
+	handleSubject(s, "get-resource", "/resource", "Get one resource's states, with a diff that covers the whole of it",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, in resourceInput) (fleet.Manifest, error) {
+			return subject.Manifest(ctx, fleet.ResourceRef{Group: in.Group, Kind: in.Kind, Namespace: in.Namespace, Name: in.Resource})
+		})
+	handleSubject(s, "list-manifests", "/manifests", "List the managed resources' states and diffs",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, in manifestsInput) (List[fleet.Manifest], error) {
+			manifests, err := subject.Manifests(ctx, inspect.ManifestQuery{Kind: in.Kind, Name: in.Resource, Drifted: in.Drifted})
+			return listOf(manifests), err
+		})
+	handleSubject(s, "list-pods", "/pods", "List a service's pods",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (List[fleet.Pod], error) {
+			pods, err := subject.Pods(ctx)
+			return listOf(pods), err
+		})
+	handleSubject(s, "get-pod", "/pods/{pod}", "Get a pod's containers",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, in podInput) (fleet.PodDetail, error) {
+			return subject.Pod(ctx, in.Pod)
+		})
+	handleSubject(s, "list-events", "/events", "List a service's Kubernetes events",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (EventList, error) {
+			events, err := subject.Events(ctx)
+			return EventList{Items: events.Items, Total: len(events.Items), Skipped: events.Skipped, Unseen: events.Unseen}, err
+		})
+	handleSubject(s, "get-access", "/access", "Learn what stands in the way of a service's logs and shell",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (inspect.Refusals, error) {
+			return subject.Refusals(ctx)
+		})
+	s.problemRoutes()
+	s.logRoutes()
+	s.shellRoutes()
+}

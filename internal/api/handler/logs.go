@@ -1,0 +1,223 @@
+package handler
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"mime"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
+	"argosy.example/argosy/internal/service/inspect"
+	"argosy.example/argosy/internal/service/logs"
+)
+
+type logsInput struct {
+	ServicePath
+	Pod       string `query:"pod" maxLength:"300" doc:"Without it, every pod."`
+	Container string `query:"container" maxLength:"300" doc:"Without it, every container."`
+	Follow    bool   `query:"follow" doc:"Go on with new lines and new pods."`
+	Previous  bool   `query:"previous" doc:"The container before the last restart."`
+	Tail      int    `query:"tail" minimum:"0" doc:"Start with so many lines of each container, or of retained logs so many in all; 0 is all."`
+	Since     string `query:"since" maxLength:"40" doc:"An RFC 3339 time, or how long ago, such as 90s or 2h."`
+	Until     string `query:"until" maxLength:"40" doc:"Only lines before this, written like since."`
+	Search    string `query:"search" maxLength:"1000" doc:"Only lines with this text, in any letter case."`
+	Grep      string `query:"grep" maxLength:"1000" doc:"Only lines that match this regular expression (RE2)."`
+	Source    string `query:"source" enum:"live,retained,auto" default:"live" doc:"live is what Kubernetes holds now. auto is retained where the service has such lines."`
+	Format    string `query:"format" enum:"events,text" default:"events" doc:"text is a file to download, without control sequences."`
+}
+
+func parseLogTime(name, value string) (time.Time, error) {
+	if ago, err := time.ParseDuration(value); err == nil && ago >= 0 {
+		return time.Now().Add(-ago), nil
+	}
+	at, err := time.Parse(time.RFC3339Nano, value)
+	if err != nil && value != "" {
+		return at, fleet.Errorf(fleet.Invalid, "%s must be a time such as 2026-03-01T14:00:00Z, or how long ago, such as 90s or 2h.", name)
+	}
+	return at, nil
+}
+
+func (in *logsInput) query() (q logs.Query, err error) {
+	q = logs.Query{Pod: in.Pod, Container: in.Container, Tail: in.Tail}
+	if q.Since, err = parseLogTime("since", in.Since); err != nil {
+		return q, err
+	}
+	switch q.Until, err = parseLogTime("until", in.Until); {
+	case err != nil:
+		return q, err
+	case in.Until != "" && in.Follow:
+		return q, fleet.Errorf(fleet.Invalid, "A followed log has no end. Leave out until, or follow.")
+	case in.Until != "" && !q.Until.After(q.Since):
+		return q, fleet.Errorf(fleet.Invalid, "until must be later than since.")
+	}
+	q.Filter, err = logs.NewFilter(in.Search, in.Grep)
+	return q, err
+}
+
+func (s *Server) logSource(ctx context.Context, c *call, in *logsInput) (logSource, error) {
+	q, err := in.query()
+	if err != nil {
+		return nil, err
+	}
+	service, err := s.service(c, in.ServicePath)
+	if q.ServiceID = service.ID; err != nil {
+		return nil, err
+	}
+	if source, err := s.retainedSource(ctx, &service, in, q); source != nil || err != nil {
+		return source, err
+	}
+	subject, err := s.subject(c, in.ServicePath)
+	return func(ctx context.Context, emit func([]fleet.LogLine) error) error {
+		if in.Follow && in.Format != "text" {
+			var cancel context.CancelFunc
+			ctx, cancel = s.Inspect.WhileConnected(ctx, subject)
+			defer cancel()
+		}
+		live := inspect.LogQuery{Pod: in.Pod, Container: in.Container, Follow: in.Follow, Previous: in.Previous, Tail: in.Tail, Since: q.Since}
+		err := subject.Logs(ctx, live, func(lines []fleet.LogLine) error {
+			if q.Filter != nil || in.Until != "" {
+				lines = slices.DeleteFunc(slices.Clone(lines), func(line fleet.LogLine) bool {
+					return !q.Filter.Matches(line) || (in.Until != "" && !line.Time.Before(q.Until))
+				})
+			}
+			if len(lines) == 0 {
+				return nil
+			}
+			return emit(lines)
+		})
+		if ctx.Err() != nil {
+			return errLogInterrupted
+		}
+		return err
+	}, err
+}
+
+// errLogInterrupted ends a stream without a last event, so that its reader reconnects.
+var errLogInterrupted = errors.New("the log was interrupted")
+
+func (s *Server) logRoutes() {
+	handleStream(s, route{ID: "stream-logs", Pattern: "GET " + servicePath + "/logs", Right: fleet.RightLogs, Stream: true,
+		Summary: `Read a service's logs: server-sent "lines" events, and then "end", or "failure" with a problem`}, "text/event-stream",
+		func(ctx context.Context, c *call, in *logsInput) (func(), error) {
+			source, err := s.logSource(ctx, c, in)
+			return func() { s.streamLogs(ctx, c, source, in) }, err
+		})
+	document := s.huma.OpenAPI()
+	document.Paths[Prefix+servicePath+"/logs"].Get.Responses["200"].Content["text/event-stream"].Schema =
+		&huma.Schema{Type: huma.TypeArray, Items: document.Components.Schemas.Schema(reflect.TypeFor[fleet.LogLine](), true, "")}
+
+	handle(s, route{ID: "list-hook-logs", Pattern: "GET " + servicePath + "/runs/{number}/hook-logs", Right: fleet.RightLogs, Summary: "List the last lines of a run's failed hooks"},
+		func(ctx context.Context, c *call, in *struct {
+			ServicePath
+			Number int `path:"number" minimum:"1"`
+		},
+		) (List[fleet.HookLog], error) {
+			service, err := s.service(c, in.ServicePath)
+			if err != nil {
+				return List[fleet.HookLog]{}, err
+			}
+			logs, err := s.Store.HookLogs(ctx, service.ID, in.Number)
+			return listOf(logs), err
+		})
+}
+
+// headerWait is how long a followed log holds its headers back, so that a refusal can be a status.
+const headerWait = time.Second
+
+func (s *Server) streamLogs(ctx context.Context, c *call, source logSource, in *logsInput) {
+	ctx, cancel := s.whileAllowed(ctx, c)
+	defer cancel()
+	asText := in.Format == "text"
+	out := &logWriter{eventWriter: eventWriter{c.Writer}, asText: asText, name: in.Name}
+	// This goroutine alone writes. The reader waits for it, and so never runs ahead of a slow viewer.
+	batches, written, ended := make(chan []fleet.LogLine), make(chan error), make(chan error, 1)
+	go func() {
+		ended <- source(ctx, func(lines []fleet.LogLine) error {
+			batches <- lines
+			return <-written
+		})
+	}()
+	quiet := time.NewTimer(keepalive)
+	defer quiet.Stop()
+	if in.Follow {
+		quiet.Reset(headerWait)
+	}
+	for {
+		select {
+		case lines := <-batches:
+			written <- out.lines(lines)
+		case <-quiet.C:
+			if quiet.Reset(keepalive); out.keepAlive() != nil {
+				cancel()
+			}
+		case err := <-ended:
+			if ctx.Err() == nil && !errors.Is(err, errLogInterrupted) {
+				out.end(err)
+			} else if !asText {
+				_ = out.keepAlive() // even an early end must read as a stream
+			}
+			return
+		}
+	}
+}
+
+// A logWriter writes a log as events or as a text file.
+type logWriter struct {
+	eventWriter
+	asText  bool
+	name    string
+	started bool
+}
+
+func (w *logWriter) start() {
+	if w.asText && !w.started {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": w.name + ".log"}))
+	}
+	w.started = true
+}
+
+func (w *logWriter) keepAlive() error {
+	if w.start(); w.asText {
+		return w.write(nil)
+	}
+	return w.eventWriter.keepAlive()
+}
+
+func (w *logWriter) lines(lines []fleet.LogLine) error {
+	if w.start(); !w.asText {
+		return w.send("lines", lines)
+	}
+	var file bytes.Buffer
+	for _, line := range lines {
+		if !line.Time.IsZero() {
+			file.WriteString(line.Time.UTC().Format(fleet.LogTimeLayout) + " ")
+		}
+		fmt.Fprintln(&file, strings.TrimSpace(text.Line(line.Source())+" "+line.Printable(false)))
+	}
+	return w.write(file.Bytes())
+}
+
+func (w *logWriter) end(err error) {
+	switch {
+	case err != nil && !w.started:
+		writeProblem(w, problemOf(err))
+	case err != nil && w.asText:
+		panic(http.ErrAbortHandler) // a download that looks whole must be whole
+	case err != nil:
+		_ = w.send("failure", problemOf(err))
+	case w.asText:
+		_ = w.keepAlive()
+	default:
+		_ = w.send("end", none{})
+	}
+}

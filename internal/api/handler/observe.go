@@ -1,0 +1,79 @@
+package handler
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/history/events"
+	"argosy.example/argosy/internal/index"
+)
+
+// About picks one service, or those that the filters match, gone ones too.
+type About struct {
+	index.Filter
+	Service string `query:"service" maxLength:"700" doc:"Only this service, as NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME."`
+}
+
+func (s *Server) subjectOf(c *call, about *About) (events.Subject, error) {
+	if about.Service == "" {
+		return events.Subject{Filter: about.Filter}, nil
+	}
+	service, err := s.Index.Resolve(c.Scope, about.Service, true)
+	return events.Subject{Service: &service}, err
+}
+
+type periodQuery struct {
+	About
+	Seconds int64 `query:"periodSeconds" default:"604800" minimum:"60" maximum:"31622400" doc:"The period, which ends now."`
+}
+
+// handlePeriod registers a route that sums up a period.
+func handlePeriod[Out any](s *Server, r route, sum func(*events.Observer, context.Context, fleet.Scope, events.Subject, time.Duration, time.Time) (*Out, error)) {
+	handle(s, r, func(ctx context.Context, c *call, in *periodQuery) (*Out, error) {
+		subject, err := s.subjectOf(c, &in.About)
+		if err != nil {
+			return nil, err
+		}
+		return sum(s.Observer, ctx, c.Scope, subject, time.Duration(in.Seconds)*time.Second, time.Now().UTC())
+	})
+}
+
+func (s *Server) observeRoutes() {
+	read := fleet.RightRead
+	handle(s, route{ID: "list-timeline", Pattern: "GET /timeline", Right: read, Summary: "List what happened, newest first; total counts this page alone"}, s.timeline)
+	handlePeriod(s, route{ID: "get-health-history", Pattern: "GET /dashboards/health", Right: read, Summary: "Get health, availability, restarts and usage over time"}, (*events.Observer).Health)
+	handlePeriod(s, route{ID: "get-delivery-figures", Pattern: "GET /dashboards/delivery", Right: read, Summary: "Get deployment frequency, change failure rate and time to recover"}, (*events.Observer).Delivery)
+	if s.Observer == nil {
+		return
+	}
+	metrics := s.Observer.Metrics()
+	s.mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
+		c := s.newCall(w, r)
+		c.route = route{ID: "get-metrics", Right: read}
+		err := s.check(r.Context(), c)
+		if err == nil && !c.Caller.Scope(read).All() {
+			err = fleet.Errorf(fleet.Forbidden, "Metrics cover the whole fleet, so they take a token that may read all of it.")
+		}
+		if err != nil {
+			s.refuse(r.Context(), c, err)
+			return
+		}
+		metrics.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) timeline(ctx context.Context, c *call, in *struct {
+	About
+	events.TimelineQuery
+},
+) (page Page[events.TimelineEvent], err error) {
+	subject, err := s.subjectOf(c, &in.About)
+	if err != nil {
+		return page, err
+	}
+	page.Items, page.Next, err = s.Observer.Timeline(ctx, c.Scope, subject, in.TimelineQuery)
+	page.Total = len(page.Items)
+	return page, err
+}

@@ -1,0 +1,116 @@
+package handler
+
+import (
+	"context"
+	"encoding/base64"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/auth"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
+)
+
+// CallbackPath is the redirect URL of Argosy's OIDC client, below the public URL.
+const CallbackPath = "/auth/callback"
+
+const (
+	loginPath   = "/auth/login"
+	attemptLife = 15 * time.Minute
+)
+
+// SignInMethods are the ways to sign in, beside a token.
+type SignInMethods struct {
+	OIDC *OIDCMethod `json:"oidc,omitzero"`
+}
+
+// OIDCMethod is the identity provider.
+type OIDCMethod struct {
+	Title string `json:"title"`
+	URL   string `json:"url" doc:"Where a browser starts. Add next=PATH to come back to a page of the console."`
+}
+
+func (s *Server) oidcRoutes() {
+	handle(s, route{ID: "get-sign-in-methods", Pattern: "GET /session/methods", Right: ownCheck, Summary: "Tell how people sign in"},
+		func(context.Context, *call, *none) (methods SignInMethods, _ error) {
+			if s.Auth.Provider != nil {
+				// The attempt's cookie must be set on the host that the provider sends the browser back to.
+				methods.OIDC = &OIDCMethod{Title: s.Auth.Provider.Title(), URL: s.Policy.PublicURL + loginPath}
+			}
+			return methods, nil
+		})
+	if s.Auth != nil && s.Auth.Provider != nil {
+		s.mux.HandleFunc("GET "+loginPath, s.beginOIDC)
+		s.mux.HandleFunc("GET "+CallbackPath, s.finishOIDC)
+	}
+}
+
+// attemptCookie has a name of its own, so that two tabs can sign in at once.
+func attemptCookie(state string) string { return "argosy_attempt_" + auth.Hash(state)[:8] }
+
+// localPath gives "/" for anything that could lead a browser to another site.
+func localPath(path string) string {
+	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || len(path) > 2000 || strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == '\\' }) {
+		return "/"
+	}
+	return path
+}
+
+func (s *Server) beginOIDC(w http.ResponseWriter, r *http.Request) {
+	c, attempt, next := s.newCall(w, r), auth.Attempt(auth.NewSecret()), localPath(r.URL.Query().Get("next"))
+	target, err := s.Auth.Provider.Begin(r.Context(), attempt)
+	if err != nil {
+		s.endOIDC(c, next, err)
+		return
+	}
+	s.setCookie(c, attemptCookie(attempt.State()), string(attempt)+"."+base64.RawURLEncoding.EncodeToString([]byte(next)), attemptLife)
+	http.Redirect(w, r, target, http.StatusSeeOther)
+}
+
+var errNoAttempt = fleet.Errorf(fleet.Unauthenticated, "This browser started no such sign-in, or took too long over it.")
+
+func (s *Server) finishOIDC(w http.ResponseWriter, r *http.Request) {
+	c, query := s.newCall(w, r), r.URL.Query()
+	cookie, err := r.Cookie(attemptCookie(query.Get("state")))
+	if err != nil {
+		s.endOIDC(c, "/", errNoAttempt)
+		return
+	}
+	s.setCookie(c, cookie.Name, "", 0)
+	secret, encoded, _ := strings.Cut(cookie.Value, ".")
+	next, _ := base64.RawURLEncoding.DecodeString(encoded) // localPath replaces whatever is no path
+	var claims *auth.Claims
+	switch attempt := auth.Attempt(secret); {
+	case attempt.State() != query.Get("state"):
+		err = errNoAttempt
+	case query.Has("error"):
+		err = fleet.Errorf(fleet.Unauthenticated, "The issuer answered %q.", text.Shorten(strings.TrimSpace(query.Get("error")+" "+query.Get("error_description")), 300))
+	default:
+		claims, err = s.Auth.Provider.Finish(r.Context(), attempt, query.Get("code"))
+	}
+	if err == nil {
+		c.Identity, err = s.Auth.Admit(r.Context(), claims)
+		s.streams.recheck() // their groups may have changed
+	}
+	s.endOIDC(c, localPath(string(next)), err)
+}
+
+func (s *Server) endOIDC(c *call, next string, err error) {
+	c.Audit.Detail = "Through OIDC."
+	if err = s.finishSignIn(c, err); err != nil {
+		failure := "failed"
+		switch code := fleet.CodeOf(err); {
+		case err == errNoAttempt: //nolint:errorlint // never wrapped
+			failure = "expired"
+		case code == fleet.Forbidden:
+			failure = "no-grant"
+		case code == fleet.Unavailable:
+			failure = "issuer"
+			slog.Warn("Nobody can sign in through OIDC", "error", err)
+		}
+		next = signInPage(failure, next)
+	}
+	http.Redirect(c.Writer, c.Request, s.Policy.PublicURL+next, http.StatusSeeOther)
+}

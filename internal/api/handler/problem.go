@@ -1,0 +1,88 @@
+package handler
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// ErrorReply is an RFC 9457 problem.
+type ErrorReply struct {
+	Type   string     `json:"type"`
+	Title  string     `json:"title"`
+	Status int        `json:"status"`
+	Code   fleet.Code `json:"code" enum:"invalid,unauthenticated,forbidden,not-found,conflict,confirmation-required,too-many,unavailable,internal"`
+	Detail string     `json:"detail" doc:"The cause and the remedy."`
+}
+
+func (p *ErrorReply) Error() string { return p.Detail }
+
+// GetStatus is for huma.
+func (p *ErrorReply) GetStatus() int { return p.Status }
+
+// ContentType is for huma.
+func (p *ErrorReply) ContentType(string) string { return "application/problem+json" }
+
+var statusOfCode = map[fleet.Code]int{
+	fleet.Invalid:         http.StatusBadRequest,
+	fleet.Unauthenticated: http.StatusUnauthorized,
+	fleet.Forbidden:       http.StatusForbidden,
+	fleet.NotFound:        http.StatusNotFound,
+	fleet.Conflict:        http.StatusConflict,
+	fleet.Unconfirmed:     http.StatusPreconditionRequired,
+	fleet.TooMany:         http.StatusTooManyRequests,
+	fleet.Unavailable:     http.StatusBadGateway,
+	fleet.Internal:        http.StatusInternalServerError,
+}
+
+func newProblem(status int, code fleet.Code, detail string) *ErrorReply {
+	return &ErrorReply{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
+}
+
+// problemOf shows only coded errors: any other may hold a secret or an address, and is logged instead.
+func problemOf(err error) *ErrorReply {
+	if coded, ok := errors.AsType[*fleet.Error](err); ok {
+		return newProblem(statusOfCode[coded.Code], coded.Code, coded.Message)
+	}
+	if !errors.Is(err, context.Canceled) {
+		slog.Error("A request failed", "error", err)
+	}
+	return newProblem(http.StatusInternalServerError, fleet.Internal, "Argosy failed to do that. The server's log has the cause.")
+}
+
+func writeProblem(w http.ResponseWriter, problem *ErrorReply) {
+	w.Header().Set("Content-Type", problem.ContentType(""))
+	if problem.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.WriteHeader(problem.Status)
+	_ = json.MarshalWrite(w, problem, wireFormat) // the caller has gone
+}
+
+// huma is configured through globals.
+func init() {
+	huma.DefaultArrayNullable = false
+	// Its own errors would repeat the offending value, which may be a token.
+	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
+		var details []string
+		for _, cause := range causes {
+			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok && len(details) < 10 {
+				details = append(details, detail.Location+": "+detail.Message)
+			}
+		}
+		if len(details) > 0 {
+			message = strings.Join(details, "; ")
+		}
+		if status >= http.StatusInternalServerError {
+			return newProblem(status, fleet.Internal, message)
+		}
+		return newProblem(status, fleet.Invalid, "The request is not valid: "+message+".")
+	}
+}

@@ -1,0 +1,223 @@
+package handler
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/auth"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
+	"argosy.example/argosy/internal/lib/version"
+)
+
+const sessionCookie = "argosy_session"
+
+// Session is who the caller is, and what they may do.
+type Session struct {
+	Name           string        `json:"name"`
+	Groups         []string      `json:"groups"`
+	Rights         []fleet.Right `json:"rights" enum:"read,logs,operate,shell,report,admin" doc:"What they may do somewhere in the fleet."`
+	Grants         []fleet.Grant `json:"grants" doc:"Where. They add up."`
+	ExpiresAt      time.Time     `json:"expiresAt,omitzero" doc:"When the session ends."`
+	ReasonRequired bool          `json:"reasonRequired" doc:"A change to production needs a reason."`
+	Demo           bool          `json:"demo" doc:"The fleet is simulated."`
+	Version        string        `json:"version" doc:"Argosy's."`
+}
+
+// SignIn trades a token for a browser session.
+type SignIn struct {
+	Token string `json:"token" maxLength:"4096"`
+}
+
+// SignInLink signs a browser in as the caller, once.
+type SignInLink struct {
+	Path string `json:"path" doc:"Below the server's URL."`
+}
+
+// LoginChallenge names the command line that waits to be signed in.
+type LoginChallenge struct {
+	Challenge string `json:"challenge" pattern:"^[0-9a-f]{64}$" doc:"The SHA-256 of its verifier."`
+}
+
+// LoginCode works once, within five minutes, and only with the verifier.
+type LoginCode struct {
+	Code string `json:"code" maxLength:"200"`
+}
+
+// LoginProof trades a code for a session.
+type LoginProof struct {
+	LoginCode
+	Verifier string `json:"verifier" maxLength:"200"`
+}
+
+// Login is the command line's session.
+type Login struct {
+	Token string `json:"token" doc:"A bearer token."`
+}
+
+func (s *Server) sessionRoutes() {
+	handle(s, route{ID: "get-session", Pattern: "GET /session", Right: anyCaller, Summary: "Tell who the caller is"},
+		func(_ context.Context, c *call, _ *none) (Session, error) { return s.sessionOf(c.Identity), nil })
+	handle(s, route{ID: "sign-in", Pattern: "POST /session", Right: ownCheck, Summary: "Start a browser session with a token"}, s.signIn)
+	handleEmpty(s, route{ID: "sign-out", Pattern: "DELETE /session", Right: anyCaller, Revokes: true, Summary: "End the session that makes this request"}, s.signOut)
+	handle(s, route{ID: "create-sign-in-link", Pattern: "POST /session/links", Right: anyCaller, Summary: "Make a sign-in link that works once"},
+		func(ctx context.Context, c *call, _ *none) (SignInLink, error) {
+			path, err := s.Auth.NewLink(ctx, c.Identity)
+			return SignInLink{Path: path}, err
+		})
+	handle(s, route{ID: "approve-login", Pattern: "POST /session/login-codes", Right: anyCaller, Summary: "Make the code that signs a command line in as the caller"},
+		func(ctx context.Context, c *call, in *struct{ Body LoginChallenge }) (LoginCode, error) {
+			code, err := s.Auth.NewLoginCode(ctx, c.Identity, in.Body.Challenge)
+			return LoginCode{Code: code}, err
+		})
+	handle(s, route{ID: "login", Pattern: "POST /session/logins", Right: ownCheck, Summary: "Start a command line's session with its code"}, s.login)
+
+	handle(s, route{ID: "list-sessions", Pattern: "GET /sessions", Right: anyCaller, Summary: "List the caller's sessions"}, s.listSessions)
+	handleEmpty(s, route{ID: "end-session", Pattern: "DELETE /sessions/{id}", Right: anyCaller, Revokes: true, Summary: "End one of the caller's sessions; an admin may end anyone's"},
+		func(ctx context.Context, c *call, in *IDPath) error {
+			user, err := s.Auth.EndSession(ctx, c.Identity, in.ID)
+			c.Audit.Detail = user
+			return err
+		})
+	handleEmpty(s, route{ID: "end-sessions", Pattern: "DELETE /sessions", Right: fleet.RightAdmin, Revokes: true, Summary: "End every session of a user"},
+		func(ctx context.Context, c *call, in *struct {
+			User string `query:"user" required:"true" minLength:"1" maxLength:"300"`
+		},
+		) error {
+			ended, err := s.Auth.EndSessionsOf(ctx, strings.TrimSpace(in.User))
+			c.Audit.Target, c.Audit.Detail = in.User, text.Count(ended, "session")
+			return err
+		})
+	handleEmpty(s, route{ID: "leave-demo", Pattern: "POST /demo/leave", Right: fleet.RightAdmin, Summary: "End the demo, and serve the real data", Unaudited: true}, s.leaveDemo)
+}
+
+func (s *Server) sessionOf(who auth.Identity) Session {
+	session := Session{Name: who.Name, Grants: who.Grants, ExpiresAt: who.Until, ReasonRequired: s.Policy.RequireReason, Demo: s.LeaveDemo != nil, Version: version.Version()}
+	if who.Person != nil {
+		session.Groups = who.Person.Groups
+	}
+	for _, right := range fleet.Rights {
+		if who.Has(right) {
+			session.Rights = append(session.Rights, right)
+		}
+	}
+	return session
+}
+
+// setCookie deletes the cookie when the value is empty.
+func (s *Server) setCookie(c *call, name, value string, life time.Duration) {
+	cookie := &http.Cookie{ // Secure wherever there is TLS; loopback has none
+		Name: name, Value: value, Path: s.BasePath + "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, MaxAge: int(life.Seconds()),
+		Secure: c.Request.TLS != nil || c.Request.Header.Get("X-Forwarded-Proto") == "https" || strings.HasPrefix(s.Policy.PublicURL, "https:"),
+	}
+	if value == "" {
+		cookie.MaxAge = -1
+	}
+	http.SetCookie(c.Writer, cookie)
+}
+
+func (s *Server) startSession(ctx context.Context, c *call) error {
+	c.From, c.Client = c.Audit.From, c.Request.UserAgent()
+	secret, err := s.Auth.StartSession(ctx, c.Identity)
+	if err == nil {
+		s.setCookie(c, sessionCookie, secret, s.Auth.SessionLife)
+	}
+	return err
+}
+
+func (s *Server) signIn(ctx context.Context, c *call, in *struct{ Body SignIn }) (Session, error) {
+	var err error
+	if c.Identity, err = s.bearer(ctx, c, text.Token(in.Body.Token)); err != nil {
+		return Session{}, err
+	}
+	c.Audit.Detail = "With a token."
+	return s.sessionOf(c.Identity), s.startSession(ctx, c)
+}
+
+func (s *Server) login(ctx context.Context, c *call, in *struct{ Body LoginProof }) (Login, error) {
+	var err error
+	if c.Identity, err = s.Auth.RedeemLoginCode(ctx, text.Token(in.Body.Code), in.Body.Verifier); err != nil {
+		return Login{}, err
+	}
+	c.From, c.Client = c.Audit.From, "command line"
+	secret, err := s.Auth.StartSession(ctx, c.Identity)
+	return Login{Token: auth.SessionTokenPrefix + secret}, err
+}
+
+func (s *Server) signOut(ctx context.Context, c *call, _ *none) (err error) {
+	if s.setCookie(c, sessionCookie, "", 0); c.SessionID != "" {
+		_, err = s.Auth.EndSession(ctx, c.Identity, c.SessionID)
+	}
+	return err
+}
+
+func (s *Server) listSessions(ctx context.Context, c *call, in *struct {
+	All bool `query:"all" doc:"Everyone's, for an admin."`
+},
+) (List[fleet.OpenSession], error) {
+	if in.All && !c.Has(fleet.RightAdmin) {
+		return List[fleet.OpenSession]{}, fleet.Errorf(fleet.Forbidden, "Only an admin may list everyone's sessions.")
+	}
+	return listed(s.Auth.Sessions(ctx, c.Identity, in.All))
+}
+
+// redeemLink sends the browser on to the console, or to its sign-in page if the link is spent.
+func (s *Server) redeemLink(w http.ResponseWriter, r *http.Request) {
+	c := s.newCall(w, r)
+	c.Audit.Detail = "By a sign-in link."
+	var err error
+	c.Identity, err = s.Auth.RedeemLink(r.Context(), r.URL.Query().Get("code"))
+	next := "/"
+	if s.finishSignIn(c, err) != nil && !s.hasSession(r) {
+		next = signInPage("link", "")
+	}
+	http.Redirect(w, r, s.BasePath+next, http.StatusSeeOther)
+}
+
+func (s *Server) hasSession(r *http.Request) bool {
+	cookie, err := r.Cookie(sessionCookie)
+	if err == nil {
+		_, err = s.Auth.Session(r.Context(), cookie.Value)
+	}
+	return err == nil
+}
+
+// signInPage names the failure by a word, so that no link can put its own text on the page.
+func signInPage(failure, next string) string {
+	query := url.Values{"error": {failure}}
+	if next != "" {
+		query.Set("next", next)
+	}
+	return "/sign-in?" + query.Encode()
+}
+
+// finishSignIn starts the browser's session unless err is set, and audits either outcome.
+func (s *Server) finishSignIn(c *call, err error) error {
+	ctx := c.Request.Context()
+	if err == nil {
+		err = s.startSession(ctx, c)
+	}
+	if c.Audit.Action, c.Audit.Result = "sign-in", fleet.AuditResult(err); err != nil {
+		c.Audit.Message = problemOf(err).Detail
+	}
+	if err != nil && c.Name == "" {
+		s.auditStranger(ctx, c)
+	} else { // someone with no grant is no stranger, and has guessed nothing
+		s.audit(ctx, c)
+	}
+	return err
+}
+
+func (s *Server) leaveDemo(ctx context.Context, c *call, _ *none) error {
+	if s.LeaveDemo == nil {
+		return fleet.Errorf(fleet.Conflict, "This server is not running the demo.")
+	}
+	secret, err := s.LeaveDemo(ctx)
+	if err == nil {
+		s.setCookie(c, sessionCookie, secret, s.Auth.SessionLife)
+	}
+	return err
+}

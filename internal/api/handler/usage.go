@@ -1,0 +1,21 @@
+package handler
+
+import (
+	"context"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/service/inspect"
+)
+
+func (s *Server) usageRoutes() {
+	handleSubject(s, "list-pod-metrics", "/metrics", "List what a service's pods use now; it needs access to the cluster",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (List[fleet.PodUsage], error) {
+			pods, err := subject.Usage(ctx)
+			return listOf(pods), err
+		})
+	handleSubject(s, "list-pod-metrics-history", "/metrics/history", "List what a service's pods, past ones too, have used in the last hour",
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (List[fleet.UsageSeries], error) {
+			uids, err := subject.Owned(ctx)
+			return listOf(s.Usage.Of(subject.Cluster, uids)), err
+		})
+}

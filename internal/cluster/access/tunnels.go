@@ -1,0 +1,166 @@
+package access
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"slices"
+	"time"
+
+	"argosy.example/argosy/internal/auth"
+	"argosy.example/argosy/internal/cluster/agent"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+const (
+	// gatherFor makes one write of the agents that come or go together, as all do after a restart.
+	gatherFor = 100 * time.Millisecond
+	heartbeat = 2 * time.Second
+)
+
+// held is a tunnel on this replica.
+type held struct {
+	*agent.Tunnel
+	tokenHash string
+	agent     fleet.Agent
+}
+
+// Admit checks an agent's request, and gives the function that holds its tunnel until that or ctx ends.
+func (c *Clusters) Admit(ctx context.Context, w http.ResponseWriter, r *http.Request) (func(), error) {
+	hash, cluster := auth.Hash(agent.TokenOf(r)), ""
+	for name, link := range c.index.Links() {
+		if link.TokenHash == hash {
+			cluster = name
+		}
+	}
+	if cluster == "" {
+		return nil, fleet.Errorf(fleet.Unauthenticated, "The token was rejected: it is no cluster's, or has been replaced or revoked. Make one with 'argosy cluster token NAME'.")
+	}
+	hello, err := agent.HelloOf(r)
+	return func() {
+		if tunnel, err := agent.Accept(w, r); err == nil {
+			c.hold(ctx, cluster, &held{tunnel, hash, fleet.Agent{AgentHello: hello, State: fleet.AgentConnected, Since: time.Now().UTC()}})
+		}
+	}, err
+}
+
+func (c *Clusters) hold(ctx context.Context, cluster string, h *held) {
+	c.edit(cluster, func(all []*held) []*held { return append(all, h) })
+	select {
+	case <-ctx.Done():
+	case <-h.Done():
+	}
+	c.edit(cluster, func(all []*held) []*held { return slices.DeleteFunc(all, func(other *held) bool { return other == h }) })
+	h.Close()
+	// A new token has already cleared the store's account of this agent, so record sees no loss.
+	if h.tokenHash != c.index.Links()[cluster].TokenHash {
+		for _, instance := range c.instancesBehind(cluster) {
+			_, _ = c.store.AskRefresh(context.WithoutCancel(ctx), instance) // else its next list finds out
+		}
+	}
+}
+
+func (c *Clusters) edit(cluster string, change func([]*held) []*held) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tunnels[cluster] = change(c.tunnels[cluster]); len(c.tunnels[cluster]) == 0 {
+		delete(c.tunnels, cluster)
+	}
+	select {
+	case c.changed <- struct{}{}:
+	default:
+	}
+}
+
+// newest gives the tunnel to use, or nil. One whose token has been revoked is never used.
+func (c *Clusters) newest(cluster string) *held {
+	hash := c.index.Links()[cluster].TokenHash
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, h := range slices.Backward(c.tunnels[cluster]) {
+		if h.tokenHash == hash {
+			return h
+		}
+	}
+	return nil
+}
+
+func (c *Clusters) closeRevoked() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	links := c.index.Links()
+	for cluster, all := range c.tunnels {
+		for _, h := range all {
+			if h.tokenHash != links[cluster].TokenHash {
+				go h.Close()
+			}
+		}
+	}
+	for cluster := range c.clients {
+		if _, exists := links[cluster]; !exists {
+			delete(c.clients, cluster)
+		}
+	}
+}
+
+// Run keeps the store's account of the agents true, until ctx ends. Every replica runs it.
+func (c *Clusters) Run(ctx context.Context) {
+	ticker := time.NewTicker(heartbeat)
+	defer ticker.Stop()
+	for failing := false; ; {
+		c.closeRevoked()
+		err := c.record(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			slog.Warn("Could not record which agents are connected", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		case <-c.changed:
+			time.Sleep(gatherFor)
+		}
+	}
+}
+
+// record compares the store with this replica's tunnels, so a failed write is made up for by the next.
+func (c *Clusters) record(ctx context.Context) (err error) {
+	links := c.index.Links() // read first: a replica announces itself before it claims an agent
+	var replicas map[string]store.Replica
+	if c.store.Shared() {
+		if replicas, err = c.store.Announce(ctx, c.self()); err != nil {
+			return err
+		}
+	}
+	var changes []store.AgentChange
+	var instances []string
+	for cluster, link := range links {
+		change := store.AgentChange{Cluster: cluster, Before: link, Agent: link.Agent}
+		_, holderLives := replicas[link.Replica]
+		switch h := c.newest(cluster); {
+		case h != nil && (link.Replica == c.id && !link.Agent.Since.Equal(h.agent.Since) || link.Replica != c.id && (!holderLives || h.agent.Since.After(link.Agent.Since))):
+			change.Agent, change.Replica = h.agent, c.id
+		case h == nil && link.Replica != "" && (link.Replica == c.id || !holderLives):
+			change.Agent.State, change.Agent.Since = fleet.AgentLost, time.Now().UTC()
+		default:
+			continue
+		}
+		slog.Info("Agent "+string(change.Agent.State), "cluster", cluster, "version", change.Agent.Version)
+		changes, instances = append(changes, change), append(instances, c.instancesBehind(cluster)...)
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	return c.store.SaveAgents(ctx, changes, instances)
+}
+
+func (c *Clusters) instancesBehind(cluster string) (names []string) {
+	for _, row := range c.index.InstanceRows() {
+		if row.Settings.ViaAgent && row.Settings.Cluster == cluster {
+			names = append(names, row.Settings.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,152 @@
+package events
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+const maxFailedChanges = 200
+
+// FailedChange is a run that failed, left its service Degraded, or was rolled back.
+type FailedChange struct {
+	Service          fleet.ServiceKey `json:"service"`
+	Number           int              `json:"number"`
+	At               time.Time        `json:"at"`
+	Why              string           `json:"why" enum:"failed,degraded,rolled-back"`
+	SecondsToRecover *float64         `json:"secondsToRecover,omitzero" nullable:"false" doc:"Set on the first of a row of failed changes, once a good deployment has followed."`
+}
+
+// DeliveryFigures are counted from runs. Dry and cancelled runs, and those whose end was missed, do not count.
+type DeliveryFigures struct {
+	From              time.Time      `json:"from"`
+	Deployments       int            `json:"deployments" doc:"Runs that succeeded."`
+	DeploymentsPerDay float64        `json:"deploymentsPerDay"`
+	Changes           int            `json:"changes" doc:"Syncs that succeeded or failed. A rollback is a remedy, not a change."`
+	FailedChanges     int            `json:"failedChanges"`
+	ChangeFailureRate *float64       `json:"changeFailureRate,omitzero" nullable:"false"`
+	Recoveries        int            `json:"recoveries"`
+	Unrecovered       int            `json:"unrecovered" doc:"Services whose last change failed."`
+	SecondsToRecover  *float64       `json:"secondsToRecover,omitzero" nullable:"false" doc:"The median, from a failed change's start to the service being healthy after the next good deployment."`
+	UnknownSeconds    float64        `json:"unknownSeconds" doc:"The longest that one of the instances could not be seen. Failed runs of that time are missing."`
+	Failures          []FailedChange `json:"failures" doc:"The latest 200."`
+}
+
+// aftermath is what is known of a service's later runs, as its runs are read from the newest.
+type aftermath struct {
+	rolledBack  bool      // the next run is a rollback
+	recoveredAt time.Time // by the next good deployment
+	// first is the earliest so far of the failed changes that lead up to it.
+	first *FailedChange
+}
+
+// Delivery gives the figures of the period that ends now.
+func (o *Observer) Delivery(ctx context.Context, scope fleet.Scope, subject Subject, period time.Duration, now time.Time) (*DeliveryFigures, error) {
+	ids, all, err := o.servicesOf(scope, &subject)
+	if err != nil {
+		return nil, err
+	}
+	t := tally{DeliveryFigures: DeliveryFigures{From: now.Add(-period)}, later: map[int64]*aftermath{}}
+	query := store.RunQuery{Services: ids, All: all, Since: t.From, Results: []string{string(fleet.Success), string(fleet.Failed)}, Limit: 2000}
+	for {
+		runs, err := o.store.Runs(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range runs {
+			if service, found := o.index.ByID(scope, run.ServiceID); found && !run.DryRun {
+				t.count(run, service.ServiceKey)
+			}
+		}
+		if len(runs) < query.Limit {
+			break
+		}
+		query.After = new(runs[len(runs)-1].Position())
+	}
+	t.sumUp(period)
+	_, instances := o.courses(scope, ids, now)
+	gaps, err := o.gaps(ctx, instances, t.From, now)
+	for _, ofInstance := range gaps {
+		var unseen float64
+		for _, gap := range ofInstance {
+			unseen += gap.overlap(span{t.From, now}).seconds()
+		}
+		t.UnknownSeconds = max(t.UnknownSeconds, unseen)
+	}
+	return &t.DeliveryFigures, err
+}
+
+type tally struct {
+	DeliveryFigures
+	later      map[int64]*aftermath
+	failures   []*FailedChange
+	recoveries []float64
+}
+
+func (t *tally) count(run store.ServiceRun, service fleet.ServiceKey) {
+	if t.later[run.ServiceID] == nil {
+		t.later[run.ServiceID] = new(aftermath)
+	}
+	later, why := t.later[run.ServiceID], ""
+	switch {
+	case run.Status == fleet.Failed:
+		why = "failed"
+	case run.HealthAfter == fleet.Degraded:
+		why = "degraded"
+	case later.rolledBack:
+		why = "rolled-back"
+	}
+	if later.rolledBack = run.Kind == fleet.KindRollback; run.Status == fleet.Success {
+		t.Deployments++
+	}
+	if run.Kind == fleet.KindSync {
+		t.Changes++
+	}
+	switch {
+	case why == "" && (run.HealthAfter == fleet.Progressing || run.HealthAfter == fleet.Missing):
+		// It has not failed, but neither has it mended anything.
+	case why == "":
+		t.closeIncident(later)
+		if later.recoveredAt = *cmp.Or(run.FinishedAt, &run.StartedAt); run.SecondsToHealthy != nil {
+			later.recoveredAt = later.recoveredAt.Add(time.Duration(*run.SecondsToHealthy) * time.Second)
+		}
+	case run.Kind == fleet.KindSync:
+		later.first = &FailedChange{Service: service, Number: run.Number, At: run.StartedAt, Why: why}
+		if t.FailedChanges++; len(t.failures) < maxFailedChanges {
+			t.failures = append(t.failures, later.first)
+		}
+	}
+}
+
+func (t *tally) closeIncident(later *aftermath) {
+	switch {
+	case later.first == nil:
+	case later.recoveredAt.IsZero():
+		t.Unrecovered++
+	default:
+		later.first.SecondsToRecover = new(later.recoveredAt.Sub(later.first.At).Seconds())
+		t.recoveries = append(t.recoveries, *later.first.SecondsToRecover)
+	}
+	later.first = nil
+}
+
+func (t *tally) sumUp(period time.Duration) {
+	for _, later := range t.later {
+		t.closeIncident(later)
+	}
+	for _, failure := range t.failures {
+		t.Failures = append(t.Failures, *failure)
+	}
+	t.DeploymentsPerDay = float64(t.Deployments) / (period.Hours() / 24)
+	if t.Changes > 0 {
+		t.ChangeFailureRate = new(float64(t.FailedChanges) / float64(t.Changes))
+	}
+	if t.Recoveries = len(t.recoveries); t.Recoveries > 0 {
+		slices.Sort(t.recoveries)
+		t.SecondsToRecover = new((t.recoveries[t.Recoveries/2] + t.recoveries[(t.Recoveries-1)/2]) / 2)
+	}
+}

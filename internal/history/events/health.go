@@ -1,0 +1,209 @@
+package events
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+const (
+	buckets  = 60
+	maxMarks = 300
+)
+
+// HealthBucket is one slice of time. Its seconds are summed over the services that existed in it.
+type HealthBucket struct {
+	Healthy     float64  `json:"healthySeconds"`
+	Progressing float64  `json:"progressingSeconds" doc:"Progressing or Suspended."`
+	Degraded    float64  `json:"degradedSeconds" doc:"Degraded or Missing."`
+	Unknown     float64  `json:"unknownSeconds" doc:"Argosy could not see, or Argo CD did not know."`
+	Restarts    int64    `json:"restarts"`
+	CPU         *float64 `json:"cpuMillicores,omitzero" nullable:"false" doc:"The sum of each measured service's mean."`
+	Memory      *float64 `json:"memoryBytes,omitzero" nullable:"false"`
+}
+
+// RunMark is a run on a chart.
+type RunMark struct {
+	At      time.Time `json:"at"`
+	Service string    `json:"service"`
+	Number  int       `json:"number"`
+	Result  string    `json:"result"`
+}
+
+// HealthHistory is how some services fared up to now.
+type HealthHistory struct {
+	From         time.Time      `json:"from"`
+	To           time.Time      `json:"to"`
+	Buckets      []HealthBucket `json:"buckets" doc:"Of equal length, oldest first."`
+	Availability *float64       `json:"availability,omitzero" nullable:"false" doc:"The share of known time that was neither Degraded nor Missing. Absent when no time is known."`
+	Unknown      float64        `json:"unknownShare" doc:"The share of all time that is unknown."`
+	Restarts     int64          `json:"restarts"`
+	Runs         []RunMark      `json:"runs" doc:"The latest 300."`
+}
+
+type span struct{ from, to time.Time }
+
+func (s span) overlap(other span) span {
+	if other.from.After(s.from) {
+		s.from = other.from
+	}
+	if other.to.Before(s.to) {
+		s.to = other.to
+	}
+	return s
+}
+
+func (s span) seconds() float64 { return max(s.to.Sub(s.from).Seconds(), 0) }
+
+func (h *HealthHistory) step() time.Duration { return h.To.Sub(h.From) / buckets }
+
+// add counts a stretch of one health; "" is a service that did not exist.
+func (h *HealthHistory) add(health string, stretch span, gaps []span) {
+	if stretch = stretch.overlap(span{h.From, h.To}); health == "" {
+		return
+	}
+	for i := int(stretch.from.Sub(h.From) / h.step()); i < buckets; i++ {
+		start := h.From.Add(time.Duration(i) * h.step())
+		part := stretch.overlap(span{start, start.Add(h.step())})
+		if !start.Before(stretch.to) {
+			return
+		}
+		var unseen float64
+		for _, gap := range gaps {
+			unseen += part.overlap(gap).seconds()
+		}
+		bucket, seen := &h.Buckets[i], max(part.seconds()-unseen, 0)
+		bucket.Unknown += part.seconds() - seen
+		switch health {
+		case fleet.Healthy:
+			bucket.Healthy += seen
+		case fleet.Progressing, fleet.Suspended:
+			bucket.Progressing += seen
+		case fleet.Degraded, fleet.Missing:
+			bucket.Degraded += seen
+		default:
+			bucket.Unknown += seen
+		}
+	}
+}
+
+// gaps gives the times since then in which each instance could not be seen.
+func (o *Observer) gaps(ctx context.Context, instances []string, since, now time.Time) (map[string][]span, error) {
+	ended, err := o.store.Gaps(ctx, instances, since, 10_000)
+	gaps := map[string][]span{}
+	for _, gap := range ended {
+		gaps[gap.Instance] = append(gaps[gap.Instance], span{gap.From, *gap.To})
+	}
+	for _, instance := range o.index.Instances(fleet.Everything) {
+		if instance.Stale && !instance.SeenAt.IsZero() && slices.Contains(instances, instance.Name) {
+			gaps[instance.Name] = append(gaps[instance.Name], span{instance.SeenAt, now})
+		}
+	}
+	return gaps, err
+}
+
+// course is how far back a service's health has been followed.
+type course struct {
+	name, instance string
+	before         string // its health before until
+	until          time.Time
+}
+
+func (o *Observer) courses(scope fleet.Scope, ids []int64, now time.Time) (courses map[int64]*course, instances []string) {
+	courses = make(map[int64]*course, len(ids))
+	for _, id := range ids {
+		service, _ := o.index.ByID(scope, id)
+		if courses[id] = (&course{name: service.Name, instance: service.Instance, until: now}); !service.Gone {
+			courses[id].before = service.Health
+		}
+		if !slices.Contains(instances, service.Instance) {
+			instances = append(instances, service.Instance)
+		}
+	}
+	return courses, instances
+}
+
+// Health gives the subject's health over the period that ends now.
+func (o *Observer) Health(ctx context.Context, scope fleet.Scope, subject Subject, period time.Duration, now time.Time) (*HealthHistory, error) {
+	ids, all, err := o.servicesOf(scope, &subject)
+	if err != nil {
+		return nil, err
+	}
+	h := &HealthHistory{From: now.Add(-period), To: now, Buckets: make([]HealthBucket, buckets)}
+	courses, instances := o.courses(scope, ids, now)
+	gaps, err := o.gaps(ctx, instances, h.From, now)
+	if err != nil {
+		return nil, err
+	}
+	query := store.EventQuery{Services: ids, All: all, Kinds: []string{fleet.EventHealth, fleet.EventService, fleet.EventImported}, Since: h.From}
+	err = o.store.EachEvent(ctx, query, func(event *fleet.Event) {
+		if c := courses[event.ServiceID]; c != nil {
+			h.add(event.To, span{event.At, c.until}, gaps[c.instance])
+			if c.before, c.until = event.From, event.At; event.Kind == fleet.EventImported {
+				c.before = fleet.Unknown
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range courses {
+		h.add(c.before, span{h.From, c.until}, gaps[c.instance])
+	}
+	if err := o.addSamples(ctx, h, ids); err != nil {
+		return nil, err
+	}
+	runs, err := o.store.Runs(ctx, store.RunQuery{Services: ids, All: all, Since: h.From, Limit: maxMarks})
+	for _, run := range runs {
+		if c := courses[run.ServiceID]; c != nil && !run.DryRun {
+			h.Runs = append(h.Runs, RunMark{At: run.StartedAt, Service: c.name, Number: run.Number, Result: run.Result()})
+		}
+	}
+	h.sumUp()
+	return h, err
+}
+
+func (o *Observer) addSamples(ctx context.Context, h *HealthHistory, ids []int64) error {
+	resolution := store.CoarseSpan
+	if h.To.Sub(h.From) <= store.FineFor {
+		resolution = store.FineSpan
+	}
+	type cell struct {
+		bucket  int
+		service int64
+	}
+	sums := map[cell]store.Sample{}
+	err := o.store.EachSample(ctx, ids, resolution, h.From, func(m *store.Sample) {
+		at := cell{min(int(m.At.Sub(h.From)/h.step()), buckets-1), m.ServiceID}
+		h.Buckets[at.bucket].Restarts += m.Restarts
+		if sum := sums[at]; m.Measured > 0 {
+			sums[at] = store.Sample{Measured: sum.Measured + m.Measured, Millicores: sum.Millicores + m.Millicores, Bytes: sum.Bytes + m.Bytes}
+		}
+	})
+	for at, sum := range sums {
+		bucket := &h.Buckets[at.bucket]
+		if bucket.CPU == nil {
+			bucket.CPU, bucket.Memory = new(float64), new(float64)
+		}
+		*bucket.CPU += float64(sum.Millicores) / float64(sum.Measured)
+		*bucket.Memory += float64(sum.Bytes) / float64(sum.Measured)
+	}
+	return err
+}
+
+func (h *HealthHistory) sumUp() {
+	var up, down, unknown float64
+	for _, bucket := range h.Buckets {
+		up, down, unknown = up+bucket.Healthy+bucket.Progressing, down+bucket.Degraded, unknown+bucket.Unknown
+		h.Restarts += bucket.Restarts
+	}
+	if up+down > 0 {
+		h.Availability = new(up / (up + down))
+	}
+	if unknown > 0 {
+		h.Unknown = unknown / (up + down + unknown)
+	}
+}

@@ -1,0 +1,234 @@
+// Package runs reads runs, with their services, their commits and the gaps between them.
+package runs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/lib/cache"
+	"argosy.example/argosy/internal/store"
+)
+
+const (
+	// MaxCount is how far runs are counted for a page; counting a million would take longer than reading it.
+	MaxCount = 10_000
+	maxGaps  = 100
+)
+
+// Reader is safe for concurrent use.
+type Reader struct {
+	store   *store.Store
+	index   *index.Index
+	connect *registry.Manager
+	fetches cache.Cache
+	// fetching bounds the requests for commits, each of which makes Argo CD run Git.
+	fetching chan struct{}
+}
+
+// New makes a reader.
+func New(s *store.Store, x *index.Index, c *registry.Manager) *Reader {
+	return &Reader{store: s, index: x, connect: c, fetching: make(chan struct{}, 4)}
+}
+
+// ServiceRun is a run, and where it happened.
+type ServiceRun struct {
+	fleet.Run
+	ServiceID       int64  `json:"serviceId"`
+	Service         string `json:"service" doc:"The service's name."`
+	AppNamespace    string `json:"appNamespace"`
+	Instance        string `json:"instance"`
+	Cluster         string `json:"cluster"`
+	Environment     string `json:"environment"`
+	EnvironmentType string `json:"environmentType" enum:"PRODUCTION,STAGING"`
+}
+
+// Key names the run's service.
+func (r *ServiceRun) Key() fleet.ServiceKey {
+	return fleet.ServiceKey{Instance: r.Instance, AppNamespace: r.AppNamespace, Name: r.Service}
+}
+
+func place(run *fleet.Run, s *fleet.Service) ServiceRun {
+	for i := range run.Sources {
+		run.Sources[i].CommitURL = run.Sources[i].LinkToCommit()
+	}
+	return ServiceRun{
+		Run: *run, ServiceID: s.ID, Service: s.Name, AppNamespace: s.AppNamespace, Instance: s.Instance,
+		Cluster: s.Cluster, Environment: s.Environment, EnvironmentType: s.EnvironmentType,
+	}
+}
+
+// Query picks runs: those of Service if it is set, else of the services that Filter matches.
+type Query struct {
+	Service      *fleet.Service
+	Filter       index.Filter
+	Since, Until time.Time
+	Actors       []string
+	Results      []string
+	After        string
+	Limit        int
+}
+
+// RunPage is some runs, newest first.
+type RunPage struct {
+	Items []ServiceRun `json:"items"`
+	Total int          `json:"total" doc:"How many match, counted no further than 10,000."`
+	Next  string       `json:"next,omitzero" doc:"Pass as after for the next page. Absent on the last."`
+	Gaps  []fleet.Gap  `json:"gaps" doc:"On the first page: the latest times in which Argosy could not see an instance."`
+}
+
+func (r *Reader) storeQuery(scope fleet.Scope, q *Query) (store.RunQuery, error) {
+	query := store.RunQuery{Since: q.Since, Until: q.Until, Actors: q.Actors, Limit: q.Limit + 1}
+	for _, result := range q.Results {
+		if result = strings.ToLower(strings.TrimSpace(result)); !slices.Contains(fleet.Results, result) {
+			return query, fleet.Errorf(fleet.Invalid, "%q is no result. Use one of %s.", result, strings.Join(fleet.Results, ", "))
+		}
+		query.Results = append(query.Results, result)
+	}
+	if q.After != "" {
+		var err error
+		if query.After, err = parsePosition(q.After); err != nil {
+			return query, err
+		}
+	}
+	if err := q.Filter.Check(); err != nil {
+		return query, err
+	}
+	switch {
+	case q.Service != nil:
+		query.Services = []int64{q.Service.ID}
+	case scope.All() && q.Filter.IsZero():
+		query.All = true
+	default:
+		query.Services = r.index.MatchingIDs(scope, &q.Filter)
+	}
+	return query, nil
+}
+
+// Page reads one page.
+func (r *Reader) Page(ctx context.Context, scope fleet.Scope, q Query) (page RunPage, err error) {
+	query, err := r.storeQuery(scope, &q)
+	if err != nil {
+		return page, err
+	}
+	if page.Items, page.Next, err = r.read(ctx, scope, query); err != nil {
+		return page, err
+	}
+	if page.Total = len(page.Items); q.After != "" || page.Next != "" {
+		if page.Total, err = r.store.CountRuns(ctx, query, MaxCount); err != nil {
+			return page, err
+		}
+	}
+	if q.After == "" {
+		if page.Gaps, err = r.gaps(ctx, scope, &q); err != nil {
+			return page, err
+		}
+	}
+	switch {
+	case q.Service != nil:
+		r.fetchCommits(ctx, page.Items, commitPatience)
+	case q.After == "": // someone who pages through the fleet's whole history must not make Argo CD fetch it all
+		r.fetchCommits(ctx, page.Items, 0)
+	}
+	return page, nil
+}
+
+// Each checks a query, and returns what hands over every run that matches, with the commits that are already known.
+func (r *Reader) Each(scope fleet.Scope, q Query) (func(context.Context, func(*ServiceRun) error) error, error) {
+	q.Limit = 1000
+	query, err := r.storeQuery(scope, &q)
+	return func(ctx context.Context, each func(*ServiceRun) error) error {
+		for {
+			runs, next, err := r.read(ctx, scope, query)
+			for i := 0; i < len(runs) && err == nil; i++ {
+				err = each(&runs[i])
+			}
+			if err != nil || next == "" {
+				return err
+			}
+			query.After, _ = parsePosition(next)
+		}
+	}, err
+}
+
+func parsePosition(text string) (*store.RunPosition, error) {
+	position := new(store.RunPosition)
+	if _, err := fmt.Sscanf(text, "%d_%d_%d", &position.StartedAt, &position.ServiceID, &position.Number); err != nil {
+		return nil, fleet.Errorf(fleet.Invalid, "after must be the next of an earlier page.")
+	}
+	return position, nil
+}
+
+// read takes a query whose limit is one more than the page.
+func (r *Reader) read(ctx context.Context, scope fleet.Scope, query store.RunQuery) (runs []ServiceRun, next string, err error) {
+	rows, err := r.store.Runs(ctx, query)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(rows) == query.Limit {
+		rows = rows[:len(rows)-1]
+		last := rows[len(rows)-1].Position()
+		next = fmt.Sprintf("%d_%d_%d", last.StartedAt, last.ServiceID, last.Number)
+	}
+	for _, row := range rows {
+		if service, ok := r.index.ByID(scope, row.ServiceID); ok {
+			runs = append(runs, place(row.Run, &service))
+		}
+	}
+	return runs, next, r.addKnownCommits(ctx, runs)
+}
+
+// Run reads one run of a service.
+func (r *Reader) Run(ctx context.Context, service *fleet.Service, number int) (ServiceRun, error) {
+	run, err := r.store.Run(ctx, service, number)
+	if err != nil {
+		return ServiceRun{}, err
+	}
+	runs := []ServiceRun{place(run, service)}
+	if err := r.addKnownCommits(ctx, runs); err != nil {
+		return ServiceRun{}, err
+	}
+	r.fetchCommits(ctx, runs, commitPatience)
+	return runs[0], nil
+}
+
+func (r *Reader) gaps(ctx context.Context, scope fleet.Scope, q *Query) ([]fleet.Gap, error) {
+	wanted := q.Filter.Instance
+	var names []string
+	since := q.Since
+	if q.Service != nil {
+		if began := r.beginning(ctx, q.Service); began.After(since) {
+			since = began
+		}
+		wanted, names = []string{q.Service.Instance}, []string{q.Service.Instance}
+	}
+	var gaps []fleet.Gap
+	for _, instance := range r.index.Instances(scope) {
+		if len(wanted) > 0 && !fleet.ContainsFold(wanted, instance.Name) {
+			continue
+		}
+		if names = append(names, instance.Name); instance.Stale && !instance.SeenAt.IsZero() {
+			gaps = append(gaps, fleet.Gap{Instance: instance.Name, From: instance.SeenAt, Cause: instance.Error})
+		}
+	}
+	ended, err := r.store.Gaps(ctx, names, since, maxGaps)
+	return slices.DeleteFunc(append(gaps, ended...), func(gap fleet.Gap) bool { return !q.Until.IsZero() && gap.From.After(q.Until) }), err
+}
+
+// beginning is when a service first existed, or zero if that is unknown. One that was made anew
+// is as old as its first run.
+func (r *Reader) beginning(ctx context.Context, service *fleet.Service) time.Time {
+	first, err := r.store.Run(ctx, service, 1)
+	switch {
+	case err == nil && first.StartedAt.Before(service.CreatedAt):
+		return first.StartedAt
+	case err == nil || service.LastOperation == nil:
+		return service.CreatedAt
+	}
+	return time.Time{}
+}

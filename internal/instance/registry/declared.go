@@ -1,0 +1,111 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"slices"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// Declared is an instance that the server's own configuration names.
+type Declared struct {
+	Settings    fleet.InstanceSettings
+	Credentials fleet.Credentials
+}
+
+// Check normalizes the instance and refuses one that could never connect.
+func (m *Manager) Check(instance *Declared) error {
+	if err := instance.Settings.Normalize(); err != nil {
+		return err
+	}
+	_, err := m.newClient(instance.Settings, instance.Credentials)
+	return err
+}
+
+// ApplyFile makes the file's instances, which have been checked, and removes those that it no
+// longer has. None is tested: one that is down must not stop the start.
+func (m *Manager) ApplyFile(ctx context.Context, instances []Declared) error {
+	for _, instance := range instances {
+		instance.Settings.FromFile = true
+		if err := m.put(ctx, instance); err != nil {
+			return err
+		}
+	}
+	for _, row := range m.index.InstanceRows() {
+		name := row.Settings.Name
+		if !row.Settings.FromFile || slices.ContainsFunc(instances, func(d Declared) bool { return d.Settings.Name == name }) {
+			continue
+		}
+		slog.Info("Removing an instance that the config file no longer has; its runs are kept", "instance", name)
+		if err := m.store.RemoveInstance(ctx, name); err != nil && fleet.CodeOf(err) != fleet.NotFound {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReleaseFile is for a start with no config file: an earlier file's instances stay, and can be edited.
+func (m *Manager) ReleaseFile(ctx context.Context) error {
+	for _, row := range m.index.InstanceRows() {
+		if row.Settings.FromFile {
+			row.Settings.FromFile = false
+			if err := m.put(ctx, Declared{row.Settings, row.Credentials}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *Manager) put(ctx context.Context, instance Declared) error {
+	stored, err := m.index.InstanceRow(instance.Settings.Name)
+	switch {
+	case err != nil:
+		err = m.store.AddInstance(ctx, instance.Settings, instance.Credentials, fleet.ServerIdentity{})
+	case isUnchanged(stored, instance):
+	default:
+		err = m.store.UpdateInstance(ctx, stored.Revision, instance.Settings, instance.Credentials)
+	}
+	if fleet.CodeOf(err) == fleet.Conflict {
+		return nil // another replica, with the same file, was first
+	}
+	return err
+}
+
+func isUnchanged(stored store.InstanceRow, instance Declared) bool {
+	// Normalizing makes an empty list and a missing one alike.
+	return stored.Settings.Normalize() == nil && reflect.DeepEqual(stored.Settings, instance.Settings) &&
+		sameCredentials(stored.Credentials, instance.Credentials)
+}
+
+// Adopt connects the server that the argocd program's variables name. A new one is tested, so that
+// a mistake stops the start; a known one only takes the token.
+func (m *Manager) Adopt(ctx context.Context, url, token string, insecure bool) error {
+	url, err := fleet.NormalizeURL(url)
+	if err != nil {
+		return err
+	}
+	change := InstanceChange{URL: &url, Token: &token, Insecure: &insecure}
+	for _, row := range m.index.InstanceRows() {
+		if row.Settings.URL != url {
+			continue
+		}
+		after, err := change.apply(row)
+		if err != nil || row.Settings.FromFile {
+			return err
+		}
+		return m.put(ctx, Declared{after.Settings, after.Credentials})
+	}
+	name := "argocd"
+	for n := 2; ; n++ {
+		if _, err := m.index.InstanceRow(name); err != nil {
+			_, err = m.Add(ctx, NewInstance{Name: name, InstanceChange: change})
+			return err
+		}
+		name = fmt.Sprintf("argocd-%d", n)
+	}
+}

@@ -1,0 +1,218 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
+	"argosy.example/argosy/internal/store"
+)
+
+// InstanceChange sets the fields that it has, and leaves the others.
+type InstanceChange struct {
+	Title           *string            `json:"title,omitzero" maxLength:"200"`
+	URL             *string            `json:"url,omitzero" maxLength:"2000" doc:"Changing it needs the token, and any headers, again."`
+	Token           *string            `json:"token,omitzero" maxLength:"65536"`
+	Headers         *map[string]string `json:"headers,omitzero" maxProperties:"32" doc:"Replaces all headers. The value REDACTED keeps the stored one."`
+	Cluster         *string            `json:"cluster,omitzero" doc:"The host cluster. By default one of the instance's name is made."`
+	Project         *string            `json:"project,omitzero" maxLength:"200"`
+	Insecure        *bool              `json:"insecure,omitzero"`
+	CA              *string            `json:"ca,omitzero" doc:"PEM text."`
+	ViaAgent        *bool              `json:"viaAgent,omitzero"`
+	ReadOnly        *bool              `json:"readOnly,omitzero"`
+	Organizations   *[]string          `json:"organizations,omitzero"`
+	Applications    *[]string          `json:"applications,omitzero"`
+	RefreshSeconds  *int64             `json:"refreshIntervalSeconds,omitzero"`
+	ProductionLabel *string            `json:"productionLabel,omitzero" maxLength:"400"`
+}
+
+// NewInstance needs a name, a URL and a token.
+type NewInstance struct {
+	Name string `json:"name"`
+	InstanceChange
+}
+
+func set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+// apply gives the instance after the change.
+func (c *InstanceChange) apply(before store.InstanceRow) (store.InstanceRow, error) {
+	after := before
+	s := &after.Settings
+	set(&s.Title, c.Title)
+	set(&s.URL, c.URL)
+	set(&s.Cluster, c.Cluster)
+	set(&s.Project, c.Project)
+	set(&s.Insecure, c.Insecure)
+	set(&s.CA, c.CA)
+	set(&s.ViaAgent, c.ViaAgent)
+	set(&s.ReadOnly, c.ReadOnly)
+	set(&s.Organizations, c.Organizations)
+	set(&s.Applications, c.Applications)
+	set(&s.RefreshSeconds, c.RefreshSeconds)
+	set(&s.ProductionLabel, c.ProductionLabel)
+	if err := s.Normalize(); err != nil {
+		return after, err
+	}
+	// A stored secret goes only to the server that it was given for.
+	moved := routeOf(s) != routeOf(&before.Settings)
+	switch {
+	case c.Token != nil && *c.Token != fleet.Redacted && text.Token(*c.Token) != "":
+		after.Credentials.Token, after.Credentials.TokenFile = text.Token(*c.Token), ""
+	case before.Revision == 0 || (c.Token != nil && *c.Token != fleet.Redacted):
+		return after, fleet.Errorf(fleet.Invalid, "The token is empty. Make one with 'argocd account generate-token'.")
+	case moved && s.URL == before.Settings.URL:
+		return after, fleet.Errorf(fleet.Invalid, "Changing the agent or cluster that reaches an instance needs the token again, since its URL may lead elsewhere from there. Give --token-file to 'argosy instance update'.")
+	case moved:
+		return after, fleet.Errorf(fleet.Invalid, "Changing the URL needs the token again: a stored token is never sent to another address.")
+	}
+	var err error
+	after.Credentials.Headers, err = c.headers(before.Credentials.Headers, moved)
+	return after, err
+}
+
+func routeOf(s *fleet.InstanceSettings) string {
+	if s.ViaAgent {
+		return s.URL + " via " + s.Cluster
+	}
+	return s.URL
+}
+
+func (c *InstanceChange) headers(stored map[string]string, moved bool) (map[string]string, error) {
+	needed := fleet.Errorf(fleet.Invalid, "Changing the URL needs the headers again, or none: stored values are never sent to another address.")
+	if c.Headers == nil {
+		if moved && len(stored) > 0 {
+			return nil, needed
+		}
+		return stored, nil
+	}
+	headers := map[string]string{}
+	for name, value := range *c.Headers {
+		name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)
+		if kept, isStored := stored[name]; value == fleet.Redacted && isStored {
+			if moved {
+				return nil, needed
+			}
+			value = kept
+		}
+		headers[name] = value
+	}
+	return headers, nil
+}
+
+func blank(name string) store.InstanceRow {
+	return store.InstanceRow{Settings: fleet.InstanceSettings{Name: name, RefreshSeconds: fleet.DefaultRefreshSeconds}}
+}
+
+func (m *Manager) probe(ctx context.Context, row store.InstanceRow) (argocd.Probe, error) {
+	client, err := m.newClient(row.Settings, row.Credentials)
+	if err != nil {
+		return argocd.Probe{}, err
+	}
+	defer client.Close()
+	return client.Probe(ctx)
+}
+
+// Test tries a connection and saves nothing. Given the name of an instance and no token, it tries
+// that instance with the change.
+func (m *Manager) Test(ctx context.Context, trial NewInstance) (argocd.Probe, error) {
+	before, err := m.index.InstanceRow(trial.Name)
+	if err != nil {
+		before = blank("new")
+		before.Settings.Cluster = trial.Name
+	}
+	row, err := trial.apply(before)
+	if err != nil {
+		return argocd.Probe{}, err
+	}
+	return m.probe(ctx, row)
+}
+
+// Add tests a new instance and saves it.
+func (m *Manager) Add(ctx context.Context, instance NewInstance) (name string, err error) {
+	row, err := instance.apply(blank(instance.Name))
+	if err != nil {
+		return "", err
+	}
+	name = row.Settings.Name
+	if _, err := m.index.InstanceRow(name); err == nil {
+		return "", store.InstanceExists(name)
+	}
+	probe, err := m.probe(ctx, row)
+	if err != nil {
+		return "", err
+	}
+	probe.Expected = probe.Applications
+	return name, m.store.AddInstance(ctx, row.Settings, row.Credentials, probe.ServerIdentity)
+}
+
+func (m *Manager) editable(name string) (store.InstanceRow, error) {
+	row, err := m.index.InstanceRow(name)
+	if err == nil && row.Settings.FromFile {
+		return row, fleet.Errorf(fleet.Conflict, "The instance %q comes from the config file. Change it there, and restart the server.", name)
+	}
+	return row, err
+}
+
+// Update changes an instance. It is tested first if the way to it changes, so one that is down can
+// still be made read-only.
+func (m *Manager) Update(ctx context.Context, name string, change InstanceChange) error {
+	before, err := m.editable(name)
+	if err != nil {
+		return err
+	}
+	after, err := change.apply(before)
+	if err != nil {
+		return err
+	}
+	a, b := &after.Settings, &before.Settings
+	if routeOf(a) != routeOf(b) || a.Insecure != b.Insecure || a.CA != b.CA || !sameCredentials(after.Credentials, before.Credentials) {
+		if _, err := m.probe(ctx, after); err != nil {
+			return err
+		}
+	}
+	return m.store.UpdateInstance(ctx, before.Revision, after.Settings, after.Credentials)
+}
+
+func sameCredentials(a, b fleet.Credentials) bool {
+	return a.Token == b.Token && a.TokenFile == b.TokenFile && maps.Equal(a.Headers, b.Headers)
+}
+
+// Remove disconnects an instance. Its services go, and their runs stay.
+func (m *Manager) Remove(ctx context.Context, name string) error {
+	if _, err := m.editable(name); err != nil {
+		return err
+	}
+	defer m.Close()
+	return m.store.RemoveInstance(ctx, name)
+}
+
+// refreshWait is how long Refresh waits for the list that it has asked for.
+const refreshWait = 90 * time.Second
+
+// Refresh has the instance listed at once, and waits for that. The outcome is in its status.
+func (m *Manager) Refresh(ctx context.Context, name string) error {
+	asked, err := m.store.AskRefresh(ctx, name)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, refreshWait)
+	defer cancel()
+	err = m.index.Until(ctx, func() (bool, error) {
+		row, err := m.index.InstanceRow(name)
+		return row.RefreshServed >= asked, err
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fleet.Errorf(fleet.Unavailable, "The list of %s is still under way after %s. It goes on; look at the instance again shortly.", name, refreshWait)
+	}
+	return err
+}

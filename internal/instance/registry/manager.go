@@ -1,0 +1,96 @@
+// Package registry adds, changes and removes instances and clusters, and hands out each instance's client.
+package registry
+
+import (
+	"sync"
+
+	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/store"
+)
+
+// Manager is safe for concurrent use.
+type Manager struct {
+	store *store.Store
+	index *index.Index
+	// Tunnel gives the dialer through a cluster's agent. It is set before the manager is used.
+	Tunnel func(cluster string) argocd.Dialer
+
+	mu      sync.Mutex
+	clients map[string]pooled
+}
+
+type pooled struct {
+	revision int64
+	client   *argocd.Client
+}
+
+// New makes a manager.
+func New(s *store.Store, x *index.Index) *Manager {
+	return &Manager{store: s, index: x, clients: map[string]pooled{}}
+}
+
+// Connection is an instance with its client.
+type Connection struct {
+	*argocd.Client
+	Settings fleet.InstanceSettings
+	Status   fleet.InstanceStatus
+}
+
+// Connection gives an instance's shared client.
+func (m *Manager) Connection(instance string) (*Connection, error) {
+	row, err := m.index.InstanceRow(instance)
+	if err != nil {
+		return nil, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	held, ok := m.clients[instance]
+	if !ok || held.revision < row.Revision {
+		client, err := m.newClient(row.Settings, row.Credentials)
+		if err != nil {
+			return nil, err
+		}
+		if ok {
+			held.client.Close()
+		}
+		held = pooled{revision: row.Revision, client: client}
+		m.clients[instance] = held
+	}
+	return &Connection{Client: held.client, Settings: row.Settings, Status: row.Status}, nil
+}
+
+// Explain words an error that came from using a feature on this instance.
+func (c *Connection) Explain(err error, feature fleet.Feature) error {
+	return argocd.Explain(err, feature, c.Status.Account)
+}
+
+// CheckWritable refuses writes and shells on a read-only instance, whatever its token allows.
+func (c *Connection) CheckWritable() error {
+	if c.Settings.ReadOnly {
+		return fleet.Errorf(fleet.Forbidden, "The instance %s is read-only in Argosy. An admin can change that: argosy instance update %[1]s --read-only=false", c.Settings.Name)
+	}
+	return nil
+}
+
+func (m *Manager) newClient(settings fleet.InstanceSettings, credentials fleet.Credentials) (*argocd.Client, error) {
+	var dial argocd.Dialer
+	if settings.ViaAgent {
+		if m.Tunnel == nil {
+			return nil, fleet.Errorf(fleet.Invalid, "This server takes no agents. Give a URL that it can reach directly.")
+		}
+		dial = m.Tunnel(settings.Cluster)
+	}
+	return argocd.New(settings, credentials, dial)
+}
+
+// Close drops every idle connection.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for name, held := range m.clients {
+		held.client.Close()
+		delete(m.clients, name)
+	}
+}

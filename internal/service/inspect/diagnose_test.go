@@ -1,0 +1,159 @@
+package inspect_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/fleet"
+)
+
+func TestEachCauseIsExplained(t *testing.T) {
+	r := start(t, sim.Options{})
+	cases := map[sim.Cause]struct {
+		cause fleet.Cause
+		words []string
+	}{
+		sim.RenderError:      {fleet.CauseRender, []string{"do not render", "line 14"}},
+		sim.RepositoryDown:   {fleet.CauseRepository, []string{"https://git.example.com/repository-down.git is unreachable", "no such host"}},
+		sim.DestinationDown:  {fleet.CauseDestination, []string{"cluster edge is unreachable", "i/o timeout"}},
+		sim.Rejected:         {fleet.CauseRejected, []string{"rejected Service/rejected", "80800"}},
+		sim.HookFails:        {fleet.CauseHookFailed, []string{"PreSync hook Job/hook-fails-migrate failed", "| migration 42 failed"}},
+		sim.HookHangs:        {fleet.CauseHookWaiting, []string{"waiting for the hook Job/hook-hangs-migrate", "| applying migration 42"}},
+		sim.ImagePull:        {fleet.CauseImagePull, []string{"image-pull:1.0.0-rc1 cannot be pulled", "not found"}},
+		sim.CrashLoop:        {fleet.CauseCrashLoop, []string{"exit code 1", "| cannot reach the database", "#2, a sync by admin", ": Break it"}},
+		sim.OutOfMemory:      {fleet.CauseOutOfMemory, []string{"limit of 128Mi", "exit code 137"}},
+		sim.Unschedulable:    {fleet.CauseUnschedulable, []string{"cannot be scheduled: 0/3 nodes are available: 3 Insufficient cpu.\n"}},
+		sim.ProbeFails:       {fleet.CauseProbe, []string{"readiness probe", "statuscode: 503"}},
+		sim.MissingSecret:    {fleet.CauseMissingConfig, []string{"Secret missing-secret-credentials is missing"}},
+		sim.MissingConfigMap: {fleet.CauseMissingConfig, []string{"ConfigMap missing-configmap-settings is missing"}},
+		sim.RolloutStuck:     {fleet.CauseRolloutStuck, []string{"cannot be created: exceeded quota"}},
+		sim.RolloutPaused:    {fleet.CauseRolloutPaused, []string{"Deployment/rollout-paused is paused"}},
+		sim.CanaryPaused:     {fleet.CauseRolloutPaused, []string{"at step 2 of 4 (pause), with the canary at 20%"}},
+		sim.AnalysisFailed:   {fleet.CauseRolloutStuck, []string{"was aborted", "Metric error-rate: Failed, last measured [0.082]"}},
+		sim.Drift:            {fleet.CauseDrift, []string{"Deployment/drift drifted", "-  replicas: 2"}},
+	}
+	for _, cause := range sim.Causes() {
+		app := sim.App(string(cause))
+		app.Spec.Source.RepoURL = "https://git.example.com/" + string(cause) + ".git"
+		if cause == sim.DestinationDown {
+			app.Spec.Destination = sim.Destination{Name: "edge", Namespace: "shop"}
+		}
+		r.argo.Add(app)
+		r.argo.FailAt(time.Now().Add(-5*time.Minute), string(cause), cause, "Break it")
+	}
+	r.connect(sim.Operator)
+	for _, cause := range sim.Causes() {
+		d := get[fleet.Diagnosis](r, string(cause), "/diagnosis", nil)
+		if d.Cause != cases[cause].cause || d.NextStep == "" || len(d.Evidence) == 0 || len(d.Unseen) > 0 {
+			t.Errorf("%s: got %+v", cause, d)
+		}
+		if output := r.expect("service get "+string(cause), 0, cases[cause].words...); !strings.HasPrefix(output, d.Summary) {
+			t.Errorf("%s: the cause does not come first in\n%s", cause, output)
+		}
+	}
+}
+
+func TestAwkwardApplicationsWithAReadOnlyToken(t *testing.T) {
+	r := start(t, sim.Options{})
+	r.argo.Populate()
+	r.argo.Add(sim.App("odd"))
+	r.argo.Update("odd", func(app *sim.Application) { app.Status.Health.Status = "Degraded" })
+	r.connect(sim.Viewer)
+	for name, want := range map[string]fleet.Cause{"broken": fleet.CauseRender, "lost": fleet.CauseDestination, "sourceless": fleet.CauseInvalidSpec,
+		"unsynced": fleet.CauseNotDeployed, "ledger": fleet.CauseHookFailed, "payments": fleet.CauseDrift, "odd": fleet.CauseUnknown, "storefront": fleet.CauseNone} {
+		if got := get[fleet.Diagnosis](r, name, "/diagnosis", nil); got.Cause != want {
+			t.Errorf("%s: got %+v, want %s", name, got, want)
+		}
+	}
+	if n := r.argo.Requests("*/storefront*"); n > 0 {
+		t.Errorf("a healthy service cost %d requests", n)
+	}
+	r.expect("service get checkout", 0, "exit code 1", "p, viewer, logs, get, */*, allow", "!cannot reach the database")
+	r.expect("service get checkout -o json", 0, `"name": "checkout"`, `"cause": "crash-loop"`)
+	r.expect("manifest payments", 0, "kind: Deployment")
+	r.expect("logs storefront", 1, "p, viewer, logs, get, */*, allow")
+	r.expect("logs storefront -f", 1, "p, viewer, logs, get, */*, allow")
+	r.expect("shell storefront", 1, "p, viewer, exec, create, */*, allow")
+
+	// The tree alone must do when pods and events cannot be read.
+	r.argo.Inject(sim.Fault{Path: "*/resource", Status: http.StatusInternalServerError})
+	r.argo.Inject(sim.Fault{Path: "*/events", Body: "{}"})
+	r.eventually("a diagnosis from the tree", func() bool {
+		d := get[fleet.Diagnosis](r, "checkout", "/diagnosis", nil)
+		return d.Cause == fleet.CauseCrashLoop && strings.Contains(strings.Join(d.Unseen, ""), "could not be read. Could not reach")
+	})
+}
+
+func TestAFailedHooksLogOutlivesItsPod(t *testing.T) {
+	r := start(t, sim.Options{})
+	r.argo.Add(sim.App("ledger"))
+	r.connect(sim.Operator)
+	r.argo.Fail("ledger", sim.HookFails)
+	kept := func() bool {
+		logs := get[handler.List[fleet.HookLog]](r, "ledger", "/runs/2/hook-logs", nil).Items
+		return len(logs) == 1 && logs[0].Hook.Name == "ledger-migrate" && slices.Contains(logs[0].Lines, "migration 42 failed")
+	}
+	r.eventually("the hook's log", kept)
+	r.argo.Inject(sim.Fault{Path: "*/resource-tree", Body: "{}"})
+	r.expect("service get ledger", 0, "| migration 42 failed")
+	r.argo.Delete("ledger")
+	r.eventually("the deletion", func() bool { return get[fleet.Service](r, "ledger", "", nil).Gone })
+	if !kept() {
+		t.Error("the log went with the application")
+	}
+}
+
+func TestProblemsAreGroupedAndAcknowledged(t *testing.T) {
+	r := start(t, sim.Options{})
+	for _, name := range numbered("team", 0, 50) {
+		app := sim.App(name)
+		app.Spec.Source.RepoURL = "https://dead.example.com/deploy.git"
+		r.argo.Add(app)
+	}
+	r.argo.Fail("team-0", sim.RepositoryDown)
+	for _, name := range []string{"api", "worker"} {
+		r.add(name, sim.Workload{Image: "registry.example.com/shared:9", Cause: sim.ImagePull})
+		r.add(name+"-crash", sim.Workload{Cause: sim.CrashLoop})
+	}
+	// Argo CD often says no worse of a crash loop than of a slow start.
+	r.argo.Add(sim.App("slow"))
+	for _, name := range []string{"api-crash", "slow"} {
+		r.argo.Update(name, func(app *sim.Application) { app.Status.Health.Status = "Progressing" })
+	}
+	r.connect(sim.Operator)
+	var problems handler.Problems
+	sizes := func() (sizes []int) {
+		var err error
+		problems, err = client.Get[handler.Problems](t.Context(), r.client, "/problems", nil)
+		r.must(err)
+		for _, group := range problems.Items {
+			sizes = append(sizes, group.Total)
+		}
+		return slices.Sorted(slices.Values(sizes))
+	}
+	r.eventually("four problems", func() bool { return slices.Equal(sizes(), []int{1, 1, 2, 50}) })
+	if n := r.argo.Requests("*/team-*"); n > 0 {
+		t.Errorf("a dead repository cost %d requests", n)
+	}
+	r.expect("problems", 0, "and 49 more", "dead.example.com/deploy.git is unreachable")
+
+	r.expect("acknowledge team-7", 2, "note")
+	r.expect("acknowledge team-7 --note moving --for 91d", 1, "within 90 days")
+	r.expect("acknowledge team-7 --note moving --same-cause", 0, "Acknowledged 50 services")
+	if got := sizes(); !slices.Equal(got, []int{1, 1, 2}) || problems.Acknowledged.Total != 50 {
+		t.Errorf("groups of %v, and %d acknowledged", got, problems.Acknowledged.Total)
+	}
+	r.expect("service get team-3", 0, "Acknowledged:", "moving")
+	r.expect("acknowledge team-3 --withdraw", 0)
+	r.expect("problems", 0, "team-3", "left out: 49 services")
+
+	r.argo.SetRepositoryDown("https://dead.example.com/deploy.git", false)
+	r.eventually("recovery ending the acknowledgement", func() bool { return get[fleet.Service](r, "team-7", "", nil).Acknowledgement == nil })
+	r.expect("acknowledge team-7 --note late", 1, "not failing")
+}

@@ -1,0 +1,96 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/cache"
+)
+
+const (
+	// Argo CD gives events for one resource at a time, so only so many are asked.
+	maxEventResources = 40
+	parallelRequests  = 6
+)
+
+// quietKinds have no events of note.
+var quietKinds = []string{"ConfigMap", "Secret", "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding",
+	"Endpoints", "EndpointSlice", "ControllerRevision", "CustomResourceDefinition", "Namespace"}
+
+// Events are a service's Kubernetes events: warnings first, and then the newest.
+type Events struct {
+	Items []fleet.KubernetesEvent
+	// Skipped counts the resources that were not asked about, or did not answer.
+	Skipped int
+	// Unseen says why no resource was asked about, when the tree could not be read.
+	Unseen string
+}
+
+// Events gathers the events of the application and its resources, the unhealthy ones first.
+func (s *Subject) Events(ctx context.Context) (Events, error) {
+	return cache.Share(ctx, s.cache, s.key("events"), 2*s.life, func(ctx context.Context) (Events, error) {
+		tree, err := s.nodes(ctx)
+		subjects := append([]*fleet.Resource{nil}, eventful(tree)...)
+		events := Events{Skipped: max(0, len(subjects)-1-maxEventResources)}
+		if err != nil {
+			events.Unseen = "Only the application's own events are shown, since its resources could not be read. " + reason(err)
+		}
+		subjects = subjects[:len(subjects)-events.Skipped]
+		lists, failures := make([][]fleet.KubernetesEvent, len(subjects)), make([]error, len(subjects))
+		var group errgroup.Group
+		group.SetLimit(parallelRequests)
+		for i, about := range subjects {
+			group.Go(func() error {
+				lists[i], failures[i] = s.workloads.Events(ctx, about)
+				return nil
+			})
+		}
+		_ = group.Wait()
+		if !slices.Contains(failures, nil) {
+			return Events{}, failures[0]
+		}
+		seen := map[fleet.KubernetesEvent]bool{}
+		for i, list := range lists {
+			if failures[i] != nil {
+				events.Skipped++
+			}
+			for _, event := range list {
+				same := event
+				if same.Resource.Group = ""; !seen[same] {
+					seen[same], events.Items = true, append(events.Items, event)
+				}
+			}
+		}
+		slices.SortStableFunc(events.Items, func(a, b fleet.KubernetesEvent) int {
+			return cmp.Or(first(a.IsWarning(), b.IsWarning()), b.LastSeen.Compare(a.LastSeen))
+		})
+		return events, nil
+	})
+}
+
+func eventful(tree []fleet.Resource) (resources []*fleet.Resource) {
+	for i := range tree {
+		if r := &tree[i]; r.Health != fleet.Missing && !slices.Contains(quietKinds, r.Kind) {
+			resources = append(resources, r)
+		}
+	}
+	slices.SortStableFunc(resources, func(a, b *fleet.Resource) int {
+		return cmp.Or(first(a.Unhealthy(), b.Unhealthy()), first(a.Kind != "ReplicaSet", b.Kind != "ReplicaSet"))
+	})
+	return resources
+}
+
+// first orders true before false.
+func first(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}

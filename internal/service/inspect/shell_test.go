@@ -1,0 +1,106 @@
+package inspect_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/service/inspect"
+)
+
+func TestShell(t *testing.T) {
+	r := start(t, sim.Options{})
+	r.argo.Populate()
+	r.add("distroless", sim.Workload{NoShell: true})
+	r.connect(sim.Operator)
+
+	pod := r.argo.Pods("storefront")[1]
+	if status, output := r.runWith(t.Context(), strings.NewReader("hostname\n"), "shell", "storefront", "--pod", pod); status != 0 || !strings.Contains(output, "\r\n"+pod+"\r\n") {
+		t.Errorf("status %d:\n%s", status, output)
+	}
+	r.expect("audit", 0, "open-shell", "close-shell", "container app of pod "+pod)
+	r.expect("shell team-a/web", 0, "Connected")
+	r.expect("shell distroless", 1, "has no shell", "kubectl debug")
+	r.expect("shell checkout", 1, "is not running")
+	r.expect("shell roles", 1, "has no pods")
+
+	shell, err := r.client.Shell(t.Context(), key("storefront"), nil)
+	r.must(err)
+	defer shell.Close()
+	r.must(shell.Resize(50, 132))
+	for _, keys := range []string{"stty size\recho caf\xc3", "\xa9\rexit\r"} {
+		_, err := shell.Write([]byte(keys))
+		r.must(err)
+	}
+	var screen strings.Builder
+	if err := shell.CopyTo(&screen); err != nil || !strings.Contains(screen.String(), "50 132") || !strings.Contains(screen.String(), "\r\ncafé\r\n") {
+		t.Errorf("got %q, %v", screen.String(), err)
+	}
+
+	shell, err = r.client.Shell(t.Context(), key("storefront"), nil)
+	r.must(err)
+	defer shell.Close()
+	r.expect("instance update main --read-only", 0)
+	if err := shell.CopyTo(io.Discard); err == nil || !strings.Contains(err.Error(), "made read-only") {
+		t.Errorf("the open shell ended with %v", err)
+	}
+	r.expect("shell storefront", 1, "read-only")
+}
+
+func TestShellTurnedOff(t *testing.T) {
+	r := start(t, sim.Options{ExecDisabled: true})
+	r.argo.Add(sim.App("web"))
+	r.connect(sim.Operator)
+	r.expect("shell web", 1, `exec.enabled: "true"`)
+	if refusals := get[inspect.Refusals](r, "web", "/access", nil); refusals.Logs != "" || !strings.Contains(refusals.Shell, "turned off") {
+		t.Errorf("got %+v", refusals)
+	}
+}
+
+func TestIdleShellEnds(t *testing.T) {
+	r := start(t, sim.Options{}, func(i *inspect.Inspector) { i.ShellIdle = 50 * time.Millisecond })
+	r.argo.Add(sim.App("web"))
+	r.connect(sim.Operator)
+	shell, err := r.client.Shell(t.Context(), key("web"), nil)
+	r.must(err)
+	defer shell.Close()
+	if err := shell.CopyTo(io.Discard); err == nil || !strings.Contains(err.Error(), "idle") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestShellEndsWithItsSession(t *testing.T) {
+	r := start(t, sim.Options{})
+	r.argo.Add(sim.App("web"))
+	r.connect(sim.Operator)
+	jar, _ := cookiejar.New(nil)
+	browser := &client.Client{URL: r.web.URL, HTTP: &http.Client{Jar: jar}}
+	r.must(browser.Do(t.Context(), http.MethodPost, "/session", nil, map[string]string{"token": adminToken}, nil))
+	dial := func(origin string) (*websocket.Conn, error) {
+		conn, _, err := websocket.Dial(t.Context(), r.web.URL+handler.Prefix+client.ServicePath(key("web"))+"/shell", //nolint:bodyclose // Dial closes it
+			&websocket.DialOptions{HTTPClient: browser.HTTP, HTTPHeader: http.Header{"Origin": {origin}}})
+		return conn, err
+	}
+	if _, err := dial("https://other.example"); err == nil || r.argo.Requests("/terminal") > 0 {
+		t.Error("another origin opened a shell")
+	}
+	conn, err := dial(r.web.URL)
+	r.must(err)
+	defer conn.CloseNow() //nolint:errcheck // it is closed by then
+	r.must(browser.Do(t.Context(), http.MethodDelete, "/session", nil, nil, nil))
+	var last []byte
+	for _, data, err := conn.Read(t.Context()); err == nil; _, data, err = conn.Read(t.Context()) {
+		last = data
+	}
+	if !strings.Contains(string(last), "session or rights have ended") {
+		t.Errorf("the last message is %s", last)
+	}
+}

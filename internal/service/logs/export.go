@@ -1,0 +1,158 @@
+package logs
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// exportState is the id, which no service has, under which the exporter's problem is kept.
+const exportState = 0
+
+// An exporter sends stored lines on as OTLP's JSON. The chunks are its queue, so it loses nothing
+// to a restart or an outage that is shorter than the retention.
+type exporter struct {
+	*Keeper
+	url    string
+	header http.Header
+	client *http.Client
+}
+
+func newExporter(k *Keeper) (*exporter, error) {
+	address, err := url.Parse(strings.TrimSpace(k.options.ExportURL))
+	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
+		return nil, fleet.Errorf(fleet.Invalid, "--otlp-logs-url must be an http or https URL, such as http://collector:4318/v1/logs.")
+	}
+	if address.Path == "" || address.Path == "/" {
+		address.Path = "/v1/logs"
+	}
+	e := &exporter{Keeper: k, url: address.String(), header: http.Header{"Content-Type": {"application/json"}}, client: &http.Client{
+		Timeout: 30 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	for pair := range strings.SplitSeq(k.options.ExportHeaders, ",") {
+		if strings.TrimSpace(pair) == "" {
+			continue
+		}
+		name, value, found := strings.Cut(pair, "=")
+		value, err := url.PathUnescape(strings.TrimSpace(value))
+		if name = strings.TrimSpace(name); !found || err != nil || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, fleet.Errorf(fleet.Invalid, "Write ARGOSY_OTLP_HEADERS as NAME=VALUE,NAME=VALUE, with %%2C for a comma and %%25 for a percent sign.")
+		}
+		e.header.Set(name, value)
+	}
+	return e, nil
+}
+
+func (e *exporter) run(ctx context.Context) {
+	defer e.client.CloseIdleConnections()
+	for wait, said := 0, "not yet"; e.pause(ctx, wait); {
+		chunks, err := e.logs.Unexported(ctx)
+		for _, chunk := range chunks {
+			if err == nil {
+				err = e.export(ctx, chunk)
+			}
+		}
+		var state store.LogState
+		switch {
+		case err != nil:
+			wait, state.Problem = min(2*wait+1, 30), explain(err)
+		case len(chunks) == store.LogPage:
+			wait = 0
+		default:
+			wait = 2
+		}
+		if state.Problem != said && e.logs.SaveState(ctx, exportState, state) == nil {
+			if said = state.Problem; said != "" {
+				slog.Warn("Could not export logs", "reason", said)
+			}
+		}
+	}
+}
+
+func (e *exporter) export(ctx context.Context, chunk store.LogChunk) error {
+	data, err := e.logs.ChunkData(ctx, chunk.ID)
+	if err != nil {
+		return err
+	}
+	var lines []fleet.LogLine
+	if readChunk(data, nil, func(at int64, text []byte, flags byte) { lines = append(lines, lineOf(at, text, flags)) }) != nil || len(lines) < chunk.Lines {
+		return e.logs.MarkExported(ctx, chunk.ID, chunk.Lines) // dropped or damaged: it must not block the others
+	}
+	for batch := range slices.Chunk(lines[chunk.Exported:], 2*batchLines) {
+		if err := e.post(ctx, e.encode(chunk, batch)); err != nil {
+			return err
+		}
+		chunk.Exported += len(batch)
+		if err := e.logs.MarkExported(ctx, chunk.ID, chunk.Exported); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type object = map[string]any
+
+func attributes(pairs ...string) []object {
+	var list []object
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			list = append(list, object{"key": pair[0], "value": object{"stringValue": pair[1]}})
+		}
+	}
+	return list
+}
+
+func (e *exporter) encode(chunk store.LogChunk, lines []fleet.LogLine) []byte {
+	records := make([]object, len(lines))
+	for i, line := range lines {
+		records[i] = object{"timeUnixNano": strconv.FormatInt(line.Time.UnixNano(), 10), "body": object{"stringValue": line.Text}}
+		if line.Notice {
+			records[i]["attributes"] = attributes("argosy.notice", "true")
+		}
+	}
+	s, _ := e.index.ByID(fleet.Everything, chunk.ServiceID)
+	resource := attributes("service.name", s.Name, "k8s.cluster.name", s.Cluster, "k8s.namespace.name", s.Destination.Namespace,
+		"k8s.pod.name", chunk.Pod, "k8s.container.name", chunk.Container, "argosy.instance", s.Instance, "argosy.app_namespace", s.AppNamespace)
+	body, _ := json.Marshal(object{"resourceLogs": []object{{ // only strings, which cannot fail
+		"resource": object{"attributes": resource}, "scopeLogs": []object{{"scope": object{"name": "argosy"}, "logRecords": records}},
+	}}})
+	return body
+}
+
+// post never repeats the URL, which may hold a secret.
+func (e *exporter) post(ctx context.Context, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header = e.header.Clone()
+	reply, err := e.client.Do(request)
+	if err != nil {
+		return fleet.Errorf(fleet.Unavailable, "The OTLP receiver cannot be reached: %v. Argosy keeps trying.", errors.Unwrap(err))
+	}
+	defer reply.Body.Close()
+	_, _ = io.Copy(io.Discard, io.LimitReader(reply.Body, 64<<10))
+	switch status := reply.StatusCode; {
+	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge:
+		// These lines will never be taken, as when they are too old for the receiver.
+		slog.Warn("The OTLP receiver refused some lines for good; they are still retained here", "status", status)
+	case status/100 != 2:
+		return fleet.Errorf(fleet.Unavailable, "The OTLP receiver answered %s. Check --otlp-logs-url and ARGOSY_OTLP_HEADERS; Argosy keeps trying.", fmt.Sprint(status, " ", http.StatusText(status)))
+	}
+	return nil
+}

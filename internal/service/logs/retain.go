@@ -1,0 +1,166 @@
+// Package logs keeps pods' logs after Kubernetes has let them go: it collects them, stores them
+// as compressed chunks, expires, searches and exports them.
+package logs
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/service/inspect"
+	"argosy.example/argosy/internal/store"
+)
+
+// The limits that hold unless Options say otherwise.
+const (
+	DefaultRetention = 12 * 7 * 24 * time.Hour
+	DefaultMaxBytes  = 5 << 30
+	DefaultStreams   = 100
+)
+
+// Options take their defaults where they are zero.
+type Options struct {
+	Retention time.Duration
+	MaxBytes  int64
+	// Streams is how many containers of one instance are read at once.
+	Streams int
+	// ExportURL takes OTLP over HTTP, with ExportHeaders written as NAME=VALUE,NAME=VALUE.
+	ExportURL, ExportHeaders string
+	// Pace is the unit of the collector's pauses, a second but in tests.
+	Pace time.Duration
+	Now  func() time.Time
+}
+
+// Keeper is safe for concurrent use.
+type Keeper struct {
+	options  Options
+	store    *store.Store
+	logs     *store.Logs
+	index    *index.Index
+	inspect  *inspect.Inspector
+	exporter *exporter
+	// freeBytes tells the room on the logs' disk, where that is known.
+	freeBytes func() (int64, bool)
+
+	lastID atomic.Int64
+	// untrimmed counts the bytes written since the cap was last enforced.
+	untrimmed atomic.Int64
+	crowded   chan struct{}
+}
+
+// Open makes a keeper, which is closed before its store is.
+func Open(ctx context.Context, s *store.Store, x *index.Index, inspector *inspect.Inspector, o Options) (*Keeper, error) {
+	o.Retention, o.MaxBytes = cmp.Or(o.Retention, DefaultRetention), cmp.Or(o.MaxBytes, DefaultMaxBytes)
+	o.Streams, o.Pace = cmp.Or(o.Streams, DefaultStreams), cmp.Or(o.Pace, time.Second)
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	k := &Keeper{options: o, store: s, index: x, inspect: inspector, freeBytes: s.FreeBytes, crowded: make(chan struct{}, 1)}
+	var err error
+	if o.ExportURL != "" {
+		if k.exporter, err = newExporter(k); err != nil {
+			return nil, err
+		}
+	}
+	k.logs, err = s.OpenLogs(ctx)
+	return k, err
+}
+
+// Close releases the logs' database.
+func (k *Keeper) Close() { report(context.Background(), k.logs.Close()) }
+
+// Run collects, expires and exports until ctx ends. One replica runs it.
+func (k *Keeper) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { k.collect(ctx) })
+	if k.exporter != nil {
+		running.Go(func() { k.exporter.run(ctx) })
+	}
+	for ctx.Err() == nil {
+		report(ctx, k.Trim(ctx))
+		select {
+		case <-ctx.Done():
+		case <-k.crowded:
+		case <-time.After(60 * k.options.Pace):
+		}
+	}
+}
+
+// Trim drops what is past the retention, and then the oldest of what is over the size cap.
+func (k *Keeper) Trim(ctx context.Context) error {
+	k.untrimmed.Store(0)
+	limit, err := k.limit(ctx)
+	if err != nil {
+		return err
+	}
+	capped, err := k.logs.Trim(ctx, k.horizon(), limit)
+	switch {
+	case capped > 0 && limit < k.options.MaxBytes:
+		slog.Warn("The disk is nearly full, so the oldest retained logs were dropped; make room to keep more", "bytes", capped)
+	case capped > 0:
+		slog.Warn("Retained logs are at their size cap, so the oldest were dropped; raise --log-max-size to keep more", "bytes", capped)
+	}
+	return err
+}
+
+// diskReserve is what logs leave free for the fleet's own data.
+const diskReserve = 128 << 20
+
+// limit is the size cap, or less if the disk cannot hold that much.
+func (k *Keeper) limit(ctx context.Context) (int64, error) {
+	free, known := k.freeBytes()
+	if !known || free-diskReserve >= k.options.MaxBytes {
+		return k.options.MaxBytes, nil
+	}
+	holdings, err := k.logs.Holdings(ctx, 0)
+	room := free - diskReserve
+	for _, holding := range holdings {
+		room += holding.Bytes
+	}
+	return min(k.options.MaxBytes, max(room, 0)), err
+}
+
+// horizon is the time of the oldest line that is kept.
+func (k *Keeper) horizon() time.Time {
+	return time.Unix(0, max(0, k.options.Now().UnixNano()-int64(k.options.Retention)))
+}
+
+// wrote has the cap enforced early, so that a flood cannot run far past it.
+func (k *Keeper) wrote(bytes int) {
+	if k.untrimmed.Add(int64(bytes)) > min(k.options.MaxBytes/50, diskReserve/4) {
+		select {
+		case k.crowded <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// nextID numbers chunks here and not in the database, so that a commit of unknown fate can be repeated.
+func (k *Keeper) nextID() int64 {
+	for {
+		last := k.lastID.Load()
+		if next := max(last+1, time.Now().UnixNano()); k.lastID.CompareAndSwap(last, next) {
+			return next
+		}
+	}
+}
+
+// pause waits so many paces, and reports whether to go on.
+func (k *Keeper) pause(ctx context.Context, paces int) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(time.Duration(paces) * k.options.Pace):
+	}
+	return ctx.Err() == nil
+}
+
+func report(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		slog.Error("Could not read or write retained logs", "error", err)
+	}
+}

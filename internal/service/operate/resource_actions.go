@@ -1,0 +1,157 @@
+package operate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/cache"
+)
+
+// ResourceActions are what Argo CD offers for one resource.
+type ResourceActions struct {
+	fleet.ResourceRef
+	Actions []argocd.ResourceAction `json:"actions"`
+}
+
+// ResourceActionRequest is which action to run on what.
+type ResourceActionRequest struct {
+	Intent
+	Resource fleet.ResourceRef `json:"resource"`
+	Action   string            `json:"action" minLength:"1" maxLength:"200"`
+	Params   map[string]string `json:"params,omitzero" maxProperties:"20"`
+}
+
+// Each resource costs Argo CD a read of the cluster, so a survey passes over plain ones.
+const maxSurveyed = 25
+
+var plainKinds = []string{
+	"ConfigMap", "Secret", "Service", "ServiceAccount", "Namespace", "Ingress", "NetworkPolicy", "PersistentVolumeClaim", "Role", "RoleBinding",
+	"ClusterRole", "ClusterRoleBinding", "CustomResourceDefinition", "PodDisruptionBudget", "HorizontalPodAutoscaler", "ServiceMonitor",
+}
+
+// ResourceActions lists the actions of one resource or, given no kind, of the service's workloads.
+func (o *Operator) ResourceActions(ctx context.Context, service *fleet.Service, only fleet.ResourceRef) ([]ResourceActions, error) {
+	t, err := o.reach(service)
+	if err != nil {
+		return nil, err
+	}
+	if only.Kind != "" {
+		resource, err := o.locate(ctx, t, only)
+		if err != nil {
+			return nil, err
+		}
+		actions, err := t.argo.ResourceActions(ctx, t.ServiceKey, resource)
+		return []ResourceActions{{ResourceRef: resource.ResourceRef, Actions: actions}}, t.refusal(err, fleet.FeatureRead)
+	}
+	return cache.Share(ctx, &o.answers, "actions "+t.String()+" "+t.Health, time.Second, func(ctx context.Context) ([]ResourceActions, error) {
+		return o.survey(ctx, t)
+	})
+}
+
+func (o *Operator) survey(ctx context.Context, t target) ([]ResourceActions, error) {
+	live, err := o.glance(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	resources := slices.DeleteFunc(slices.Clone(live.Resources), func(r argocd.ManagedResource) bool { return r.Hook || slices.Contains(plainKinds, r.Kind) })
+	found := make([]ResourceActions, min(len(resources), maxSurveyed))
+	var group errgroup.Group
+	group.SetLimit(4)
+	for i := range found {
+		group.Go(func() error {
+			actions, err := t.argo.ResourceActions(ctx, t.ServiceKey, resources[i])
+			found[i] = ResourceActions{ResourceRef: resources[i].ResourceRef, Actions: actions}
+			if status := argocd.StatusOf(err); status == http.StatusBadRequest || status == http.StatusNotFound {
+				return nil // it is not in the cluster
+			}
+			return t.refusal(err, fleet.FeatureRead)
+		})
+	}
+	err = group.Wait()
+	return slices.DeleteFunc(found, func(r ResourceActions) bool { return len(r.Actions) == 0 }), err
+}
+
+// locate looks among the managed resources, and then among what they have made, such as a CronJob's Jobs.
+func (o *Operator) locate(ctx context.Context, t target, ref fleet.ResourceRef) (argocd.ManagedResource, error) {
+	live, err := o.look(ctx, t, argocd.RefreshNone)
+	if err != nil {
+		return argocd.ManagedResource{}, err
+	}
+	resource, err := t.findResource(live.Resources, ref)
+	if err == nil || fleet.CodeOf(err) != fleet.NotFound {
+		return resource, err
+	}
+	tree, err := t.argo.Tree(ctx, t.ServiceKey)
+	if err != nil {
+		return resource, fleet.Errorf(fleet.Unavailable, "%s manages no %s, and its child resources could not be read. %v", t.Name, ref.Title(), t.refusal(err, fleet.FeatureRead))
+	}
+	nodes := make([]argocd.ManagedResource, len(tree))
+	for i, node := range tree {
+		nodes[i] = argocd.ManagedResource{ResourceRef: node.ResourceRef, Version: node.Version}
+	}
+	return t.findResource(nodes, ref)
+}
+
+// refusalMemory is how long a refused resource action keeps its buttons disabled.
+const refusalMemory = 5 * time.Minute
+
+func (t target) actionsKey() string { return fmt.Sprintf("%s %p", t.ServiceKey, t.argo.Client) }
+
+// RunResourceAction runs one of the actions that Argo CD offers for a resource.
+func (o *Operator) RunResourceAction(ctx context.Context, service *fleet.Service, r ResourceActionRequest) error {
+	t, err := o.writable(service)
+	if err != nil {
+		return err
+	}
+	resource, err := o.locate(ctx, t, r.Resource)
+	if err != nil {
+		return err
+	}
+	offered, err := t.argo.ResourceActions(ctx, t.ServiceKey, resource)
+	if err != nil {
+		return t.refusal(err, fleet.FeatureRead)
+	}
+	name, err := pickAction(offered, r, resource.Kind+"/"+resource.Name)
+	if err == nil {
+		err = checkConfirmed(service, fleet.RunOptions{}, r.Intent)
+	}
+	if err != nil {
+		return err
+	}
+	err = t.argo.RunResourceAction(context.WithoutCancel(ctx), t.ServiceKey, resource, name, r.Params)
+	if key := t.actionsKey(); argocd.StatusOf(err) == http.StatusForbidden {
+		o.refusedActions.Store(key, true)
+		time.AfterFunc(refusalMemory, func() { o.refusedActions.Delete(key) })
+	} else if err == nil {
+		o.refusedActions.Delete(key)
+	}
+	return t.writeRefusal(err, fleet.FeatureActions)
+}
+
+func pickAction(offered []argocd.ResourceAction, r ResourceActionRequest, resource string) (string, error) {
+	var usable []string
+	for _, action := range offered {
+		if action.Disabled {
+			continue
+		}
+		if strings.EqualFold(action.Name, strings.TrimSpace(r.Action)) {
+			for _, param := range action.Params {
+				if r.Params[param.Name] == "" {
+					return "", fleet.Errorf(fleet.Invalid, "%s needs a value for %s. Give it as --param %[2]s=VALUE.", action.Name, param.Name)
+				}
+			}
+			return action.Name, nil
+		}
+		usable = append(usable, action.Name)
+	}
+	return "", fleet.Errorf(fleet.Conflict, "Argo CD does not offer %q for %s as it is now. It offers: %s.", r.Action, resource, cmp.Or(strings.Join(usable, ", "), "nothing"))
+}
