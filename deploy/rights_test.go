@@ -5,13 +5,14 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/cluster/agent"
 )
 
 func TestTheAgentHasTheRightsOfClusterInstall(t *testing.T) {
-	for values, install := range map[string]agent.Install{"": {}, "agent: {shell: true}": {Shell: true}, "agent: {kubelet: true}": {Kubelet: true}} {
+	for values, install := range map[string]api.Install{"": {}, "agent: {shell: true}": {Shell: true}, "agent: {kubelet: true}": {Kubelet: true}} {
 		install.Namespace = "ops"
-		manifest, err := install.Manifest("token")
+		manifest, err := agent.Manifest(&install, "token")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -14,11 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/cluster/agent/agenttest"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	"argosy.example/argosy/internal/server/servertest"
 )
 
@@ -61,7 +60,7 @@ func BenchmarkImport(b *testing.B) {
 		defer argosy.Stop()
 		startAgent(b, binary, argosy, argo.URL)
 		start := time.Now()
-		if err := argosy.Add("crowd", argo.URL, argo.Token(sim.Operator), func(c *registry.InstanceChange) { c.ViaAgent, c.Cluster = &viaAgent, new("edge") }); err != nil {
+		if err := argosy.Add("crowd", argo.URL, argo.Token(sim.Operator), func(c *api.InstanceChange) { c.ViaAgent, c.Cluster = &viaAgent, new("edge") }); err != nil {
 			b.Fatal(err)
 		}
 		for servertest.Get[fleet.Instance](argosy, "/instances/crowd").State != fleet.Connected {
@@ -87,7 +86,7 @@ func BenchmarkIdleAgent(b *testing.B) {
 	argosy, argo := servertest.Start(b), servertest.StartArgo(b, sim.Options{})
 	argo.Populate()
 	pid := startAgent(b, build(b), argosy, argo.URL)
-	argosy.Connect("main", argo, sim.Operator, func(c *registry.InstanceChange) { c.ViaAgent, c.Cluster = new(true), new("edge") })
+	argosy.Connect("main", argo, sim.Operator, func(c *api.InstanceChange) { c.ViaAgent, c.Cluster = new(true), new("edge") })
 	time.Sleep(5 * time.Second)
 	b.ReportMetric(megabytes(b, pid, "VmRSS"), "resident-MB")
 	b.ReportMetric(megabytes(b, pid, "RssAnon"), "private-MB")
@@ -104,7 +103,7 @@ func BenchmarkFiveHundredAgents(b *testing.B) {
 	awaitAll := func(since time.Time) {
 		for connected := 0; connected < agents; time.Sleep(100 * time.Millisecond) {
 			asked := time.Now()
-			clusters := servertest.Must[handler.List[fleet.Cluster]](argosy, http.MethodGet, "/clusters", nil).Items
+			clusters := servertest.Must[api.List[fleet.Cluster]](argosy, http.MethodGet, "/clusters", nil).Items
 			slowest = max(slowest, time.Since(asked))
 			connected = len(slices.DeleteFunc(clusters, func(c fleet.Cluster) bool {
 				return c.Agent.State != fleet.AgentConnected || c.Agent.Since.Before(since)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/alert"
-	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/fleet"
 )
 
 // cpuSeconds is the processor time that the process has used. Only Linux tells, in hundredths.
@@ -40,9 +40,9 @@ func BenchmarkRulesAtRest(b *testing.B) {
 	}
 	b.ReportMetric(percentOfACore(), "no-rules-%core")
 	for n := range 100 {
-		rule := alert.Rule{Name: fmt.Sprint("rule-", n), When: alert.Conditions[n%8].Name}
+		rule := fleet.Rule{Name: fmt.Sprint("rule-", n), When: alert.Conditions[n%8].Name}
 		if n%4 != 0 {
-			rule.Filter = index.Filter{Environment: []string{fmt.Sprintf("team-%02d", n%40)}}
+			rule.Filter = fleet.Filter{Environment: []string{fmt.Sprintf("team-%02d", n%40)}}
 		}
 		check(b, server.Do(b.Context(), http.MethodPost, "/alert-rules", nil, rule, nil))
 	}

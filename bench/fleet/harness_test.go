@@ -21,11 +21,10 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	"argosy.example/argosy/internal/server/servertest"
 )
 
@@ -145,14 +144,14 @@ func (a argo) download(b *testing.B) {
 }
 
 func (p *process) add(name string, a argo) {
-	instance := registry.NewInstance{Name: name, InstanceChange: registry.InstanceChange{URL: &a.url, Token: &a.token, Insecure: new(true)}}
+	instance := api.NewInstance{Name: name, InstanceChange: api.InstanceChange{URL: &a.url, Token: &a.token, Insecure: new(true)}}
 	check(p.b, p.Do(context.Background(), http.MethodPost, "/instances", nil, instance, nil))
 }
 
 // awaitImports returns how many services there are, once every instance is current.
 func (p *process) awaitImports() (services int) {
 	for ; ; time.Sleep(25 * time.Millisecond) {
-		instances, err := client.Get[handler.List[fleet.Instance]](context.Background(), p.Client, "/instances", nil)
+		instances, err := client.Get[api.List[fleet.Instance]](context.Background(), p.Client, "/instances", nil)
 		check(p.b, err)
 		if !slices.ContainsFunc(instances.Items, func(i fleet.Instance) bool { return i.State != fleet.Connected || i.Stale }) {
 			for _, instance := range instances.Items {

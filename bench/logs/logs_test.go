@@ -72,7 +72,7 @@ func check(b *testing.B, err error) {
 	}
 }
 
-func open(b *testing.B) *logs.Keeper {
+func open(b *testing.B) *logs.Archiver {
 	b.Helper()
 	k, err := logs.Open(b.Context(), storetest.Open(b, store.Options{Dir: b.TempDir(), Key: storetest.Key}), nil, nil, logs.Options{})
 	check(b, err)

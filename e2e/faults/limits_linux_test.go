@@ -19,10 +19,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	"argosy.example/argosy/internal/lib/text/texttest"
 	. "argosy.example/argosy/internal/server/servertest"
 )
@@ -63,7 +62,7 @@ func TestEachLimitIsARefusalUnderAMemoryCap(t *testing.T) {
 		argo.Close()
 		gateway.Close()
 	})
-	server.add(&Argo{Server: argo.Server, URL: gateway.URL}, registry.InstanceChange{})
+	server.add(&Argo{Server: argo.Server, URL: gateway.URL}, api.InstanceChange{})
 	limit := server.kibibytes("VmData") + memoryAllowance()
 	check(t, unix.Prlimit(server.command.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit << 10, Max: limit << 10}, nil))
 	read := func(path string, query url.Values) error {
@@ -71,10 +70,10 @@ func TestEachLimitIsARefusalUnderAMemoryCap(t *testing.T) {
 	}
 	const web = "/services/eu/argocd/web"
 
-	Refused(t, server.post("/clusters", handler.NewCluster{Name: "big", Kubeconfig: strings.Repeat("x", 1<<20)}), fleet.Invalid, "too large")
-	Refused(t, server.post("/clusters", handler.NewCluster{Name: "big", Kubeconfig: strings.Repeat("x", 600<<10)}), fleet.Invalid, "512 KiB")
-	Refused(t, server.post("/clusters", handler.NewCluster{Name: "bomb", Kubeconfig: texttest.AliasBomb()}), fleet.Invalid, "aliases")
-	Refused(t, server.post("/clusters", handler.NewCluster{Name: "deep", Kubeconfig: strings.Repeat("[", 100_000)}), fleet.Invalid, "not a kubeconfig")
+	Refused(t, server.post("/clusters", api.NewCluster{Name: "big", Kubeconfig: strings.Repeat("x", 1<<20)}), fleet.Invalid, "too large")
+	Refused(t, server.post("/clusters", api.NewCluster{Name: "big", Kubeconfig: strings.Repeat("x", 600<<10)}), fleet.Invalid, "512 KiB")
+	Refused(t, server.post("/clusters", api.NewCluster{Name: "bomb", Kubeconfig: texttest.AliasBomb()}), fleet.Invalid, "aliases")
+	Refused(t, server.post("/clusters", api.NewCluster{Name: "deep", Kubeconfig: strings.Repeat("[", 100_000)}), fleet.Invalid, "not a kubeconfig")
 	Refused(t, read("/services", url.Values{"search": {strings.Repeat("x", 201)}}), fleet.Invalid, "200")
 	Refused(t, read(web+"/logs", url.Values{"grep": {strings.Repeat("x", 1001)}}), fleet.Invalid, "1000")
 	Refused(t, read(web+"/logs", url.Values{"grep": {strings.Repeat(".{0,999}", 100)}}), fleet.Invalid, "2000 parts")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/auth/oidctest"
@@ -93,7 +94,7 @@ grants = [{groups = ["dev"], role = "viewer"}]
 		p.awaitServing(0)
 		for _, path := range []string{"/instances", "/grants"} {
 			Eventually(t, "one of "+path, func() (int, bool) {
-				total := get[handler.List[map[string]any]](p, path).Total
+				total := get[api.List[map[string]any]](p, path).Total
 				return total, total == 1
 			})
 		}

@@ -17,12 +17,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/cli"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/runs"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -176,14 +175,14 @@ func (p *process) connect() *Argo {
 	for _, name := range apps {
 		argo.Add(sim.App(name))
 	}
-	p.add(argo, registry.InstanceChange{})
+	p.add(argo, api.InstanceChange{})
 	return argo
 }
 
-func (p *process) add(argo *Argo, change registry.InstanceChange) {
+func (p *process) add(argo *Argo, change api.InstanceChange) {
 	p.t.Helper()
 	change.URL, change.Token = &argo.URL, new(argo.Token(sim.Operator))
-	check(p.t, p.post("/instances", registry.NewInstance{Name: "eu", InstanceChange: change}))
+	check(p.t, p.post("/instances", api.NewInstance{Name: "eu", InstanceChange: change}))
 	p.awaitCurrent()
 }
 
@@ -244,7 +243,7 @@ func (s *syncs) awaitRecorded(p *process) {
 			want = fmt.Sprintf("%d success %s, ", n+2, revision) + want
 		}
 		Eventually(p.t, "the runs "+want, func() (got string, ok bool) {
-			runs := get[runs.RunPage](p, "/runs?limit=1000&service="+name).Items
+			runs := get[api.RunPage](p, "/runs?limit=1000&service="+name).Items
 			for _, run := range runs[:max(len(runs)-1, 0)] {
 				got += fmt.Sprintf("%d %s %s, ", run.Number, run.Status, run.Revision)
 			}

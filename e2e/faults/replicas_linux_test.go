@@ -9,9 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/server/doctor"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -79,7 +78,7 @@ func TestAPausedOwnerWritesNothingAndLaterOwnsAgain(t *testing.T) {
 	_, err = blocker.ExecContext(t.Context(), `UPDATE feed SET version = version`)
 	check(t, err)
 	for _, name := range strings.Fields("a b c d e f g h") {
-		go func() { _ = first.post("/clusters", handler.NewCluster{Name: name}) }()
+		go func() { _ = first.post("/clusters", api.NewCluster{Name: name}) }()
 	}
 	Eventually(t, "writes to queue", func() (int64, bool) {
 		n := number(t, db, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`)
@@ -139,10 +138,10 @@ func TestACrashedAndThenAStalledDatabaseAreSurvived(t *testing.T) {
 		synced.begin(nil)
 		for _, p := range both {
 			p.awaitReadiness(http.StatusServiceUnavailable)
-			if services := get[handler.List[fleet.Service]](p, "/services"); services.Total != len(apps) {
+			if services := get[api.List[fleet.Service]](p, "/services"); services.Total != len(apps) {
 				t.Errorf("without the database it lists %d services", services.Total)
 			}
-			if pods := get[handler.List[fleet.Pod]](p, "/services/eu/argocd/web/pods"); pods.Total == 0 {
+			if pods := get[api.List[fleet.Pod]](p, "/services/eu/argocd/web/pods"); pods.Total == 0 {
 				t.Error("without the database it lists no pods")
 			}
 		}
@@ -187,8 +186,8 @@ func TestARollingRestartRotatesTheKey(t *testing.T) {
 		p.env = env
 		p.start()
 	}
-	keyCheck := func(p *process) (found doctor.Check) {
-		for _, c := range get[handler.List[doctor.Check]](p, "/checks").Items {
+	keyCheck := func(p *process) (found api.Check) {
+		for _, c := range get[api.List[api.Check]](p, "/checks").Items {
 			if c.Name == "key" {
 				found = c
 			}
@@ -199,13 +198,13 @@ func TestARollingRestartRotatesTheKey(t *testing.T) {
 	check(t, first.Do(t.Context(), http.MethodPatch, "/instances/eu", nil, map[string]string{"token": synced.argo.Token("admin")}, nil))
 	synced.begin(first)
 	synced.awaitRecorded(second)
-	if updated, old := keyCheck(first), keyCheck(second); updated.Result != doctor.Warning || old.Result != doctor.OK {
+	if updated, old := keyCheck(first), keyCheck(second); updated.Result != api.CheckWarning || old.Result != api.CheckOK {
 		t.Fatalf("while one replica has only the old key, they say %+v and %+v", updated, old)
 	}
 	restart(second, first.env...)
-	Eventually(t, "the rotation to end", func() (doctor.Check, bool) {
+	Eventually(t, "the rotation to end", func() (api.Check, bool) {
 		c := keyCheck(second)
-		return c, c.Result == doctor.OK
+		return c, c.Result == api.CheckOK
 	})
 	restart(first, newKey)
 	synced.begin(first)

@@ -11,14 +11,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/server/doctor"
 	. "argosy.example/argosy/internal/server/servertest"
 )
 
 func (p *process) missingClusters(names []string) []string {
-	clusters := get[handler.List[fleet.Cluster]](p, "/clusters").Items
+	clusters := get[api.List[fleet.Cluster]](p, "/clusters").Items
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		return slices.ContainsFunc(clusters, func(c fleet.Cluster) bool { return c.Name == name })
 	})
@@ -35,7 +34,7 @@ func TestKillsAtRandomMomentsLoseNothingAcknowledged(t *testing.T) {
 		load.Go(func() {
 			for n := 0; ; n++ {
 				name := fmt.Sprintf("c%d-%d", round, n)
-				err := server.post("/clusters", handler.NewCluster{Name: name})
+				err := server.post("/clusters", api.NewCluster{Name: name})
 				if n == 0 {
 					close(underLoad)
 				}
@@ -65,21 +64,21 @@ func TestAFullDiskRefusesWritesServesReadsAndIsRecoveredFrom(t *testing.T) {
 	limitFiles := func(size uint64) {
 		check(t, unix.Prlimit(server.command.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: size, Max: unix.RLIM_INFINITY}, nil))
 	}
-	check(t, server.post("/clusters", handler.NewCluster{Name: "before"}))
+	check(t, server.post("/clusters", api.NewCluster{Name: "before"}))
 	limitFiles(1)
-	Refused(t, server.post("/clusters", handler.NewCluster{Name: "during"}), fleet.Internal)
+	Refused(t, server.post("/clusters", api.NewCluster{Name: "during"}), fleet.Internal)
 	Refused(t, server.post("/services/eu/argocd/web/sync", map[string]bool{"confirm": true}), fleet.Internal)
 	synced.begin(nil)
 	synced.awaitArgo(t)
-	if services := get[handler.List[fleet.Service]](server, "/services"); services.Total != len(apps) {
+	if services := get[api.List[fleet.Service]](server, "/services"); services.Total != len(apps) {
 		t.Errorf("it lists %d services", services.Total)
 	}
-	if checks := get[handler.List[doctor.Check]](server, "/checks").Items; !slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Name == "writable" && c.Result == doctor.Failed }) {
+	if checks := get[api.List[api.Check]](server, "/checks").Items; !slices.ContainsFunc(checks, func(c api.Check) bool { return c.Name == "writable" && c.Result == api.CheckFailed }) {
 		t.Errorf("the doctor finds %+v", checks)
 	}
 
 	limitFiles(unix.RLIM_INFINITY)
-	check(t, server.post("/clusters", handler.NewCluster{Name: "after"}))
+	check(t, server.post("/clusters", api.NewCluster{Name: "after"}))
 	synced.awaitRecorded(server)
 	server.end(syscall.SIGKILL)
 	if missing := server.start().missingClusters([]string{"before", "during", "after"}); !slices.Equal(missing, []string{"during"}) {

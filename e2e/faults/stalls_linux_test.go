@@ -15,11 +15,10 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -45,7 +44,7 @@ func TestALockedSQLiteHoldsUpNoReader(t *testing.T) {
 
 	synced.begin(nil)
 	written := make(chan error, 1)
-	go func() { written <- server.post("/clusters", handler.NewCluster{Name: "during"}) }()
+	go func() { written <- server.post("/clusters", api.NewCluster{Name: "during"}) }()
 	synced.awaitArgo(t)
 	for _, path := range []string{"/services", "/runs", "/services/eu/argocd/web/pods"} {
 		check(t, viewer.Do(t.Context(), http.MethodGet, path, nil, nil, nil))
@@ -80,7 +79,7 @@ func TestASkewedArgoCDLosesNoRunAndRaisesNoAlarm(t *testing.T) {
 		for _, name := range apps {
 			argo.Add(sim.App(name))
 		}
-		server.add(argo, registry.InstanceChange{})
+		server.add(argo, api.InstanceChange{})
 		synced := newSyncs(argo)
 		for _, through := range []*process{nil, server} {
 			synced.begin(through)
@@ -109,7 +108,7 @@ func (p *process) freeze(path string) (*http.Response, net.Conn) {
 	conn, err := dialer.DialContext(p.t.Context(), "tcp", strings.TrimPrefix(p.URL, "http://"))
 	check(p.t, err)
 	p.t.Cleanup(func() { _ = conn.Close() })
-	fmt.Fprintf(conn, "GET %s%s HTTP/1.1\r\nHost: argosy\r\nAuthorization: Bearer %s\r\n\r\n", handler.Prefix, path, AdminToken)
+	fmt.Fprintf(conn, "GET %s%s HTTP/1.1\r\nHost: argosy\r\nAuthorization: Bearer %s\r\n\r\n", api.Prefix, path, AdminToken)
 	reply, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	check(p.t, err)
 	return reply, conn
@@ -148,7 +147,7 @@ func TestABrowserThatStopsReadingHoldsUpNobodyAndIsDropped(t *testing.T) {
 		argo.Log("web", argo.Pods("web")[0], strings.Repeat("x", 60<<10))
 	}
 	Eventually(t, "the large services", func() (int, bool) {
-		n := get[handler.List[fleet.Service]](server, "/services?limit=1").Total
+		n := get[api.List[fleet.Service]](server, "/services?limit=1").Total
 		return n, n == len(apps)+10
 	})
 	freeze("/services")

@@ -18,12 +18,11 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/cli"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
 )
 
@@ -66,7 +65,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	workload := sim.Workload{Name: "web", Image: hostile + ":1", Config: map[string]string{hostile: hostile}}
 	argo.Commit(sim.Commit{Source: *app.Spec.Source, Author: hostile, Message: hostile, Date: time.Now().Add(-time.Hour), Workload: workload})
 	argo.Add(app, hostileApp(hostile).OwnedBy(hostile))
-	server.add(argo, registry.InstanceChange{Title: new(hostile), Project: new("=MARK(1) <b>")})
+	server.add(argo, api.InstanceChange{Title: new(hostile), Project: new("=MARK(1) <b>")})
 	check(t, server.post("/silences", map[string]any{"subject": "instance eu", "reason": hostile, "until": time.Now().Add(time.Hour)}))
 	if out, status := server.cli("sync", "web", "--yes", "--wait", "--reason", hostile); status != 0 {
 		t.Fatal(out)
@@ -123,7 +122,7 @@ func TestHostileTextStaysText(t *testing.T) {
 // everyReply asks each route that reads and ends, about the service web, and gives the replies by path.
 func (p *process) everyReply() map[string]string {
 	replies := map[string]string{}
-	fill := strings.NewReplacer(handler.Prefix, "", "instances/{name}", "instances/eu", "clusters/{name}", "clusters/lab", "{instance}", "eu",
+	fill := strings.NewReplacer(api.Prefix, "", "instances/{name}", "instances/eu", "clusters/{name}", "clusters/lab", "{instance}", "eu",
 		"{appNamespace}", "argocd", "{name}", "web", "{number}", "1")
 	for path, methods := range get[struct {
 		Paths map[string]map[string]any `json:"paths"`
@@ -157,11 +156,11 @@ func TestPlantedSecretsReachNoLogReplyFileOrBackup(t *testing.T) {
 	app.Spec.Source.RepoURL = "https://bot:it's-planted-git@git.example.com/acme/apps.git"
 	argo.Add(app)
 	headers := &map[string]string{"X-Key": "planted-header"}
-	server.add(argo, registry.InstanceChange{Headers: headers})
+	server.add(argo, api.InstanceChange{Headers: headers})
 	token := "planted-argo-token"
 	argo.AcceptToken(token, sim.Operator)
 	check(t, server.Do(t.Context(), http.MethodPatch, "/instances/eu", nil, map[string]string{"token": token}, nil))
-	check(t, server.post("/clusters", handler.NewCluster{Name: "lab", Kubeconfig: `{"apiVersion": "v1", "kind": "Config", "clusters": [{"name": "c", "cluster": {"server": "` + echo.URL +
+	check(t, server.post("/clusters", api.NewCluster{Name: "lab", Kubeconfig: `{"apiVersion": "v1", "kind": "Config", "clusters": [{"name": "c", "cluster": {"server": "` + echo.URL +
 		`"}}], "contexts": [{"name": "c", "context": {"cluster": "c", "user": "u"}}], "users": [{"name": "u", "user": {"token": "planted-kubeconfig"}}]}`}))
 	check(t, server.post("/alert-rules", map[string]any{"name": "beat", "when": "heartbeat", "receivers": []fleet.Receiver{
 		{Kind: "webhook", URL: strings.Replace(echo.URL, "://", "://bot:planted-password@", 1) + "/planted-path", Secret: "planted-signing-key"},
@@ -177,7 +176,7 @@ func TestPlantedSecretsReachNoLogReplyFileOrBackup(t *testing.T) {
 
 	places := map[string]string{}
 	places["alert test"], _ = server.cli("alert", "test", "beat")
-	places["a refused instance"] = server.post("/instances", registry.NewInstance{Name: "us", InstanceChange: registry.InstanceChange{URL: &echo.URL, Token: &token, Headers: headers}}).Error()
+	places["a refused instance"] = server.post("/instances", api.NewInstance{Name: "us", InstanceChange: api.InstanceChange{URL: &echo.URL, Token: &token, Headers: headers}}).Error()
 	stranger, _ := client.New(server.URL, "planted-wrong-token")
 	places["a wrong token"] = stranger.Do(t.Context(), http.MethodGet, "/services", nil, nil, nil).Error()
 	argo.Fail("web", sim.RepositoryDown)

@@ -13,12 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/cluster/agent/agenttest"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -52,24 +51,24 @@ func TestAnAgentsClusterIsReachedFromBothReplicasOverRenewedTLS(t *testing.T) {
 	holder.HTTP.Transport, other.HTTP.Transport = transport, transport
 	argo := StartArgo(t, sim.Options{LogInterval: -1})
 	argo.Add(sim.App("web"))
-	check(t, holder.post("/clusters", handler.NewCluster{Name: "edge"}))
-	token, err := client.Send[handler.AgentToken](t.Context(), holder.Client, http.MethodPost, "/clusters/edge/token", nil)
+	check(t, holder.post("/clusters", api.NewCluster{Name: "edge"}))
+	token, err := client.Send[api.AgentToken](t.Context(), holder.Client, http.MethodPost, "/clusters/edge/token", nil)
 	check(t, err)
 	agent := agenttest.New(t, holder.URL, token.Token, argo.URL)
 	agent.Transport = transport
 	agenttest.Run(t, agent)
-	change := registry.InstanceChange{ViaAgent: new(true), Cluster: new("edge"), URL: &argo.URL, Token: new(argo.Token(sim.Viewer))}
+	change := api.InstanceChange{ViaAgent: new(true), Cluster: new("edge"), URL: &argo.URL, Token: new(argo.Token(sim.Viewer))}
 	awaitReach := func() {
 		for _, p := range []*process{holder, other} {
 			Eventually(t, "a new connection through the agent", func() (any, bool) {
-				err := p.post("/instance-tests", registry.NewInstance{Name: "eu", InstanceChange: change})
+				err := p.post("/instance-tests", api.NewInstance{Name: "eu", InstanceChange: change})
 				return err, err == nil
 			})
 		}
 	}
 	awaitReach()
 	other.add(argo, change)
-	if pods := get[handler.List[fleet.Pod]](other, "/services/eu/argocd/web/pods"); pods.Total == 0 {
+	if pods := get[api.List[fleet.Pod]](other, "/services/eu/argocd/web/pods"); pods.Total == 0 {
 		t.Error("no pods came through the other replica")
 	}
 

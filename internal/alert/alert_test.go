@@ -18,10 +18,9 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/alert"
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/store/storetest"
@@ -87,12 +86,12 @@ func (b *inbox) await(t *testing.T, want ...string) {
 	})
 }
 
-func addRule(a *Argosy, box *inbox, when string, changes ...func(*alert.Rule)) {
-	rule := alert.Rule{Name: when, When: when, Receivers: []fleet.Receiver{{Kind: "webhook", URL: box.url}}}
+func addRule(a *Argosy, box *inbox, when string, changes ...func(*fleet.Rule)) {
+	rule := fleet.Rule{Name: when, When: when, Receivers: []fleet.Receiver{{Kind: "webhook", URL: box.url}}}
 	for _, change := range changes {
 		change(&rule)
 	}
-	Must[alert.Rule](a, http.MethodPost, "/alert-rules", rule)
+	Must[fleet.Rule](a, http.MethodPost, "/alert-rules", rule)
 }
 
 func start(t *testing.T, apps ...sim.Application) (*Argosy, *Argo, *inbox) {
@@ -137,7 +136,7 @@ func TestOneNoticeAtTheStartAndOneAtTheEndAcrossARestartAndAnOutage(t *testing.T
 
 func TestDeployedFiresOnceARunAndOnlyWhenHealthy(t *testing.T) {
 	argosy, argo, box := start(t, sim.App("web").WithAutoSync(), sim.App("bad"), sim.App("elsewhere").WithAutoSync())
-	addRule(argosy, box, "deployed", func(r *alert.Rule) { r.Filter = index.Filter{Search: "b"} })
+	addRule(argosy, box, "deployed", func(r *fleet.Rule) { r.Filter = fleet.Filter{Search: "b"} })
 	argo.Fail("bad", sim.CrashLoop)
 	argo.Release("elsewhere", "2.0.0")
 	argo.Release("web", "2.0.0")
@@ -153,11 +152,11 @@ func TestDeployedFiresOnceARunAndOnlyWhenHealthy(t *testing.T) {
 
 func TestDeliveryIsRetriedInOrderSignedAndSecret(t *testing.T) {
 	argosy, argo, box := start(t, sim.App("web"))
-	addRule(argosy, box, "run-failed", func(r *alert.Rule) { r.Receivers[0].Secret = "planted-key" })
+	addRule(argosy, box, "run-failed", func(r *fleet.Rule) { r.Receivers[0].Secret = "planted-key" })
 	box.broken.Store(true)
 	deliveries := func(count int) []fleet.Delivery {
 		return Eventually(t, "deliveries", func() ([]fleet.Delivery, bool) {
-			items := Get[handler.List[fleet.Delivery]](argosy, "/deliveries").Items
+			items := Get[api.List[fleet.Delivery]](argosy, "/deliveries").Items
 			return items, len(items) == count && strings.Contains(items[count-1].Error, "503")
 		})
 	}
@@ -186,10 +185,10 @@ func TestASilenceHoldsBackOnlyItsSubjectAndOnlyWhileItLasts(t *testing.T) {
 	}
 	argo.Update("suspended", func(app *sim.Application) { app.Status.Health.Status = fleet.Suspended })
 	argosy.AwaitNames("sync=OutOfSync&health=Suspended", "suspended")
-	silence := Must[alert.Silence](argosy, http.MethodPost, "/silences", alert.Silence{Subject: "quiet", Until: time.Now().Add(time.Hour), Author: "someone else"})
+	silence := Must[fleet.Silence](argosy, http.MethodPost, "/silences", fleet.Silence{Subject: "quiet", Until: time.Now().Add(time.Hour), Author: "someone else"})
 	addRule(argosy, box, "out-of-sync")
 	box.await(t, "out-of-sync firing a b")
-	if firing := Get[handler.List[fleet.Alert]](argosy, "/alerts").Items; len(firing) != 3 || !firing[2].NotifiedAt.IsZero() || silence.Author != "admin" {
+	if firing := Get[api.List[fleet.Alert]](argosy, "/alerts").Items; len(firing) != 3 || !firing[2].NotifiedAt.IsZero() || silence.Author != "admin" {
 		t.Errorf("got %+v, %+v", firing, silence)
 	}
 	if err := argosy.Do(t.Context(), http.MethodDelete, "/silences/"+silence.ID, nil, nil, nil); err != nil {
@@ -201,10 +200,10 @@ func TestASilenceHoldsBackOnlyItsSubjectAndOnlyWhileItLasts(t *testing.T) {
 func TestASilenceOfAnInstanceMustNameOne(t *testing.T) {
 	argosy, _, _ := start(t)
 	until := time.Now().Add(time.Hour)
-	if silence := Must[alert.Silence](argosy, http.MethodPost, "/silences", alert.Silence{Subject: "Instance  EU", Until: until}); silence.Subject != "instance eu" {
+	if silence := Must[fleet.Silence](argosy, http.MethodPost, "/silences", fleet.Silence{Subject: "Instance  EU", Until: until}); silence.Subject != "instance eu" {
 		t.Errorf("got %q", silence.Subject)
 	}
-	if err := argosy.Do(t.Context(), http.MethodPost, "/silences", nil, alert.Silence{Subject: "instance ue", Until: until}, nil); err == nil || !strings.Contains(err.Error(), "to silence") {
+	if err := argosy.Do(t.Context(), http.MethodPost, "/silences", nil, fleet.Silence{Subject: "instance ue", Until: until}, nil); err == nil || !strings.Contains(err.Error(), "to silence") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -223,7 +222,7 @@ func TestConditionsThatLeaveAFleetLookingGreen(t *testing.T) {
 	boxes := map[string]*inbox{}
 	for _, when := range []string{"error-condition", "not-reconciled", "services-vanished", "token-expiring", "auto-sync-paused", "heartbeat"} {
 		boxes[when] = newInbox(t)
-		addRule(argosy, boxes[when], when, func(r *alert.Rule) {
+		addRule(argosy, boxes[when], when, func(r *fleet.Rule) {
 			if when == "not-reconciled" || when == "services-vanished" {
 				r.Filter.Instance = []string{"stalled", "eu"}
 			}
@@ -245,7 +244,7 @@ func TestSlackAndAlertmanagerGetTheirOwnForms(t *testing.T) {
 	hostile.Metadata.Annotations = map[string]string{"owner": "<!channel> `*x*`"}
 	argosy, argo, slack := start(t, hostile)
 	manager := newInbox(t)
-	addRule(argosy, slack, "degraded", func(r *alert.Rule) {
+	addRule(argosy, slack, "degraded", func(r *fleet.Rule) {
 		r.Receivers = []fleet.Receiver{{Kind: "slack", URL: slack.url}, {Kind: "alertmanager", URL: strings.Replace(manager.url, "://", "://bot:pw@", 1)}}
 	})
 	argo.Fail("web", sim.CrashLoop)

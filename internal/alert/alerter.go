@@ -39,21 +39,21 @@ func New(s *store.Store, x *index.Index, sources Sources) *Alerter {
 }
 
 // AddRule saves a rule, and returns it as it may be shown.
-func (a *Alerter) AddRule(ctx context.Context, rule Rule) (Rule, error) {
-	if err := rule.Normalize(); err != nil {
-		return Rule{}, err
+func (a *Alerter) AddRule(ctx context.Context, rule fleet.Rule) (fleet.Rule, error) {
+	if err := NormalizeRule(&rule); err != nil {
+		return fleet.Rule{}, err
 	}
 	rule.CreatedAt, rule.FromFile = time.Now().UTC(), false
-	return rule.redacted(), a.store.AddRule(ctx, rule.Name, rule)
+	return rule.Redacted(), a.store.AddRule(ctx, &rule)
 }
 
 // AddRecommended adds the sensible set, each rule named for its condition, but for those whose name is taken.
-func (a *Alerter) AddRecommended(ctx context.Context, filter index.Filter, receivers []fleet.Receiver) (added []Rule, err error) {
+func (a *Alerter) AddRecommended(ctx context.Context, filter fleet.Filter, receivers []fleet.Receiver) (added []fleet.Rule, err error) {
 	for _, condition := range Conditions {
 		if !condition.Recommended {
 			continue
 		}
-		rule, err := a.AddRule(ctx, Rule{Name: condition.Name, When: condition.Name, ForSeconds: condition.ForSeconds, Filter: filter, Receivers: receivers})
+		rule, err := a.AddRule(ctx, fleet.Rule{Name: condition.Name, When: condition.Name, ForSeconds: condition.ForSeconds, Filter: filter, Receivers: receivers})
 		if err == nil {
 			added = append(added, rule)
 		} else if fleet.CodeOf(err) != fleet.Conflict {
@@ -64,17 +64,17 @@ func (a *Alerter) AddRecommended(ctx context.Context, filter index.Filter, recei
 }
 
 // Rules lists the rules as they may be shown.
-func (a *Alerter) Rules(ctx context.Context) ([]Rule, error) {
-	rules, err := store.Rules[Rule](ctx, a.store)
+func (a *Alerter) Rules(ctx context.Context) ([]fleet.Rule, error) {
+	rules, err := a.store.Rules(ctx)
 	for i := range rules {
-		rules[i] = rules[i].redacted()
+		rules[i] = rules[i].Redacted()
 	}
 	return rules, err
 }
 
-func (a *Alerter) rule(ctx context.Context, name string) (*Rule, error) {
-	rules, err := store.Rules[Rule](ctx, a.store)
-	if i := slices.IndexFunc(rules, func(r Rule) bool { return r.Name == name }); i >= 0 {
+func (a *Alerter) rule(ctx context.Context, name string) (*fleet.Rule, error) {
+	rules, err := a.store.Rules(ctx)
+	if i := slices.IndexFunc(rules, func(r fleet.Rule) bool { return r.Name == name }); i >= 0 {
 		return &rules[i], err
 	}
 	return nil, cmp.Or(err, store.NoSuchRule(name))
@@ -92,11 +92,11 @@ func (a *Alerter) Test(ctx context.Context, name string) ([]fleet.Delivery, erro
 	now := time.Now().UTC()
 	var deliveries []fleet.Delivery
 	for _, m := range a.messages(rule, notice{at: now, alerts: []fleet.Alert{{
-		Rule: name, Subject: "a test", Since: now, Labels: rule.labels("service", "argosy-test", "test", "true"),
+		Rule: name, Subject: "a test", Since: now, Labels: rule.Labels("service", "argosy-test", "test", "true"),
 		Annotations: map[string]string{"summary": "This is a test. Nothing is wrong.", "link": a.PublicURL + "/alerts"},
 	}}}) {
 		m.State, m.Attempts = fleet.DeliverySent, 1
-		if err := a.send(ctx, m.Parcel); err != nil {
+		if err := a.send(ctx, m.Payload); err != nil {
 			m.State, m.Error = fleet.DeliveryFailed, err.Error()
 		}
 		deliveries = append(deliveries, m.Delivery)
@@ -114,7 +114,7 @@ func (a *Alerter) Firing(ctx context.Context, scope fleet.Scope) ([]fleet.Alert,
 }
 
 // AddSilence saves a silence. A limited scope may silence only one of its own services at a time.
-func (a *Alerter) AddSilence(ctx context.Context, scope fleet.Scope, silence Silence) (Silence, error) {
+func (a *Alerter) AddSilence(ctx context.Context, scope fleet.Scope, silence fleet.Silence) (fleet.Silence, error) {
 	if !silence.Until.After(time.Now()) {
 		return silence, fleet.Errorf(fleet.Invalid, "A silence must end in the future.")
 	}
@@ -140,7 +140,7 @@ func (a *Alerter) AddSilence(ctx context.Context, scope fleet.Scope, silence Sil
 		silence.Subject = subject
 	}
 	silence.ID = strings.ToLower(rand.Text()[:12])
-	return silence, a.store.AddSilence(ctx, silence.ID, silence.Until, silence)
+	return silence, a.store.AddSilence(ctx, &silence)
 }
 
 // instanceOrCluster spells a subject as alerts do, and refuses one that would silence nothing.
@@ -160,9 +160,9 @@ func (a *Alerter) instanceOrCluster(typed string) (string, error) {
 }
 
 // Silences lists those within a scope that have not ended.
-func (a *Alerter) Silences(ctx context.Context, scope fleet.Scope) ([]Silence, error) {
-	silences, err := store.Silences[Silence](ctx, a.store, time.Now())
-	return slices.DeleteFunc(silences, func(silence Silence) bool {
+func (a *Alerter) Silences(ctx context.Context, scope fleet.Scope) ([]fleet.Silence, error) {
+	silences, err := a.store.Silences(ctx, time.Now())
+	return slices.DeleteFunc(silences, func(silence fleet.Silence) bool {
 		if scope.All() {
 			return false
 		}
@@ -174,7 +174,7 @@ func (a *Alerter) Silences(ctx context.Context, scope fleet.Scope) ([]Silence, e
 // RemoveSilence ends a silence within a scope.
 func (a *Alerter) RemoveSilence(ctx context.Context, scope fleet.Scope, id string) error {
 	silences, err := a.Silences(ctx, scope)
-	if err == nil && !slices.ContainsFunc(silences, func(s Silence) bool { return s.ID == id }) {
+	if err == nil && !slices.ContainsFunc(silences, func(s fleet.Silence) bool { return s.ID == id }) {
 		err = fleet.Errorf(fleet.NotFound, "There is no silence %q. 'argosy silence list' shows them.", id)
 	}
 	if err != nil {

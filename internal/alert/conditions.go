@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
@@ -26,12 +27,11 @@ func holdsIf(condition bool) state {
 	return absent
 }
 
-// AlertCondition is something that a rule can watch for.
-type AlertCondition struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	ForSeconds  int64  `json:"forSeconds" doc:"A sensible duration."`
-	Recommended bool   `json:"recommended" doc:"It is in the sensible set."`
+// Condition is what a rule can watch for, and how it is told.
+type Condition struct {
+	Name, Description string
+	ForSeconds        int64
+	Recommended       bool
 
 	// A condition has one of these, unless the evaluator knows it by name. Each also gives the sentence to send.
 	ofService  func(*fleet.Service, *facts) (state, string)
@@ -63,7 +63,7 @@ const (
 )
 
 // Conditions are all that there are.
-var Conditions = []AlertCondition{
+var Conditions = []Condition{
 	{Name: "degraded", Description: "A service's health is Degraded. It ends when the service is Healthy again.", ForSeconds: 120, Recommended: true, ofService: degraded},
 	{Name: "run-failed", Description: "A service's last run failed. Cancelled and dry runs do not count.", Recommended: true, ofService: runFailed},
 	{Name: "run-stuck", Description: "A run is still running.", ForSeconds: 1800, Recommended: true, ofService: func(s *fleet.Service, _ *facts) (state, string) {
@@ -163,8 +163,8 @@ func runFailed(s *fleet.Service, _ *facts) (state, string) {
 	}
 }
 
-func conditionNamed(name string) *AlertCondition {
-	if i := slices.IndexFunc(Conditions, func(c AlertCondition) bool { return c.Name == name }); i >= 0 {
+func conditionNamed(name string) *Condition {
+	if i := slices.IndexFunc(Conditions, func(c Condition) bool { return c.Name == name }); i >= 0 {
 		return &Conditions[i]
 	}
 	return nil
@@ -185,4 +185,12 @@ func CheckCondition(name string) error {
 		return fleet.Errorf(fleet.Invalid, "%q is no condition. Use one of %s.", name, strings.Join(ConditionNames(), ", "))
 	}
 	return nil
+}
+
+// Catalogue describes every condition.
+func Catalogue() (all []api.AlertCondition) {
+	for _, c := range Conditions {
+		all = append(all, api.AlertCondition{Name: c.Name, Description: c.Description, ForSeconds: c.ForSeconds, Recommended: c.Recommended})
+	}
+	return all
 }

@@ -2,34 +2,35 @@ package alert
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
+	"encoding/json"
+
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/store"
 )
 
 // ApplyFile makes the config file's rules, which have been normalized, and removes those that it no
 // longer has. A rule that did not change is not touched.
-func (a *Alerter) ApplyFile(ctx context.Context, declared []Rule) error {
-	stored, err := store.Rules[Rule](ctx, a.store)
+func (a *Alerter) ApplyFile(ctx context.Context, declared []fleet.Rule) error {
+	stored, err := a.store.Rules(ctx)
 	if err != nil {
 		return err
 	}
 	for _, rule := range declared {
 		rule.FromFile, rule.CreatedAt = true, time.Now().UTC()
-		if i := slices.IndexFunc(stored, rule.sameName); i >= 0 {
-			if rule.CreatedAt = stored[i].CreatedAt; rule.equal(stored[i]) {
+		if i := slices.IndexFunc(stored, sameName(rule)); i >= 0 {
+			rule.CreatedAt = stored[i].CreatedAt
+			if sameRule(rule, stored[i]) {
 				continue
 			}
 		}
-		if err := a.store.PutRule(ctx, rule.Name, rule); err != nil {
+		if err := a.store.PutRule(ctx, &rule); err != nil {
 			return err
 		}
 	}
 	for _, rule := range stored {
-		if !rule.FromFile || slices.ContainsFunc(declared, rule.sameName) {
+		if !rule.FromFile || slices.ContainsFunc(declared, sameName(rule)) {
 			continue
 		}
 		// Another replica, with the same file, may be first.
@@ -42,20 +43,22 @@ func (a *Alerter) ApplyFile(ctx context.Context, declared []Rule) error {
 
 // ReleaseFile is for a start with no config file: an earlier file's rules stay, and can be removed.
 func (a *Alerter) ReleaseFile(ctx context.Context) error {
-	stored, err := store.Rules[Rule](ctx, a.store)
+	stored, err := a.store.Rules(ctx)
 	for _, rule := range stored {
 		if err == nil && rule.FromFile {
 			rule.FromFile = false
-			err = a.store.PutRule(ctx, rule.Name, rule)
+			err = a.store.PutRule(ctx, &rule)
 		}
 	}
 	return err
 }
 
-func (r Rule) sameName(other Rule) bool { return r.Name == other.Name }
+func sameName(rule fleet.Rule) func(fleet.Rule) bool {
+	return func(other fleet.Rule) bool { return rule.Name == other.Name }
+}
 
-func (r Rule) equal(other Rule) bool {
-	this, _ := json.Marshal(r) // a rule always encodes
-	that, _ := json.Marshal(other)
+func sameRule(a, b fleet.Rule) bool {
+	this, _ := json.Marshal(a) // a rule always encodes
+	that, _ := json.Marshal(b)
 	return string(this) == string(that)
 }

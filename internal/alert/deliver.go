@@ -55,7 +55,7 @@ func (a *Alerter) Deliver(ctx context.Context) {
 	for {
 		messages, rules := a.waiting(ctx)
 		for _, m := range messages {
-			wanted := slices.ContainsFunc(rules, func(r Rule) bool { return r.Name == m.Rule && slices.Contains(r.Receivers, m.Parcel.Receiver) })
+			wanted := slices.ContainsFunc(rules, func(r fleet.Rule) bool { return r.Name == m.Rule && slices.Contains(r.Receivers, m.Payload.Receiver) })
 			if sending[m.ID] || (wanted && time.Now().Before(m.NextAt)) {
 				continue
 			}
@@ -85,12 +85,12 @@ func (a *Alerter) Deliver(ctx context.Context) {
 }
 
 // waiting gives each receiver's next message and the rules as they are now, or nothing if either cannot be read.
-func (a *Alerter) waiting(ctx context.Context) ([]store.Message, []Rule) {
+func (a *Alerter) waiting(ctx context.Context) ([]store.Message, []fleet.Rule) {
 	messages, _ := a.store.NextMessages(ctx) // or at the next tick
 	if len(messages) == 0 {
 		return nil, nil
 	}
-	rules, err := store.Rules[Rule](ctx, a.store)
+	rules, err := a.store.Rules(ctx)
 	if err != nil {
 		return nil, nil
 	}
@@ -99,7 +99,7 @@ func (a *Alerter) waiting(ctx context.Context) ([]store.Message, []Rule) {
 
 func (a *Alerter) attempt(ctx context.Context, m *store.Message) {
 	// A send that a shutdown cut short might have arrived, and would be repeated.
-	err := a.send(context.WithoutCancel(ctx), m.Parcel)
+	err := a.send(context.WithoutCancel(ctx), m.Payload)
 	m.Attempts++
 	m.State, m.Error, m.NextAt = fleet.DeliverySent, "", time.Time{}
 	if err != nil {
@@ -120,7 +120,7 @@ func (a *Alerter) saveDelivery(ctx context.Context, delivery *fleet.Delivery) {
 }
 
 // send words its errors itself: those of net/http repeat the URL, which is a secret.
-func (a *Alerter) send(ctx context.Context, parcel store.Parcel) error {
+func (a *Alerter) send(ctx context.Context, parcel store.Payload) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	target, err := url.Parse(parcel.Receiver.URL)

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"argosy.example/argosy/internal/alert"
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
@@ -16,7 +15,7 @@ import (
 func awaitFirstDelivery(t *testing.T, argosy *Argosy, state, problem string) {
 	t.Helper()
 	Eventually(t, "a delivery that is "+state, func() ([]fleet.Delivery, bool) {
-		items := Get[handler.List[fleet.Delivery]](argosy, "/deliveries").Items
+		items := Get[api.List[fleet.Delivery]](argosy, "/deliveries").Items
 		return items, len(items) > 0 && items[len(items)-1].State == state && strings.Contains(items[len(items)-1].Error, problem)
 	})
 }
@@ -40,7 +39,7 @@ func TestARefusedNoticeLeavesTheQueue(t *testing.T) {
 	argosy, argo, box := start(t, sim.App("web"))
 	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestEntityTooLarge) }))
 	t.Cleanup(refusing.Close)
-	addRule(argosy, box, "out-of-sync", func(r *alert.Rule) { r.Receivers[0].URL = refusing.URL })
+	addRule(argosy, box, "out-of-sync", func(r *fleet.Rule) { r.Receivers[0].URL = refusing.URL })
 	argo.Fail("web", sim.Drift)
 	awaitFirstDelivery(t, argosy, fleet.DeliveryFailed, "413")
 }

@@ -30,7 +30,7 @@ type evaluator struct {
 	started    time.Time
 	edits      int64
 	rules      map[string]*tracker
-	silences   []Silence
+	silences   []fleet.Silence
 	surveyedAt time.Time
 	changed    bool
 	restarted  []int64
@@ -84,11 +84,11 @@ func (e *evaluator) load(ctx context.Context, now time.Time) error {
 	if err != nil || edits == e.edits {
 		return err
 	}
-	rules, err := store.Rules[Rule](ctx, e.store)
+	rules, err := e.store.Rules(ctx)
 	if err != nil {
 		return err
 	}
-	if e.silences, err = store.Silences[Silence](ctx, e.store, now); err != nil {
+	if e.silences, err = e.store.Silences(ctx, now); err != nil {
 		return err
 	}
 	firing, err := e.store.Alerts(ctx)
@@ -210,7 +210,7 @@ func (e *evaluator) tell(ctx context.Context, now time.Time) error {
 	return nil
 }
 
-func (e *evaluator) record(changes *store.AlertChanges, rule *Rule, n news, now time.Time) {
+func (e *evaluator) record(changes *store.AlertChanges, rule *fleet.Rule, n news, now time.Time) {
 	started, ended := alertsOf(n.started), alertsOf(n.ended)
 	for i := range started {
 		started[i].NotifiedAt = now
@@ -241,7 +241,7 @@ func alertsOf(subjects []*tracked) []fleet.Alert {
 	return alerts
 }
 
-func (e *evaluator) deployedFor(rule *Rule, now time.Time) (alerts []fleet.Alert) {
+func (e *evaluator) deployedFor(rule *fleet.Rule, now time.Time) (alerts []fleet.Alert) {
 	inScope := e.index.MatchingIDs(fleet.Everything, &rule.Filter)
 	for _, event := range e.deployments {
 		service, found := e.index.ByID(fleet.Everything, event.ServiceID)
@@ -249,7 +249,7 @@ func (e *evaluator) deployedFor(rule *Rule, now time.Time) (alerts []fleet.Alert
 			continue
 		}
 		alert := fleet.Alert{
-			Rule: rule.Name, Subject: service.String(), ServiceID: service.ID, Since: event.At, Labels: rule.serviceLabels(&service),
+			Rule: rule.Name, Subject: service.String(), ServiceID: service.ID, Since: event.At, Labels: rule.ServiceLabels(&service),
 			Annotations: map[string]string{"summary": "It is deployed at " + event.To + ", and healthy."},
 		}
 		if alert.Labels["run"] = strconv.Itoa(event.Run); !isSilenced(e.silences, &alert, now) {
@@ -264,7 +264,7 @@ func (e *evaluator) remind(changes *store.AlertChanges, hasNews map[*tracker]new
 	for name, t := range e.rules {
 		interval := reminderInterval
 		if t.rule.When == heartbeat {
-			interval = cmp.Or(t.rule.duration(), defaultHeartbeat)
+			interval = cmp.Or(t.rule.Duration(), defaultHeartbeat)
 		}
 		if _, busy := hasNews[t]; busy || now.Sub(e.remindedAt[name]) < interval {
 			continue

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -12,7 +13,7 @@ func TestARestartAsksForASurveyOfAFleetAtRest(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-		e := &evaluator{Alerter: &Alerter{store: s}, rules: map[string]*tracker{"r": {rule: Rule{When: "restarting"}}}}
+		e := &evaluator{Alerter: &Alerter{store: s}, rules: map[string]*tracker{"r": {rule: fleet.Rule{When: "restarting"}}}}
 		poll := func(after time.Duration, wantChange bool, wantServices int) {
 			t.Helper()
 			e.changed = false

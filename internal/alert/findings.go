@@ -61,11 +61,11 @@ func within(names []string, name string) bool {
 func (s *survey) findings(t *tracker) map[string]finding {
 	rule, condition, found := &t.rule, conditionNamed(t.rule.When), map[string]finding{}
 	about := func(kind, name string, result state, summary string) {
-		found[kind+" "+name] = finding{state: result, summary: summary, labels: func() map[string]string { return rule.labels(kind, name) }}
+		found[kind+" "+name] = finding{state: result, summary: summary, labels: func() map[string]string { return rule.Labels(kind, name) }}
 	}
 	switch {
 	case rule.When == heartbeat:
-		found["argosy"] = finding{state: holds, summary: "Argosy is running, and its alerts get through.", labels: func() map[string]string { return rule.labels() }}
+		found["argosy"] = finding{state: holds, summary: "Argosy is running, and its alerts get through.", labels: func() map[string]string { return rule.Labels() }}
 	case condition == nil: // from a newer version
 	case condition.ofInstance != nil:
 		for i := range s.instances {
@@ -87,7 +87,7 @@ func (s *survey) findings(t *tracker) map[string]finding {
 	return found
 }
 
-func (s *survey) findServices(t *tracker, condition *AlertCondition, found map[string]finding) {
+func (s *survey) findServices(t *tracker, condition *Condition, found map[string]finding) {
 	isTracked := map[int64]bool{}
 	for _, subject := range t.subjects {
 		isTracked[subject.ServiceID] = true
@@ -100,24 +100,6 @@ func (s *survey) findServices(t *tracker, condition *AlertCondition, found map[s
 		if s.stale[service.Instance] || (service.Health == fleet.Suspended && condition.Name != "auto-sync-paused") {
 			result = undecided
 		}
-		found[service.String()] = finding{state: result, summary: summary, serviceID: service.ID, labels: func() map[string]string { return t.rule.serviceLabels(service) }}
+		found[service.String()] = finding{state: result, summary: summary, serviceID: service.ID, labels: func() map[string]string { return t.rule.ServiceLabels(service) }}
 	}
-}
-
-// labels takes further names and values in turn.
-func (r *Rule) labels(pairs ...string) map[string]string {
-	labels := map[string]string{"alertname": r.Name, "condition": r.When}
-	for i := 0; i < len(pairs); i += 2 {
-		labels[pairs[i]] = pairs[i+1]
-	}
-	return labels
-}
-
-func (r *Rule) serviceLabels(s *fleet.Service) map[string]string {
-	labels := r.labels("service", s.Name, "app_namespace", s.AppNamespace, "instance", s.Instance, "cluster", s.Cluster,
-		"environment", s.Environment, "environment_type", s.EnvironmentType)
-	if s.Owner != "" {
-		labels["owner"] = s.Owner
-	}
-	return labels
 }

@@ -30,7 +30,7 @@ func (n *notice) status() string {
 	return "firing"
 }
 
-func (n *notice) headline(rule *Rule) string {
+func (n *notice) headline(rule *fleet.Rule) string {
 	subject := n.alerts[0].Subject
 	if len(n.alerts) > 1 {
 		subject = fmt.Sprintf("%s and %d more", subject, len(n.alerts)-1)
@@ -39,7 +39,7 @@ func (n *notice) headline(rule *Rule) string {
 }
 
 // messages gives a notice in the form of each of the rule's receivers.
-func (a *Alerter) messages(rule *Rule, n notice) (messages []store.Message) {
+func (a *Alerter) messages(rule *fleet.Rule, n notice) (messages []store.Message) {
 	for i, receiver := range rule.Receivers {
 		if len(n.alerts) == 0 || (n.reminder && rule.When != heartbeat && receiver.Kind != "alertmanager") {
 			continue
@@ -55,7 +55,7 @@ func (a *Alerter) messages(rule *Rule, n notice) (messages []store.Message) {
 		}
 		encoded, _ := json.Marshal(body) // only strings and times
 		messages = append(messages, store.Message{
-			Parcel: store.Parcel{Receiver: receiver, Body: string(encoded)},
+			Payload: store.Payload{Receiver: receiver, Body: string(encoded)},
 			Delivery: fleet.Delivery{
 				Rule: rule.Name, Receiver: fmt.Sprintf("%s %d", receiver.Kind, i+1), Summary: n.headline(rule), CreatedAt: n.at,
 				State: fleet.DeliveryQueued, Reminder: n.reminder,
@@ -79,7 +79,7 @@ type wireAlert struct {
 // alertmanagerPatience is how long an Alertmanager keeps an alert without a reminder. It outlasts a restart.
 const alertmanagerPatience = 15 * time.Minute
 
-func (n *notice) wireAlerts(rule *Rule, forAlertmanager bool) []wireAlert {
+func (n *notice) wireAlerts(rule *fleet.Rule, forAlertmanager bool) []wireAlert {
 	alerts := make([]wireAlert, len(n.alerts))
 	for i, alert := range n.alerts {
 		w := wireAlert{Labels: alert.Labels, Annotations: alert.Annotations, StartsAt: alert.Since, GeneratorURL: alert.Annotations["link"]}
@@ -87,7 +87,7 @@ func (n *notice) wireAlerts(rule *Rule, forAlertmanager bool) []wireAlert {
 		case n.resolved:
 			w.EndsAt = n.at
 		case forAlertmanager && rule.When == heartbeat:
-			w.EndsAt = n.at.Add(3 * cmp.Or(rule.duration(), defaultHeartbeat))
+			w.EndsAt = n.at.Add(3 * cmp.Or(rule.Duration(), defaultHeartbeat))
 		case forAlertmanager:
 			w.EndsAt = n.at.Add(alertmanagerPatience)
 		}
@@ -100,7 +100,7 @@ func (n *notice) wireAlerts(rule *Rule, forAlertmanager bool) []wireAlert {
 	return alerts
 }
 
-func (n *notice) webhookBody(rule *Rule, publicURL string) map[string]any {
+func (n *notice) webhookBody(rule *fleet.Rule, publicURL string) map[string]any {
 	common := func(of func(*fleet.Alert) map[string]string) map[string]string {
 		shared := maps.Clone(of(&n.alerts[0]))
 		for i := range n.alerts {
@@ -124,7 +124,7 @@ func slackSafe(s string) string {
 	return "`" + strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "'").Replace(text.Line(text.Shorten(s, 400))) + "`"
 }
 
-func (n *notice) slackText(rule *Rule) string {
+func (n *notice) slackText(rule *fleet.Rule) string {
 	lines := []string{map[bool]string{false: ":red_circle: ", true: ":white_check_mark: "}[n.resolved || rule.When == deployed] + slackSafe(n.headline(rule))}
 	for _, alert := range n.alerts[:min(len(n.alerts), slackAlerts)] {
 		notes := alert.Annotations

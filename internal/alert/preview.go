@@ -5,18 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
 )
 
 const previewPeriod = 7 * 24 * time.Hour
-
-// AlertPreview is how often a rule would have fired in the last week, going by what Argosy recorded.
-type AlertPreview struct {
-	Known    bool `json:"known" doc:"False for a condition whose past is not recorded."`
-	Alerts   int  `json:"alerts"`
-	Subjects int  `json:"subjects" doc:"The services or instances that they were about."`
-}
 
 // replays tell, for an event of some kind, what it means for a condition.
 var replays = map[string]struct {
@@ -40,17 +34,17 @@ var replays = map[string]struct {
 }
 
 // Preview replays last week against a rule.
-func (a *Alerter) Preview(ctx context.Context, rule Rule, now time.Time) (AlertPreview, error) {
+func (a *Alerter) Preview(ctx context.Context, rule fleet.Rule, now time.Time) (api.AlertPreview, error) {
 	rule.Name = "preview"
-	if err := rule.Normalize(); err != nil {
-		return AlertPreview{}, err
+	if err := NormalizeRule(&rule); err != nil {
+		return api.AlertPreview{}, err
 	}
 	if rule.When == "instance-down" {
 		return a.previewGaps(ctx, &rule, now)
 	}
 	replay, known := replays[rule.When]
 	if !known {
-		return AlertPreview{}, nil
+		return api.AlertPreview{}, nil
 	}
 	history := map[int64][]fleet.Event{}
 	err := a.store.EachEvent(ctx, store.EventQuery{
@@ -58,11 +52,11 @@ func (a *Alerter) Preview(ctx context.Context, rule Rule, now time.Time) (AlertP
 	}, func(event *fleet.Event) {
 		history[event.ServiceID] = append(history[event.ServiceID], fleet.Event{At: event.At, To: event.To})
 	})
-	preview := AlertPreview{Known: true}
+	preview := api.AlertPreview{Known: true}
 	for _, events := range history {
 		alerts := len(events)
 		if slices.Reverse(events); replay.stateOf != nil {
-			alerts = countFirings(events, replay.stateOf, rule.duration(), now)
+			alerts = countFirings(events, replay.stateOf, rule.Duration(), now)
 		}
 		if preview.Alerts += alerts; alerts > 0 {
 			preview.Subjects++
@@ -94,7 +88,7 @@ func countFirings(events []fleet.Event, stateOf func(string) state, wait time.Du
 	return firings
 }
 
-func (a *Alerter) previewGaps(ctx context.Context, rule *Rule, now time.Time) (AlertPreview, error) {
+func (a *Alerter) previewGaps(ctx context.Context, rule *fleet.Rule, now time.Time) (api.AlertPreview, error) {
 	var names []string
 	for _, instance := range a.index.Instances(fleet.Everything) {
 		if within(rule.Filter.Instance, instance.Name) && within(rule.Filter.Cluster, instance.Cluster) {
@@ -102,9 +96,9 @@ func (a *Alerter) previewGaps(ctx context.Context, rule *Rule, now time.Time) (A
 		}
 	}
 	gaps, err := a.store.Gaps(ctx, names, now.Add(-previewPeriod), 10_000)
-	preview, subjects := AlertPreview{Known: true}, map[string]bool{}
+	preview, subjects := api.AlertPreview{Known: true}, map[string]bool{}
 	for _, gap := range gaps {
-		if gap.Cause != fleet.NotRunning && gap.To.Sub(gap.From) >= rule.duration() {
+		if gap.Cause != fleet.NotRunning && gap.To.Sub(gap.From) >= rule.Duration() {
 			preview.Alerts++
 			subjects[gap.Instance] = true
 		}

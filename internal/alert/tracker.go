@@ -28,7 +28,7 @@ type finding struct {
 
 // tracker follows the subjects of one rule. It does no I/O.
 type tracker struct {
-	rule     Rule
+	rule     fleet.Rule
 	subjects map[string]*tracked
 	// dueSince is when the oldest change that receivers have not been told of came about.
 	dueSince time.Time
@@ -72,8 +72,8 @@ type news struct {
 func (n news) isEmpty() bool { return len(n.started)+len(n.ended)+len(n.silenced)+len(n.lapsed) == 0 }
 
 // due moves alerts on by the clock, and gives the news once it has had time to gather.
-func (t *tracker) due(silences []Silence, now time.Time) (n news) {
-	wait := t.rule.duration()
+func (t *tracker) due(silences []fleet.Silence, now time.Time) (n news) {
+	wait := t.rule.Duration()
 	if t.rule.When == heartbeat {
 		wait = 0
 	}
@@ -119,9 +119,9 @@ func (t *tracker) told(n news, now time.Time) {
 	}
 }
 
-func isSilenced(silences []Silence, alert *fleet.Alert, now time.Time) bool {
+func isSilenced(silences []fleet.Silence, alert *fleet.Alert, now time.Time) bool {
 	for i := range silences {
-		if silences[i].covers(alert, now) {
+		if silences[i].Covers(alert, now) {
 			return true
 		}
 	}

@@ -19,7 +19,7 @@ func TestWhenNoticesAreSent(t *testing.T) {
 		".XXXXXX?????XXX.....":  "firing@6 resolved@17",
 		".XXXXXXXX.XXXXXX.....": "firing@6 resolved@18", // a flicker makes no second pair
 	} {
-		tracker := &tracker{rule: Rule{ForSeconds: 3}, subjects: map[string]*tracked{}}
+		tracker := &tracker{rule: fleet.Rule{ForSeconds: 3}, subjects: map[string]*tracked{}}
 		var sent []string
 		var events []fleet.Event
 		stateOf := func(letter string) state { return map[string]state{"X": holds, "?": undecided}[letter] }
@@ -46,7 +46,7 @@ func TestWhenNoticesAreSent(t *testing.T) {
 
 func TestAnAlertIsNeverOlderThanItsRule(t *testing.T) {
 	created := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-	tracker := &tracker{rule: Rule{CreatedAt: created}, subjects: map[string]*tracked{}}
+	tracker := &tracker{rule: fleet.Rule{CreatedAt: created}, subjects: map[string]*tracked{}}
 	tracker.see(map[string]finding{"web": {state: holds, labels: func() map[string]string { return nil }}}, created.Add(-time.Millisecond))
 	if since := tracker.subjects["web"].Since; !since.Equal(created) {
 		t.Errorf("got %s", since)

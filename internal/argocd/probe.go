@@ -11,8 +11,8 @@ import (
 // Probe is the result of testing a connection.
 type Probe struct {
 	fleet.ServerIdentity
-	Applications  int      `json:"applications" doc:"How many the token can see."`
-	Organizations []string `json:"organizations" doc:"Their Git organizations."`
+	Applications  int      // how many the token can see
+	Organizations []string // their Git organizations
 }
 
 // Probe tests the URL and the token. Its errors are ready to show.

@@ -10,19 +10,6 @@ import (
 	"argosy.example/argosy/internal/fleet"
 )
 
-// ResourceAction is something that Argo CD offers to do to a resource.
-type ResourceAction struct {
-	Name        string        `json:"name"`
-	DisplayName string        `json:"displayName,omitzero"`
-	Disabled    bool          `json:"disabled" doc:"It does not apply to the resource as it is now."`
-	Params      []ActionParam `json:"params,omitzero" doc:"What must be given to run it."`
-}
-
-// ActionParam is a parameter of a resource action.
-type ActionParam struct {
-	Name string `json:"name"`
-}
-
 func resourceActionQuery(key fleet.ServiceKey, resource ManagedResource) url.Values {
 	query := appQuery(key)
 	for name, value := range map[string]string{
@@ -34,12 +21,12 @@ func resourceActionQuery(key fleet.ServiceKey, resource ManagedResource) url.Val
 }
 
 // ResourceActions lists what Argo CD offers for a resource.
-func (c *Client) ResourceActions(ctx context.Context, key fleet.ServiceKey, resource ManagedResource) ([]ResourceAction, error) {
+func (c *Client) ResourceActions(ctx context.Context, key fleet.ServiceKey, resource ManagedResource) ([]fleet.ResourceAction, error) {
 	var reply struct {
-		Actions []ResourceAction `json:"actions"`
+		Actions []fleet.ResourceAction `json:"actions"`
 	}
 	err := c.get(ctx, appPath(key)+"/resource/actions", resourceActionQuery(key, resource), &reply)
-	slices.SortFunc(reply.Actions, func(a, b ResourceAction) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(reply.Actions, func(a, b fleet.ResourceAction) int { return strings.Compare(a.Name, b.Name) })
 	return reply.Actions, err
 }
 

@@ -9,17 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 const defaultTimeout = 10 * time.Minute
 
 // actionFlags are those that every action has.
 type actionFlags struct {
-	operate.Intent
+	api.Intent
 	output  *format
 	wait    bool
 	timeout duration
@@ -38,7 +37,7 @@ func (f *actionFlags) addWait(command *cobra.Command) {
 }
 
 // sendConfirmed posts a request that embeds an intent. If the server wants confirmation, it asks and posts again.
-func sendConfirmed[T any](ctx context.Context, a *App, c *client.Client, path string, request interface{ Common() *operate.Intent }) (T, error) {
+func sendConfirmed[T any](ctx context.Context, a *App, c *client.Client, path string, request interface{ Common() *api.Intent }) (T, error) {
 	reply, err := client.Send[T](ctx, c, http.MethodPost, path, request)
 	if fleet.CodeOf(err) != fleet.Unconfirmed {
 		return reply, err
@@ -86,7 +85,7 @@ func (a *App) onServices(command *cobra.Command, f *actionFlags, batch func() (f
 
 type batchFlags struct {
 	*actionFlags
-	filter                *index.Filter
+	filter                *fleet.Filter
 	all, planOnly, detach bool
 	concurrency, canary   int
 }
@@ -100,7 +99,7 @@ func within(ctx context.Context, timeout duration) (context.Context, context.Can
 }
 
 // report prints a sync or rollback that has started, after following it if that was asked for.
-func (a *App) report(ctx context.Context, c *client.Client, f *actionFlags, progress operate.Progress) error {
+func (a *App) report(ctx context.Context, c *client.Client, f *actionFlags, progress api.Progress) error {
 	for _, note := range progress.Notes {
 		a.notef("%s", note)
 	}
@@ -124,7 +123,7 @@ func (a *App) report(ctx context.Context, c *client.Client, f *actionFlags, prog
 }
 
 // actionResult is the run, with how the wait for it stands. Until Argo CD starts it, it has no number.
-func actionResult(p *operate.Progress) any {
+func actionResult(p *api.Progress) any {
 	run := fleet.Run{Kind: p.Action.Kind, Status: fleet.Pending, Actor: p.Action.Actor, Reason: p.Action.Reason, ActionID: p.Action.ID, StartedAt: p.Action.CreatedAt}
 	if p.Run != nil {
 		run = *p.Run
@@ -136,12 +135,12 @@ func actionResult(p *operate.Progress) any {
 	}{run, p.Action.Service, p.Verdict}
 }
 
-func (a *App) followAction(ctx context.Context, c *client.Client, timeout duration, progress operate.Progress) (operate.Progress, error) {
+func (a *App) followAction(ctx context.Context, c *client.Client, timeout duration, progress api.Progress) (api.Progress, error) {
 	ctx, cancel := within(ctx, timeout)
 	defer cancel()
 	said := ""
 	err := a.onChange(ctx, c, func() (bool, error) {
-		latest, err := client.Get[operate.Progress](ctx, c, "/actions/"+progress.Action.ID, nil)
+		latest, err := client.Get[api.Progress](ctx, c, "/actions/"+progress.Action.ID, nil)
 		if err != nil {
 			return false, err
 		}

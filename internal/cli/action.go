@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/service/operate"
@@ -32,7 +33,7 @@ func (a *App) actionCommand() *cobra.Command {
 		if len(args) == 1 {
 			return a.listResourceActions(ctx, c, f.output, path, url.Values{"resource": args})
 		}
-		request := operate.ResourceActionRequest{Intent: f.Intent, Resource: resource, Action: args[1], Params: *params}
+		request := api.ResourceActionRequest{Intent: f.Intent, Resource: resource, Action: args[1], Params: *params}
 		after, err := sendConfirmed[fleet.Service](ctx, a, c, path, &request)
 		if err != nil {
 			return err
@@ -42,7 +43,7 @@ func (a *App) actionCommand() *cobra.Command {
 }
 
 func (a *App) listResourceActions(ctx context.Context, c *client.Client, output *format, path string, query url.Values) error {
-	resources, err := client.Items[operate.ResourceActions](ctx, c, path, query)
+	resources, err := client.Items[api.ResourceActions](ctx, c, path, query)
 	if err != nil {
 		return err
 	}

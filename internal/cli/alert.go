@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/alert"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
@@ -24,7 +24,7 @@ func (a *App) alertCommand() *cobra.Command {
 		a.alertAddCommand(), a.alertRecommendedCommand(), a.alertTestCommand(), a.alertRemoveCommand(),
 		listCommand(a, "list", "List the alert rules", "/alert-rules", []string{"NAME", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow),
 		listCommand(a, "conditions", "List what a rule can watch for", "/alert-conditions", []string{"CONDITION", "MEANING"},
-			func(c alert.AlertCondition) []string { return []string{c.Name, c.Description} }),
+			func(c api.AlertCondition) []string { return []string{c.Name, c.Description} }),
 		listCommand(a, "firing", "List the alerts that are firing", "/alerts", []string{"RULE", "SUBJECT", "FOR", "NOTIFIED", "CAUSE"}, func(f fleet.Alert) []string {
 			return []string{f.Rule, f.Subject, age(f.Since), yesNo(!f.NotifiedAt.IsZero()), text.Shorten(cmp.Or(f.Annotations["cause"], f.Annotations["summary"]), 100)}
 		}),
@@ -44,7 +44,7 @@ func listCommand[T any](a *App, name, short, path string, header []string, row f
 	})
 }
 
-func ruleRow(r alert.Rule) []string {
+func ruleRow(r fleet.Rule) []string {
 	var kinds []string
 	for _, receiver := range r.Receivers {
 		kinds = append(kinds, receiver.Kind)
@@ -104,14 +104,14 @@ func (a *App) alertAddCommand() *cobra.Command {
 		if err := alert.CheckCondition(*when); err != nil {
 			return usageError{err}
 		}
-		rule := alert.Rule{Name: args[0], When: *when, ForSeconds: wait.wholeSeconds(), Filter: *filter}
+		rule := fleet.Rule{Name: args[0], When: *when, ForSeconds: wait.wholeSeconds(), Filter: *filter}
 		if rule.Receivers, err = receivers(); err != nil {
 			return err
 		}
 		if *preview {
 			return a.previewRule(ctx, c, output, rule)
 		}
-		if rule, err = client.Send[alert.Rule](ctx, c, http.MethodPost, "/alert-rules", rule); err != nil {
+		if rule, err = client.Send[fleet.Rule](ctx, c, http.MethodPost, "/alert-rules", rule); err != nil {
 			return err
 		}
 		if len(rule.Receivers) == 0 {
@@ -122,8 +122,8 @@ func (a *App) alertAddCommand() *cobra.Command {
 	return command
 }
 
-func (a *App) previewRule(ctx context.Context, c *client.Client, output *format, rule alert.Rule) error {
-	preview, err := client.Send[alert.AlertPreview](ctx, c, http.MethodPost, "/alert-previews", rule)
+func (a *App) previewRule(ctx context.Context, c *client.Client, output *format, rule fleet.Rule) error {
+	preview, err := client.Send[api.AlertPreview](ctx, c, http.MethodPost, "/alert-previews", rule)
 	switch {
 	case err != nil:
 		return err
@@ -137,11 +137,11 @@ func (a *App) alertRecommendedCommand() *cobra.Command {
 	command := &cobra.Command{Use: "add-recommended", Short: "Add a sensible set of rules", Example: `  argosy alert add-recommended --alertmanager http://alertmanager:9093`, Args: cobra.NoArgs}
 	output, filter, receivers := formatFlag(command), a.filterFlags(command), a.receiverFlags(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
-		request := handler.RecommendedRules{Filter: *filter}
+		request := api.RecommendedRules{Filter: *filter}
 		if request.Receivers, err = receivers(); err != nil {
 			return err
 		}
-		added, err := client.Send[handler.List[alert.Rule]](ctx, c, http.MethodPost, "/alert-rule-sets", request)
+		added, err := client.Send[api.List[fleet.Rule]](ctx, c, http.MethodPost, "/alert-rule-sets", request)
 		if err != nil {
 			return err
 		}
@@ -157,7 +157,7 @@ func (a *App) alertTestCommand() *cobra.Command {
 	}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		sent, err := client.Send[handler.List[fleet.Delivery]](ctx, c, http.MethodPost, "/alert-rules/"+url.PathEscape(args[0])+"/test", nil)
+		sent, err := client.Send[api.List[fleet.Delivery]](ctx, c, http.MethodPost, "/alert-rules/"+url.PathEscape(args[0])+"/test", nil)
 		if err == nil {
 			err = printList(a, output, sent.Items, slices.Clone(deliveryHeader), deliveryRow)
 		}

@@ -11,17 +11,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 // runBatch shows the plan, starts just what it showed, and follows it.
 func (a *App) runBatch(ctx context.Context, c *client.Client, f *batchFlags, options fleet.BatchOptions, services []string) error {
 	options.Concurrency, options.Canary = f.concurrency, f.canary
 	options.TimeoutSeconds = int(cmp.Or(time.Duration(f.timeout), 24*time.Hour).Seconds() + 0.999)
-	request := operate.BatchRequest{Intent: f.Intent, BatchOptions: options, Services: services, Filter: f.filter, All: f.all}
+	request := api.BatchRequest{Intent: f.Intent, BatchOptions: options, Services: services, Filter: f.filter, All: f.all}
 	batch, err := client.Send[fleet.Batch](ctx, c, http.MethodPost, "/batch-plans", request)
 	if err != nil {
 		return err

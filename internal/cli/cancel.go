@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -19,7 +19,7 @@ func (a *App) cancelCommand() *cobra.Command {
 		if command.Flags().Changed("run") && *run < 1 {
 			return usagef("Runs are numbered from 1.")
 		}
-		request := handler.CancelRequest{Intent: f.Intent, Run: *run}
+		request := api.CancelRequest{Intent: f.Intent, Run: *run}
 		after, err := client.Send[fleet.Service](ctx, c, http.MethodPost, client.ServicePath(service.ServiceKey)+"/cancel", request)
 		if err != nil {
 			return err

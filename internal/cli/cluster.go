@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -68,7 +68,7 @@ func (a *App) clusterAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPost, "/clusters", handler.NewCluster{Name: args[0], Production: *production, Kubeconfig: content})
+		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPost, "/clusters", api.NewCluster{Name: args[0], Production: *production, Kubeconfig: content})
 		if err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ func (a *App) clusterUpdateCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("production", "staging")
 	command.MarkFlagsMutuallyExclusive("kubeconfig", "remove-kubeconfig")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		change := handler.ClusterChange{Production: given(command, "production", flags.GetBool)}
+		change := api.ClusterChange{Production: given(command, "production", flags.GetBool)}
 		if *staging {
 			change.Production = new(false)
 		}
@@ -119,7 +119,7 @@ func (a *App) clusterUpdateCommand() *cobra.Command {
 		} else if content != "" || *removeKubeconfig {
 			change.Kubeconfig = &content
 		}
-		if change == (handler.ClusterChange{}) {
+		if change == (api.ClusterChange{}) {
 			return usagef("Nothing to change. Give --production, --staging, --kubeconfig or --remove-kubeconfig.")
 		}
 		change.Instance = *instance

@@ -8,9 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
-	"argosy.example/argosy/internal/cluster/agent"
 )
 
 func (a *App) clusterTokenCommand() *cobra.Command {
@@ -30,7 +29,7 @@ func (a *App) clusterTokenCommand() *cobra.Command {
 			}
 			return a.printResult(output, map[string]any{"cluster": args[0], "revoked": true}, "Revoked the agent token of %s.", args[0])
 		}
-		token, err := client.Send[handler.AgentToken](ctx, c, http.MethodPost, path, nil)
+		token, err := client.Send[api.AgentToken](ctx, c, http.MethodPost, path, nil)
 		if err != nil {
 			return err
 		}
@@ -46,7 +45,7 @@ func (a *App) clusterInstallCommand() *cobra.Command {
 		Example: "  argosy cluster install prod-eu --image registry.example.com/argosy:1.0 --allow http://argocd-server.argocd/ | kubectl apply -f -",
 		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
 	}
-	var install agent.Install
+	var install api.Install
 	output, flags := formatFlag(command), command.Flags()
 	flags.StringVar(&install.Server, "server", "", "Argosy's `URL` as the cluster reaches it, if not the one used here")
 	flags.StringVar(&install.Image, "image", "", "an `IMAGE` of Argosy that the cluster can pull")
@@ -58,7 +57,7 @@ func (a *App) clusterInstallCommand() *cobra.Command {
 	_ = flags.MarkHidden("no-kubelet")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		install.Server = cmp.Or(install.Server, c.URL)
-		made, err := client.Send[handler.AgentManifest](ctx, c, http.MethodPost, clusterPath(args[0])+"/agent-manifest", install)
+		made, err := client.Send[api.AgentManifest](ctx, c, http.MethodPost, clusterPath(args[0])+"/agent-manifest", install)
 		if err != nil {
 			return err
 		}

@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/lib/text"
 )
 
@@ -62,10 +61,10 @@ func (a *App) completeNames(path string) cobra.CompletionFunc {
 	}
 }
 
-func (a *App) completeFacet(dimension index.Dimension) cobra.CompletionFunc {
+func (a *App) completeFacet(dimension fleet.Dimension) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return a.complete(command, func(ctx context.Context, c *client.Client) (values []string) {
-			reply, _ := client.Get[handler.Facets](ctx, c, "/services/facets", nil)
+			reply, _ := client.Get[api.Facets](ctx, c, "/services/facets", nil)
 			for _, facet := range reply.Facets[dimension] {
 				values = append(values, facet.Value)
 			}

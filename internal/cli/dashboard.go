@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/history/events"
 )
 
 func (a *App) dashboardCommand() *cobra.Command {
@@ -24,11 +24,11 @@ func (a *App) dashboardCommand() *cobra.Command {
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		query := client.FilterQuery(filter)
 		query["service"], query["periodSeconds"] = args, []string{strconv.FormatInt(length.wholeSeconds(), 10)}
-		health, err := client.Get[events.HealthHistory](ctx, c, "/dashboards/health", query)
+		health, err := client.Get[api.HealthHistory](ctx, c, "/dashboards/health", query)
 		if err != nil {
 			return err
 		}
-		delivery, err := client.Get[events.DeliveryFigures](ctx, c, "/dashboards/delivery", query)
+		delivery, err := client.Get[api.DeliveryFigures](ctx, c, "/dashboards/delivery", query)
 		if err != nil {
 			return err
 		}
@@ -47,7 +47,7 @@ func percent(share *float64) string {
 	return strconv.FormatFloat(100**share, 'f', 2, 64) + "%"
 }
 
-func dashboardFacts(health *events.HealthHistory, delivery *events.DeliveryFigures) (f facts) {
+func dashboardFacts(health *api.HealthHistory, delivery *api.DeliveryFigures) (f facts) {
 	var band strings.Builder
 	for _, bucket := range health.Buckets {
 		switch {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/server"
@@ -35,7 +36,7 @@ the data itself, and changes none of it. The exit status is 1 if a check fails; 
 	dataFlags(command, &options)
 	output := formatFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		var checks []doctor.Check
+		var checks []api.Check
 		named, answered := options.DataDir != "" || options.DatabaseURL != "", false
 		if !named {
 			checks, answered = a.askForChecks(command.Context())
@@ -52,7 +53,7 @@ the data itself, and changes none of it. The exit status is 1 if a check fails; 
 		if err := a.printChecks(output, checks); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Result == doctor.Failed }) {
+		if slices.ContainsFunc(checks, func(c api.Check) bool { return c.Result == api.CheckFailed }) {
 			return exitStatus(1)
 		}
 		return nil
@@ -60,7 +61,7 @@ the data itself, and changes none of it. The exit status is 1 if a check fails; 
 	return command
 }
 
-func (a *App) askForChecks(ctx context.Context) (checks []doctor.Check, answered bool) {
+func (a *App) askForChecks(ctx context.Context) (checks []api.Check, answered bool) {
 	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
 	defer cancel()
 	c, err := a.client()
@@ -70,22 +71,22 @@ func (a *App) askForChecks(ctx context.Context) (checks []doctor.Check, answered
 		if c.URL == "http://"+defaultListen {
 			c.Token = cmp.Or(c.Token, text.Token(a.Getenv("ARGOSY_ADMIN_TOKEN")))
 		}
-		checks, err = client.Items[doctor.Check](ctx, c, "/checks", nil)
+		checks, err = client.Items[api.Check](ctx, c, "/checks", nil)
 	}
-	first := doctor.Check{Subject: "server", Name: "reachable", Result: doctor.Failed}
+	first := api.Check{Subject: "server", Name: "reachable", Result: api.CheckFailed}
 	if unreachable, ok := errors.AsType[*client.UnreachableError](err); ok {
 		first.Message = fmt.Sprintf("%s does not answer: %v.", unreachable.URL, unreachable.Cause)
 		first.Remedy = "Start it with 'argosy serve' and read its log, or name another with ARGOSY_URL. With --data-dir or --database, this command needs no server."
 	} else if err != nil {
 		first.Message, first.Remedy = err.Error(), "Give an admin's token in ARGOSY_TOKEN, or check without the server, with --data-dir or --database."
 	} else {
-		first.Result, first.Message = doctor.OK, c.URL+" answers."
+		first.Result, first.Message = api.CheckOK, c.URL+" answers."
 	}
-	return append([]doctor.Check{first}, checks...), err == nil
+	return append([]api.Check{first}, checks...), err == nil
 }
 
-func (a *App) printChecks(output *format, checks []doctor.Check) error {
-	err := printList(a, output, checks, []string{"RESULT", "SUBJECT", "CHECK", "FINDING"}, func(c doctor.Check) []string {
+func (a *App) printChecks(output *format, checks []api.Check) error {
+	err := printList(a, output, checks, []string{"RESULT", "SUBJECT", "CHECK", "FINDING"}, func(c api.Check) []string {
 		return []string{c.Result, c.Subject, c.Name, c.Message}
 	})
 	for _, c := range checks {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/fleet"
 )
 
 // duration is a flag's value that also takes days and weeks, as 12w or 1d6h.
@@ -98,28 +98,28 @@ func (p *period) addTo(query url.Values) url.Values {
 }
 
 // filterFlags adds the service list's filters to a command.
-func (a *App) filterFlags(command *cobra.Command) *index.Filter {
-	filter := new(index.Filter)
+func (a *App) filterFlags(command *cobra.Command) *fleet.Filter {
+	filter := new(fleet.Filter)
 	lists := filter.Dimensions()
 	for _, flag := range []struct {
 		name      string
-		dimension index.Dimension
+		dimension fleet.Dimension
 		usage     string
 	}{
-		{"instance", index.ByInstance, "of these instances"},
-		{"cluster", index.ByCluster, "on these clusters"},
-		{"env", index.ByEnvironment, "in these environments (namespaces)"},
-		{"type", index.ByEnvironmentType, "in environments of this type: production or staging"},
-		{"status", index.ByStatus, "with this status: success, failed, running, pending or cancelled"},
-		{"health", index.ByHealth, "with this health, such as Degraded"},
-		{"sync", index.BySync, "in this sync state, such as OutOfSync"},
-		{"project", index.ByProject, "in these projects"},
-		{"argo-project", index.ByArgoProject, "in these Argo CD projects"},
-		{"application-set", index.ByApplicationSet, "made by these ApplicationSets"},
-		{"parent", index.ByParent, "managed by these applications"},
-		{"organization", index.ByOrganization, "from these Git organizations"},
-		{"label", index.ByLabel, "with this label, as KEY=VALUE or KEY"},
-		{"flag", index.ByFlag, "flagged problem, paused, unclassified or unmapped"},
+		{"instance", fleet.ByInstance, "of these instances"},
+		{"cluster", fleet.ByCluster, "on these clusters"},
+		{"env", fleet.ByEnvironment, "in these environments (namespaces)"},
+		{"type", fleet.ByEnvironmentType, "in environments of this type: production or staging"},
+		{"status", fleet.ByStatus, "with this status: success, failed, running, pending or cancelled"},
+		{"health", fleet.ByHealth, "with this health, such as Degraded"},
+		{"sync", fleet.BySync, "in this sync state, such as OutOfSync"},
+		{"project", fleet.ByProject, "in these projects"},
+		{"argo-project", fleet.ByArgoProject, "in these Argo CD projects"},
+		{"application-set", fleet.ByApplicationSet, "made by these ApplicationSets"},
+		{"parent", fleet.ByParent, "managed by these applications"},
+		{"organization", fleet.ByOrganization, "from these Git organizations"},
+		{"label", fleet.ByLabel, "with this label, as KEY=VALUE or KEY"},
+		{"flag", fleet.ByFlag, "flagged problem, paused, unclassified or unmapped"},
 	} {
 		command.Flags().StringSliceVar(lists[flag.dimension], flag.name, nil, "only services "+flag.usage)
 		_ = command.RegisterFlagCompletionFunc(flag.name, a.completeFacet(flag.dimension))

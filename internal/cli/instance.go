@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
@@ -172,8 +172,8 @@ func (a *App) instanceDestinationsCommand() *cobra.Command {
 
 func (a *App) mapDestination(output *format) func(*cobra.Command, []string) error {
 	return a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		mapping := handler.Mapping{Destination: args[1], Cluster: strings.Join(args[2:], "")}
-		list, err := client.Send[handler.List[fleet.InstanceDestination]](ctx, c, http.MethodPut, instancePath(args[0])+"/destinations", mapping)
+		mapping := api.Mapping{Destination: args[1], Cluster: strings.Join(args[2:], "")}
+		list, err := client.Send[api.List[fleet.InstanceDestination]](ctx, c, http.MethodPut, instancePath(args[0])+"/destinations", mapping)
 		if err != nil {
 			return err
 		}

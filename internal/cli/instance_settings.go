@@ -9,14 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 )
 
 // instanceFlags adds the flags that describe an instance, and returns what reads those that were given.
-func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(context.Context) (registry.InstanceChange, error) {
+func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(context.Context) (api.InstanceChange, error) {
 	flags := command.Flags()
 	flags.String("url", "", "Argo CD's address, with http:// or https:// and any sub-path")
 	flags.String("title", "", "a name to show in the console")
@@ -34,8 +33,8 @@ func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(contex
 	interval := duration(fleet.DefaultRefreshSeconds * time.Second)
 	flags.Var(&interval, "refresh-interval", "how often to list all applications; 0 only on request and after a break")
 
-	return func(ctx context.Context) (change registry.InstanceChange, err error) {
-		change = registry.InstanceChange{
+	return func(ctx context.Context) (change api.InstanceChange, err error) {
+		change = api.InstanceChange{
 			URL: given(command, "url", flags.GetString), Title: given(command, "title", flags.GetString),
 			Cluster: given(command, "cluster", flags.GetString), Project: given(command, "project", flags.GetString),
 			ProductionLabel: given(command, "production-label", flags.GetString), Insecure: given(command, "insecure", flags.GetBool),
@@ -106,7 +105,7 @@ func (a *App) instanceAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		instance, err := client.Send[fleet.Instance](ctx, c, http.MethodPost, "/instances", registry.NewInstance{Name: args[0], InstanceChange: change})
+		instance, err := client.Send[fleet.Instance](ctx, c, http.MethodPost, "/instances", api.NewInstance{Name: args[0], InstanceChange: change})
 		if err != nil {
 			return err
 		}
@@ -128,7 +127,7 @@ func (a *App) instanceTestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		test, err := client.Send[handler.InstanceTest](ctx, c, http.MethodPost, "/instance-tests", registry.NewInstance{InstanceChange: change})
+		test, err := client.Send[api.InstanceTest](ctx, c, http.MethodPost, "/instance-tests", api.NewInstance{InstanceChange: change})
 		if err != nil {
 			return err
 		}
@@ -154,7 +153,7 @@ func (a *App) instanceUpdateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if change == (registry.InstanceChange{}) {
+		if change == (api.InstanceChange{}) {
 			return usagef("Nothing to change. Give at least one flag, such as --token-file.")
 		}
 		instance, err := client.Send[fleet.Instance](ctx, c, http.MethodPatch, instancePath(args[0]), change)

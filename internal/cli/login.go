@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
 )
@@ -52,7 +52,7 @@ Without one, a server with OIDC is signed in to through the browser, and any oth
 		case *pasteCode:
 			c.Token, err = a.loginByCode(command.Context(), login)
 		case *browser:
-			if _, err = client.Get[handler.SignInMethods](command.Context(), c, "/session/methods", nil); err == nil {
+			if _, err = client.Get[api.SignInMethods](command.Context(), c, "/session/methods", nil); err == nil {
 				c.Token, err = a.loginByBrowser(command.Context(), login)
 			}
 		default:
@@ -61,7 +61,7 @@ Without one, a server with OIDC is signed in to through the browser, and any oth
 		if err != nil {
 			return err
 		}
-		session, err := client.Get[handler.Session](command.Context(), c, "/session", nil)
+		session, err := client.Get[api.Session](command.Context(), c, "/session", nil)
 		if err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ Without one, a server with OIDC is signed in to through the browser, and any oth
 }
 
 func offersOIDC(ctx context.Context, c *client.Client) bool {
-	methods, err := client.Get[handler.SignInMethods](ctx, c, "/session/methods", nil)
+	methods, err := client.Get[api.SignInMethods](ctx, c, "/session/methods", nil)
 	return err == nil && methods.OIDC != nil
 }
 
@@ -125,7 +125,7 @@ func (a *App) consoleCommand() *cobra.Command {
 	}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-		link, err := client.Send[handler.SignInLink](ctx, c, http.MethodPost, "/session/links", nil)
+		link, err := client.Send[api.SignInLink](ctx, c, http.MethodPost, "/session/links", nil)
 		if err != nil {
 			return err
 		}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 func batchOf(kind string) func() (fleet.BatchOptions, error) {
@@ -27,7 +27,7 @@ func (a *App) pauseCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if abilities, err := client.Get[operate.Abilities](ctx, c, path+"/abilities", nil); err == nil && abilities.PauseOutlook.Holds != "yes" {
+		if abilities, err := client.Get[api.Abilities](ctx, c, path+"/abilities", nil); err == nil && abilities.PauseOutlook.Holds != "yes" {
 			a.notef("Warning: %s %s", abilities.PauseOutlook.Reason, abilities.PauseOutlook.Remedy)
 		}
 		return a.printResult(f.output, paused, "Auto-sync of %s is paused until 'argosy resume %s'.", paused.Name, paused.ServiceKey)

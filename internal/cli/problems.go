@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
@@ -18,7 +18,7 @@ func (a *App) problemsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "problems", Short: "List the failing services, grouped by cause", Args: cobra.NoArgs, Example: "  argosy problems --watch"}
 	output := formatFlag(command)
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
-		problems, err := client.Get[handler.Problems](ctx, c, "/problems", nil)
+		problems, err := client.Get[api.Problems](ctx, c, "/problems", nil)
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func (a *App) acknowledgeCommand() *cobra.Command {
 		Long:    "Keep a known problem off the overview until the time is up, or until the service recovers.",
 		Example: "  argosy acknowledge checkout --note 'the database team is on it' --for 4h\n  argosy acknowledge checkout --withdraw",
 	}
-	var request handler.AcknowledgeRequest
+	var request api.AcknowledgeRequest
 	span := duration(8 * time.Hour)
 	command.Flags().StringVar(&request.Note, "note", "", "what is known, and who is on it")
 	command.Flags().Var(&span, "for", "how long, up to 90d")
@@ -60,10 +60,10 @@ func (a *App) acknowledgeCommand() *cobra.Command {
 			if err := c.Do(ctx, http.MethodDelete, path, nil, nil, nil); err != nil {
 				return err
 			}
-			return a.printResult(output, handler.List[fleet.ServiceKey]{Items: []fleet.ServiceKey{service.ServiceKey}, Total: 1}, "%s is no longer acknowledged.", service.Name)
+			return a.printResult(output, api.List[fleet.ServiceKey]{Items: []fleet.ServiceKey{service.ServiceKey}, Total: 1}, "%s is no longer acknowledged.", service.Name)
 		}
 		request.Until = time.Now().Add(time.Duration(span))
-		covered, err := client.Send[handler.List[fleet.ServiceKey]](ctx, c, http.MethodPut, path, request)
+		covered, err := client.Send[api.List[fleet.ServiceKey]](ctx, c, http.MethodPut, path, request)
 		if err != nil {
 			return err
 		}

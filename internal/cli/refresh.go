@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -22,7 +22,7 @@ func (a *App) refreshCommand() *cobra.Command {
 		return fleet.BatchOptions{Kind: fleet.KindRefresh, Hard: *hard}, nil
 	}
 	return a.onServices(command, f, batch, func(ctx context.Context, c *client.Client, service *fleet.Service) error {
-		request := handler.RefreshRequest{Intent: f.Intent, Hard: *hard}
+		request := api.RefreshRequest{Intent: f.Intent, Hard: *hard}
 		refreshed, err := client.Send[fleet.Service](ctx, c, http.MethodPost, client.ServicePath(service.ServiceKey)+"/refresh", request)
 		if err != nil {
 			return err

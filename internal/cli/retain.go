@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/service/logs"
 )
@@ -39,7 +39,7 @@ func (a *App) retainSetCommand(setting, short string) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			body := handler.EnvironmentRetention{Enabled: setting == fleet.RetainOn}
+			body := api.EnvironmentRetention{Enabled: setting == fleet.RetainOn}
 			if err := c.Do(ctx, http.MethodPut, "/environments/"+environment.ID+"/log-retention", nil, body, nil); err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func (a *App) retainSetCommand(setting, short string) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		body := handler.ServiceRetention{Setting: setting}
+		body := api.ServiceRetention{Setting: setting}
 		if err := c.Do(ctx, http.MethodPut, client.ServicePath(service.ServiceKey)+"/log-retention", nil, body, nil); err != nil {
 			return err
 		}

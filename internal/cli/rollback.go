@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 func (a *App) rollbackCommand() *cobra.Command {
@@ -18,7 +18,7 @@ func (a *App) rollbackCommand() *cobra.Command {
 	}
 	f, flags := newActionFlags(command), command.Flags()
 	f.addWait(command)
-	var request operate.RollbackRequest
+	var request api.RollbackRequest
 	flags.IntVar(&request.To, "to", 0, "the run to go back to (default: the last successful one with another revision)")
 	flags.BoolVar(&request.PauseAutoSync, "pause-auto-sync", false, "turn auto-sync off first, until 'argosy resume'")
 	flags.BoolVar(&request.Prune, "prune", false, "delete the resources that the earlier revision does not define")
@@ -35,7 +35,7 @@ func (a *App) rollbackCommand() *cobra.Command {
 			return usagef("Runs are numbered from 1. 'argosy run list %s' shows them.", service.Name)
 		}
 		request.Intent = f.Intent
-		progress, err := sendConfirmed[operate.Progress](ctx, a, c, client.ServicePath(service.ServiceKey)+"/rollback", &request)
+		progress, err := sendConfirmed[api.Progress](ctx, a, c, client.ServicePath(service.ServiceKey)+"/rollback", &request)
 		if err != nil {
 			return err
 		}

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/runs"
 	"argosy.example/argosy/internal/lib/text"
 )
 
@@ -42,7 +42,7 @@ func (a *App) runListCommand() *cobra.Command {
 		if output.value == "csv" {
 			return a.download(ctx, c, "/runs.csv", query)
 		}
-		runs, err := client.Pages[runs.ServiceRun](ctx, c, "/runs", maps.Clone(query), *limit)
+		runs, err := client.Pages[api.ServiceRun](ctx, c, "/runs", maps.Clone(query), *limit)
 		if err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ const gapsShown = 5
 
 func (a *App) noteGaps(ctx context.Context, c *client.Client, query url.Values) error {
 	query.Set("limit", "1")
-	page, err := client.Get[runs.RunPage](ctx, c, "/runs", query)
+	page, err := client.Get[api.RunPage](ctx, c, "/runs", query)
 	for _, gap := range page.Gaps[:min(len(page.Gaps), gapsShown)] {
 		until := "now"
 		if gap.To != nil {
@@ -79,7 +79,7 @@ func (a *App) noteGaps(ctx context.Context, c *client.Client, query url.Values) 
 	return err
 }
 
-func runRow(r runs.ServiceRun) []string {
+func runRow(r api.ServiceRun) []string {
 	message := r.Message
 	if commit := r.Commit(); r.Status == fleet.Success && commit != nil {
 		message = commit.Subject
@@ -126,7 +126,7 @@ func (a *App) runGetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		run, err := client.Get[runs.ServiceRun](ctx, c, fmt.Sprintf("%s/runs/%d", client.ServicePath(service.ServiceKey), number), nil)
+		run, err := client.Get[api.ServiceRun](ctx, c, fmt.Sprintf("%s/runs/%d", client.ServicePath(service.ServiceKey), number), nil)
 		if err != nil {
 			return err
 		}
@@ -137,7 +137,7 @@ func (a *App) runGetCommand() *cobra.Command {
 	})
 }
 
-func runFacts(r *runs.ServiceRun) facts {
+func runFacts(r *api.ServiceRun) facts {
 	var f facts
 	f.add("Run", fmt.Sprintf("%d of %s, a %s", r.Number, r.Key(), r.Kind))
 	f.add("Status", describeRun(&r.Run))

@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
@@ -41,7 +41,7 @@ func (a *App) serviceListCommand() *cobra.Command {
 			return err
 		}
 		header := []string{"SERVICE", "STATUS", "HEALTH", "SYNC", "LAST OPERATION", "TARGET VERSION", "ENVIRONMENT", "CLUSTER", "INSTANCE", "NOTES"}
-		return printList(a, output, services, header, func(s handler.ServiceRow) []string {
+		return printList(a, output, services, header, func(s api.ServiceRow) []string {
 			return []string{
 				shortName(s.ServiceKey), string(s.Status), s.Health, s.Sync, describeRowOperation(s.LastOperation), fleet.ShortRevision(s.TargetVersion),
 				s.Environment, s.Cluster, s.Instance, rowNotes(&s),
@@ -50,7 +50,7 @@ func (a *App) serviceListCommand() *cobra.Command {
 	})
 }
 
-func rowNotes(s *handler.ServiceRow) string {
+func rowNotes(s *api.ServiceRow) string {
 	var notes []string
 	if s.Stale {
 		notes = append(notes, "stale, seen "+cmp.Or(age(s.SeenAt), "long")+" ago")
@@ -99,7 +99,7 @@ func describeOperation(op *fleet.LastOperation) string {
 	return describeResult(op.Status, op.Cancelled, op.DryRun) + ", " + age(*cmp.Or(op.FinishedAt, &op.StartedAt)) + " ago"
 }
 
-func describeRowOperation(op handler.RowOperation) string {
+func describeRowOperation(op api.RowOperation) string {
 	if op.Status == "" {
 		return ""
 	}

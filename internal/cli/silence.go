@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/api/client"
+	"argosy.example/argosy/internal/fleet"
 )
 
 func (a *App) silenceCommand() *cobra.Command {
 	return parentCommand("silence", "Keep alerts from being sent for a while", a.silenceAddCommand(), a.removeCommand("remove ID", "End a silence", "/silences"),
-		listCommand(a, "list", "List the silences that have not ended", "/silences", []string{"ID", "RULE", "SUBJECT", "UNTIL", "AUTHOR", "REASON"}, func(s alert.Silence) []string {
+		listCommand(a, "list", "List the silences that have not ended", "/silences", []string{"ID", "RULE", "SUBJECT", "UNTIL", "AUTHOR", "REASON"}, func(s fleet.Silence) []string {
 			return []string{s.ID, cmp.Or(s.Rule, "any"), cmp.Or(s.Subject, "any"), clock(s.Until), s.Author, s.Reason}
 		}))
 }
@@ -26,7 +26,7 @@ func (a *App) silenceAddCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: a.completeServices,
 	}
 	output := formatFlag(command)
-	var silence alert.Silence
+	var silence fleet.Silence
 	var length duration
 	command.Flags().StringVar(&silence.Rule, "rule", "", "only this rule's alerts")
 	command.Flags().StringVar(&silence.Reason, "reason", "", "why")
@@ -36,7 +36,7 @@ func (a *App) silenceAddCommand() *cobra.Command {
 		if silence.Until = time.Now().Add(time.Duration(length)).UTC(); len(args) > 0 {
 			silence.Subject = args[0]
 		}
-		added, err := client.Send[alert.Silence](ctx, c, http.MethodPost, "/silences", silence)
+		added, err := client.Send[fleet.Silence](ctx, c, http.MethodPost, "/silences", silence)
 		if err != nil {
 			return err
 		}

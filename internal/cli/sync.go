@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/service/operate"
@@ -21,7 +22,7 @@ func (a *App) syncCommand() *cobra.Command {
 	}
 	f, flags := newActionFlags(command), command.Flags()
 	f.addWait(command)
-	var request operate.SyncRequest
+	var request api.SyncRequest
 	revisions := flags.StringArray("revision", nil, "a branch, tag, commit or chart version; give one for each of several sources")
 	resources := flags.StringArray("resource", nil, "sync only this resource, as KIND/NAME; may be repeated")
 	preview := flags.Bool("preview", false, "list what a sync to the target would change and prune, and stop")
@@ -56,7 +57,7 @@ func (a *App) syncCommand() *cobra.Command {
 			}
 			request.Resources = append(request.Resources, resource)
 		}
-		progress, err := sendConfirmed[operate.Progress](ctx, a, c, path+"/sync", &request)
+		progress, err := sendConfirmed[api.Progress](ctx, a, c, path+"/sync", &request)
 		if err != nil {
 			return err
 		}
@@ -65,11 +66,11 @@ func (a *App) syncCommand() *cobra.Command {
 }
 
 func (a *App) previewSync(ctx context.Context, c *client.Client, output *format, path string) error {
-	changes, err := client.Items[operate.PlannedChange](ctx, c, path+"/sync-preview", nil)
+	changes, err := client.Items[api.PlannedChange](ctx, c, path+"/sync-preview", nil)
 	if err != nil {
 		return err
 	}
-	return printList(a, output, changes, []string{"CHANGE", "KIND", "NAMESPACE", "NAME"}, func(p operate.PlannedChange) []string {
+	return printList(a, output, changes, []string{"CHANGE", "KIND", "NAMESPACE", "NAME"}, func(p api.PlannedChange) []string {
 		return []string{p.Change, p.Kind, p.Namespace, p.Name}
 	})
 }

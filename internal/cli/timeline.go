@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/events"
 )
 
 func (a *App) timelineCommand() *cobra.Command {
@@ -24,11 +24,11 @@ func (a *App) timelineCommand() *cobra.Command {
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
 		query := when.addTo(client.FilterQuery(filter))
 		query["kind"], query["text"], query["service"] = *kinds, []string{strings.Join(*words, " ")}, args
-		entries, err := client.Pages[events.TimelineEvent](ctx, c, "/timeline", query, *limit)
+		entries, err := client.Pages[api.TimelineEvent](ctx, c, "/timeline", query, *limit)
 		if err != nil {
 			return err
 		}
-		return printList(a, output, entries, []string{"TIME", "KIND", "SERVICE", "CLUSTER", "ACTOR", "MESSAGE"}, func(e events.TimelineEvent) []string {
+		return printList(a, output, entries, []string{"TIME", "KIND", "SERVICE", "CLUSTER", "ACTOR", "MESSAGE"}, func(e api.TimelineEvent) []string {
 			var name string
 			if e.Service != nil {
 				name = shortName(*e.Service)

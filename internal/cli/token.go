@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -48,7 +48,7 @@ func (a *App) tokenCreateCommand() *cobra.Command {
 		if life > 0 {
 			token.ExpiresAt = time.Now().Add(time.Duration(life)).UTC()
 		}
-		created, err := client.Send[handler.CreatedToken](ctx, c, http.MethodPost, "/tokens", token)
+		created, err := client.Send[api.CreatedToken](ctx, c, http.MethodPost, "/tokens", token)
 		if err != nil {
 			return err
 		}

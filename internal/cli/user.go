@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
@@ -20,7 +20,7 @@ func (a *App) whoamiCommand() *cobra.Command {
 	command := &cobra.Command{Use: "whoami", Short: "Tell who you are to the server, and what you may do", Example: "  argosy whoami", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-		session, err := client.Get[handler.Session](ctx, c, "/session", nil)
+		session, err := client.Get[api.Session](ctx, c, "/session", nil)
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func (a *App) userAccessCommand() *cobra.Command {
 		if len(args)+len(*groups) == 0 {
 			return usagef("Name a user, or a --group.")
 		}
-		access, err := client.Get[handler.UserAccess](ctx, c, "/access", url.Values{"user": args, "group": *groups})
+		access, err := client.Get[api.UserAccess](ctx, c, "/access", url.Values{"user": args, "group": *groups})
 		if err != nil {
 			return err
 		}

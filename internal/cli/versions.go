@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/service/versions"
 )
 
 // widestMatrix is the most environments that fit across a terminal; with more, each gets a line.
@@ -29,11 +28,11 @@ func (a *App) versionsCommand() *cobra.Command {
 	differs := command.Flags().Bool("differs", false, "only applications whose production differs from their staging")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
 		query := client.FilterQuery(filter)
-		query["groupBy"], query["differs"], query["limit"] = []string{*groupBy}, []string{strconv.FormatBool(*differs)}, []string{strconv.Itoa(handler.MaxPage)}
-		var matrix versions.VersionMatrix
+		query["groupBy"], query["differs"], query["limit"] = []string{*groupBy}, []string{strconv.FormatBool(*differs)}, []string{strconv.Itoa(api.MaxPage)}
+		var matrix api.VersionMatrix
 		for {
 			query.Set("offset", strconv.Itoa(len(matrix.Items)))
-			page, err := client.Get[versions.VersionMatrix](ctx, c, "/versions", query)
+			page, err := client.Get[api.VersionMatrix](ctx, c, "/versions", query)
 			if err != nil {
 				return err
 			}
@@ -50,11 +49,11 @@ func (a *App) versionsCommand() *cobra.Command {
 	})
 }
 
-func (a *App) printVersions(output *format, matrix *versions.VersionMatrix) error {
+func (a *App) printVersions(output *format, matrix *api.VersionMatrix) error {
 	if output.isJSON() {
 		return a.printJSON(matrix)
 	}
-	if slices.ContainsFunc(matrix.Items, func(row versions.VersionRow) bool { return row.Differs }) {
+	if slices.ContainsFunc(matrix.Items, func(row api.VersionRow) bool { return row.Differs }) {
 		defer a.notef("* production differs from staging")
 	}
 	if len(matrix.Environments) > widestMatrix {
@@ -80,7 +79,7 @@ func (a *App) printVersions(output *format, matrix *versions.VersionMatrix) erro
 	return printTable(a.Out, rows)
 }
 
-func versionLines(matrix *versions.VersionMatrix) [][]string {
+func versionLines(matrix *api.VersionMatrix) [][]string {
 	rows := [][]string{{"APPLICATION", "ENVIRONMENT", "TYPE", "VERSION", "SERVICE", "COMMITS TO STAGING"}}
 	for _, application := range matrix.Items {
 		for _, cell := range application.Cells {
@@ -90,7 +89,7 @@ func versionLines(matrix *versions.VersionMatrix) [][]string {
 	return rows
 }
 
-func describeCell(cell *versions.VersionCell) string {
+func describeCell(cell *api.VersionCell) string {
 	version := cmp.Or(fleet.ShortRevision(cell.Version), "not deployed")
 	if cell.Differs {
 		version += " *"

@@ -12,7 +12,6 @@ import (
 
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 )
 
 // awaited is how one service stands in a wait.
@@ -64,7 +63,7 @@ func (a *App) waitCommand() *cobra.Command {
 type waiter struct {
 	app      *App
 	client   *client.Client
-	filter   *index.Filter
+	filter   *fleet.Filter
 	refs     []string
 	revision string
 	services []*awaited

@@ -46,3 +46,16 @@ func (a *Action) Started(run *Run, now time.Time) bool {
 	seenOnlyInHistory := run.Message == "" && run.History != nil
 	return follows && run.Revision == a.Revision && (run.Options.ApplyOnly || seenOnlyInHistory)
 }
+
+// ResourceAction is something that Argo CD offers to do to a resource.
+type ResourceAction struct {
+	Name        string        `json:"name"`
+	DisplayName string        `json:"displayName,omitzero"`
+	Disabled    bool          `json:"disabled" doc:"It does not apply to the resource as it is now."`
+	Params      []ActionParam `json:"params,omitzero" doc:"What must be given to run it."`
+}
+
+// ActionParam is a parameter of a resource action.
+type ActionParam struct {
+	Name string `json:"name"`
+}

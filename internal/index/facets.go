@@ -8,38 +8,32 @@ import (
 	"argosy.example/argosy/internal/fleet"
 )
 
-// FacetValue is one choice of a filter.
-type FacetValue struct {
-	Value string `json:"value"`
-	Count int    `json:"count" doc:"Services that have it, under all the other filters."`
-}
-
 // maxFacetValues bounds each dimension of a reply; the commonest values are kept.
 const maxFacetValues = 500
 
 // Facets counts services by each value of each dimension. A dimension's own filter does not narrow
 // its counts, so that they show what choosing another value would add.
-func (x *Index) Facets(scope fleet.Scope, filter *Filter) (facets map[Dimension][]FacetValue, total int) {
+func (x *Index) Facets(scope fleet.Scope, filter *fleet.Filter) (facets map[fleet.Dimension][]fleet.FacetValue, total int) {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	counts, total := x.countTerms(x.compile(scope, filter))
-	facets = map[Dimension][]FacetValue{}
+	facets = map[fleet.Dimension][]fleet.FacetValue{}
 	for dimension := range filter.Dimensions() {
-		if dimension != ByEnvironmentID {
-			facets[dimension] = []FacetValue{}
+		if dimension != fleet.ByEnvironmentID {
+			facets[dimension] = []fleet.FacetValue{}
 		}
 	}
 	for id, count := range counts {
 		key := &x.terms.terms[id]
-		if count == 0 || key.dimension == ByEnvironmentID {
+		if count == 0 || key.dimension == fleet.ByEnvironmentID {
 			continue
 		}
 		if values, counted := facets[key.dimension]; counted {
-			facets[key.dimension] = append(values, FacetValue{Value: key.value, Count: int(count)})
+			facets[key.dimension] = append(values, fleet.FacetValue{Value: key.value, Count: int(count)})
 		}
 	}
 	for dimension, values := range facets {
-		slices.SortFunc(values, func(a, b FacetValue) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value)) })
+		slices.SortFunc(values, func(a, b fleet.FacetValue) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value)) })
 		facets[dimension] = values[:min(len(values), maxFacetValues)]
 	}
 	return facets, total

@@ -30,7 +30,7 @@ type Index struct {
 	byKey            map[fleet.ServiceKey]*entry
 	live             []*entry // by name
 	terms            *dictionary
-	census           census
+	census           statusCounts
 	instances        []store.InstanceRow // by name
 	instancesVersion atomic.Int64
 	rows             *store.TopologyRows
@@ -41,7 +41,7 @@ type Index struct {
 }
 
 func newIndex(s *store.Store) *Index {
-	return &Index{store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary(), census: census{}}
+	return &Index{store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary(), census: statusCounts{}}
 }
 
 // Open loads the fleet, and keeps it current with this replica's writes.
@@ -147,7 +147,7 @@ func (x *Index) setTopology(rows *store.TopologyRows) {
 
 // replaceAll places every service anew, with a fresh dictionary, and reports whether any moved.
 func (x *Index) replaceAll() (moved bool) {
-	x.terms, x.census = newDictionary(), census{}
+	x.terms, x.census = newDictionary(), statusCounts{}
 	for _, e := range x.byID {
 		service := e.service
 		if placement := x.topology.Place(service.Instance, service.Destination); placement != service.Placement {

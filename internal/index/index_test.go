@@ -50,16 +50,16 @@ func (f *randomFleet) change() {
 func TestTheIndexAgreesWithReadingEveryService(t *testing.T) {
 	staging := fleet.Caller{Grants: []fleet.Grant{{Rights: fleet.Rights, Limit: fleet.Limit{Namespaces: []string{"shop"}}}}}.Scope(fleet.RightRead)
 	filters := []struct {
-		Filter
+		fleet.Filter
 		holds func(*fleet.Service) bool
 	}{
-		{Filter{}, func(*fleet.Service) bool { return true }},
-		{Filter{Search: " app-1 CART"}, func(s *fleet.Service) bool {
+		{fleet.Filter{}, func(*fleet.Service) bool { return true }},
+		{fleet.Filter{Search: " app-1 CART"}, func(s *fleet.Service) bool {
 			return strings.HasPrefix(s.Name, "App-1") && strings.HasSuffix(s.Sources[0].RepoURL, "Cart")
 		}},
-		{Filter{Status: []string{"failed", "Running"}, Cluster: []string{"live"}}, func(s *fleet.Service) bool { return s.Status != fleet.Pending && s.Cluster == "live" }},
-		{Filter{Label: []string{"team=red", "web"}}, func(s *fleet.Service) bool { return s.Labels["team"] == "Red" && s.Labels["web"] != "" }},
-		{Filter{Label: []string{"nobody=has"}}, func(*fleet.Service) bool { return false }},
+		{fleet.Filter{Status: []string{"failed", "Running"}, Cluster: []string{"live"}}, func(s *fleet.Service) bool { return s.Status != fleet.Pending && s.Cluster == "live" }},
+		{fleet.Filter{Label: []string{"team=red", "web"}}, func(s *fleet.Service) bool { return s.Labels["team"] == "Red" && s.Labels["web"] != "" }},
+		{fleet.Filter{Label: []string{"nobody=has"}}, func(*fleet.Service) bool { return false }},
 	}
 	f := &randomFleet{Rand: rand.New(rand.NewPCG(1, 2)), index: newIndex(nil), live: map[int64]fleet.Summary{}}
 	for round := range 200 {
@@ -95,12 +95,12 @@ func TestTheIndexAgreesWithReadingEveryService(t *testing.T) {
 					t.Fatalf("round %d: %+v finds %d and counts %d of %d", round, c.Filter, total, faceted, len(want))
 				}
 			}
-			kept, _ := f.index.Facets(scope, &Filter{})
-			if scanned, _ := f.index.Facets(scope, &Filter{EnvironmentType: []string{"production", "staging"}}); !reflect.DeepEqual(kept, scanned) {
+			kept, _ := f.index.Facets(scope, &fleet.Filter{})
+			if scanned, _ := f.index.Facets(scope, &fleet.Filter{EnvironmentType: []string{"production", "staging"}}); !reflect.DeepEqual(kept, scanned) {
 				t.Fatalf("round %d: the counts that are kept are %v, not %v", round, kept, scanned)
 			}
-			facets, _ := f.index.Facets(scope, &Filter{Status: []string{"failed"}})
-			for _, facet := range facets[ByStatus] {
+			facets, _ := f.index.Facets(scope, &fleet.Filter{Status: []string{"failed"}})
+			for _, facet := range facets[fleet.ByStatus] {
 				if facet.Count != counts[fleet.Status(facet.Value)] {
 					t.Fatalf("round %d: a filter narrowed its own counts: %v", round, facet)
 				}

@@ -26,7 +26,7 @@ func addOnce(names []string, name string) []string {
 }
 
 // Environments lists the environments of the services that match. Each exists only through them.
-func (x *Index) Environments(scope fleet.Scope, filter *Filter) []fleet.Environment {
+func (x *Index) Environments(scope fleet.Scope, filter *fleet.Filter) []fleet.Environment {
 	services := x.Select(scope, filter)
 	x.mu.RLock()
 	notes := x.notes
@@ -61,7 +61,7 @@ func (x *Index) NoteRows(environmentID string, note fleet.EnvironmentNote) []sto
 		destination fleet.Destination
 	}
 	anchors := map[anchor]bool{}
-	for _, s := range x.Select(fleet.Everything, &Filter{EnvironmentID: []string{environmentID}}) {
+	for _, s := range x.Select(fleet.Everything, &fleet.Filter{EnvironmentID: []string{environmentID}}) {
 		anchors[anchor{s.Instance, s.Destination}] = true
 	}
 	x.mu.RLock()
@@ -78,9 +78,9 @@ func (x *Index) NoteRows(environmentID string, note fleet.EnvironmentNote) []sto
 	return rows
 }
 
-// NotesToTend gives the notes whose environment has gone or come back, with VacantSince set to say
+// NotesDue gives the notes whose environment has gone or come back, with VacantSince set to say
 // so, and those that have been vacant too long.
-func (x *Index) NotesToTend(now time.Time) []store.NoteRow {
+func (x *Index) NotesDue(now time.Time) []store.NoteRow {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	if len(x.rows.Notes) == 0 {

@@ -9,7 +9,7 @@ import (
 
 // Select gives the live services that match, by name. They are shared: read them, change nothing,
 // and pass those that a caller will see through Present.
-func (x *Index) Select(scope fleet.Scope, filter *Filter) []*fleet.Service {
+func (x *Index) Select(scope fleet.Scope, filter *fleet.Filter) []*fleet.Service {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	m := x.compile(scope, filter)
@@ -37,7 +37,7 @@ func (x *Index) Present(services []*fleet.Service) []fleet.Service {
 }
 
 // SelectPage gives part of what Select would, in the given order, and counts all of it.
-func (x *Index) SelectPage(scope fleet.Scope, filter *Filter, order Order, offset, limit int) (page []*fleet.Service, total int) {
+func (x *Index) SelectPage(scope fleet.Scope, filter *fleet.Filter, order Order, offset, limit int) (page []*fleet.Service, total int) {
 	if !order.isByName() {
 		services := x.Select(scope, filter)
 		order.Sort(services)
@@ -66,7 +66,7 @@ func (x *Index) SelectPage(scope fleet.Scope, filter *Filter, order Order, offse
 }
 
 // MatchingIDs gives the ids of the services that match, gone ones too.
-func (x *Index) MatchingIDs(scope fleet.Scope, filter *Filter) []int64 {
+func (x *Index) MatchingIDs(scope fleet.Scope, filter *fleet.Filter) []int64 {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	m := x.compile(scope, filter)

@@ -6,36 +6,11 @@ import (
 	"argosy.example/argosy/internal/fleet"
 )
 
-// Dimension is something that services are filtered and counted by.
-type Dimension string
-
-// The dimensions. A label's value is KEY=VALUE.
-const (
-	ByStatus          Dimension = "status"
-	ByHealth          Dimension = "health"
-	BySync            Dimension = "sync"
-	ByInstance        Dimension = "instance"
-	ByProject         Dimension = "project"
-	ByCluster         Dimension = "cluster"
-	ByEnvironment     Dimension = "env"
-	ByEnvironmentID   Dimension = "environmentId"
-	ByEnvironmentType Dimension = "environmentType"
-	ByArgoProject     Dimension = "argoProject"
-	ByApplicationSet  Dimension = "applicationSet"
-	ByParent          Dimension = "parent"
-	ByOrganization    Dimension = "organization"
-	ByLabel           Dimension = "label"
-	// ByFlag has the values problem, paused, unclassified and unmapped.
-	ByFlag Dimension = "flag"
-	// byOwner lets an organization filter match a repository's outer groups too. It is not counted.
-	byOwner Dimension = "owner"
-)
-
 // term numbers one value of one dimension, so that filtering and counting are array look-ups.
 type term uint32
 
 type termKey struct {
-	dimension Dimension
+	dimension fleet.Dimension
 	value     string
 }
 
@@ -45,7 +20,7 @@ type dictionary struct {
 	counts []int32 // of the live services that have each term
 	// groups has the terms that are alternatives in a filter, so that compiling one reads no others.
 	groups map[termKey][]member
-	commons
+	interner
 	built int // how many terms it had when it was last made anew
 }
 
@@ -55,14 +30,14 @@ type member struct {
 }
 
 func newDictionary() *dictionary {
-	return &dictionary{ids: map[termKey]term{}, groups: map[termKey][]member{}, commons: newCommons()}
+	return &dictionary{ids: map[termKey]term{}, groups: map[termKey][]member{}, interner: newInterner()}
 }
 
 func (d *dictionary) add(key termKey) term {
 	id, folded := term(len(d.terms)), strings.ToLower(key.value) // far below 2^32
 	d.ids[key], d.terms, d.counts = id, append(d.terms, key), append(d.counts, 0)
-	if key.dimension == byOwner {
-		key.dimension = ByOrganization
+	if key.dimension == fleet.ByOwner {
+		key.dimension = fleet.ByOrganization
 	}
 	group := groupKey(key.dimension, folded)
 	d.groups[group] = append(d.groups[group], member{id, folded})
@@ -76,7 +51,7 @@ func (d *dictionary) isBloated(services int) bool {
 
 func (d *dictionary) of(s *fleet.Service) []term {
 	terms := make([]term, 0, 14+len(s.Labels))
-	add := func(dimension Dimension, values ...string) {
+	add := func(dimension fleet.Dimension, values ...string) {
 		for _, value := range values {
 			if value == "" {
 				continue
@@ -89,30 +64,30 @@ func (d *dictionary) of(s *fleet.Service) []term {
 			terms = append(terms, id)
 		}
 	}
-	add(ByStatus, string(s.Status))
-	add(ByHealth, s.Health)
-	add(BySync, s.Sync)
-	add(ByInstance, s.Instance)
-	add(ByProject, s.Project)
-	add(ByCluster, s.Cluster)
-	add(ByEnvironment, s.Environment)
-	add(ByEnvironmentID, s.EnvironmentID)
-	add(ByEnvironmentType, s.EnvironmentType)
-	add(ByArgoProject, s.ArgoProject)
-	add(ByApplicationSet, s.ApplicationSet)
-	add(ByParent, s.Parent)
-	add(ByOrganization, s.Organizations...)
+	add(fleet.ByStatus, string(s.Status))
+	add(fleet.ByHealth, s.Health)
+	add(fleet.BySync, s.Sync)
+	add(fleet.ByInstance, s.Instance)
+	add(fleet.ByProject, s.Project)
+	add(fleet.ByCluster, s.Cluster)
+	add(fleet.ByEnvironment, s.Environment)
+	add(fleet.ByEnvironmentID, s.EnvironmentID)
+	add(fleet.ByEnvironmentType, s.EnvironmentType)
+	add(fleet.ByArgoProject, s.ArgoProject)
+	add(fleet.ByApplicationSet, s.ApplicationSet)
+	add(fleet.ByParent, s.Parent)
+	add(fleet.ByOrganization, s.Organizations...)
 	for _, source := range s.Sources {
 		if owners := source.Owners(); len(owners) > 1 {
-			add(byOwner, owners[1:]...)
+			add(fleet.ByOwner, owners[1:]...)
 		}
 	}
 	for key, value := range s.Labels {
-		add(ByLabel, key+"="+value)
+		add(fleet.ByLabel, key+"="+value)
 	}
 	flag := func(name string, set bool) {
 		if set {
-			add(ByFlag, name)
+			add(fleet.ByFlag, name)
 		}
 	}
 	flag("problem", s.Problem != nil)

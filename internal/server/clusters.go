@@ -8,7 +8,7 @@ import (
 
 // joinClusters gives the installation its way into clusters.
 func (i *installation) joinClusters() {
-	i.Reach = access.New(i.Store, i.Index, i.options.replica)
-	i.Connect.Tunnel, i.Inspect.Cluster = i.Reach.Dialer, i.Reach.ClientFor
-	i.Timelines, i.Usage = provisioning.New(i.Store, i.Index), metrics.New()
+	i.Clusters = access.New(i.Store, i.Index, i.options.replica)
+	i.Registry.Tunnel, i.Inspect.Cluster = i.Clusters.Dialer, i.Clusters.ClientFor
+	i.Provisioning, i.Usage = provisioning.New(i.Store, i.Index), metrics.New()
 }

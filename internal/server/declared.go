@@ -13,16 +13,16 @@ import (
 
 func (i *installation) applyFile(ctx context.Context, file *config.File) error {
 	if file == nil {
-		return errors.Join(i.Connect.ReleaseFile(ctx), i.Store.ReleaseClusters(ctx), i.Alerts.ReleaseFile(ctx))
+		return errors.Join(i.Registry.ReleaseFile(ctx), i.Store.ReleaseClusters(ctx), i.Alerts.ReleaseFile(ctx))
 	}
 	declared := make([]registry.Declared, len(file.Instances))
 	for n, instance := range file.Instances {
 		declared[n] = registry.Declared{Settings: instance.Settings(), Credentials: instance.Credentials()}
-		if err := i.Connect.Check(&declared[n]); err != nil {
+		if err := i.Registry.Check(&declared[n]); err != nil {
 			return fmt.Errorf("%s:%d: %w", i.options.ConfigFile, instance.Line, err)
 		}
 	}
-	if err := i.Connect.ApplyFile(ctx, declared); err != nil {
+	if err := i.Registry.ApplyFile(ctx, declared); err != nil {
 		return err
 	}
 	if err := i.Store.DeclareClusters(ctx, declaredClusters(file), i.declaredMappings(file)); err != nil {

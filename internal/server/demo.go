@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	"argosy.example/argosy/internal/server/demo"
 	"argosy.example/argosy/internal/store"
 )
@@ -45,7 +45,7 @@ func (i *installation) connectDemo(ctx context.Context) error {
 		return err
 	}
 	for _, instance := range simulated.Instances {
-		_, err := i.Connect.Add(ctx, registry.NewInstance{Name: instance.Name, InstanceChange: registry.InstanceChange{
+		_, err := i.Registry.Add(ctx, api.NewInstance{Name: instance.Name, InstanceChange: api.InstanceChange{
 			Title: &instance.Title, URL: &instance.URL, Token: &instance.Token, Cluster: &instance.Cluster,
 			ProductionLabel: new(demo.ProductionLabel), ViaAgent: new(i.Index.Links()[instance.Cluster].TokenHash != ""),
 		}})
@@ -62,7 +62,7 @@ func (i *installation) connectDemo(ctx context.Context) error {
 
 // mapDemo maps the labelled destinations, and leaves the others for the console to ask about.
 func (i *installation) mapDemo(ctx context.Context, instance string) error {
-	connection, err := i.Connect.Connection(instance)
+	connection, err := i.Registry.Connection(instance)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (i *installation) mapDemo(ctx context.Context, instance string) error {
 		if err != nil || len(destination.Labels) == 0 || destination.Server == fleet.InClusterServer {
 			continue
 		}
-		if err = i.Connect.AddCluster(ctx, destination.Name, fleet.ClassUnclassified); err == nil || fleet.CodeOf(err) == fleet.Conflict {
+		if err = i.Registry.AddCluster(ctx, destination.Name, fleet.ClassUnclassified); err == nil || fleet.CodeOf(err) == fleet.Conflict {
 			err = i.Store.Map(ctx, instance, destination, destination.Name)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 func (i *installation) reachDemo(ctx context.Context, simulated *demo.Fleet) error {
 	// The server's own port does not answer yet, and an instance behind an agent is tested when added.
 	tunnels, err := i.serveOnLoopback(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if hold, err := i.Reach.Admit(i.ctx, w, r); err != nil {
+		if hold, err := i.Clusters.Admit(i.ctx, w, r); err != nil {
 			w.WriteHeader(http.StatusUnauthorized)
 		} else {
 			hold()
@@ -49,7 +49,7 @@ func (i *installation) reachDemoCluster(ctx context.Context, cluster demo.Cluste
 		ago.Store(int64(back))
 		i.Usage.Sample(ctx, cluster.Name, kube.New(cluster.Name, address, transport))
 	}
-	if err := i.Connect.AddCluster(ctx, cluster.Name, fleet.ClassUnclassified); err != nil {
+	if err := i.Registry.AddCluster(ctx, cluster.Name, fleet.ClassUnclassified); err != nil {
 		return err
 	}
 	if !cluster.Agent {
@@ -57,16 +57,16 @@ func (i *installation) reachDemoCluster(ctx context.Context, cluster demo.Cluste
 		if err != nil {
 			return err
 		}
-		return i.Reach.SetKubeconfig(ctx, cluster.Name, kubeconfig)
+		return i.Clusters.SetKubeconfig(ctx, cluster.Name, kubeconfig)
 	}
-	token, err := i.Reach.NewToken(ctx, cluster.Name)
+	token, err := i.Clusters.NewToken(ctx, cluster.Name)
 	if err != nil {
 		return err
 	}
 	// Nobody can run the install command in a simulated cluster, so its agent returns by itself.
 	renew := func() (_ string, err error) {
 		if hash := i.Index.Links()[cluster.Name].TokenHash; hash != "" && hash != auth.Hash(token) {
-			token, err = i.Reach.NewToken(i.ctx, cluster.Name)
+			token, err = i.Clusters.NewToken(i.ctx, cluster.Name)
 		}
 		return token, err
 	}
@@ -95,7 +95,7 @@ func (i *installation) serveOnLoopback(handler http.Handler) (*url.URL, error) {
 func (i *installation) reconcileDemo(simulated *demo.Fleet) {
 	i.background.Go(func() {
 		simulated.Reconcile(i.ctx, func(cluster string, report fleet.ClusterReport) {
-			if err := i.Timelines.Report(i.ctx, cluster, "demo", report); err != nil && i.ctx.Err() == nil {
+			if err := i.Provisioning.Report(i.ctx, cluster, "demo", report); err != nil && i.ctx.Err() == nil {
 				slog.Warn("Could not report the demo's cluster", "cluster", cluster, "error", err)
 			}
 		})

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -20,7 +19,7 @@ func (i *installation) inventDemoHistory(ctx context.Context) {
 		return !slices.ContainsFunc(i.Index.InstanceRows(), func(row store.InstanceRow) bool { return !row.Current }), nil
 	})
 	if err == nil {
-		_, err = i.Alerts.AddRecommended(ctx, index.Filter{}, nil)
+		_, err = i.Alerts.AddRecommended(ctx, fleet.Filter{}, nil)
 	}
 	if err == nil {
 		err = i.inventPast(ctx, time.Now())
@@ -33,7 +32,7 @@ func (i *installation) inventDemoHistory(ctx context.Context) {
 func (i *installation) inventPast(ctx context.Context, now time.Time) error {
 	var events []fleet.Event
 	firstRuns := map[int64]time.Time{}
-	for _, service := range i.Index.Select(fleet.Everything, &index.Filter{}) {
+	for _, service := range i.Index.Select(fleet.Everything, &fleet.Filter{}) {
 		runs, err := i.Store.Runs(ctx, store.RunQuery{Services: []int64{service.ID}, Until: now.Add(-time.Minute), Limit: 20})
 		if err != nil {
 			return err

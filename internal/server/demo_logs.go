@@ -18,11 +18,11 @@ func (i *installation) retainDemoLogs() {
 			return missing == nil, nil
 		})
 		if err == nil {
-			err = i.Retain.SetEnvironment(i.ctx, fleet.Everything, service.EnvironmentID, true)
+			err = i.Archiver.SetEnvironment(i.ctx, fleet.Everything, service.EnvironmentID, true)
 		}
 		for source, lines := range demo.PastLogs(name, time.Now()) {
 			if err == nil {
-				err = i.Retain.Import(i.ctx, service.ID, source, lines)
+				err = i.Archiver.Import(i.ctx, service.ID, source, lines)
 			}
 		}
 		if err != nil && i.ctx.Err() == nil {

@@ -45,17 +45,17 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	}
 	i := &installation{options: options, cleanUp: func() {}}
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
-	i.Store, i.Index, i.Connect = s, x, registry.New(s, x)
+	i.Store, i.Index, i.Registry = s, x, registry.New(s, x)
 	i.joinAccess(adminToken)
-	i.Inspect = inspect.New(s, x, i.Connect)
-	if i.Retain, err = logs.Open(ctx, s, x, i.Inspect, options.Logs); err != nil {
+	i.Inspect = inspect.New(s, x, i.Registry)
+	if i.Archiver, err = logs.Open(ctx, s, x, i.Inspect, options.Logs); err != nil {
 		i.stop()
 		_ = s.Close()
 		return nil, err
 	}
 	i.joinClusters()
-	i.discovery = discovery.New(s, x, i.Connect)
-	i.History, i.Operator = runs.New(s, x, i.Connect), operate.New(s, x, i.Connect, i.discovery.Offer)
+	i.discovery = discovery.New(s, x, i.Registry)
+	i.Runs, i.Operator = runs.New(s, x, i.Registry), operate.New(s, x, i.Registry, i.discovery.Offer)
 	i.joinObservers()
 	if public, err := url.Parse(options.PublicURL); err == nil {
 		i.BasePath = public.Path
@@ -71,18 +71,18 @@ func (i *installation) start() {
 	i.handler = handler.New(i.Deps)
 	for _, work := range []func(context.Context){
 		i.Index.Follow,
-		i.Store.TendKey,
+		i.Store.WatchKey,
 		i.discovery.Run,
-		i.Reach.Run,
-		func(ctx context.Context) { i.Usage.Run(ctx, i.Index, i.Reach.Client) },
-		i.owned("survey", i.Reach.Survey),
-		i.owned("timelines", i.Timelines.Tend),
+		i.Clusters.Run,
+		func(ctx context.Context) { i.Usage.Run(ctx, i.Index, i.Clusters.Client) },
+		i.owned("survey", i.Clusters.Survey),
+		i.owned("timelines", i.Provisioning.Run),
 		i.owned("alerts", i.Alerts.Evaluate),
 		i.owned("deliveries", i.Alerts.Deliver),
 		i.owned("collect", i.collect),
 		i.owned("batches", i.Operator.RunBatches),
-		i.owned("inspect", i.Inspect.Tend),
-		i.owned("retained-logs", i.Retain.Run),
+		i.owned("inspect", i.Inspect.Run),
+		i.owned("retained-logs", i.Archiver.Run),
 		i.owned("housekeeping", i.keepHouse),
 	} {
 		i.background.Go(func() { work(i.ctx) })
@@ -97,8 +97,8 @@ func (i *installation) owned(name string, work func(context.Context)) func(conte
 func (i *installation) close() {
 	i.stop()
 	i.background.Wait()
-	i.Connect.Close()
-	i.Retain.Close()
+	i.Registry.Close()
+	i.Archiver.Close()
 	if err := i.Store.Close(); err != nil {
 		slog.Error("Could not close the database", "error", err)
 	}
@@ -111,8 +111,8 @@ func (i *installation) keepHouse(ctx context.Context) {
 	defer ticker.Stop()
 	for now := time.Now(); ; {
 		var err error
-		if notes := i.Index.NotesToTend(now); len(notes) > 0 {
-			err = i.Store.TendNotes(ctx, notes, now)
+		if notes := i.Index.NotesDue(now); len(notes) > 0 {
+			err = i.Store.ExpireNotes(ctx, notes, now)
 		}
 		if err == nil {
 			err = i.expireEvents(ctx, now)

@@ -50,7 +50,7 @@ func (i *installation) applyEnvironment(ctx context.Context) error {
 		return nil
 	}
 	url, insecure := argoURL(address, i.options.getenv("ARGOCD_OPTS"))
-	if err := i.Connect.Adopt(ctx, url, token, insecure); err != nil {
+	if err := i.Registry.Adopt(ctx, url, token, insecure); err != nil {
 		return fmt.Errorf("%w\nThis is the server that ARGOCD_SERVER and ARGOCD_AUTH_TOKEN name; ARGOCD_OPTS=--insecure skips verification", err)
 	}
 	return nil

@@ -34,28 +34,24 @@ func NoSuchRule(name string) error {
 }
 
 // AddRule stores an alert rule, encrypted.
-func (s *Store) AddRule(ctx context.Context, name string, rule any) error {
-	return s.editAlerting(ctx, fleet.Errorf(fleet.Conflict, "An alert rule called %q exists. Remove it first, or choose another name.", name),
-		`INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, s.secrets.seal(ruleLabel(name), rule))
+func (s *Store) AddRule(ctx context.Context, rule *fleet.Rule) error {
+	return s.editAlerting(ctx, fleet.Errorf(fleet.Conflict, "An alert rule called %q exists. Remove it first, or choose another name.", rule.Name),
+		`INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT DO NOTHING`, rule.Name, s.secrets.seal(ruleLabel(rule.Name), rule))
 }
 
 // PutRule stores an alert rule in place of any of that name.
-func (s *Store) PutRule(ctx context.Context, name string, rule any) error {
+func (s *Store) PutRule(ctx context.Context, rule *fleet.Rule) error {
 	return s.editAlerting(ctx, nil, `INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed`,
-		name, s.secrets.seal(ruleLabel(name), rule))
+		rule.Name, s.secrets.seal(ruleLabel(rule.Name), rule))
 }
 
 // RemoveRule deletes an alert rule, unless the config file declares it.
 func (s *Store) RemoveRule(ctx context.Context, name string) error {
-	type origin struct {
-		Name     string `json:"name"`
-		FromFile bool   `json:"fromFile"`
-	}
-	origins, err := Rules[origin](ctx, s)
+	rules, err := s.Rules(ctx)
 	if err != nil {
 		return err
 	}
-	if slices.Contains(origins, origin{name, true}) {
+	if slices.ContainsFunc(rules, func(rule fleet.Rule) bool { return rule.Name == name && rule.FromFile }) {
 		return OnlyInFile("The alert rule " + name)
 	}
 	return s.WithdrawRule(ctx, name)
@@ -67,22 +63,22 @@ func (s *Store) WithdrawRule(ctx context.Context, name string) error {
 }
 
 // Rules reads the alert rules, by name.
-func Rules[Rule any](ctx context.Context, s *Store) (rules []Rule, err error) {
+func (s *Store) Rules(ctx context.Context) (rules []fleet.Rule, err error) {
 	err = eachRow(ctx, s.reader, `SELECT name, sealed FROM alert_rules ORDER BY name`, nil, func(rows *sql.Rows) error {
 		var name string
 		var sealed []byte
 		if err := rows.Scan(&name, &sealed); err != nil {
 			return err
 		}
-		rules = append(rules, *new(Rule))
+		rules = append(rules, fleet.Rule{})
 		return s.secrets.open(ruleLabel(name), sealed, &rules[len(rules)-1])
 	})
 	return rules, err
 }
 
 // AddSilence stores a silence.
-func (s *Store) AddSilence(ctx context.Context, id string, ends time.Time, silence any) error {
-	return s.editAlerting(ctx, nil, `INSERT INTO silences (id, ends_at, detail) VALUES ($1, $2, $3)`, id, ends.UnixMilli(), encode(silence))
+func (s *Store) AddSilence(ctx context.Context, silence *fleet.Silence) error {
+	return s.editAlerting(ctx, nil, `INSERT INTO silences (id, ends_at, detail) VALUES ($1, $2, $3)`, silence.ID, silence.Until.UnixMilli(), encode(silence))
 }
 
 // RemoveSilence ends a silence early.
@@ -91,9 +87,9 @@ func (s *Store) RemoveSilence(ctx context.Context, id string) error {
 }
 
 // Silences reads those that have not ended, the soonest to end first.
-func Silences[Silence any](ctx context.Context, s *Store, now time.Time) ([]Silence, error) {
+func (s *Store) Silences(ctx context.Context, now time.Time) ([]fleet.Silence, error) {
 	return collect(ctx, s.reader, `SELECT detail FROM silences WHERE ends_at > $1 ORDER BY ends_at`, []any{now.UnixMilli()},
-		func(silence *Silence) []any { return []any{jsonColumn{silence}} })
+		func(silence *fleet.Silence) []any { return []any{jsonColumn{silence}} })
 }
 
 // Alerts reads those that are firing. The caller checks them against their scope.
@@ -104,16 +100,16 @@ func (s *Store) Alerts(ctx context.Context) ([]fleet.Alert, error) {
 // Message is a delivery with what it sends, and to whom.
 type Message struct {
 	fleet.Delivery
-	Parcel Parcel
+	Payload Payload
 }
 
-// Parcel is the secret part of a message.
-type Parcel struct {
+// Payload is the secret part of a message.
+type Payload struct {
 	Receiver fleet.Receiver `json:"receiver"`
 	Body     string         `json:"body"`
 }
 
-const parcelLabel = "delivery"
+const payloadLabel = "delivery"
 
 // AlertChanges are stored together, so that no restart loses or repeats a notice.
 type AlertChanges struct {
@@ -130,7 +126,7 @@ func (s *Store) SaveAlerts(ctx context.Context, changes *AlertChanges) error {
 		alerts = append(alerts, []any{alert.Rule, storable(alert.Subject), encode(alert)})
 	}
 	for _, m := range changes.Messages {
-		messages = append(messages, []any{m.CreatedAt.UnixMilli(), m.State, m.Rule + "/" + m.Receiver, encode(m.Delivery), s.secrets.seal(parcelLabel, m.Parcel)})
+		messages = append(messages, []any{m.CreatedAt.UnixMilli(), m.State, m.Rule + "/" + m.Receiver, encode(m.Delivery), s.secrets.seal(payloadLabel, m.Payload)})
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		for _, alert := range changes.Ended {
@@ -155,7 +151,7 @@ func (s *Store) NextMessages(ctx context.Context) (messages []Message, err error
 			if err := rows.Scan(jsonColumn{&m.Delivery}, &m.ID, &sealed); err != nil {
 				return err
 			}
-			err := s.secrets.open(parcelLabel, sealed, &m.Parcel)
+			err := s.secrets.open(payloadLabel, sealed, &m.Payload)
 			messages = append(messages, m)
 			return err
 		})

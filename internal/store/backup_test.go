@@ -88,8 +88,8 @@ func fill(t *testing.T, s *store.Store) {
 	ctx := t.Context()
 	check(t, s.SaveServices(ctx, addInstance(t, s, "eu"), []*store.ServiceWrite{write("web", run(1, fleet.Success, "ann"))}))
 	check(t, s.SetKubeconfig(ctx, "eu", "planted-kubeconfig", "https://eu.test"))
-	check(t, s.AddRule(ctx, "page", "planted-webhook"))
-	queued := store.Message{Delivery: fleet.Delivery{State: fleet.DeliveryQueued, CreatedAt: noon}, Parcel: store.Parcel{Body: "planted-body"}}
+	check(t, s.AddSealedRule(ctx, "page", "planted-webhook"))
+	queued := store.Message{Delivery: fleet.Delivery{State: fleet.DeliveryQueued, CreatedAt: noon}, Payload: store.Payload{Body: "planted-body"}}
 	check(t, s.SaveAlerts(ctx, &store.AlertChanges{Messages: []store.Message{queued}}))
 	logs, err := s.OpenLogs(ctx)
 	check(t, err)
@@ -105,7 +105,7 @@ func checkFilled(t *testing.T, options store.Options) {
 	all := changes(t, s, 0)
 	kubeconfig, err := s.OpenKubeconfig("eu", all.Topology.Links["eu"])
 	check(t, err)
-	rules, err := store.Rules[string](ctx, s)
+	rule, err := s.OpenSealedRule(ctx, "page")
 	check(t, err)
 	messages, err := s.NextMessages(ctx)
 	check(t, err)
@@ -114,8 +114,8 @@ func checkFilled(t *testing.T, options store.Options) {
 	defer logs.Close()
 	state, err := logs.State(ctx, 1)
 	check(t, err)
-	got := fmt.Sprintln(all.Instances[0].Credentials.Token, kubeconfig, rules, messages[0].Parcel.Body, runsOf(t, s, store.RunQuery{All: true}), state.WatchedAt.Equal(noon))
-	if got != "planted-token planted-kubeconfig [planted-webhook] planted-body 1:success:ann true\n" {
+	got := fmt.Sprintln(all.Instances[0].Credentials.Token, kubeconfig, rule, messages[0].Payload.Body, runsOf(t, s, store.RunQuery{All: true}), state.WatchedAt.Equal(noon))
+	if got != "planted-token planted-kubeconfig planted-webhook planted-body 1:success:ann true\n" {
 		t.Errorf("got %s", got)
 	}
 	check(t, s.SaveServices(ctx, addInstance(t, s, "us"), []*store.ServiceWrite{write("api")}))

@@ -112,8 +112,8 @@ func (s *Store) SaveNotes(ctx context.Context, notes []NoteRow) error {
 	})
 }
 
-// TendNotes records each given note's VacantSince, and deletes those vacant for fleet.NoteKeptFor.
-func (s *Store) TendNotes(ctx context.Context, notes []NoteRow, now time.Time) error {
+// ExpireNotes records each given note's VacantSince, and deletes those vacant for fleet.NoteKeptFor.
+func (s *Store) ExpireNotes(ctx context.Context, notes []NoteRow, now time.Time) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
 		for _, note := range notes {
 			var since int64

@@ -24,7 +24,7 @@ var sealedColumns = []sealedColumn{
 	{"instances", "name", "credentials", credentialsLabel, `TRUE`},
 	{"clusters", "name", "kubeconfig", kubeconfigLabel, `length(kubeconfig) > 0`},
 	{"alert_rules", "name", "sealed", ruleLabel, `TRUE`},
-	{"deliveries", "id", "sealed", func(string) string { return parcelLabel }, `length(sealed) > 1`},
+	{"deliveries", "id", "sealed", func(string) string { return payloadLabel }, `length(sealed) > 1`},
 }
 
 // outdatedSecret is one that a previous key opens.
@@ -103,9 +103,9 @@ func (s *Store) Reseal(ctx context.Context) (int, error) {
 	return len(outdated), s.followKey(ctx)
 }
 
-// TendKey moves the secrets from previous keys to the key, once every replica holds that. It keeps
+// WatchKey moves the secrets from previous keys to the key, once every replica holds that. It keeps
 // looking, since a replica writes with the old key until it has seen the change. Every replica runs it.
-func (s *Store) TendKey(ctx context.Context) {
+func (s *Store) WatchKey(ctx context.Context) {
 	const soon, seldom = 500 * time.Millisecond, time.Minute
 	var lastFailure string
 	for wait := soon; len(s.secrets.keys) > 1; {

@@ -196,7 +196,7 @@ func TestNotesExpireThirtyDaysAfterTheirEnvironment(t *testing.T) {
 		note := store.NoteRow{Instance: "eu", Destination: fleet.Destination{Namespace: "shop"}, VacantSince: noon}
 		check(t, s.SaveNotes(t.Context(), []store.NoteRow{note}))
 		for _, step := range []struct{ days, left int }{{29, 1}, {30, 0}} {
-			check(t, s.TendNotes(t.Context(), []store.NoteRow{note}, noon.AddDate(0, 0, step.days)))
+			check(t, s.ExpireNotes(t.Context(), []store.NoteRow{note}, noon.AddDate(0, 0, step.days)))
 			if notes := changes(t, s, 0).Topology.Notes; len(notes) != step.left {
 				t.Errorf("after %d days: %+v", step.days, notes)
 			}

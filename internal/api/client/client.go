@@ -17,7 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -67,7 +67,7 @@ func (c *Client) Open(ctx context.Context, method, path string, query url.Values
 			return nil, fmt.Errorf("the input is not valid UTF-8 text: %w", err)
 		}
 	}
-	target := c.URL + handler.Prefix + path
+	target := c.URL + api.Prefix + path
 	if len(query) > 0 {
 		target += "?" + query.Encode()
 	}
@@ -94,7 +94,7 @@ func (c *Client) Open(ctx context.Context, method, path string, query url.Values
 
 // Refusal reads the error of a reply that is no success.
 func (c *Client) Refusal(reply *http.Response) error {
-	var problem handler.ErrorReply
+	var problem api.ErrorReply
 	if json.UnmarshalRead(io.LimitReader(reply.Body, 1<<20), &problem) != nil || problem.Code == "" {
 		return &UnreachableError{URL: c.URL, Cause: fmt.Errorf("something else answered %s", reply.Status)}
 	}
@@ -131,7 +131,7 @@ func Send[T any](ctx context.Context, c *Client, method, path string, in any) (o
 
 // Items reads a list that has one page.
 func Items[T any](ctx context.Context, c *Client, path string, query url.Values) ([]T, error) {
-	list, err := Get[handler.List[T]](ctx, c, path, query)
+	list, err := Get[api.List[T]](ctx, c, path, query)
 	return list.Items, err
 }
 
@@ -145,7 +145,7 @@ func Pages[T any](ctx context.Context, c *Client, path string, query url.Values,
 			size = min(size, limit-len(items))
 		}
 		query.Set("limit", fmt.Sprint(size))
-		page, err := Get[handler.Page[T]](ctx, c, path, query)
+		page, err := Get[api.Page[T]](ctx, c, path, query)
 		if items = append(items, page.Items...); err != nil || page.Next == "" || len(items) == limit {
 			return items, err
 		}

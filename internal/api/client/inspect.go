@@ -13,7 +13,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/go-json-experiment/json"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -90,7 +90,7 @@ func readLogEvent(event string, data []byte) (lines []fleet.LogLine, err error) 
 	case "end":
 		err = errLogEnded
 	case "failure":
-		var problem handler.ErrorReply
+		var problem api.ErrorReply
 		if err = json.Unmarshal(data, &problem); err == nil {
 			err = &fleet.Error{Code: problem.Code, Message: problem.Detail}
 		}
@@ -109,7 +109,7 @@ type Shell struct {
 
 // Shell opens a shell, which lasts until ctx ends or it is closed.
 func (c *Client) Shell(ctx context.Context, key fleet.ServiceKey, query url.Values) (*Shell, error) {
-	conn, reply, err := websocket.Dial(ctx, c.URL+handler.Prefix+ServicePath(key)+"/shell?"+query.Encode(), //nolint:bodyclose // Dial closes it
+	conn, reply, err := websocket.Dial(ctx, c.URL+api.Prefix+ServicePath(key)+"/shell?"+query.Encode(), //nolint:bodyclose // Dial closes it
 		&websocket.DialOptions{HTTPClient: c.HTTP, HTTPHeader: http.Header{"Authorization": {"Bearer " + c.Token}}})
 	if err != nil && reply != nil && reply.Body != nil {
 		return nil, c.Refusal(reply)
@@ -128,7 +128,7 @@ func (c *Client) Shell(ctx context.Context, key fleet.ServiceKey, query url.Valu
 }
 
 // next copies output up to the next text message.
-func (s *Shell) next(output io.Writer) (message handler.ShellMessage, err error) {
+func (s *Shell) next(output io.Writer) (message api.ShellMessage, err error) {
 	for {
 		kind, data, err := s.conn.Read(s.ctx)
 		if err != nil {
@@ -161,7 +161,7 @@ func (s *Shell) Write(keys []byte) (int, error) {
 
 // Resize tells the shell its window's size.
 func (s *Shell) Resize(rows, cols int) error {
-	data, _ := json.Marshal(handler.ShellMessage{Type: "resize", Rows: rows, Cols: cols})
+	data, _ := json.Marshal(api.ShellMessage{Type: "resize", Rows: rows, Cols: cols})
 	return s.conn.Write(s.ctx, websocket.MessageText, data)
 }
 

@@ -5,9 +5,8 @@ import (
 	"net/url"
 	"strconv"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 )
 
 // ServicePath is the path of a service, to which a route's own part is added.
@@ -21,7 +20,7 @@ func (c *Client) FindService(ctx context.Context, ref string) (fleet.Service, er
 }
 
 // FilterQuery gives a filter as the API's parameters.
-func FilterQuery(filter *index.Filter) url.Values {
+func FilterQuery(filter *fleet.Filter) url.Values {
 	query := url.Values{}
 	for dimension, values := range filter.Dimensions() {
 		if len(*values) > 0 {
@@ -37,23 +36,23 @@ func FilterQuery(filter *index.Filter) url.Values {
 }
 
 // Services reads every service that matches, as T.
-func Services[T any](ctx context.Context, c *Client, filter *index.Filter, sort string) ([]T, error) {
+func Services[T any](ctx context.Context, c *Client, filter *fleet.Filter, sort string) ([]T, error) {
 	return everyService[T](ctx, c, "/services", filter, sort)
 }
 
 // ServiceRows reads only what a table shows of them, which keeps a long list quick.
-func ServiceRows(ctx context.Context, c *Client, filter *index.Filter, sort string) ([]handler.ServiceRow, error) {
-	return everyService[handler.ServiceRow](ctx, c, "/services/rows", filter, sort)
+func ServiceRows(ctx context.Context, c *Client, filter *fleet.Filter, sort string) ([]api.ServiceRow, error) {
+	return everyService[api.ServiceRow](ctx, c, "/services/rows", filter, sort)
 }
 
-func everyService[T any](ctx context.Context, c *Client, path string, filter *index.Filter, sort string) ([]T, error) {
+func everyService[T any](ctx context.Context, c *Client, path string, filter *fleet.Filter, sort string) ([]T, error) {
 	query := FilterQuery(filter)
 	query.Set("sort", sort)
-	query.Set("limit", strconv.Itoa(handler.MaxPage))
+	query.Set("limit", strconv.Itoa(api.MaxPage))
 	var services []T
 	for {
 		query.Set("offset", strconv.Itoa(len(services)))
-		page, err := Get[handler.List[T]](ctx, c, path, query)
+		page, err := Get[api.List[T]](ctx, c, path, query)
 		if services = append(services, page.Items...); err != nil || len(page.Items) == 0 || len(services) >= page.Total {
 			return services, err
 		}

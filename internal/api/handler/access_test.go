@@ -7,15 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
 )
 
 func tokenFor(argosy *Argosy, token fleet.APIToken) string {
-	return Must[handler.CreatedToken](argosy, http.MethodPost, "/tokens", token).Token
+	return Must[api.CreatedToken](argosy, http.MethodPost, "/tokens", token).Token
 }
 
 type operations map[string]map[string]struct {
@@ -65,7 +65,7 @@ func TestEveryRouteAdmitsJustTheRolesThatHaveItsRight(t *testing.T) {
 	paths := operationsOf(argosy)
 	for path, methods := range paths {
 		for method, operation := range methods {
-			if want := ruleOf(method + " " + pathParameter.ReplaceAllString(strings.TrimPrefix(path, handler.Prefix), "1")); want == "" || want != operation.Right {
+			if want := ruleOf(method + " " + pathParameter.ReplaceAllString(strings.TrimPrefix(path, api.Prefix), "1")); want == "" || want != operation.Right {
 				t.Errorf("%s %s declares %q, and the rules say %q", method, path, operation.Right, want)
 			}
 		}
@@ -110,7 +110,7 @@ func TestALimitedTokenActsWithinItsLimitUntilRevoked(t *testing.T) {
 		t.Fatal(err)
 	}
 	argosy.AwaitService("web", func(s *fleet.Service) bool { return s.LastOperation.Number == 2 })
-	if actor, tokens := argosy.Runs("web")[0].Actor, Get[handler.List[fleet.APIToken]](argosy, "/tokens").Items; actor != "staging" || tokens[0].LastUsedAt.IsZero() {
+	if actor, tokens := argosy.Runs("web")[0].Actor, Get[api.List[fleet.APIToken]](argosy, "/tokens").Items; actor != "staging" || tokens[0].LastUsedAt.IsZero() {
 		t.Errorf("got %s, %+v", actor, tokens)
 	}
 

@@ -7,26 +7,15 @@ import (
 	"net/http"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/service/operate"
 )
 
-// CancelRequest may name the run that is meant.
-type CancelRequest struct {
-	operate.Intent
-	Run int `json:"run,omitzero" minimum:"0" doc:"Cancel only if this run is still the one running."`
-}
-
-// RefreshRequest asks Argo CD to compare with Git now.
-type RefreshRequest struct {
-	operate.Intent
-	Hard bool `json:"hard,omitzero" doc:"Render the manifests anew, too."`
-}
-
 // intending is a request's body, which embeds operate.Intent.
 type intending[Body any] interface {
 	*Body
-	Common() *operate.Intent
+	Common() *api.Intent
 }
 
 // handleAction registers a POST on a live service, whose body may be left out.
@@ -54,9 +43,9 @@ func handleAction[Body any, B intending[Body], Out any](s *Server, r route, act 
 // deploys is false for what changes nothing, and for a cancel, which must not wait for a reason.
 func deploys(request any) bool {
 	switch request := request.(type) {
-	case RefreshRequest, CancelRequest:
+	case api.RefreshRequest, api.CancelRequest:
 		return false
-	case operate.SyncRequest:
+	case api.SyncRequest:
 		return !request.DryRun
 	}
 	return true
@@ -76,30 +65,30 @@ func (s *Server) actionRoutes() {
 	handleAction(s, route{ID: "sync", Pattern: "/sync", Status: http.StatusAccepted, Summary: "Start a sync"}, s.sync)
 	handleAction(s, route{ID: "rollback", Pattern: "/rollback", Status: http.StatusAccepted, Summary: "Start a rollback"}, s.rollback)
 	handleChange(s, route{ID: "cancel", Pattern: "/cancel", Summary: "Stop the running operation"},
-		func(ctx context.Context, _ *call, service *fleet.Service, r CancelRequest) error {
+		func(ctx context.Context, _ *call, service *fleet.Service, r api.CancelRequest) error {
 			return s.Operator.Cancel(ctx, service, r.Run)
 		})
 	handleChange(s, route{ID: "refresh", Pattern: "/refresh", Summary: "Have Argo CD compare with Git now"},
-		func(ctx context.Context, _ *call, service *fleet.Service, r RefreshRequest) error {
+		func(ctx context.Context, _ *call, service *fleet.Service, r api.RefreshRequest) error {
 			return s.Operator.Refresh(ctx, service, r.Hard)
 		})
 	handleChange(s, route{ID: "pause", Pattern: "/pause", Summary: "Turn auto-sync off, and save its policy"},
-		func(ctx context.Context, _ *call, service *fleet.Service, r operate.Intent) error {
+		func(ctx context.Context, _ *call, service *fleet.Service, r api.Intent) error {
 			return s.Operator.Pause(ctx, service, r)
 		})
 	handleChange(s, route{ID: "resume", Pattern: "/resume", Summary: "Put the saved auto-sync policy back"},
-		func(ctx context.Context, _ *call, service *fleet.Service, _ operate.Intent) error {
+		func(ctx context.Context, _ *call, service *fleet.Service, _ api.Intent) error {
 			return s.Operator.Resume(ctx, service)
 		})
 	handleChange(s, route{ID: "resource-action", Pattern: "/resource-actions", Summary: "Run one of Argo CD's actions on a resource"},
-		func(ctx context.Context, c *call, service *fleet.Service, r operate.ResourceActionRequest) error {
+		func(ctx context.Context, c *call, service *fleet.Service, r api.ResourceActionRequest) error {
 			c.Audit.Detail = r.Action + " " + r.Resource.Kind + "/" + r.Resource.Name
 			return s.Operator.RunResourceAction(ctx, service, r)
 		})
 
 	read := fleet.RightRead
 	handle(s, route{ID: "get-action", Pattern: "GET /actions/{id}", Right: read, Summary: "Tell whether a sync or rollback has left its service healthy"},
-		func(ctx context.Context, c *call, in *IDPath) (operate.Progress, error) {
+		func(ctx context.Context, c *call, in *IDPath) (api.Progress, error) {
 			return s.Operator.Progress(ctx, c.Scope, in.ID)
 		})
 	handle(s, route{ID: "get-abilities", Pattern: "GET " + servicePath + "/abilities", Right: read, Summary: "Tell what can be done to a service, and whether a pause would hold"}, s.abilities)
@@ -108,22 +97,22 @@ func (s *Server) actionRoutes() {
 	handle(s, route{ID: "list-resource-actions", Pattern: "GET " + servicePath + "/resource-actions", Right: read, Summary: "List the actions of one resource, or of a service's workloads"}, s.listResourceActions)
 }
 
-func (s *Server) sync(ctx context.Context, c *call, service *fleet.Service, r operate.SyncRequest) (operate.Progress, error) {
-	c.Audit.Detail = r.String()
+func (s *Server) sync(ctx context.Context, c *call, service *fleet.Service, r api.SyncRequest) (api.Progress, error) {
+	c.Audit.Detail = operate.DescribeSync(&r)
 	action, err := s.Operator.Sync(ctx, service, r)
 	if err != nil {
-		return operate.Progress{}, err
+		return api.Progress{}, err
 	}
 	return s.Operator.Started(ctx, action)
 }
 
-func (s *Server) rollback(ctx context.Context, c *call, service *fleet.Service, r operate.RollbackRequest) (operate.Progress, error) {
+func (s *Server) rollback(ctx context.Context, c *call, service *fleet.Service, r api.RollbackRequest) (api.Progress, error) {
 	action, plan, err := s.Operator.Rollback(ctx, service, r)
 	if plan.Run.Number != 0 {
 		c.Audit.Detail = fmt.Sprintf("Back to run %d (%s).", plan.Run.Number, plan.Run.Revision)
 	}
 	if err != nil {
-		return operate.Progress{}, err
+		return api.Progress{}, err
 	}
 	notes := []string{c.Audit.Detail + " " + plan.Note}
 	if plan.AutoSync {
@@ -138,31 +127,31 @@ func (s *Server) rollback(ctx context.Context, c *call, service *fleet.Service, 
 	return progress, err
 }
 
-func (s *Server) abilities(ctx context.Context, c *call, in *ServicePath) (operate.Abilities, error) {
+func (s *Server) abilities(ctx context.Context, c *call, in *ServicePath) (api.Abilities, error) {
 	service, err := s.liveService(c, *in)
 	if err != nil {
-		return operate.Abilities{}, err
+		return api.Abilities{}, err
 	}
 	return s.Operator.Abilities(ctx, c.Caller, &service)
 }
 
-func (s *Server) previewSync(ctx context.Context, c *call, in *ServicePath) (List[operate.PlannedChange], error) {
+func (s *Server) previewSync(ctx context.Context, c *call, in *ServicePath) (api.List[api.PlannedChange], error) {
 	service, err := s.liveService(c, *in)
 	if err != nil {
-		return List[operate.PlannedChange]{}, err
+		return api.List[api.PlannedChange]{}, err
 	}
 	changes, err := s.Operator.Preview(ctx, &service)
-	return listOf(changes), err
+	return api.ListOf(changes), err
 }
 
 func (s *Server) planRollback(ctx context.Context, c *call, in *struct {
 	ServicePath
 	To int `query:"to" minimum:"0" doc:"A run's number."`
 },
-) (operate.RollbackPlan, error) {
+) (api.RollbackPlan, error) {
 	service, err := s.liveService(c, in.ServicePath)
 	if err != nil {
-		return operate.RollbackPlan{}, err
+		return api.RollbackPlan{}, err
 	}
 	return s.Operator.PlanRollback(ctx, &service, in.To)
 }
@@ -171,7 +160,7 @@ func (s *Server) listResourceActions(ctx context.Context, c *call, in *struct {
 	ServicePath
 	Resource string `query:"resource" maxLength:"1000" doc:"KIND/NAME, KIND/NAMESPACE/NAME or GROUP/KIND/NAMESPACE/NAME."`
 },
-) (list List[operate.ResourceActions], err error) {
+) (list api.List[api.ResourceActions], err error) {
 	var only fleet.ResourceRef
 	if in.Resource != "" {
 		if only, err = operate.ParseResource(in.Resource); err != nil {
@@ -183,5 +172,5 @@ func (s *Server) listResourceActions(ctx context.Context, c *call, in *struct {
 		return list, err
 	}
 	actions, err := s.Operator.ResourceActions(ctx, &service, only)
-	return listOf(actions), err
+	return api.ListOf(actions), err
 }

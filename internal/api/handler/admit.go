@@ -15,6 +15,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
 )
@@ -63,8 +64,8 @@ func (s *Server) admit(r route, ctx huma.Context, next func(huma.Context)) {
 	}
 }
 
-// identifyPatience is how long a stalled database keeps a caller waiting to be recognised.
-const identifyPatience = 10 * time.Second
+// identifyTimeout is how long a stalled database keeps a caller waiting to be recognised.
+const identifyTimeout = 10 * time.Second
 
 var errNoDatabase = fleet.Errorf(fleet.Unavailable, "Argosy's database does not answer, so it cannot check who you are. Try again soon; the admin token still reads the fleet.")
 
@@ -73,7 +74,7 @@ func (s *Server) check(ctx context.Context, c *call) error {
 	if right == ownCheck {
 		return checkOrigin(c.Request)
 	}
-	ctx, cancel := context.WithTimeout(ctx, identifyPatience)
+	ctx, cancel := context.WithTimeout(ctx, identifyTimeout)
 	defer cancel()
 	var err error
 	if token, has := bearerOf(c.Request); has {
@@ -97,7 +98,7 @@ func (s *Server) refuse(ctx context.Context, c *call, err error) {
 }
 
 // settle audits a call that ended in an error, and gives the reply. A refusal is audited on any route.
-func (s *Server) settle(ctx context.Context, c *call, err error) *ErrorReply {
+func (s *Server) settle(ctx context.Context, c *call, err error) *api.ErrorReply {
 	problem := problemOf(err)
 	c.Audit.Result, c.Audit.Message = fleet.AuditResult(err), problem.Detail
 	if c.Name == "" {

@@ -15,13 +15,12 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/events"
 	"argosy.example/argosy/internal/history/runs"
-	"argosy.example/argosy/internal/index"
 	. "argosy.example/argosy/internal/server/servertest"
 )
 
@@ -86,7 +85,7 @@ func TestEveryRouteIsClosedByDefault(t *testing.T) {
 
 func TestALinkSignsInOnceAndTheSessionStaysOnItsOrigin(t *testing.T) {
 	argosy := Start(t)
-	link := Must[handler.SignInLink](argosy, http.MethodPost, "/session/links", nil).Path
+	link := Must[api.SignInLink](argosy, http.MethodPost, "/session/links", nil).Path
 	set := raw(t, argosy, http.MethodGet, link, "").header.Get("Set-Cookie")
 	if !strings.Contains(set, "HttpOnly") || raw(t, argosy, http.MethodGet, link, "").header.Get("Set-Cookie") != "" {
 		t.Fatalf("the first use set %q, and the second must set nothing", set)
@@ -107,7 +106,7 @@ func TestALinkSignsInOnceAndTheSessionStaysOnItsOrigin(t *testing.T) {
 		{"GET", "/services", nil, 401},
 	} {
 		body := map[bool]string{true: `{"token":"wrong"}`}[c.method+c.path == "POST/session"]
-		if got := raw(t, argosy, c.method, handler.Prefix+c.path, body, append(c.header, "Cookie", cookie)...); got.status != c.want {
+		if got := raw(t, argosy, c.method, api.Prefix+c.path, body, append(c.header, "Cookie", cookie)...); got.status != c.want {
 			t.Errorf("%+v: got %d %s", c, got.status, got.body)
 		}
 	}
@@ -119,13 +118,13 @@ func TestABadRequestIsExplainedWithoutItsSecrets(t *testing.T) {
 		`{"name":"a","token":"planted","tokenFile":"/etc/passwd"}`, `{"name":1,"token":["planted"]}`, `{"token":"planted"`,
 		`{"name":"a","url":"http://u:planted@cd.example","token":"t"}`, `{"token":"` + strings.Repeat("planted", 1<<18) + `"}`,
 	} {
-		got := raw(t, argosy, http.MethodPost, handler.Prefix+"/instances", body, "Authorization", "Bearer "+AdminToken)
-		var problem handler.ErrorReply
+		got := raw(t, argosy, http.MethodPost, api.Prefix+"/instances", body, "Authorization", "Bearer "+AdminToken)
+		var problem api.ErrorReply
 		if json.Unmarshal([]byte(got.body), &problem) != nil || problem.Code != fleet.Invalid || strings.Contains(got.body, "planted") {
 			t.Errorf("%.60s: %d %.300s", body, got.status, got.body)
 		}
 	}
-	if audit := Get[handler.Page[fleet.AuditEntry]](argosy, "/audit?result=refused"); audit.Total != 5 || strings.Contains(fmt.Sprint(audit), "planted") {
+	if audit := Get[api.Page[fleet.AuditEntry]](argosy, "/audit?result=refused"); audit.Total != 5 || strings.Contains(fmt.Sprint(audit), "planted") {
 		t.Errorf("got %+v", audit)
 	}
 }
@@ -159,15 +158,15 @@ func TestServicesAreFilteredSortedAndCounted(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", query, got, want)
 		}
 	}
-	if page := Get[handler.List[fleet.Service]](argosy, "/services?offset=16&limit=5"); page.Total != 18 || len(page.Items) != 2 {
+	if page := Get[api.List[fleet.Service]](argosy, "/services?offset=16&limit=5"); page.Total != 18 || len(page.Items) != 2 {
 		t.Errorf("got %d of %d", len(page.Items), page.Total)
 	}
-	rows := Get[handler.List[handler.ServiceRow]](argosy, "/services/rows?env=finance&sort=-status&offset=1")
+	rows := Get[api.List[api.ServiceRow]](argosy, "/services/rows?env=finance&sort=-status&offset=1")
 	if rows.Total != 2 || len(rows.Items) != 1 || rows.Items[0].Name != "ledger" || rows.Items[0].LastOperation.Status != "failed" {
 		t.Errorf("got %+v", rows)
 	}
-	facets := Get[handler.Facets](argosy, "/services/facets?env=finance&status=failed")
-	if got := fmt.Sprint(facets.Total, facets.Facets[index.ByStatus], facets.Facets[index.ByCluster]); got != "1 [{failed 1} {running 1}] [{eu 1}]" {
+	facets := Get[api.Facets](argosy, "/services/facets?env=finance&status=failed")
+	if got := fmt.Sprint(facets.Total, facets.Facets[fleet.ByStatus], facets.Facets[fleet.ByCluster]); got != "1 [{failed 1} {running 1}] [{eu 1}]" {
 		t.Errorf("got %s", got)
 	}
 	for _, query := range []string{"status=broken", "sort=colour", "stat=failed", "limit=10001", "search=" + strings.Repeat("x", 201)} {
@@ -182,7 +181,7 @@ func TestTheStreamBringsChangesAndRemovals(t *testing.T) {
 	defer cancel()
 	started, added, removed, done := false, false, false, errors.New("done")
 	err := argosy.Events(ctx, "/stream", nil, func(_ string, data []byte) error {
-		var change handler.FleetChange
+		var change api.FleetChange
 		if err := json.Unmarshal(data, &change); err != nil {
 			return err
 		}
@@ -206,21 +205,21 @@ func TestActivityIsPagedAndExportedAsText(t *testing.T) {
 	argosy, argo := populated(t)
 	argo.Sync("payments", `=cmd|"x",y`)
 	argosy.AwaitService("payments", func(s *fleet.Service) bool { return s.LastOperation.Number == 4 })
-	all := Get[runs.RunPage](argosy, "/runs?limit=1000")
-	var paged []runs.ServiceRun
-	for page := Get[runs.RunPage](argosy, "/runs?limit=4"); ; page = Get[runs.RunPage](argosy, "/runs?limit=4&after="+page.Next) {
+	all := Get[api.RunPage](argosy, "/runs?limit=1000")
+	var paged []api.ServiceRun
+	for page := Get[api.RunPage](argosy, "/runs?limit=4"); ; page = Get[api.RunPage](argosy, "/runs?limit=4&after="+page.Next) {
 		if paged = append(paged, page.Items...); page.Next == "" {
 			break
 		}
 	}
-	same := func(a, b runs.ServiceRun) bool { return a.ServiceID == b.ServiceID && a.Number == b.Number }
+	same := func(a, b api.ServiceRun) bool { return a.ServiceID == b.ServiceID && a.Number == b.Number }
 	if !slices.EqualFunc(paged, all.Items, same) || all.Total < 15 {
 		t.Errorf("pages gave %d runs of %d", len(paged), all.Total)
 	}
-	if failed, _ := client.Items[runs.ServiceRun](t.Context(), argosy.Client, "/runs?result=failed&env=finance", nil); len(failed) != 1 || failed[0].Service != "ledger" {
+	if failed, _ := client.Items[api.ServiceRun](t.Context(), argosy.Client, "/runs?result=failed&env=finance", nil); len(failed) != 1 || failed[0].Service != "ledger" {
 		t.Errorf("got %+v", failed)
 	}
-	exported := raw(t, argosy, http.MethodGet, handler.Prefix+"/runs.csv", "", "Authorization", "Bearer "+AdminToken).body
+	exported := raw(t, argosy, http.MethodGet, api.Prefix+"/runs.csv", "", "Authorization", "Bearer "+AdminToken).body
 	rows, err := csv.NewReader(strings.NewReader(exported)).ReadAll()
 	actor := slices.Index(runs.CSVHeader, "actor")
 	if err != nil || len(rows) != all.Total+1 || !slices.ContainsFunc(rows, func(row []string) bool { return row[actor] == `'=cmd|"x",y` }) {
@@ -232,16 +231,16 @@ func TestTheDemoIsKeptApartFromRealData(t *testing.T) {
 	argosy, argo := Start(t, func(a *Argosy) { a.Options.Demo = true }), StartArgo(t, sim.Options{})
 	argosy.AwaitInstance("production", fleet.Connected)
 	Eventually(t, "the demo's last day to be known", func() (float64, bool) {
-		unknown := Get[events.HealthHistory](argosy, "/dashboards/health?periodSeconds=86400").Unknown
+		unknown := Get[api.HealthHistory](argosy, "/dashboards/health?periodSeconds=86400").Unknown
 		return unknown, unknown < 0.02
 	})
 	Refused(t, argosy.Add("real", argo.URL, argo.Token(sim.Viewer)), fleet.Conflict, "demo")
 	Refused(t, argosy.Do(t.Context(), http.MethodGet, "/backup", nil, nil, nil), fleet.Conflict)
-	if !Get[handler.Session](argosy, "/session").Demo || argosy.Names("") == "" || argosy.Do(t.Context(), http.MethodPost, "/demo/leave", nil, nil, nil) != nil {
+	if !Get[api.Session](argosy, "/session").Demo || argosy.Names("") == "" || argosy.Do(t.Context(), http.MethodPost, "/demo/leave", nil, nil, nil) != nil {
 		t.Fatal("the demo must be labelled, have services, and let itself be left")
 	}
 	argosy.Connect("real", argo, sim.Viewer)
-	if Get[handler.Session](argosy, "/session").Demo || argosy.Names("") != "" {
+	if Get[api.Session](argosy, "/session").Demo || argosy.Names("") != "" {
 		t.Error("something of the demo is left")
 	}
 }

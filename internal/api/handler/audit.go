@@ -13,33 +13,13 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/store"
 )
 
-// Page is a list that is read from the newest, a page at a time.
-type Page[T any] struct {
-	List[T]
-	Next string `json:"next,omitzero" doc:"Pass as after for the next page. Absent on the last."`
-}
-
-// Period filters by time.
-type Period struct {
-	Since time.Time `query:"since"`
-	Until time.Time `query:"until"`
-}
-
-// AuditFilter picks entries of the audit log.
-type AuditFilter struct {
-	Period
-	Actor  []string `query:"actor,explode" maxItems:"100"`
-	Action []string `query:"action,explode" maxItems:"100"`
-	Target []string `query:"target,explode" maxItems:"100"`
-	Result []string `query:"result,explode" enum:"ok,refused,failed"`
-}
-
-func (f *AuditFilter) query(limit int) store.AuditQuery {
+func auditQuery(f *api.AuditFilter, limit int) store.AuditQuery {
 	return store.AuditQuery{Since: f.Since, Until: f.Until, Actors: f.Actor, Actions: f.Action, Targets: f.Target, Results: f.Result, Limit: limit}
 }
 
@@ -68,7 +48,7 @@ func (s *Server) auditRoutes() {
 	admin := fleet.RightAdmin
 	handle(s, route{ID: "list-audit", Pattern: "GET /audit", Right: admin, Summary: "Read the audit log, newest first"}, s.listAudit)
 	handleStream(s, route{ID: "export-audit", Pattern: "GET /audit.csv", Right: admin, Audited: true, Summary: "Export every entry that matches, oldest first"}, "text/csv; charset=utf-8",
-		func(ctx context.Context, c *call, in *AuditFilter) (func(), error) {
+		func(ctx context.Context, c *call, in *api.AuditFilter) (func(), error) {
 			return func() {
 				out := csv.NewWriter(c.Writer)
 				defer out.Flush()
@@ -83,7 +63,7 @@ func (s *Server) auditRoutes() {
 			}, nil
 		})
 	handleStream(s, route{ID: "export-audit-json", Pattern: "GET /audit.jsonl", Right: admin, Audited: true, Summary: "Export every entry that matches, one JSON object a line, oldest first"}, "application/jsonl",
-		func(ctx context.Context, c *call, in *AuditFilter) (func(), error) {
+		func(ctx context.Context, c *call, in *api.AuditFilter) (func(), error) {
 			return func() {
 				s.exportAudit(ctx, c, "audit.jsonl", in, func(e *fleet.AuditEntry) error {
 					line, err := json.Marshal(e, wireFormat)
@@ -97,11 +77,11 @@ func (s *Server) auditRoutes() {
 	handleStream(s, route{ID: "stream-audit", Pattern: "GET /audit/stream", Right: admin, Stream: true, Event: reflect.TypeFor[fleet.AuditEntry](),
 		Summary: `Follow the audit log: server-sent "entry" events, from now unless since or afterId is given`}, "text/event-stream",
 		func(ctx context.Context, c *call, in *struct {
-			AuditFilter
+			api.AuditFilter
 			AfterID int64 `query:"afterId" minimum:"0" doc:"The last entry that the reader has."`
 		},
 		) (_ func(), err error) {
-			query := in.query(auditBatch)
+			query := auditQuery(&in.AuditFilter, auditBatch)
 			if query.AfterID = in.AfterID; !c.Request.URL.Query().Has("afterId") && in.Since.IsZero() {
 				query.AfterID, err = s.Store.LastAuditID(ctx)
 			}
@@ -110,12 +90,12 @@ func (s *Server) auditRoutes() {
 }
 
 func (s *Server) listAudit(ctx context.Context, _ *call, in *struct {
-	AuditFilter
+	api.AuditFilter
 	After int64 `query:"after"`
 	Limit int   `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 },
-) (page Page[fleet.AuditEntry], err error) {
-	query := in.query(in.Limit + 1)
+) (page api.Page[fleet.AuditEntry], err error) {
+	query := auditQuery(&in.AuditFilter, in.Limit+1)
 	query.BeforeID = in.After
 	page.Items, page.Total, err = s.Store.AuditLog(ctx, query)
 	if len(page.Items) > in.Limit {
@@ -125,9 +105,9 @@ func (s *Server) listAudit(ctx context.Context, _ *call, in *struct {
 	return page, err
 }
 
-func (s *Server) exportAudit(ctx context.Context, c *call, file string, filter *AuditFilter, write func(*fleet.AuditEntry) error) {
+func (s *Server) exportAudit(ctx context.Context, c *call, file string, filter *api.AuditFilter, write func(*fleet.AuditEntry) error) {
 	c.Writer.Header().Set("Content-Disposition", `attachment; filename="`+file+`"`)
-	if s.Store.EachAuditEntry(ctx, filter.query(auditBatch), write) != nil {
+	if s.Store.EachAuditEntry(ctx, auditQuery(filter, auditBatch), write) != nil {
 		panic(http.ErrAbortHandler) // a file that is cut short must not look whole
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
@@ -18,7 +18,7 @@ import (
 )
 
 func auditOf(argosy *Argosy, query string) []fleet.AuditEntry {
-	return Get[handler.Page[fleet.AuditEntry]](argosy, "/audit?"+query).Items
+	return Get[api.Page[fleet.AuditEntry]](argosy, "/audit?"+query).Items
 }
 
 func TestFailedSignInsAreLimitedForEachTrueAddress(t *testing.T) {
@@ -64,7 +64,7 @@ func TestAGatewaysOwnTokenDoesNotMakeGuessesCountOnce(t *testing.T) {
 	argosy := Start(t)
 	var last reply
 	for n := range auth.MaxFailures + 1 {
-		last = raw(t, argosy, http.MethodPost, handler.Prefix+"/session", fmt.Sprintf(`{"token": "wrong-%d"}`, n), "Content-Type", "application/json", "Authorization", "Bearer the-gateways")
+		last = raw(t, argosy, http.MethodPost, api.Prefix+"/session", fmt.Sprintf(`{"token": "wrong-%d"}`, n), "Content-Type", "application/json", "Authorization", "Bearer the-gateways")
 	}
 	if last.status != http.StatusTooManyRequests {
 		t.Errorf("got %+v", last)
@@ -74,7 +74,7 @@ func TestAGatewaysOwnTokenDoesNotMakeGuessesCountOnce(t *testing.T) {
 func TestAnAgentsOldTokenCountsOnceBehindAGateway(t *testing.T) {
 	argosy := Start(t)
 	for range 3 {
-		raw(t, argosy, http.MethodGet, handler.Prefix+"/agent", "", "Authorization", "Basic the-gateways", "Argosy-Agent-Token", "revoked")
+		raw(t, argosy, http.MethodGet, api.Prefix+"/agent", "", "Authorization", "Basic the-gateways", "Argosy-Agent-Token", "revoked")
 	}
 	if got := auditOf(argosy, "action=open-tunnel"); len(got) != 1 {
 		t.Errorf("got %+v", got)
@@ -130,7 +130,7 @@ func TestTheAuditLogIsExportedStreamedAndExpired(t *testing.T) {
 	tokenFor(argosy, fleet.APIToken{Name: "first", Role: "viewer"})
 	Refused(t, send(t, argosy.Client, http.MethodDelete, "/tokens/=SUM(1)"), fleet.NotFound)
 	export := func(path string) string {
-		return raw(t, argosy, http.MethodGet, handler.Prefix+path, "", "Authorization", "Bearer "+AdminToken).body
+		return raw(t, argosy, http.MethodGet, api.Prefix+path, "", "Authorization", "Bearer "+AdminToken).body
 	}
 	if csv := export("/audit.csv?result=refused"); strings.Count(csv, "\n") != 2 || !strings.Contains(csv, ",revoke-token,'=SUM(1),refused,127.0.0.1,") {
 		t.Errorf("got %s", csv)

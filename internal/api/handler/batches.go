@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 const latestBatches = 30
@@ -17,15 +17,15 @@ const latestBatches = 30
 func (s *Server) batchRoutes() {
 	read, operator := fleet.RightRead, fleet.RightOperate
 	handle(s, route{ID: "plan-batch", Pattern: "POST /batch-plans", Right: operator, Unaudited: true, Summary: "Plan one action on many services, and change nothing"},
-		func(ctx context.Context, c *call, in *struct{ Body operate.BatchRequest }) (*fleet.Batch, error) {
+		func(ctx context.Context, c *call, in *struct{ Body api.BatchRequest }) (*fleet.Batch, error) {
 			in.Body.Actor = c.Name
 			return s.Operator.PlanBatch(ctx, c.Scope, in.Body)
 		})
 	handle(s, route{ID: "start-batch", Pattern: "POST /batches", Right: operator, Status: http.StatusAccepted, Summary: "Start one action on many services"}, s.startBatch)
 	handle(s, route{ID: "list-batches", Pattern: "GET /batches", Right: read, Summary: "List the latest batches"},
-		func(ctx context.Context, c *call, _ *none) (List[fleet.Batch], error) {
+		func(ctx context.Context, c *call, _ *none) (api.List[fleet.Batch], error) {
 			batches, err := s.Operator.Batches(ctx, c.Scope, latestBatches)
-			return listOf(batches), err
+			return api.ListOf(batches), err
 		})
 	handle(s, route{ID: "get-batch", Pattern: "GET /batches/{id}", Right: read, Summary: "Get a batch, with a result for each service"},
 		func(ctx context.Context, c *call, in *IDPath) (*fleet.Batch, error) {
@@ -40,7 +40,7 @@ func (s *Server) batchRoutes() {
 		})
 }
 
-func (s *Server) startBatch(ctx context.Context, c *call, in *struct{ Body operate.BatchRequest }) (*fleet.Batch, error) {
+func (s *Server) startBatch(ctx context.Context, c *call, in *struct{ Body api.BatchRequest }) (*fleet.Batch, error) {
 	in.Body.Actor, c.Audit.Reason, c.Audit.Detail = c.Name, in.Body.Reason, in.Body.Kind
 	if err := s.checkBatchReason(ctx, c, in.Body); err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func (s *Server) startBatch(ctx context.Context, c *call, in *struct{ Body opera
 	return batch, err
 }
 
-func (s *Server) checkBatchReason(ctx context.Context, c *call, r operate.BatchRequest) error {
+func (s *Server) checkBatchReason(ctx context.Context, c *call, r api.BatchRequest) error {
 	if !s.Policy.RequireReason || strings.TrimSpace(r.Reason) != "" || r.Kind == fleet.KindRefresh || (r.Kind == fleet.KindSync && r.DryRun) {
 		return nil
 	}

@@ -5,24 +5,11 @@ import (
 	"net/http"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/kube"
 	"argosy.example/argosy/internal/store"
 )
-
-// NewCluster is staging unless it is said to be production.
-type NewCluster struct {
-	Name       string `json:"name"`
-	Production bool   `json:"production,omitzero"`
-	Kubeconfig string `json:"kubeconfig,omitzero" doc:"A kubeconfig's text. It may not run programs or name files."`
-}
-
-// ClusterChange sets the fields that it has.
-type ClusterChange struct {
-	Production *bool   `json:"production,omitzero" doc:"False marks it staging. An unmapped destination is made a cluster, and mapped to it."`
-	Instance   string  `json:"instance,omitzero" doc:"Whose unmapped destination is meant."`
-	Kubeconfig *string `json:"kubeconfig,omitzero" doc:"A kubeconfig's text; empty removes the stored one."`
-}
 
 func classOf(production bool) fleet.Class {
 	if production {
@@ -42,8 +29,8 @@ func parseKubeconfig(content string) (*kube.Kubeconfig, error) {
 func (s *Server) clusterRoutes() {
 	admin := fleet.RightAdmin
 	handle(s, route{ID: "list-clusters", Pattern: "GET /clusters", Right: fleet.RightRead, Summary: "List clusters, and unmapped destinations"},
-		func(_ context.Context, c *call, _ *none) (List[fleet.Cluster], error) {
-			return listOf(s.Index.Clusters(c.Scope)), nil
+		func(_ context.Context, c *call, _ *none) (api.List[fleet.Cluster], error) {
+			return api.ListOf(s.Index.Clusters(c.Scope)), nil
 		})
 	handle(s, route{ID: "get-cluster", Pattern: "GET /clusters/{name}", Right: fleet.RightRead, Summary: "Get a cluster"},
 		func(_ context.Context, c *call, in *NamePath) (fleet.Cluster, error) {
@@ -64,16 +51,16 @@ func (s *Server) cluster(scope fleet.Scope, name string) (fleet.Cluster, error) 
 	return fleet.Cluster{}, store.NoSuchCluster(name)
 }
 
-func (s *Server) addCluster(ctx context.Context, c *call, in *struct{ Body NewCluster }) (fleet.Cluster, error) {
+func (s *Server) addCluster(ctx context.Context, c *call, in *struct{ Body api.NewCluster }) (fleet.Cluster, error) {
 	name, class := strings.TrimSpace(in.Body.Name), classOf(in.Body.Production)
 	c.Audit.Target, c.Audit.Detail = name, string(class)
 	kubeconfig, err := parseKubeconfig(in.Body.Kubeconfig)
 	if err == nil {
-		err = s.Connect.AddCluster(ctx, name, class)
+		err = s.Registry.AddCluster(ctx, name, class)
 	}
 	if err == nil && kubeconfig != nil {
 		c.Audit.Detail += ", with a kubeconfig"
-		err = s.Reach.SetKubeconfig(ctx, name, kubeconfig)
+		err = s.Clusters.SetKubeconfig(ctx, name, kubeconfig)
 	}
 	if err != nil {
 		return fleet.Cluster{}, err
@@ -83,7 +70,7 @@ func (s *Server) addCluster(ctx context.Context, c *call, in *struct{ Body NewCl
 
 func (s *Server) updateCluster(ctx context.Context, c *call, in *struct {
 	NamePath
-	Body ClusterChange
+	Body api.ClusterChange
 },
 ) (fleet.Cluster, error) {
 	name := in.Name
@@ -91,7 +78,7 @@ func (s *Server) updateCluster(ctx context.Context, c *call, in *struct {
 		c.Audit.Detail = "kubeconfig"
 		kubeconfig, err := parseKubeconfig(*in.Body.Kubeconfig)
 		if err == nil {
-			err = s.Reach.SetKubeconfig(ctx, name, kubeconfig)
+			err = s.Clusters.SetKubeconfig(ctx, name, kubeconfig)
 		}
 		if err != nil {
 			return fleet.Cluster{}, err
@@ -101,7 +88,7 @@ func (s *Server) updateCluster(ctx context.Context, c *call, in *struct {
 		class := classOf(*in.Body.Production)
 		c.Audit.Detail = strings.TrimSpace(string(class) + " " + c.Audit.Detail)
 		var err error
-		if name, err = s.Connect.Classify(ctx, name, in.Body.Instance, class); err != nil {
+		if name, err = s.Registry.Classify(ctx, name, in.Body.Instance, class); err != nil {
 			return fleet.Cluster{}, err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 )
@@ -74,11 +75,11 @@ type servicePage struct {
 }
 
 func (servicePage) Schema(registry huma.Registry) *huma.Schema {
-	return registry.Schema(reflect.TypeFor[List[fleet.Service]](), true, "")
+	return registry.Schema(reflect.TypeFor[api.List[fleet.Service]](), true, "")
 }
 
 func (p servicePage) write(w io.Writer) error {
-	list := List[fleet.Service]{Total: p.total}
+	list := api.List[fleet.Service]{Total: p.total}
 	if len(p.services) > maxEncoded/4 { // a long one would push out what viewers share
 		list.Items = p.server.Index.Present(p.services)
 		return json.MarshalWrite(w, list, wireFormat)

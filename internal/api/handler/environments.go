@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 )
 
 // IDPath is the path of something that has an id.
@@ -15,11 +15,11 @@ type IDPath struct {
 
 func (s *Server) environmentRoutes() {
 	handle(s, route{ID: "list-environments", Pattern: "GET /environments", Right: fleet.RightRead, Summary: "List the environments of the services that match"},
-		func(_ context.Context, c *call, filter *index.Filter) (List[fleet.Environment], error) {
+		func(_ context.Context, c *call, filter *fleet.Filter) (api.List[fleet.Environment], error) {
 			if err := filter.Check(); err != nil {
-				return List[fleet.Environment]{}, err
+				return api.List[fleet.Environment]{}, err
 			}
-			return listOf(s.Index.Environments(c.Scope, filter)), nil
+			return api.ListOf(s.Index.Environments(c.Scope, filter)), nil
 		})
 	handle(s, route{ID: "get-environment", Pattern: "GET /environments/{id}", Right: fleet.RightRead, Summary: "Get an environment"},
 		func(_ context.Context, c *call, in *IDPath) (fleet.Environment, error) {
@@ -29,7 +29,7 @@ func (s *Server) environmentRoutes() {
 }
 
 func (s *Server) environment(scope fleet.Scope, id string) (fleet.Environment, error) {
-	for _, environment := range s.Index.Environments(scope, &index.Filter{EnvironmentID: []string{id}}) {
+	for _, environment := range s.Index.Environments(scope, &fleet.Filter{EnvironmentID: []string{id}}) {
 		if environment.ID == id {
 			return environment, nil
 		}

@@ -3,17 +3,10 @@ package handler
 import (
 	"context"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/service/inspect"
 )
-
-// EventList is a service's Kubernetes events.
-type EventList struct {
-	Items   []fleet.KubernetesEvent `json:"items" doc:"Warnings first, then the newest."`
-	Total   int                     `json:"total"`
-	Skipped int                     `json:"skipped" doc:"Resources whose events are left out: those past the first 40, and those that did not answer."`
-	Unseen  string                  `json:"unseen,omitzero" doc:"Why only the application's own events are listed, if its resources could not be read."`
-}
 
 type manifestsInput struct {
 	ServicePath
@@ -62,35 +55,35 @@ func (s *Server) inspectRoutes() {
 			return subject.Diagnose(ctx, c.Caller.Scope(fleet.RightLogs).Covers(&subject.Service))
 		})
 	handleSubject(s, "list-resources", "/resources", "List a service's tree of resources, depth first",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (List[fleet.Resource], error) {
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (api.List[fleet.Resource], error) {
 			tree, err := subject.Tree(ctx)
-			return listOf(tree), err
+			return api.ListOf(tree), err
 		})
 	handleSubject(s, "get-resource", "/resource", "Get one resource's states, with a diff that covers the whole of it",
 		func(ctx context.Context, _ *call, subject *inspect.Subject, in resourceInput) (fleet.Manifest, error) {
 			return subject.Manifest(ctx, fleet.ResourceRef{Group: in.Group, Kind: in.Kind, Namespace: in.Namespace, Name: in.Resource})
 		})
 	handleSubject(s, "list-manifests", "/manifests", "List the managed resources' states and diffs",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, in manifestsInput) (List[fleet.Manifest], error) {
+		func(ctx context.Context, _ *call, subject *inspect.Subject, in manifestsInput) (api.List[fleet.Manifest], error) {
 			manifests, err := subject.Manifests(ctx, inspect.ManifestQuery{Kind: in.Kind, Name: in.Resource, Drifted: in.Drifted})
-			return listOf(manifests), err
+			return api.ListOf(manifests), err
 		})
 	handleSubject(s, "list-pods", "/pods", "List a service's pods",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (List[fleet.Pod], error) {
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (api.List[fleet.Pod], error) {
 			pods, err := subject.Pods(ctx)
-			return listOf(pods), err
+			return api.ListOf(pods), err
 		})
 	handleSubject(s, "get-pod", "/pods/{pod}", "Get a pod's containers",
 		func(ctx context.Context, _ *call, subject *inspect.Subject, in podInput) (fleet.PodDetail, error) {
 			return subject.Pod(ctx, in.Pod)
 		})
 	handleSubject(s, "list-events", "/events", "List a service's Kubernetes events",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (EventList, error) {
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (api.EventList, error) {
 			events, err := subject.Events(ctx)
-			return EventList{Items: events.Items, Total: len(events.Items), Skipped: events.Skipped, Unseen: events.Unseen}, err
+			return api.EventList{Items: events.Items, Total: len(events.Items), Skipped: events.Skipped, Unseen: events.Unseen}, err
 		})
 	handleSubject(s, "get-access", "/access", "Learn what stands in the way of a service's logs and shell",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (inspect.Refusals, error) {
+		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (api.Refusals, error) {
 			return subject.Refusals(ctx)
 		})
 	s.problemRoutes()

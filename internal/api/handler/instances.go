@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	"argosy.example/argosy/internal/lib/text"
 )
 
@@ -19,23 +18,11 @@ type NamePath struct {
 	Name string `path:"name"`
 }
 
-// InstanceTest is what a connection that works turned out to be.
-type InstanceTest struct {
-	argocd.Probe
-	Warnings []string `json:"warnings"`
-}
-
-// Mapping ties one of an instance's destinations to a cluster.
-type Mapping struct {
-	Destination string `json:"destination" doc:"Its name or address."`
-	Cluster     string `json:"cluster" doc:"Empty unmaps it."`
-}
-
 func (s *Server) instanceRoutes() {
 	admin := fleet.RightAdmin
 	handle(s, route{ID: "list-instances", Pattern: "GET /instances", Right: fleet.RightRead, Summary: "List the connected Argo CD servers"},
-		func(_ context.Context, c *call, _ *none) (List[fleet.Instance], error) {
-			return listOf(s.Index.Instances(c.Scope)), nil
+		func(_ context.Context, c *call, _ *none) (api.List[fleet.Instance], error) {
+			return api.ListOf(s.Index.Instances(c.Scope)), nil
 		})
 	handle(s, route{ID: "get-instance", Pattern: "GET /instances/{name}", Right: fleet.RightRead, Summary: "Get an instance"},
 		func(_ context.Context, c *call, in *NamePath) (fleet.Instance, error) {
@@ -44,11 +31,11 @@ func (s *Server) instanceRoutes() {
 	handle(s, route{ID: "add-instance", Pattern: "POST /instances", Right: admin, Status: http.StatusCreated, Summary: "Test an Argo CD server, and connect it"}, s.addInstance)
 	handle(s, route{ID: "update-instance", Pattern: "PATCH /instances/{name}", Right: admin, Summary: "Change an instance, or rotate its token"}, s.updateInstance)
 	handleEmpty(s, route{ID: "remove-instance", Pattern: "DELETE /instances/{name}", Right: admin, Summary: "Disconnect an instance; its runs are kept"},
-		func(ctx context.Context, _ *call, in *NamePath) error { return s.Connect.Remove(ctx, in.Name) })
+		func(ctx context.Context, _ *call, in *NamePath) error { return s.Registry.Remove(ctx, in.Name) })
 	handle(s, route{ID: "refresh-instance", Pattern: "POST /instances/{name}/refresh", Right: fleet.RightOperate, Summary: "List an instance now, and wait for the outcome"}, s.refreshInstance)
 	handle(s, route{ID: "test-instance", Pattern: "POST /instance-tests", Right: admin, Summary: "Test a connection, and save nothing"}, s.testInstance)
 	handle(s, route{ID: "list-destinations", Pattern: "GET /instances/{name}/destinations", Right: admin, Summary: "List an instance's destinations and their mapping"},
-		func(_ context.Context, _ *call, in *NamePath) (List[fleet.InstanceDestination], error) {
+		func(_ context.Context, _ *call, in *NamePath) (api.List[fleet.InstanceDestination], error) {
 			return s.destinations(in.Name)
 		})
 	handle(s, route{ID: "map-destination", Pattern: "PUT /instances/{name}/destinations", Right: admin, Summary: "Map a destination to a cluster"}, s.mapDestination)
@@ -70,12 +57,12 @@ func (s *Server) checkNotDemo() error {
 	return nil
 }
 
-func (s *Server) addInstance(ctx context.Context, c *call, in *struct{ Body registry.NewInstance }) (fleet.Instance, error) {
+func (s *Server) addInstance(ctx context.Context, c *call, in *struct{ Body api.NewInstance }) (fleet.Instance, error) {
 	c.Audit.Target = in.Body.Name
 	if err := s.checkNotDemo(); err != nil {
 		return fleet.Instance{}, err
 	}
-	name, err := s.Connect.Add(ctx, in.Body)
+	name, err := s.Registry.Add(ctx, in.Body)
 	if err != nil {
 		return fleet.Instance{}, err
 	}
@@ -84,7 +71,7 @@ func (s *Server) addInstance(ctx context.Context, c *call, in *struct{ Body regi
 
 func (s *Server) updateInstance(ctx context.Context, c *call, in *struct {
 	NamePath
-	Body registry.InstanceChange
+	Body api.InstanceChange
 },
 ) (fleet.Instance, error) {
 	c.Audit.Detail = changeWords(&in.Body)
@@ -94,14 +81,14 @@ func (s *Server) updateInstance(ctx context.Context, c *call, in *struct {
 			return fleet.Instance{}, err
 		}
 	}
-	if err := s.Connect.Update(ctx, in.Name, in.Body); err != nil {
+	if err := s.Registry.Update(ctx, in.Name, in.Body); err != nil {
 		return fleet.Instance{}, err
 	}
 	return s.Index.Instance(c.Scope, in.Name)
 }
 
 // changeWords lists the settings that a change gives. Text may hold a secret, so only switches have their values.
-func changeWords(change *registry.InstanceChange) string {
+func changeWords(change *api.InstanceChange) string {
 	var words []string
 	for field, value := range reflect.ValueOf(*change).Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -123,31 +110,34 @@ func (s *Server) refreshInstance(ctx context.Context, c *call, in *NamePath) (fl
 	if _, err := s.Index.Instance(c.Scope, in.Name); err != nil {
 		return fleet.Instance{}, err
 	}
-	if err := s.Connect.Refresh(ctx, in.Name); err != nil {
+	if err := s.Registry.Refresh(ctx, in.Name); err != nil {
 		return fleet.Instance{}, err
 	}
 	return s.Index.Instance(c.Scope, in.Name)
 }
 
-func (s *Server) testInstance(ctx context.Context, c *call, in *struct{ Body registry.NewInstance }) (InstanceTest, error) {
+func (s *Server) testInstance(ctx context.Context, c *call, in *struct{ Body api.NewInstance }) (api.InstanceTest, error) {
 	c.Audit.Target = in.Body.Name
-	probe, err := s.Connect.Test(ctx, in.Body)
-	return InstanceTest{Probe: probe, Warnings: probe.Warnings(time.Now())}, err
+	probe, err := s.Registry.Test(ctx, in.Body)
+	return api.InstanceTest{
+		ServerIdentity: probe.ServerIdentity, Applications: probe.Applications, Organizations: probe.Organizations,
+		Warnings: probe.Warnings(time.Now()),
+	}, err
 }
 
-func (s *Server) destinations(instance string) (List[fleet.InstanceDestination], error) {
+func (s *Server) destinations(instance string) (api.List[fleet.InstanceDestination], error) {
 	_, err := s.Index.InstanceRow(instance)
-	return listOf(s.Index.Destinations(instance)), err
+	return api.ListOf(s.Index.Destinations(instance)), err
 }
 
 func (s *Server) mapDestination(ctx context.Context, c *call, in *struct {
 	NamePath
-	Body Mapping
+	Body api.Mapping
 },
-) (List[fleet.InstanceDestination], error) {
+) (api.List[fleet.InstanceDestination], error) {
 	c.Audit.Detail = in.Body.Destination + " → " + in.Body.Cluster
-	if err := s.Connect.Map(ctx, in.Name, in.Body.Destination, in.Body.Cluster); err != nil {
-		return List[fleet.InstanceDestination]{}, err
+	if err := s.Registry.Map(ctx, in.Name, in.Body.Destination, in.Body.Cluster); err != nil {
+		return api.List[fleet.InstanceDestination]{}, err
 	}
 	return s.destinations(in.Name)
 }

@@ -13,12 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 // fetch gives a reply's status and body, or a stream's first event.
@@ -48,7 +47,7 @@ func everyRead(argosy *Argosy, instance, service, place string, ids ...string) (
 		if operation, isRead := methods["get"]; !isRead || operation.Right == "none" || strings.HasSuffix(pattern, "openapi.json") {
 			continue
 		}
-		path := strings.NewReplacer(handler.Prefix, "", "instances/{name}", "instances/"+instance, "clusters/{name}", "clusters/"+place,
+		path := strings.NewReplacer(api.Prefix, "", "instances/{name}", "instances/"+instance, "clusters/{name}", "clusters/"+place,
 			"{instance}", "eu", "{appNamespace}", "argocd", "{name}", service, "{number}", "1", "{pod}", "none").Replace(pattern)
 		for _, id := range ids {
 			paths = append(paths, strings.Replace(path, "{id}", id, 1))
@@ -99,12 +98,12 @@ func TestAStagingUserFindsNoTraceOfProduction(t *testing.T) {
 	}
 	post(http.MethodPatch, "/clusters/hidden-cluster", map[string]any{"production": true, "instance": "eu"})
 	hidden := argosy.AwaitService("hidden", func(s *fleet.Service) bool { return s.EnvironmentType == fleet.TypeProduction })
-	action := Must[operate.Progress](argosy, http.MethodPost, "/services/eu/argocd/hidden/sync", map[string]any{"confirm": true, "reason": "hidden-reason"}).Action.ID
+	action := Must[api.Progress](argosy, http.MethodPost, "/services/eu/argocd/hidden/sync", map[string]any{"confirm": true, "reason": "hidden-reason"}).Action.ID
 	argosy.AwaitService("hidden", func(s *fleet.Service) bool { return s.LastOperation.Number == 2 && s.Status == "success" })
 	post(http.MethodPost, "/alert-rules", map[string]any{"name": "failed", "when": "run-failed"})
 	post(http.MethodPut, "/environments/"+hidden.EnvironmentID+"/log-retention", map[string]any{"enabled": true})
 	shared.Fail("hidden", sim.HookFails)
-	Eventually(t, "an alert", func() (any, bool) { return nil, Get[handler.List[fleet.Alert]](argosy, "/alerts").Total > 0 })
+	Eventually(t, "an alert", func() (any, bool) { return nil, Get[api.List[fleet.Alert]](argosy, "/alerts").Total > 0 })
 	for _, subject := range []string{"hidden", "cluster hidden-cluster", "instance hidden-argo"} {
 		post(http.MethodPost, "/silences", map[string]any{"subject": subject, "until": time.Now().Add(time.Hour)})
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/service/inspect"
@@ -112,7 +113,7 @@ func (s *Server) logRoutes() {
 			return func() { s.streamLogs(ctx, c, source, in) }, err
 		})
 	document := s.huma.OpenAPI()
-	document.Paths[Prefix+servicePath+"/logs"].Get.Responses["200"].Content["text/event-stream"].Schema =
+	document.Paths[api.Prefix+servicePath+"/logs"].Get.Responses["200"].Content["text/event-stream"].Schema =
 		&huma.Schema{Type: huma.TypeArray, Items: document.Components.Schemas.Schema(reflect.TypeFor[fleet.LogLine](), true, "")}
 
 	handle(s, route{ID: "list-hook-logs", Pattern: "GET " + servicePath + "/runs/{number}/hook-logs", Right: fleet.RightLogs, Summary: "List the last lines of a run's failed hooks"},
@@ -120,13 +121,13 @@ func (s *Server) logRoutes() {
 			ServicePath
 			Number int `path:"number" minimum:"1"`
 		},
-		) (List[fleet.HookLog], error) {
+		) (api.List[fleet.HookLog], error) {
 			service, err := s.service(c, in.ServicePath)
 			if err != nil {
-				return List[fleet.HookLog]{}, err
+				return api.List[fleet.HookLog]{}, err
 			}
 			logs, err := s.Store.HookLogs(ctx, service.ID, in.Number)
-			return listOf(logs), err
+			return api.ListOf(logs), err
 		})
 }
 

@@ -5,18 +5,12 @@ import (
 	"net/http"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history/events"
-	"argosy.example/argosy/internal/index"
 )
 
-// About picks one service, or those that the filters match, gone ones too.
-type About struct {
-	index.Filter
-	Service string `query:"service" maxLength:"700" doc:"Only this service, as NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME."`
-}
-
-func (s *Server) subjectOf(c *call, about *About) (events.Subject, error) {
+func (s *Server) subjectOf(c *call, about *api.About) (events.Subject, error) {
 	if about.Service == "" {
 		return events.Subject{Filter: about.Filter}, nil
 	}
@@ -24,14 +18,9 @@ func (s *Server) subjectOf(c *call, about *About) (events.Subject, error) {
 	return events.Subject{Service: &service}, err
 }
 
-type periodQuery struct {
-	About
-	Seconds int64 `query:"periodSeconds" default:"604800" minimum:"60" maximum:"31622400" doc:"The period, which ends now."`
-}
-
 // handlePeriod registers a route that sums up a period.
 func handlePeriod[Out any](s *Server, r route, sum func(*events.Observer, context.Context, fleet.Scope, events.Subject, time.Duration, time.Time) (*Out, error)) {
-	handle(s, r, func(ctx context.Context, c *call, in *periodQuery) (*Out, error) {
+	handle(s, r, func(ctx context.Context, c *call, in *api.PeriodQuery) (*Out, error) {
 		subject, err := s.subjectOf(c, &in.About)
 		if err != nil {
 			return nil, err
@@ -65,10 +54,10 @@ func (s *Server) observeRoutes() {
 }
 
 func (s *Server) timeline(ctx context.Context, c *call, in *struct {
-	About
-	events.TimelineQuery
+	api.About
+	api.TimelineQuery
 },
-) (page Page[events.TimelineEvent], err error) {
+) (page api.Page[api.TimelineEvent], err error) {
 	subject, err := s.subjectOf(c, &in.About)
 	if err != nil {
 		return page, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
@@ -21,23 +22,12 @@ const (
 	attemptLife = 15 * time.Minute
 )
 
-// SignInMethods are the ways to sign in, beside a token.
-type SignInMethods struct {
-	OIDC *OIDCMethod `json:"oidc,omitzero"`
-}
-
-// OIDCMethod is the identity provider.
-type OIDCMethod struct {
-	Title string `json:"title"`
-	URL   string `json:"url" doc:"Where a browser starts. Add next=PATH to come back to a page of the console."`
-}
-
 func (s *Server) oidcRoutes() {
 	handle(s, route{ID: "get-sign-in-methods", Pattern: "GET /session/methods", Right: ownCheck, Summary: "Tell how people sign in"},
-		func(context.Context, *call, *none) (methods SignInMethods, _ error) {
+		func(context.Context, *call, *none) (methods api.SignInMethods, _ error) {
 			if s.Auth.Provider != nil {
 				// The attempt's cookie must be set on the host that the provider sends the browser back to.
-				methods.OIDC = &OIDCMethod{Title: s.Auth.Provider.Title(), URL: s.Policy.PublicURL + loginPath}
+				methods.OIDC = &api.OIDCMethod{Title: s.Auth.Provider.Title(), URL: s.Policy.PublicURL + loginPath}
 			}
 			return methods, nil
 		})

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
@@ -80,16 +81,16 @@ func TestGroupsGetWhatTheirGrantsAddUpTo(t *testing.T) {
 	Refused(t, send(t, stranger, http.MethodGet, "/session"), fleet.Unauthenticated)
 
 	dev, _ := issuer.SignIn(argosy, "dev", "team-payments shoppers")
-	if session := read[handler.Session](t, dev, "/session"); session.Name != "dev@example.com" || len(session.Grants) != 2 {
+	if session := read[api.Session](t, dev, "/session"); session.Name != "dev@example.com" || len(session.Grants) != 2 {
 		t.Errorf("got %+v", session)
 	}
 	succeeds(t, send(t, dev, http.MethodPost, "/services/eu/argocd/pay/refresh"))
 	Refused(t, send(t, dev, http.MethodPost, "/services/eu/argocd/shop/refresh"), fleet.Forbidden)
 	Refused(t, send(t, dev, http.MethodPost, "/services/eu/argocd/other/refresh"), fleet.NotFound)
-	if got := Get[handler.UserAccess](argosy, "/access?user=DEV@example.com"); !got.Known || got.Total != 3 || got.Services["read"] != 2 || got.Services["operate"] != 1 || got.Services["shell"] != 0 {
+	if got := Get[api.UserAccess](argosy, "/access?user=DEV@example.com"); !got.Known || got.Total != 3 || got.Services["read"] != 2 || got.Services["operate"] != 1 || got.Services["shell"] != 0 {
 		t.Errorf("got %+v", got)
 	}
-	if got := Get[handler.Page[fleet.AuditEntry]](argosy, "/audit?result=refused&actor=guest@example.com").Items; len(got) != 1 || !strings.Contains(got[0].Message, "visitors") {
+	if got := Get[api.Page[fleet.AuditEntry]](argosy, "/audit?result=refused&actor=guest@example.com").Items; len(got) != 1 || !strings.Contains(got[0].Message, "visitors") {
 		t.Errorf("got %+v", got)
 	}
 
@@ -143,7 +144,7 @@ func TestASignInIsFinishedByAnotherReplicaUnderASubPath(t *testing.T) {
 				}
 			}
 		}
-		if people := Get[handler.List[fleet.Person]](starter, "/people"); people.Total != 1 {
+		if people := Get[api.List[fleet.Person]](starter, "/people"); people.Total != 1 {
 			t.Errorf("got %+v", people)
 		}
 		endedBy(t, dev, "/stream", func() { succeeds(t, send(t, finisher.Client, http.MethodDelete, "/grants/all")) })
@@ -222,7 +223,7 @@ role = "viewer"
 	argosy.Restart()
 	admin.URL = argosy.URL
 	Refused(t, send(t, admin, http.MethodGet, "/session"), fleet.Unauthenticated)
-	if grants := Get[handler.List[fleet.AccessGrant]](argosy, "/grants").Items; len(grants) != 1 || grants[0].Name != "by-hand" {
+	if grants := Get[api.List[fleet.AccessGrant]](argosy, "/grants").Items; len(grants) != 1 || grants[0].Name != "by-hand" {
 		t.Errorf("got %+v", grants)
 	}
 }
@@ -234,11 +235,11 @@ func TestSessionsAreEndedByTheirOwnerOrAnAdminAndNeverProlonged(t *testing.T) {
 	browser, _ := issuer.SignIn(argosy, "dev", "dev")
 	colleague, _ := issuer.SignIn(argosy, "other", "dev")
 
-	code, err := client.Send[handler.LoginCode](t.Context(), browser, http.MethodPost, "/session/login-codes", handler.LoginChallenge{Challenge: auth.Hash("verifier")})
+	code, err := client.Send[api.LoginCode](t.Context(), browser, http.MethodPost, "/session/login-codes", api.LoginChallenge{Challenge: auth.Hash("verifier")})
 	succeeds(t, err)
 	terminal := &client.Client{URL: argosy.URL, HTTP: issuer.Browser()}
-	redeem := func(verifier string) (handler.Login, error) {
-		return client.Send[handler.Login](t.Context(), terminal, http.MethodPost, "/session/logins", handler.LoginProof{LoginCode: code, Verifier: verifier})
+	redeem := func(verifier string) (api.Login, error) {
+		return client.Send[api.Login](t.Context(), terminal, http.MethodPost, "/session/logins", api.LoginProof{LoginCode: code, Verifier: verifier})
 	}
 	_, err = redeem("another")
 	Refused(t, err, fleet.Unauthenticated)
@@ -248,7 +249,7 @@ func TestSessionsAreEndedByTheirOwnerOrAnAdminAndNeverProlonged(t *testing.T) {
 	Refused(t, err, fleet.Unauthenticated)
 	terminal.Token = login.Token
 
-	sessions := read[handler.List[fleet.OpenSession]](t, terminal, "/sessions").Items
+	sessions := read[api.List[fleet.OpenSession]](t, terminal, "/sessions").Items
 	if len(sessions) != 2 || !sessions[0].ExpiresAt.Equal(sessions[1].ExpiresAt) || time.Until(sessions[0].ExpiresAt) > time.Hour {
 		t.Fatalf("got %+v", sessions)
 	}
@@ -260,7 +261,7 @@ func TestSessionsAreEndedByTheirOwnerOrAnAdminAndNeverProlonged(t *testing.T) {
 	Refused(t, send(t, colleague, http.MethodGet, "/sessions?all=true"), fleet.Forbidden)
 	endedBy(t, terminal, "/stream", func() { succeeds(t, send(t, browser, http.MethodDelete, "/sessions/"+own.ID)) })
 	endedBy(t, browser, "/stream", func() { succeeds(t, send(t, argosy.Client, http.MethodDelete, "/sessions?user=dev@example.com")) })
-	if left := Get[handler.List[fleet.OpenSession]](argosy, "/sessions?all=true").Items; len(left) != 1 || left[0].User != "other@example.com" {
+	if left := Get[api.List[fleet.OpenSession]](argosy, "/sessions?all=true").Items; len(left) != 1 || left[0].User != "other@example.com" {
 		t.Errorf("got %+v", left)
 	}
 }

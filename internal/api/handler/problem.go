@@ -10,25 +10,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
-
-// ErrorReply is an RFC 9457 problem.
-type ErrorReply struct {
-	Type   string     `json:"type"`
-	Title  string     `json:"title"`
-	Status int        `json:"status"`
-	Code   fleet.Code `json:"code" enum:"invalid,unauthenticated,forbidden,not-found,conflict,confirmation-required,too-many,unavailable,internal"`
-	Detail string     `json:"detail" doc:"The cause and the remedy."`
-}
-
-func (p *ErrorReply) Error() string { return p.Detail }
-
-// GetStatus is for huma.
-func (p *ErrorReply) GetStatus() int { return p.Status }
-
-// ContentType is for huma.
-func (p *ErrorReply) ContentType(string) string { return "application/problem+json" }
 
 var statusOfCode = map[fleet.Code]int{
 	fleet.Invalid:         http.StatusBadRequest,
@@ -42,12 +26,12 @@ var statusOfCode = map[fleet.Code]int{
 	fleet.Internal:        http.StatusInternalServerError,
 }
 
-func newProblem(status int, code fleet.Code, detail string) *ErrorReply {
-	return &ErrorReply{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
+func newProblem(status int, code fleet.Code, detail string) *api.ErrorReply {
+	return &api.ErrorReply{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
 }
 
 // problemOf shows only coded errors: any other may hold a secret or an address, and is logged instead.
-func problemOf(err error) *ErrorReply {
+func problemOf(err error) *api.ErrorReply {
 	if coded, ok := errors.AsType[*fleet.Error](err); ok {
 		return newProblem(statusOfCode[coded.Code], coded.Code, coded.Message)
 	}
@@ -57,7 +41,7 @@ func problemOf(err error) *ErrorReply {
 	return newProblem(http.StatusInternalServerError, fleet.Internal, "Argosy failed to do that. The server's log has the cause.")
 }
 
-func writeProblem(w http.ResponseWriter, problem *ErrorReply) {
+func writeProblem(w http.ResponseWriter, problem *api.ErrorReply) {
 	w.Header().Set("Content-Type", problem.ContentType(""))
 	if problem.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")

@@ -4,24 +4,15 @@ import (
 	"context"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/service/logs"
 )
 
-// ServiceRetention is a service's own setting for retained logs.
-type ServiceRetention struct {
-	Setting string `json:"setting" enum:"on,off,inherit" doc:"inherit follows the environment."`
-}
-
-// EnvironmentRetention is an environment's setting for retained logs.
-type EnvironmentRetention struct {
-	Enabled bool `json:"enabled"`
-}
-
 func (s *Server) retainedLogRoutes() {
 	handle(s, route{ID: "list-log-retention", Pattern: "GET /log-retention", Right: fleet.RightLogs, Summary: "List whose logs are retained, with the limits"},
 		func(ctx context.Context, c *call, _ *none) (fleet.LogRetention, error) {
-			return s.Retain.Overview(ctx, c.Scope)
+			return s.Archiver.Overview(ctx, c.Scope)
 		})
 	handle(s, route{ID: "get-log-retention", Pattern: "GET " + servicePath + "/log-retention", Right: fleet.RightLogs, Summary: "Describe a service's retained logs"},
 		func(ctx context.Context, c *call, in *ServicePath) (fleet.RetainedLogs, error) {
@@ -29,27 +20,27 @@ func (s *Server) retainedLogRoutes() {
 			if err != nil {
 				return fleet.RetainedLogs{}, err
 			}
-			return s.Retain.Describe(ctx, &service)
+			return s.Archiver.Describe(ctx, &service)
 		})
 	handle(s, route{ID: "set-log-retention", Pattern: "PUT " + servicePath + "/log-retention", Right: fleet.RightOperate, Summary: "Turn a service's retained logs on or off"},
 		func(ctx context.Context, c *call, in *struct {
 			ServicePath
-			Body ServiceRetention
+			Body api.ServiceRetention
 		},
-		) (ServiceRetention, error) {
+		) (api.ServiceRetention, error) {
 			c.Audit.Detail = "Set to " + in.Body.Setting + "."
 			service, err := s.service(c, in.ServicePath)
 			if err != nil {
 				return in.Body, err
 			}
-			return in.Body, s.Retain.SetService(ctx, service.ID, in.Body.Setting)
+			return in.Body, s.Archiver.SetService(ctx, service.ID, in.Body.Setting)
 		})
 	handle(s, route{ID: "set-environment-log-retention", Pattern: "PUT /environments/{id}/log-retention", Right: fleet.RightOperate, Summary: "Turn an environment's retained logs on or off"},
 		func(ctx context.Context, c *call, in *struct {
 			IDPath
-			Body EnvironmentRetention
+			Body api.EnvironmentRetention
 		},
-		) (EnvironmentRetention, error) {
+		) (api.EnvironmentRetention, error) {
 			environment, err := s.environment(c.Scope, in.ID)
 			if err != nil {
 				return in.Body, err
@@ -57,7 +48,7 @@ func (s *Server) retainedLogRoutes() {
 			if c.Audit.Target, c.Audit.Detail = environment.Cluster+"/"+environment.Namespace, "Set to off."; in.Body.Enabled {
 				c.Audit.Detail = "Set to on."
 			}
-			return in.Body, s.Retain.SetEnvironment(ctx, c.Scope, in.ID, in.Body.Enabled)
+			return in.Body, s.Archiver.SetEnvironment(ctx, c.Scope, in.ID, in.Body.Enabled)
 		})
 }
 
@@ -70,15 +61,15 @@ func (s *Server) retainedSource(ctx context.Context, service *fleet.Service, in 
 	if in.Source == "retained" && onlyLive {
 		return nil, fleet.Errorf(fleet.Invalid, "Retained logs cannot be followed, and already hold previous containers. Leave out follow and previous.")
 	}
-	if in.Source == "live" || onlyLive || s.Retain == nil {
+	if in.Source == "live" || onlyLive || s.Archiver == nil {
 		return source, nil
 	}
-	held, err := s.Retain.Describe(ctx, service)
+	held, err := s.Archiver.Describe(ctx, service)
 	if err != nil || (in.Source == "auto" && !prefersRetained(service, &held, q)) {
 		return source, err
 	}
 	return func(ctx context.Context, emit func([]fleet.LogLine) error) error {
-		if err := s.Retain.Search(ctx, q, emit); err != nil || caveat(&held) == "" {
+		if err := s.Archiver.Search(ctx, q, emit); err != nil || caveat(&held) == "" {
 			return err
 		}
 		return emit([]fleet.LogLine{{Notice: true, Text: caveat(&held)}})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
 )
@@ -65,14 +66,6 @@ type callKey struct{}
 // none is the input of a route that takes nothing, and the reply of one that returns nothing.
 type none struct{}
 
-// List is the form of every list.
-type List[T any] struct {
-	Items []T `json:"items"`
-	Total int `json:"total" doc:"How many match, on all pages."`
-}
-
-func listOf[T any](items []T) List[T] { return List[T]{Items: items, Total: len(items)} }
-
 // handle registers a route that replies with JSON.
 func handle[In, Out any](s *Server, r route, handler func(context.Context, *call, *In) (Out, error)) {
 	register(s, s.operation(r), func(ctx context.Context, c *call, in *In) (*struct{ Body Out }, error) {
@@ -128,7 +121,7 @@ func (s *Server) operation(r route) huma.Operation {
 		panic("the route " + r.ID + " declares no right")
 	}
 	operation := huma.Operation{
-		OperationID: r.ID, Method: method, Path: Prefix + path, Summary: r.Summary, DefaultStatus: r.Status,
+		OperationID: r.ID, Method: method, Path: api.Prefix + path, Summary: r.Summary, DefaultStatus: r.Status,
 		Tags: []string{strings.Split(path, "/")[1]}, Extensions: map[string]any{"x-right": r.Right},
 		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) { s.admit(r, ctx, next) }},
 	}

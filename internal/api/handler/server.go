@@ -1,4 +1,4 @@
-// Package handler is Argosy's HTTP surface: the public API under /api/v1, which the console and the CLI
+// Package handler serves the public API under /api/v1, which the console and the CLI
 // both use, the health checks, and the console's files.
 package handler
 
@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"argosy.example/argosy/internal/alert"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/cluster/access"
 	"argosy.example/argosy/internal/cluster/provisioning"
@@ -30,24 +31,21 @@ import (
 	"argosy.example/argosy/internal/store"
 )
 
-// Prefix is where the API lives.
-const Prefix = "/api/v1"
-
 // Deps are what the routes work with.
 type Deps struct {
-	Store     *store.Store
-	Index     *index.Index
-	Connect   *registry.Manager
-	Auth      *auth.Authenticator
-	History   *runs.Reader
-	Operator  *operate.Operator
-	Inspect   *inspect.Inspector
-	Retain    *logs.Keeper
-	Reach     *access.Clusters
-	Timelines *provisioning.Keeper
-	Usage     *metrics.History
-	Observer  *events.Observer
-	Alerts    *alert.Alerter
+	Store        *store.Store
+	Index        *index.Index
+	Registry     *registry.Registry
+	Auth         *auth.Authenticator
+	Runs         *runs.Reader
+	Operator     *operate.Operator
+	Inspect      *inspect.Inspector
+	Archiver     *logs.Archiver
+	Clusters     *access.Clusters
+	Provisioning *provisioning.Tracker
+	Usage        *metrics.History
+	Observer     *events.Observer
+	Alerts       *alert.Alerter
 
 	Policy Policy
 	// Console holds the console's files, or is nil in a build without them.
@@ -116,7 +114,7 @@ func humaConfig() huma.Config {
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w = patientWriter{w}
+	w = deadlineWriter{w}
 	header := w.Header()
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "no-referrer")
@@ -147,7 +145,7 @@ func (s *Server) fallback(w http.ResponseWriter, r *http.Request) {
 		c.route = route{ID: "unknown-route", Right: anyCaller}
 		err := s.check(r.Context(), c)
 		if err == nil {
-			err = fleet.Errorf(fleet.NotFound, "There is no route %s %s. %s/openapi.json lists them.", r.Method, r.URL.Path, Prefix)
+			err = fleet.Errorf(fleet.NotFound, "There is no route %s %s. %s/openapi.json lists them.", r.Method, r.URL.Path, api.Prefix)
 		}
 		s.refuse(r.Context(), c, err)
 	case r.URL.Path == "/sign-in" && r.URL.Query().Has("code") && r.Method == http.MethodGet:

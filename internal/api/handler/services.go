@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 )
@@ -19,69 +20,18 @@ type ServicePath struct {
 	Name         string `path:"name"`
 }
 
-// MaxPage is the most services in one reply.
-const MaxPage = 10_000
-
-type serviceQuery struct {
-	index.Filter
-	Sort   string `query:"sort" default:"name" doc:"name, status, health, sync, lastOperation, targetVersion, environment, cluster, instance or urgency, with a minus in front for descending."`
-	Offset int    `query:"offset" minimum:"0"`
-	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"10000"`
-}
-
-// ServiceRow is the part of a service that a table shows, in about a quarter of the bytes.
-type ServiceRow struct {
-	fleet.ServiceKey
-	Cluster       string         `json:"cluster"`
-	Environment   string         `json:"environment"`
-	Status        fleet.Status   `json:"status" enum:"success,failed,running,pending,cancelled"`
-	Health        string         `json:"health"`
-	Sync          string         `json:"sync"`
-	TargetVersion string         `json:"targetVersion"`
-	LastOperation RowOperation   `json:"lastOperation,omitzero"`
-	Stale         bool           `json:"stale,omitzero"`
-	SeenAt        time.Time      `json:"seenAt,omitzero"`
-	Problem       *fleet.Problem `json:"problem,omitzero"`
-	Pause         *fleet.Pause   `json:"pause,omitzero"`
-}
-
-// RowOperation is the result of a service's latest run.
-type RowOperation struct {
-	Status    fleet.Status `json:"status" enum:"success,failed,running,pending"`
-	At        time.Time    `json:"at" doc:"When it ended, or else began."`
-	DryRun    bool         `json:"dryRun,omitzero"`
-	Cancelled bool         `json:"cancelled,omitzero"`
-}
-
-// Facets are the choices of each filter.
-type Facets struct {
-	Facets map[index.Dimension][]index.FacetValue `json:"facets" doc:"By the name of the filter's parameter; at most 500 values each, the commonest first."`
-	Total  int                                    `json:"total"`
-}
-
-// Overview answers "what needs me?".
-type Overview struct {
-	Total        int                  `json:"total"`
-	Counts       map[fleet.Status]int `json:"counts"`
-	Problems     List[fleet.Service]  `json:"problems" doc:"Production first, then the newest; at most 50, without those acknowledged."`
-	Acknowledged int                  `json:"acknowledged"`
-	Paused       List[fleet.Service]  `json:"paused" doc:"Services whose auto-sync someone has paused; at most 50."`
-	Instances    []fleet.Instance     `json:"instances"`
-	Unclassified []fleet.Cluster      `json:"unclassified" doc:"Clusters of which nobody has said whether they are production."`
-}
-
 func (s *Server) serviceRoutes() {
 	read := fleet.RightRead
 	handle(s, route{ID: "get-overview", Pattern: "GET /overview", Right: read, Summary: "Get what needs attention"}, s.overview)
 	handle(s, route{ID: "list-services", Pattern: "GET /services", Right: read, Summary: "List, filter and sort services"}, s.listServices)
 	handle(s, route{ID: "list-service-rows", Pattern: "GET /services/rows", Right: read, Summary: "List services with only what a table shows"}, s.listRows)
 	handle(s, route{ID: "get-facets", Pattern: "GET /services/facets", Right: read, Summary: "Count services by each filter's values"},
-		func(_ context.Context, c *call, filter *index.Filter) (Facets, error) {
+		func(_ context.Context, c *call, filter *fleet.Filter) (api.Facets, error) {
 			if err := filter.Check(); err != nil {
-				return Facets{}, err
+				return api.Facets{}, err
 			}
 			facets, total := s.Index.Facets(c.Scope, filter)
-			return Facets{Facets: facets, Total: total}, nil
+			return api.Facets{Facets: facets, Total: total}, nil
 		})
 	handle(s, route{ID: "find-service", Pattern: "GET /services/lookup", Right: read, Summary: "Find the service that a short name means"},
 		func(_ context.Context, c *call, in *struct {
@@ -121,7 +71,7 @@ func (s *Server) liveService(c *call, path ServicePath) (fleet.Service, error) {
 	return service, err
 }
 
-func (s *Server) selectPage(c *call, in *serviceQuery) (page []*fleet.Service, total int, err error) {
+func (s *Server) selectPage(c *call, in *api.ServiceQuery) (page []*fleet.Service, total int, err error) {
 	order, err := index.ParseOrder(in.Sort)
 	if err == nil {
 		err = in.Check()
@@ -132,35 +82,35 @@ func (s *Server) selectPage(c *call, in *serviceQuery) (page []*fleet.Service, t
 	return page, total, err
 }
 
-func (s *Server) listServices(_ context.Context, c *call, in *serviceQuery) (servicePage, error) {
+func (s *Server) listServices(_ context.Context, c *call, in *api.ServiceQuery) (servicePage, error) {
 	page, total, err := s.selectPage(c, in)
 	return servicePage{s, page, total}, err
 }
 
-func (s *Server) listRows(_ context.Context, c *call, in *serviceQuery) (List[ServiceRow], error) {
+func (s *Server) listRows(_ context.Context, c *call, in *api.ServiceQuery) (api.List[api.ServiceRow], error) {
 	page, total, err := s.selectPage(c, in)
-	rows := make([]ServiceRow, len(page))
+	rows := make([]api.ServiceRow, len(page))
 	for i, service := range page {
-		rows[i] = ServiceRow{
+		rows[i] = api.ServiceRow{
 			ServiceKey: service.ServiceKey, Cluster: service.Cluster, Environment: service.Environment, Status: service.Status,
 			Health: service.Health, Sync: service.Sync, TargetVersion: service.TargetVersion, Problem: service.Problem, Pause: service.Pause,
 		}
 		rows[i].Stale, rows[i].SeenAt = s.Index.Staleness(service.Instance)
 		if op := service.LastOperation; op != nil {
-			rows[i].LastOperation = RowOperation{Status: op.Status, At: *cmp.Or(op.FinishedAt, &op.StartedAt), DryRun: op.DryRun, Cancelled: op.Cancelled}
+			rows[i].LastOperation = api.RowOperation{Status: op.Status, At: *cmp.Or(op.FinishedAt, &op.StartedAt), DryRun: op.DryRun, Cancelled: op.Cancelled}
 		}
 	}
-	return List[ServiceRow]{Items: rows, Total: total}, err
+	return api.List[api.ServiceRow]{Items: rows, Total: total}, err
 }
 
 const overviewRows = 50
 
-func (s *Server) overview(_ context.Context, c *call, _ *none) (Overview, error) {
-	overview := Overview{Instances: s.Index.Instances(c.Scope)}
+func (s *Server) overview(_ context.Context, c *call, _ *none) (api.Overview, error) {
+	overview := api.Overview{Instances: s.Index.Instances(c.Scope)}
 	overview.Counts, overview.Total = s.Index.Counts(c.Scope)
 	var problems, paused []*fleet.Service
 	now := time.Now()
-	for _, service := range s.Index.Select(c.Scope, &index.Filter{Flag: []string{"problem", "paused"}}) {
+	for _, service := range s.Index.Select(c.Scope, &fleet.Filter{Flag: []string{"problem", "paused"}}) {
 		if service.Pause != nil {
 			paused = append(paused, service)
 		}
@@ -173,8 +123,8 @@ func (s *Server) overview(_ context.Context, c *call, _ *none) (Overview, error)
 		}
 	}
 	index.ByUrgency.Sort(problems)
-	firstOf := func(services []*fleet.Service) List[fleet.Service] {
-		return List[fleet.Service]{Items: s.Index.Present(services[:min(len(services), overviewRows)]), Total: len(services)}
+	firstOf := func(services []*fleet.Service) api.List[fleet.Service] {
+		return api.List[fleet.Service]{Items: s.Index.Present(services[:min(len(services), overviewRows)]), Total: len(services)}
 	}
 	overview.Problems, overview.Paused = firstOf(problems), firstOf(paused)
 	for _, cluster := range s.Index.Clusters(c.Scope) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
@@ -15,63 +16,20 @@ import (
 
 const sessionCookie = "argosy_session"
 
-// Session is who the caller is, and what they may do.
-type Session struct {
-	Name           string        `json:"name"`
-	Groups         []string      `json:"groups"`
-	Rights         []fleet.Right `json:"rights" enum:"read,logs,operate,shell,report,admin" doc:"What they may do somewhere in the fleet."`
-	Grants         []fleet.Grant `json:"grants" doc:"Where. They add up."`
-	ExpiresAt      time.Time     `json:"expiresAt,omitzero" doc:"When the session ends."`
-	ReasonRequired bool          `json:"reasonRequired" doc:"A change to production needs a reason."`
-	Demo           bool          `json:"demo" doc:"The fleet is simulated."`
-	Version        string        `json:"version" doc:"Argosy's."`
-}
-
-// SignIn trades a token for a browser session.
-type SignIn struct {
-	Token string `json:"token" maxLength:"4096"`
-}
-
-// SignInLink signs a browser in as the caller, once.
-type SignInLink struct {
-	Path string `json:"path" doc:"Below the server's URL."`
-}
-
-// LoginChallenge names the command line that waits to be signed in.
-type LoginChallenge struct {
-	Challenge string `json:"challenge" pattern:"^[0-9a-f]{64}$" doc:"The SHA-256 of its verifier."`
-}
-
-// LoginCode works once, within five minutes, and only with the verifier.
-type LoginCode struct {
-	Code string `json:"code" maxLength:"200"`
-}
-
-// LoginProof trades a code for a session.
-type LoginProof struct {
-	LoginCode
-	Verifier string `json:"verifier" maxLength:"200"`
-}
-
-// Login is the command line's session.
-type Login struct {
-	Token string `json:"token" doc:"A bearer token."`
-}
-
 func (s *Server) sessionRoutes() {
 	handle(s, route{ID: "get-session", Pattern: "GET /session", Right: anyCaller, Summary: "Tell who the caller is"},
-		func(_ context.Context, c *call, _ *none) (Session, error) { return s.sessionOf(c.Identity), nil })
+		func(_ context.Context, c *call, _ *none) (api.Session, error) { return s.sessionOf(c.Identity), nil })
 	handle(s, route{ID: "sign-in", Pattern: "POST /session", Right: ownCheck, Summary: "Start a browser session with a token"}, s.signIn)
 	handleEmpty(s, route{ID: "sign-out", Pattern: "DELETE /session", Right: anyCaller, Revokes: true, Summary: "End the session that makes this request"}, s.signOut)
 	handle(s, route{ID: "create-sign-in-link", Pattern: "POST /session/links", Right: anyCaller, Summary: "Make a sign-in link that works once"},
-		func(ctx context.Context, c *call, _ *none) (SignInLink, error) {
+		func(ctx context.Context, c *call, _ *none) (api.SignInLink, error) {
 			path, err := s.Auth.NewLink(ctx, c.Identity)
-			return SignInLink{Path: path}, err
+			return api.SignInLink{Path: path}, err
 		})
 	handle(s, route{ID: "approve-login", Pattern: "POST /session/login-codes", Right: anyCaller, Summary: "Make the code that signs a command line in as the caller"},
-		func(ctx context.Context, c *call, in *struct{ Body LoginChallenge }) (LoginCode, error) {
+		func(ctx context.Context, c *call, in *struct{ Body api.LoginChallenge }) (api.LoginCode, error) {
 			code, err := s.Auth.NewLoginCode(ctx, c.Identity, in.Body.Challenge)
-			return LoginCode{Code: code}, err
+			return api.LoginCode{Code: code}, err
 		})
 	handle(s, route{ID: "login", Pattern: "POST /session/logins", Right: ownCheck, Summary: "Start a command line's session with its code"}, s.login)
 
@@ -94,8 +52,8 @@ func (s *Server) sessionRoutes() {
 	handleEmpty(s, route{ID: "leave-demo", Pattern: "POST /demo/leave", Right: fleet.RightAdmin, Summary: "End the demo, and serve the real data", Unaudited: true}, s.leaveDemo)
 }
 
-func (s *Server) sessionOf(who auth.Identity) Session {
-	session := Session{Name: who.Name, Grants: who.Grants, ExpiresAt: who.Until, ReasonRequired: s.Policy.RequireReason, Demo: s.LeaveDemo != nil, Version: version.Version()}
+func (s *Server) sessionOf(who auth.Identity) api.Session {
+	session := api.Session{Name: who.Name, Grants: who.Grants, ExpiresAt: who.Until, ReasonRequired: s.Policy.RequireReason, Demo: s.LeaveDemo != nil, Version: version.Version()}
 	if who.Person != nil {
 		session.Groups = who.Person.Groups
 	}
@@ -128,23 +86,23 @@ func (s *Server) startSession(ctx context.Context, c *call) error {
 	return err
 }
 
-func (s *Server) signIn(ctx context.Context, c *call, in *struct{ Body SignIn }) (Session, error) {
+func (s *Server) signIn(ctx context.Context, c *call, in *struct{ Body api.SignIn }) (api.Session, error) {
 	var err error
 	if c.Identity, err = s.bearer(ctx, c, text.Token(in.Body.Token)); err != nil {
-		return Session{}, err
+		return api.Session{}, err
 	}
 	c.Audit.Detail = "With a token."
 	return s.sessionOf(c.Identity), s.startSession(ctx, c)
 }
 
-func (s *Server) login(ctx context.Context, c *call, in *struct{ Body LoginProof }) (Login, error) {
+func (s *Server) login(ctx context.Context, c *call, in *struct{ Body api.LoginProof }) (api.Login, error) {
 	var err error
 	if c.Identity, err = s.Auth.RedeemLoginCode(ctx, text.Token(in.Body.Code), in.Body.Verifier); err != nil {
-		return Login{}, err
+		return api.Login{}, err
 	}
 	c.From, c.Client = c.Audit.From, "command line"
 	secret, err := s.Auth.StartSession(ctx, c.Identity)
-	return Login{Token: auth.SessionTokenPrefix + secret}, err
+	return api.Login{Token: auth.SessionTokenPrefix + secret}, err
 }
 
 func (s *Server) signOut(ctx context.Context, c *call, _ *none) (err error) {
@@ -157,9 +115,9 @@ func (s *Server) signOut(ctx context.Context, c *call, _ *none) (err error) {
 func (s *Server) listSessions(ctx context.Context, c *call, in *struct {
 	All bool `query:"all" doc:"Everyone's, for an admin."`
 },
-) (List[fleet.OpenSession], error) {
+) (api.List[fleet.OpenSession], error) {
 	if in.All && !c.Has(fleet.RightAdmin) {
-		return List[fleet.OpenSession]{}, fleet.Errorf(fleet.Forbidden, "Only an admin may list everyone's sessions.")
+		return api.List[fleet.OpenSession]{}, fleet.Errorf(fleet.Forbidden, "Only an admin may list everyone's sessions.")
 	}
 	return listed(s.Auth.Sessions(ctx, c.Identity, in.All))
 }

@@ -11,22 +11,10 @@ import (
 	"github.com/coder/websocket/wsjson"
 	"github.com/go-json-experiment/json"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/service/inspect"
 )
-
-// ShellMessage is a text message on a shell's WebSocket. Keys and output travel as binary messages.
-type ShellMessage struct {
-	// Type is "open" or "end" from the server, and "resize" from the client.
-	Type      string `json:"type"`
-	Pod       string `json:"pod,omitzero"`
-	Container string `json:"container,omitzero"`
-	Rows      int    `json:"rows,omitzero"`
-	Cols      int    `json:"cols,omitzero"`
-	// Message says why it ended. Code is set unless the shell simply exited.
-	Message string     `json:"message,omitzero"`
-	Code    fleet.Code `json:"code,omitzero"`
-}
 
 type shellInput struct {
 	ServicePath
@@ -86,7 +74,7 @@ func withSocket(c *call, use func(*websocket.Conn)) {
 func endShell(ctx context.Context, conn *websocket.Conn, code fleet.Code, message string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	if wsjson.Write(ctx, conn, ShellMessage{Type: "end", Code: code, Message: message}) == nil {
+	if wsjson.Write(ctx, conn, api.ShellMessage{Type: "end", Code: code, Message: message}) == nil {
 		_ = conn.Close(websocket.StatusNormalClosure, "")
 	}
 }
@@ -99,7 +87,7 @@ func (s *Server) relayShell(ctx context.Context, c *call, conn *websocket.Conn, 
 	defer stop()
 	// Cancelling a read or write would close the socket before the reason is sent.
 	socket := context.WithoutCancel(ctx)
-	_ = wsjson.Write(socket, conn, ShellMessage{Type: "open", Pod: shell.Pod, Container: shell.Container})
+	_ = wsjson.Write(socket, conn, api.ShellMessage{Type: "open", Pod: shell.Pod, Container: shell.Container})
 	idle, ping := time.NewTimer(s.Inspect.ShellIdle), time.NewTicker(keepalive)
 	defer idle.Stop()
 	defer ping.Stop()
@@ -143,7 +131,7 @@ func relayKeys(ctx context.Context, conn *websocket.Conn, shell inspect.Shell, a
 		if err != nil {
 			return
 		}
-		var message ShellMessage
+		var message api.ShellMessage
 		if kind == websocket.MessageBinary {
 			active()
 			keys = typeKeys(ctx, shell, append(keys, data...))

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 )
@@ -12,17 +13,8 @@ import (
 // streamPause gathers a busy fleet's changes into few events.
 const streamPause = 100 * time.Millisecond
 
-// FleetChange is the data of a "change" event. The first event of a stream has reset set.
-type FleetChange struct {
-	Services  []fleet.Service `json:"services" doc:"New or changed. A change to a service's runs is one too."`
-	Removed   []int64         `json:"removed" doc:"Ids of services that are gone."`
-	Reset     bool            `json:"reset" doc:"Anything may have changed: fetch again."`
-	Instances bool            `json:"instances" doc:"An instance's settings or state changed."`
-	Topology  bool            `json:"topology" doc:"Clusters, mappings or environments' notes changed."`
-}
-
 func (s *Server) streamRoutes() {
-	handleStream(s, route{ID: "stream-changes", Pattern: "GET /stream", Right: fleet.RightRead, Stream: true, Summary: "Follow the fleet: server-sent \"change\" events, each a FleetChange", Event: reflect.TypeFor[FleetChange]()},
+	handleStream(s, route{ID: "stream-changes", Pattern: "GET /stream", Right: fleet.RightRead, Stream: true, Summary: "Follow the fleet: server-sent \"change\" events, each a FleetChange", Event: reflect.TypeFor[api.FleetChange]()},
 		"text/event-stream", func(ctx context.Context, c *call, _ *none) (func(), error) {
 			return func() { s.streamChanges(ctx, c) }, nil
 		})
@@ -34,7 +26,7 @@ func (s *Server) streamChanges(ctx context.Context, c *call) {
 	changes, events := s.Index.Subscribe(ctx), eventWriter{c.Writer}
 	idle := time.NewTicker(keepalive)
 	defer idle.Stop()
-	for err := events.send("change", FleetChange{Reset: true}); err == nil; {
+	for err := events.send("change", api.FleetChange{Reset: true}); err == nil; {
 		select {
 		case <-ctx.Done():
 			return
@@ -50,8 +42,8 @@ func (s *Server) streamChanges(ctx context.Context, c *call) {
 }
 
 // visible is the part of a change that a scope may know of, with its services apart.
-func visible(scope fleet.Scope, change index.Change) (shown FleetChange, services []*fleet.Service) {
-	shown = FleetChange{Reset: change.Everything, Instances: change.Instances, Topology: change.Topology}
+func visible(scope fleet.Scope, change index.Change) (shown api.FleetChange, services []*fleet.Service) {
+	shown = api.FleetChange{Reset: change.Everything, Instances: change.Instances, Topology: change.Topology}
 	if shown.Reset {
 		return shown, nil
 	}
@@ -65,6 +57,6 @@ func visible(scope fleet.Scope, change index.Change) (shown FleetChange, service
 	return shown, services
 }
 
-func (s *Server) sendChange(events eventWriter, change FleetChange, services []*fleet.Service) error {
+func (s *Server) sendChange(events eventWriter, change api.FleetChange, services []*fleet.Service) error {
 	return s.encoded.splice(s.Index, change, services, "event: change\ndata: ", "\n\n", events.write)
 }

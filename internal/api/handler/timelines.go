@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -27,7 +28,7 @@ func (s *Server) timelineRoutes() {
 				return fleet.Errorf(fleet.Forbidden, "%s may not report on the cluster %s. Ask an admin of Argosy for a token that may.", c.Name, in.Name)
 			}
 			before, _ := s.cluster(fleet.Everything, in.Name) // the zero value stands for none
-			err := s.Timelines.Report(ctx, in.Name, in.ID, in.Body)
+			err := s.Provisioning.Report(ctx, in.Name, in.ID, in.Body)
 			// A class, and the address that maps a destination, decide whose grants reach the cluster's services.
 			if after, _ := s.cluster(fleet.Everything, in.Name); after.Name != before.Name || after.Class != before.Class || after.Address != before.Address {
 				c.Audit.Action, c.Audit.Target, c.Audit.Detail = c.route.ID, in.Name, strings.TrimSpace(string(after.Class)+" "+after.Address)
@@ -35,13 +36,13 @@ func (s *Server) timelineRoutes() {
 			return err
 		})
 	handle(s, route{ID: "list-timelines", Pattern: "GET /clusters/{name}/timelines", Right: fleet.RightRead, Summary: "List a cluster's timelines, newest first; hooks' output needs the right to logs"},
-		func(ctx context.Context, c *call, in *timelinesInput) (List[fleet.Timeline], error) {
+		func(ctx context.Context, c *call, in *timelinesInput) (api.List[fleet.Timeline], error) {
 			cluster, err := s.cluster(c.Scope, in.Name)
 			if err != nil {
-				return List[fleet.Timeline]{}, err
+				return api.List[fleet.Timeline]{}, err
 			}
 			if !coversCluster(c.Scope, in.Name, cluster.Class) {
-				return List[fleet.Timeline]{}, fleet.Errorf(fleet.Forbidden, "A timeline concerns the whole cluster, and %s may see only part of it.", c.Name)
+				return api.List[fleet.Timeline]{}, fleet.Errorf(fleet.Forbidden, "A timeline concerns the whole cluster, and %s may see only part of it.", c.Name)
 			}
 			timelines, err := s.Store.Timelines(ctx, in.Name, in.Limit)
 			if !coversCluster(c.Caller.Scope(fleet.RightLogs), in.Name, cluster.Class) {
@@ -51,7 +52,7 @@ func (s *Server) timelineRoutes() {
 					}
 				}
 			}
-			return listOf(timelines), err
+			return api.ListOf(timelines), err
 		})
 }
 

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/server/doctor"
 )
@@ -15,8 +16,8 @@ func (s *Server) upkeepRoutes() {
 	s.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.mux.HandleFunc("GET /readyz", s.ready)
 	handle(s, route{ID: "list-checks", Pattern: "GET /checks", Right: fleet.RightAdmin, Summary: "Check the database, each instance and each agent now"},
-		func(ctx context.Context, _ *call, _ *none) (List[doctor.Check], error) {
-			return listOf(doctor.Doctor{Store: s.Store, Index: s.Index, Connect: s.Connect, Reach: s.Reach}.Run(ctx)), nil
+		func(ctx context.Context, _ *call, _ *none) (api.List[api.Check], error) {
+			return api.ListOf(doctor.Doctor{Store: s.Store, Index: s.Index, Registry: s.Registry, Clusters: s.Clusters}.Run(ctx)), nil
 		})
 	handleStream(s, route{ID: "export-backup", Pattern: "GET /backup", Right: fleet.RightAdmin, Audited: true, Summary: "Download a backup of all data, with its secrets encrypted"}, "application/octet-stream",
 		func(ctx context.Context, c *call, _ *none) (func(), error) {

@@ -10,12 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/cluster/agent"
 	"argosy.example/argosy/internal/cluster/agent/agenttest"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
 )
 
@@ -25,7 +24,7 @@ func TestAReadOnlyTokenGetsMetricsAndLogsFromTheCluster(t *testing.T) {
 	neighbour.Spec.Destination = sim.App("web").Spec.Destination
 	argo.Add(sim.App("web"), neighbour)
 	token := agenttest.AddCluster(argosy, "edge")
-	argosy.Connect("eu", argo, sim.Viewer, func(c *registry.InstanceChange) { c.Cluster = new("edge") })
+	argosy.Connect("eu", argo, sim.Viewer, func(c *api.InstanceChange) { c.Cluster = new("edge") })
 	web := argosy.Path("web")
 	Refused(t, argosy.Do(t.Context(), http.MethodGet, web+"/metrics", nil, nil, nil), fleet.Unavailable, "no pod metrics", "not connected")
 
@@ -42,7 +41,7 @@ func TestAReadOnlyTokenGetsMetricsAndLogsFromTheCluster(t *testing.T) {
 	agenttest.Run(t, running)
 	agenttest.Await(t, argosy, "edge", fleet.AgentConnected)
 
-	own, usage := argo.Pods("web"), Get[handler.List[fleet.PodUsage]](argosy, web+"/metrics").Items
+	own, usage := argo.Pods("web"), Get[api.List[fleet.PodUsage]](argosy, web+"/metrics").Items
 	if len(usage) != len(own) || usage[0].CPU == nil || *usage[0].CPU <= 0 || usage[0].CPURequest != 100 || usage[0].MemoryLimit != 512<<20 || usage[0].CPULimit != 0 {
 		t.Errorf("got %+v for %v", usage, own)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -109,12 +110,12 @@ func TestOnlyPartOfKubernetesIsCarriedAndAsTheAgentItself(t *testing.T) {
 
 // nodes/proxy lets its holder run commands in pods too.
 func TestTheManifestGrantsWaysIntoPodsOnlyWhenAsked(t *testing.T) {
-	for _, install := range []Install{{}, {Shell: true}, {Kubelet: true}} {
+	for _, install := range []api.Install{{}, {Shell: true}, {Kubelet: true}} {
 		install.Server, install.Image, install.Allow = "https://argosy.test", `registry.test/argosy:"1`, []string{"http://cd.test/"}
-		if err := install.Check(); err != nil {
+		if err := CheckInstall(&install); err != nil {
 			t.Fatal(err)
 		}
-		manifest, err := install.Manifest("token")
+		manifest, err := Manifest(&install, "token")
 		if err != nil || strings.Contains(manifest, "pods/exec") != install.Shell || strings.Contains(manifest, "nodes/proxy") != install.Kubelet {
 			t.Errorf("with %+v: %v\n%s", install, err, manifest)
 		}

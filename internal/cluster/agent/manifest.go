@@ -9,20 +9,10 @@ import (
 	"strings"
 	"text/template"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
 )
-
-// Install says how an agent is to run in its cluster.
-type Install struct {
-	Server    string   `json:"server" maxLength:"2000" doc:"Argosy's URL, as the cluster reaches it."`
-	Image     string   `json:"image" maxLength:"500" doc:"An image whose entry point is the argosy program."`
-	Namespace string   `json:"namespace,omitzero" doc:"argosy by default."`
-	Allow     []string `json:"allow,omitzero" maxItems:"32" doc:"The URLs of the Argo CD servers that it carries."`
-	Shell     bool     `json:"shell,omitzero" doc:"Grant the right to open shells."`
-	Kubelet   bool     `json:"kubelet,omitzero" doc:"Grant nodes/proxy, for pod metrics on a cluster with no metrics API."`
-	NoKubelet bool     `json:"noKubelet,omitzero" doc:"Overrides kubelet."`
-}
 
 //go:embed manifest.yaml.tmpl
 var manifestText string
@@ -37,8 +27,8 @@ func CheckServer(server string) error {
 	return nil
 }
 
-// Check tidies the settings, and refuses those that cannot work.
-func (i *Install) Check() error {
+// CheckInstall tidies the settings, and refuses those that cannot work.
+func CheckInstall(i *api.Install) error {
 	i.Server, i.Image, i.Namespace = strings.TrimSpace(i.Server), strings.TrimSpace(i.Image), cmp.Or(strings.TrimSpace(i.Namespace), "argosy")
 	if _, err := Allowed(i.Allow); err != nil {
 		return fleet.Errorf(fleet.Invalid, "Cannot install the agent: %s.", err)
@@ -53,7 +43,7 @@ func (i *Install) Check() error {
 }
 
 // Manifest gives the Kubernetes objects that run a checked Install with a token.
-func (i *Install) Manifest(token string) (string, error) {
+func Manifest(i *api.Install, token string) (string, error) {
 	quote := func(value string) (string, error) {
 		quoted, err := json.Marshal(strings.TrimSpace(value))
 		return string(quoted), err
@@ -64,7 +54,7 @@ func (i *Install) Manifest(token string) (string, error) {
 	}
 	var out strings.Builder
 	err = parsed.Execute(&out, struct {
-		*Install
+		*api.Install
 		Token, TokenID string
 	}{i, token, auth.Hash(token)[:8]})
 	return out.String(), err

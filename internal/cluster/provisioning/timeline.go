@@ -19,17 +19,17 @@ import (
 // several times within it.
 const silence = 2 * time.Minute
 
-// Keeper takes reports on any replica, and tends timelines on one.
-type Keeper struct {
+// Tracker takes reports on any replica, and tends timelines on one.
+type Tracker struct {
 	store *store.Store
 	index *index.Index
 }
 
 // New makes a keeper.
-func New(s *store.Store, x *index.Index) *Keeper { return &Keeper{store: s, index: x} }
+func New(s *store.Store, x *index.Index) *Tracker { return &Tracker{store: s, index: x} }
 
 // Report takes what the reconciler says of a cluster during the run with that id.
-func (k *Keeper) Report(ctx context.Context, cluster, id string, report fleet.ClusterReport) error {
+func (k *Tracker) Report(ctx context.Context, cluster, id string, report fleet.ClusterReport) error {
 	if err := fleet.CheckName("a cluster", cluster); err != nil {
 		return err
 	}
@@ -73,13 +73,13 @@ func (k *Keeper) Report(ctx context.Context, cluster, id string, report fleet.Cl
 	return k.mapDestinations(ctx)
 }
 
-func (k *Keeper) isDeleted(cluster string) bool {
+func (k *Tracker) isDeleted(cluster string) bool {
 	latest := k.index.Links()[cluster].Timeline
 	return latest != nil && latest.Action == fleet.TimelineDelete && latest.Status == fleet.Success
 }
 
 // mapDestinations ties each unmapped destination to the cluster that was reported at its address.
-func (k *Keeper) mapDestinations(ctx context.Context) error {
+func (k *Tracker) mapDestinations(ctx context.Context) error {
 	reported := map[string]store.Reported{}
 	for cluster, link := range k.index.Links() {
 		if link.Reported.Address != "" && !k.isDeleted(cluster) {
@@ -110,8 +110,8 @@ func (k *Keeper) mapDestinations(ctx context.Context) error {
 	return nil
 }
 
-// Tend follows the timelines that have not ended, until ctx does.
-func (k *Keeper) Tend(ctx context.Context) {
+// Run follows the timelines that have not ended, until ctx does.
+func (k *Tracker) Run(ctx context.Context) {
 	changes := k.index.Subscribe(ctx)
 	ticker := time.NewTicker(500 * time.Millisecond)
 	defer ticker.Stop()
@@ -134,10 +134,10 @@ func (k *Keeper) Tend(ctx context.Context) {
 	}
 }
 
-func (k *Keeper) advanceAll(ctx context.Context, now time.Time) error {
+func (k *Tracker) advanceAll(ctx context.Context, now time.Time) error {
 	open, err := k.store.OpenTimelines(ctx)
 	for _, t := range open {
-		services := slices.DeleteFunc(k.index.Select(fleet.Everything, &index.Filter{Cluster: []string{t.Cluster}}), func(s *fleet.Service) bool { return s.Unmapped })
+		services := slices.DeleteFunc(k.index.Select(fleet.Everything, &fleet.Filter{Cluster: []string{t.Cluster}}), func(s *fleet.Service) bool { return s.Unmapped })
 		latest := k.index.Links()[t.Cluster].Timeline
 		seen := view{now: now, services: k.index.Present(services), superseded: latest != nil && latest.ID != t.ID && now.Sub(t.ReportedAt) > steadyFor}
 		next := t.Timeline

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/service/inspect"
 	"argosy.example/argosy/internal/store"
 )
@@ -88,7 +87,7 @@ func (c *collector) round(ctx context.Context, duties []*duty) error {
 
 	ctx, cancel := context.WithTimeout(ctx, roundLimit)
 	defer cancel()
-	services := c.index.Select(fleet.Everything, &index.Filter{})
+	services := c.index.Select(fleet.Everything, &fleet.Filter{})
 	var looks errgroup.Group
 	looks.SetLimit(3)
 	for _, d := range duties {

@@ -6,51 +6,28 @@ import (
 	"slices"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
 )
 
 const maxFailedChanges = 200
 
-// FailedChange is a run that failed, left its service Degraded, or was rolled back.
-type FailedChange struct {
-	Service          fleet.ServiceKey `json:"service"`
-	Number           int              `json:"number"`
-	At               time.Time        `json:"at"`
-	Why              string           `json:"why" enum:"failed,degraded,rolled-back"`
-	SecondsToRecover *float64         `json:"secondsToRecover,omitzero" nullable:"false" doc:"Set on the first of a row of failed changes, once a good deployment has followed."`
-}
-
-// DeliveryFigures are counted from runs. Dry and cancelled runs, and those whose end was missed, do not count.
-type DeliveryFigures struct {
-	From              time.Time      `json:"from"`
-	Deployments       int            `json:"deployments" doc:"Runs that succeeded."`
-	DeploymentsPerDay float64        `json:"deploymentsPerDay"`
-	Changes           int            `json:"changes" doc:"Syncs that succeeded or failed. A rollback is a remedy, not a change."`
-	FailedChanges     int            `json:"failedChanges"`
-	ChangeFailureRate *float64       `json:"changeFailureRate,omitzero" nullable:"false"`
-	Recoveries        int            `json:"recoveries"`
-	Unrecovered       int            `json:"unrecovered" doc:"Services whose last change failed."`
-	SecondsToRecover  *float64       `json:"secondsToRecover,omitzero" nullable:"false" doc:"The median, from a failed change's start to the service being healthy after the next good deployment."`
-	UnknownSeconds    float64        `json:"unknownSeconds" doc:"The longest that one of the instances could not be seen. Failed runs of that time are missing."`
-	Failures          []FailedChange `json:"failures" doc:"The latest 200."`
-}
-
 // aftermath is what is known of a service's later runs, as its runs are read from the newest.
 type aftermath struct {
 	rolledBack  bool      // the next run is a rollback
 	recoveredAt time.Time // by the next good deployment
 	// first is the earliest so far of the failed changes that lead up to it.
-	first *FailedChange
+	first *api.FailedChange
 }
 
 // Delivery gives the figures of the period that ends now.
-func (o *Observer) Delivery(ctx context.Context, scope fleet.Scope, subject Subject, period time.Duration, now time.Time) (*DeliveryFigures, error) {
+func (o *Observer) Delivery(ctx context.Context, scope fleet.Scope, subject Subject, period time.Duration, now time.Time) (*api.DeliveryFigures, error) {
 	ids, all, err := o.servicesOf(scope, &subject)
 	if err != nil {
 		return nil, err
 	}
-	t := tally{DeliveryFigures: DeliveryFigures{From: now.Add(-period)}, later: map[int64]*aftermath{}}
+	t := tally{DeliveryFigures: api.DeliveryFigures{From: now.Add(-period)}, later: map[int64]*aftermath{}}
 	query := store.RunQuery{Services: ids, All: all, Since: t.From, Results: []string{string(fleet.Success), string(fleet.Failed)}, Limit: 2000}
 	for {
 		runs, err := o.store.Runs(ctx, query)
@@ -81,9 +58,9 @@ func (o *Observer) Delivery(ctx context.Context, scope fleet.Scope, subject Subj
 }
 
 type tally struct {
-	DeliveryFigures
+	api.DeliveryFigures
 	later      map[int64]*aftermath
-	failures   []*FailedChange
+	failures   []*api.FailedChange
 	recoveries []float64
 }
 
@@ -115,7 +92,7 @@ func (t *tally) count(run store.ServiceRun, service fleet.ServiceKey) {
 			later.recoveredAt = later.recoveredAt.Add(time.Duration(*run.SecondsToHealthy) * time.Second)
 		}
 	case run.Kind == fleet.KindSync:
-		later.first = &FailedChange{Service: service, Number: run.Number, At: run.StartedAt, Why: why}
+		later.first = &api.FailedChange{Service: service, Number: run.Number, At: run.StartedAt, Why: why}
 		if t.FailedChanges++; len(t.failures) < maxFailedChanges {
 			t.failures = append(t.failures, later.first)
 		}

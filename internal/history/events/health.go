@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
 )
@@ -13,36 +14,6 @@ const (
 	buckets  = 60
 	maxMarks = 300
 )
-
-// HealthBucket is one slice of time. Its seconds are summed over the services that existed in it.
-type HealthBucket struct {
-	Healthy     float64  `json:"healthySeconds"`
-	Progressing float64  `json:"progressingSeconds" doc:"Progressing or Suspended."`
-	Degraded    float64  `json:"degradedSeconds" doc:"Degraded or Missing."`
-	Unknown     float64  `json:"unknownSeconds" doc:"Argosy could not see, or Argo CD did not know."`
-	Restarts    int64    `json:"restarts"`
-	CPU         *float64 `json:"cpuMillicores,omitzero" nullable:"false" doc:"The sum of each measured service's mean."`
-	Memory      *float64 `json:"memoryBytes,omitzero" nullable:"false"`
-}
-
-// RunMark is a run on a chart.
-type RunMark struct {
-	At      time.Time `json:"at"`
-	Service string    `json:"service"`
-	Number  int       `json:"number"`
-	Result  string    `json:"result"`
-}
-
-// HealthHistory is how some services fared up to now.
-type HealthHistory struct {
-	From         time.Time      `json:"from"`
-	To           time.Time      `json:"to"`
-	Buckets      []HealthBucket `json:"buckets" doc:"Of equal length, oldest first."`
-	Availability *float64       `json:"availability,omitzero" nullable:"false" doc:"The share of known time that was neither Degraded nor Missing. Absent when no time is known."`
-	Unknown      float64        `json:"unknownShare" doc:"The share of all time that is unknown."`
-	Restarts     int64          `json:"restarts"`
-	Runs         []RunMark      `json:"runs" doc:"The latest 300."`
-}
 
 type span struct{ from, to time.Time }
 
@@ -58,16 +29,16 @@ func (s span) overlap(other span) span {
 
 func (s span) seconds() float64 { return max(s.to.Sub(s.from).Seconds(), 0) }
 
-func (h *HealthHistory) step() time.Duration { return h.To.Sub(h.From) / buckets }
+func stepOf(h *api.HealthHistory) time.Duration { return h.To.Sub(h.From) / buckets }
 
-// add counts a stretch of one health; "" is a service that did not exist.
-func (h *HealthHistory) add(health string, stretch span, gaps []span) {
+// addStretch counts a stretch of one health; "" is a service that did not exist.
+func addStretch(h *api.HealthHistory, health string, stretch span, gaps []span) {
 	if stretch = stretch.overlap(span{h.From, h.To}); health == "" {
 		return
 	}
-	for i := int(stretch.from.Sub(h.From) / h.step()); i < buckets; i++ {
-		start := h.From.Add(time.Duration(i) * h.step())
-		part := stretch.overlap(span{start, start.Add(h.step())})
+	for i := int(stretch.from.Sub(h.From) / stepOf(h)); i < buckets; i++ {
+		start := h.From.Add(time.Duration(i) * stepOf(h))
+		part := stretch.overlap(span{start, start.Add(stepOf(h))})
 		if !start.Before(stretch.to) {
 			return
 		}
@@ -127,12 +98,12 @@ func (o *Observer) courses(scope fleet.Scope, ids []int64, now time.Time) (cours
 }
 
 // Health gives the subject's health over the period that ends now.
-func (o *Observer) Health(ctx context.Context, scope fleet.Scope, subject Subject, period time.Duration, now time.Time) (*HealthHistory, error) {
+func (o *Observer) Health(ctx context.Context, scope fleet.Scope, subject Subject, period time.Duration, now time.Time) (*api.HealthHistory, error) {
 	ids, all, err := o.servicesOf(scope, &subject)
 	if err != nil {
 		return nil, err
 	}
-	h := &HealthHistory{From: now.Add(-period), To: now, Buckets: make([]HealthBucket, buckets)}
+	h := &api.HealthHistory{From: now.Add(-period), To: now, Buckets: make([]api.HealthBucket, buckets)}
 	courses, instances := o.courses(scope, ids, now)
 	gaps, err := o.gaps(ctx, instances, h.From, now)
 	if err != nil {
@@ -141,7 +112,7 @@ func (o *Observer) Health(ctx context.Context, scope fleet.Scope, subject Subjec
 	query := store.EventQuery{Services: ids, All: all, Kinds: []string{fleet.EventHealth, fleet.EventService, fleet.EventImported}, Since: h.From}
 	err = o.store.EachEvent(ctx, query, func(event *fleet.Event) {
 		if c := courses[event.ServiceID]; c != nil {
-			h.add(event.To, span{event.At, c.until}, gaps[c.instance])
+			addStretch(h, event.To, span{event.At, c.until}, gaps[c.instance])
 			if c.before, c.until = event.From, event.At; event.Kind == fleet.EventImported {
 				c.before = fleet.Unknown
 			}
@@ -151,7 +122,7 @@ func (o *Observer) Health(ctx context.Context, scope fleet.Scope, subject Subjec
 		return nil, err
 	}
 	for _, c := range courses {
-		h.add(c.before, span{h.From, c.until}, gaps[c.instance])
+		addStretch(h, c.before, span{h.From, c.until}, gaps[c.instance])
 	}
 	if err := o.addSamples(ctx, h, ids); err != nil {
 		return nil, err
@@ -159,14 +130,14 @@ func (o *Observer) Health(ctx context.Context, scope fleet.Scope, subject Subjec
 	runs, err := o.store.Runs(ctx, store.RunQuery{Services: ids, All: all, Since: h.From, Limit: maxMarks})
 	for _, run := range runs {
 		if c := courses[run.ServiceID]; c != nil && !run.DryRun {
-			h.Runs = append(h.Runs, RunMark{At: run.StartedAt, Service: c.name, Number: run.Number, Result: run.Result()})
+			h.Runs = append(h.Runs, api.RunMark{At: run.StartedAt, Service: c.name, Number: run.Number, Result: run.Result()})
 		}
 	}
-	h.sumUp()
+	sumUpHealth(h)
 	return h, err
 }
 
-func (o *Observer) addSamples(ctx context.Context, h *HealthHistory, ids []int64) error {
+func (o *Observer) addSamples(ctx context.Context, h *api.HealthHistory, ids []int64) error {
 	resolution := store.CoarseSpan
 	if h.To.Sub(h.From) <= store.FineFor {
 		resolution = store.FineSpan
@@ -177,7 +148,7 @@ func (o *Observer) addSamples(ctx context.Context, h *HealthHistory, ids []int64
 	}
 	sums := map[cell]store.Sample{}
 	err := o.store.EachSample(ctx, ids, resolution, h.From, func(m *store.Sample) {
-		at := cell{min(int(m.At.Sub(h.From)/h.step()), buckets-1), m.ServiceID}
+		at := cell{min(int(m.At.Sub(h.From)/stepOf(h)), buckets-1), m.ServiceID}
 		h.Buckets[at.bucket].Restarts += m.Restarts
 		if sum := sums[at]; m.Measured > 0 {
 			sums[at] = store.Sample{Measured: sum.Measured + m.Measured, Millicores: sum.Millicores + m.Millicores, Bytes: sum.Bytes + m.Bytes}
@@ -194,7 +165,7 @@ func (o *Observer) addSamples(ctx context.Context, h *HealthHistory, ids []int64
 	return err
 }
 
-func (h *HealthHistory) sumUp() {
+func sumUpHealth(h *api.HealthHistory) {
 	var up, down, unknown float64
 	for _, bucket := range h.Buckets {
 		up, down, unknown = up+bucket.Healthy+bucket.Progressing, down+bucket.Degraded, unknown+bucket.Unknown

@@ -11,7 +11,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 )
 
 // No label names a service, so the series grow only with instances, clusters and rules.
@@ -68,7 +67,7 @@ func (g gauges) Collect(metrics chan<- prometheus.Metric) {
 			add(servicesGauge, 0, instance.Name, fleet.TypeStaging, string(status))
 		}
 	}
-	for _, s := range g.index.Select(fleet.Everything, &index.Filter{}) {
+	for _, s := range g.index.Select(fleet.Everything, &fleet.Filter{}) {
 		health := s.Health
 		if !slices.Contains(healthWords, health) {
 			health = fleet.Unknown

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history/events"
@@ -61,7 +61,7 @@ func TestHealthOverTimeAndItsRetention(t *testing.T) {
 		}, nil)
 		check(t, s.AddSamples(t.Context(), store.Sample{ServiceID: 1, At: hour(21.1), Restarts: 3},
 			store.Sample{ServiceID: 1, At: hour(21.2), Measured: 1, Millicores: 100, Bytes: 10}, store.Sample{ServiceID: 1, At: hour(21.9), Measured: 1, Millicores: 300, Bytes: 30}))
-		health := func() *events.HealthHistory {
+		health := func() *api.HealthHistory {
 			h, err := o.Health(t.Context(), fleet.Everything, events.Subject{}, 60*time.Hour, hour(60))
 			check(t, err)
 			return h
@@ -72,7 +72,7 @@ func TestHealthOverTimeAndItsRetention(t *testing.T) {
 			t.Errorf("got %v, %v, %+v, %+v", *h.Availability, h.Unknown, h.Buckets[20], h.Buckets[21])
 		}
 		timeline := func(text string) int {
-			stored, _, err := o.Timeline(t.Context(), fleet.Everything, events.Subject{}, events.TimelineQuery{Text: text, Limit: 9})
+			stored, _, err := o.Timeline(t.Context(), fleet.Everything, events.Subject{}, api.TimelineQuery{Text: text, Limit: 9})
 			check(t, err)
 			return len(stored)
 		}
@@ -128,7 +128,7 @@ func TestTheTimelineTellsWhatChangedAndWho(t *testing.T) {
 	}
 	Eventually(t, fmt.Sprint(wants), func() (string, bool) {
 		var all strings.Builder
-		for _, e := range Get[handler.Page[events.TimelineEvent]](argosy, "/timeline?env=shop").Items {
+		for _, e := range Get[api.Page[api.TimelineEvent]](argosy, "/timeline?env=shop").Items {
 			fmt.Fprintln(&all, cmp.Or(e.Service, &fleet.ServiceKey{}).Name, e.Kind, e.Actor, e.Message)
 		}
 		return all.String(), !slices.ContainsFunc(wants, func(want string) bool { return !strings.Contains(all.String(), want) })

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/store"
@@ -37,7 +38,7 @@ func (o *Observer) Expire(ctx context.Context, now time.Time, retention time.Dur
 // Subject is one service if Service is set, else those that Filter matches.
 type Subject struct {
 	Service *fleet.Service
-	Filter  index.Filter
+	Filter  fleet.Filter
 }
 
 // servicesOf gives the ids, gone services' too, and whether the subject is the whole fleet.
@@ -51,26 +52,8 @@ func (o *Observer) servicesOf(scope fleet.Scope, subject *Subject) (ids []int64,
 	return o.index.MatchingIDs(scope, &subject.Filter), scope.All() && subject.Filter.IsZero(), nil
 }
 
-// TimelineEvent is an event, and where it happened.
-type TimelineEvent struct {
-	fleet.Event
-	Service     *fleet.ServiceKey `json:"service,omitzero"`
-	Cluster     string            `json:"cluster,omitzero"`
-	Environment string            `json:"environment,omitzero"`
-}
-
-// TimelineQuery picks events.
-type TimelineQuery struct {
-	Kinds []string  `query:"kind,explode" maxItems:"20" doc:"run, deployed, health, sync, condition, spec, service, kubernetes, alert, action or cluster."`
-	Text  string    `query:"text" maxLength:"200" doc:"Words that must each be in the message."`
-	Since time.Time `query:"since"`
-	Until time.Time `query:"until"`
-	After string    `query:"after" maxLength:"60"`
-	Limit int       `query:"limit" default:"100" minimum:"1" maximum:"1000"`
-}
-
 // Timeline gives a page of events, newest first, and what to pass as After for the next.
-func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject Subject, q TimelineQuery) (events []TimelineEvent, next string, err error) {
+func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject Subject, q api.TimelineQuery) (events []api.TimelineEvent, next string, err error) {
 	query := store.EventQuery{Since: q.Since, Until: q.Until, Search: q.Text, Limit: q.Limit + 1}
 	for _, kind := range q.Kinds {
 		if kind = strings.ToLower(strings.TrimSpace(kind)); !slices.Contains(fleet.EventKinds, kind) {
@@ -100,7 +83,7 @@ func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject Subj
 		next = fmt.Sprintf("%d_%d", rows[q.Limit-1].At.UnixMilli(), rows[q.Limit-1].ID)
 	}
 	for _, row := range rows {
-		event := TimelineEvent{Event: row}
+		event := api.TimelineEvent{Event: row}
 		if service, found := o.index.ByID(scope, row.ServiceID); found {
 			event.Service, event.Cluster, event.Environment = &service.ServiceKey, service.Cluster, service.Environment
 			if row.Run != 0 {

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/cache"
 	"argosy.example/argosy/internal/store"
@@ -19,7 +20,7 @@ const (
 )
 
 // eachCommit visits the sources that have a commit. A chart has none, and Argo CD answers 500 if asked.
-func eachCommit(runs []ServiceRun, visit func(run *ServiceRun, position int, key store.CommitKey)) {
+func eachCommit(runs []api.ServiceRun, visit func(run *api.ServiceRun, position int, key store.CommitKey)) {
 	for i := range runs {
 		for position, source := range runs[i].Sources {
 			if source.IsGit() && fleet.IsCommit(source.Revision) {
@@ -29,22 +30,24 @@ func eachCommit(runs []ServiceRun, visit func(run *ServiceRun, position int, key
 	}
 }
 
-func (r *Reader) addKnownCommits(ctx context.Context, runs []ServiceRun) error {
+func (r *Reader) addKnownCommits(ctx context.Context, runs []api.ServiceRun) error {
 	var keys []store.CommitKey
-	eachCommit(runs, func(_ *ServiceRun, _ int, key store.CommitKey) { keys = append(keys, key) })
+	eachCommit(runs, func(_ *api.ServiceRun, _ int, key store.CommitKey) { keys = append(keys, key) })
 	known, err := r.store.Commits(ctx, keys)
-	eachCommit(runs, func(run *ServiceRun, position int, key store.CommitKey) { run.Sources[position].Commit = known[key] })
+	eachCommit(runs, func(run *api.ServiceRun, position int, key store.CommitKey) {
+		run.Sources[position].Commit = known[key]
+	})
 	return err
 }
 
 // fetchCommits asks Argo CD for the commits that are not known, and adds those that come in time.
-func (r *Reader) fetchCommits(ctx context.Context, runs []ServiceRun, patience time.Duration) {
+func (r *Reader) fetchCommits(ctx context.Context, runs []api.ServiceRun, patience time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var fetches sync.WaitGroup
 	defer fetches.Wait()
 	asked := map[store.CommitKey]bool{}
-	eachCommit(runs, func(run *ServiceRun, position int, key store.CommitKey) {
+	eachCommit(runs, func(run *api.ServiceRun, position int, key store.CommitKey) {
 		if run.Sources[position].Commit != nil || (!asked[key] && len(asked) == maxFetchesAPage) {
 			return
 		}

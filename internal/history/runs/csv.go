@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/lib/text"
 )
 
@@ -16,7 +17,7 @@ var CSVHeader = []string{
 }
 
 // CSVRow gives the run's cells, none of which a spreadsheet will run as a formula.
-func (r *ServiceRun) CSVRow() []string {
+func CSVRow(r *api.ServiceRun) []string {
 	var finished, author, subject, toHealthy string
 	if r.FinishedAt != nil {
 		finished = r.FinishedAt.UTC().Format(time.RFC3339)

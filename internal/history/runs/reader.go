@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
@@ -25,39 +26,22 @@ const (
 type Reader struct {
 	store   *store.Store
 	index   *index.Index
-	connect *registry.Manager
+	connect *registry.Registry
 	fetches cache.Cache
 	// fetching bounds the requests for commits, each of which makes Argo CD run Git.
 	fetching chan struct{}
 }
 
 // New makes a reader.
-func New(s *store.Store, x *index.Index, c *registry.Manager) *Reader {
+func New(s *store.Store, x *index.Index, c *registry.Registry) *Reader {
 	return &Reader{store: s, index: x, connect: c, fetching: make(chan struct{}, 4)}
 }
 
-// ServiceRun is a run, and where it happened.
-type ServiceRun struct {
-	fleet.Run
-	ServiceID       int64  `json:"serviceId"`
-	Service         string `json:"service" doc:"The service's name."`
-	AppNamespace    string `json:"appNamespace"`
-	Instance        string `json:"instance"`
-	Cluster         string `json:"cluster"`
-	Environment     string `json:"environment"`
-	EnvironmentType string `json:"environmentType" enum:"PRODUCTION,STAGING"`
-}
-
-// Key names the run's service.
-func (r *ServiceRun) Key() fleet.ServiceKey {
-	return fleet.ServiceKey{Instance: r.Instance, AppNamespace: r.AppNamespace, Name: r.Service}
-}
-
-func place(run *fleet.Run, s *fleet.Service) ServiceRun {
+func place(run *fleet.Run, s *fleet.Service) api.ServiceRun {
 	for i := range run.Sources {
 		run.Sources[i].CommitURL = run.Sources[i].LinkToCommit()
 	}
-	return ServiceRun{
+	return api.ServiceRun{
 		Run: *run, ServiceID: s.ID, Service: s.Name, AppNamespace: s.AppNamespace, Instance: s.Instance,
 		Cluster: s.Cluster, Environment: s.Environment, EnvironmentType: s.EnvironmentType,
 	}
@@ -66,20 +50,12 @@ func place(run *fleet.Run, s *fleet.Service) ServiceRun {
 // Query picks runs: those of Service if it is set, else of the services that Filter matches.
 type Query struct {
 	Service      *fleet.Service
-	Filter       index.Filter
+	Filter       fleet.Filter
 	Since, Until time.Time
 	Actors       []string
 	Results      []string
 	After        string
 	Limit        int
-}
-
-// RunPage is some runs, newest first.
-type RunPage struct {
-	Items []ServiceRun `json:"items"`
-	Total int          `json:"total" doc:"How many match, counted no further than 10,000."`
-	Next  string       `json:"next,omitzero" doc:"Pass as after for the next page. Absent on the last."`
-	Gaps  []fleet.Gap  `json:"gaps" doc:"On the first page: the latest times in which Argosy could not see an instance."`
 }
 
 func (r *Reader) storeQuery(scope fleet.Scope, q *Query) (store.RunQuery, error) {
@@ -111,7 +87,7 @@ func (r *Reader) storeQuery(scope fleet.Scope, q *Query) (store.RunQuery, error)
 }
 
 // Page reads one page.
-func (r *Reader) Page(ctx context.Context, scope fleet.Scope, q Query) (page RunPage, err error) {
+func (r *Reader) Page(ctx context.Context, scope fleet.Scope, q Query) (page api.RunPage, err error) {
 	query, err := r.storeQuery(scope, &q)
 	if err != nil {
 		return page, err
@@ -139,10 +115,10 @@ func (r *Reader) Page(ctx context.Context, scope fleet.Scope, q Query) (page Run
 }
 
 // Each checks a query, and returns what hands over every run that matches, with the commits that are already known.
-func (r *Reader) Each(scope fleet.Scope, q Query) (func(context.Context, func(*ServiceRun) error) error, error) {
+func (r *Reader) Each(scope fleet.Scope, q Query) (func(context.Context, func(*api.ServiceRun) error) error, error) {
 	q.Limit = 1000
 	query, err := r.storeQuery(scope, &q)
-	return func(ctx context.Context, each func(*ServiceRun) error) error {
+	return func(ctx context.Context, each func(*api.ServiceRun) error) error {
 		for {
 			runs, next, err := r.read(ctx, scope, query)
 			for i := 0; i < len(runs) && err == nil; i++ {
@@ -165,7 +141,7 @@ func parsePosition(text string) (*store.RunPosition, error) {
 }
 
 // read takes a query whose limit is one more than the page.
-func (r *Reader) read(ctx context.Context, scope fleet.Scope, query store.RunQuery) (runs []ServiceRun, next string, err error) {
+func (r *Reader) read(ctx context.Context, scope fleet.Scope, query store.RunQuery) (runs []api.ServiceRun, next string, err error) {
 	rows, err := r.store.Runs(ctx, query)
 	if err != nil {
 		return nil, "", err
@@ -184,14 +160,14 @@ func (r *Reader) read(ctx context.Context, scope fleet.Scope, query store.RunQue
 }
 
 // Run reads one run of a service.
-func (r *Reader) Run(ctx context.Context, service *fleet.Service, number int) (ServiceRun, error) {
+func (r *Reader) Run(ctx context.Context, service *fleet.Service, number int) (api.ServiceRun, error) {
 	run, err := r.store.Run(ctx, service, number)
 	if err != nil {
-		return ServiceRun{}, err
+		return api.ServiceRun{}, err
 	}
-	runs := []ServiceRun{place(run, service)}
+	runs := []api.ServiceRun{place(run, service)}
 	if err := r.addKnownCommits(ctx, runs); err != nil {
-		return ServiceRun{}, err
+		return api.ServiceRun{}, err
 	}
 	r.fetchCommits(ctx, runs, commitPatience)
 	return runs[0], nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/server/servertest"
@@ -15,7 +15,7 @@ import (
 func awaitTimeline(w *world, argosy *servertest.Argosy, action string, status fleet.Status) (fleet.Timeline, string) {
 	w.Helper()
 	timeline := servertest.Eventually(w, action+" to be "+string(status), func() (fleet.Timeline, bool) {
-		latest := servertest.Get[handler.List[fleet.Timeline]](argosy, "/clusters/dev/timelines").Items[0]
+		latest := servertest.Get[api.List[fleet.Timeline]](argosy, "/clusters/dev/timelines").Items[0]
 		return latest, latest.Action == action && latest.Status == status
 	})
 	var steps []string
@@ -55,7 +55,7 @@ func TestAClustersWayIsReported(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	w.argosy(0, "reconcile")
-	if n := servertest.Get[handler.List[fleet.Timeline]](argosy, "/clusters/dev/timelines").Total; n != 2 {
+	if n := servertest.Get[api.List[fleet.Timeline]](argosy, "/clusters/dev/timelines").Total; n != 2 {
 		t.Errorf("%d timelines after a run that had nothing to do, want 2", n)
 	}
 

@@ -9,11 +9,9 @@ import (
 
 	"go.uber.org/goleak"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/runs"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/store/storetest"
@@ -47,7 +45,9 @@ func TestApplicationsThatBrokeOtherClients(t *testing.T) {
 	if got := argosy.Names(""); got != "bare-chart chart empty hydrated two unrendered web team-a/web" {
 		t.Fatalf("got %s", got)
 	}
-	get := func(name string) fleet.Service { return Get[fleet.Service](argosy, "/services/eu/argocd/"+name) }
+	get := func(name string) fleet.Service {
+		return Get[fleet.Service](argosy, "/services/eu/argocd/"+name)
+	}
 	for _, name := range []string{"chart", "bare-chart"} {
 		if s := get(name); s.Sources[0].Chart != "shop" || s.TargetVersion != "0.1.1" || s.Sources[0].CommitURL != "" || len(argosy.Runs(name)) != 1 {
 			t.Errorf("got %+v", s)
@@ -71,7 +71,7 @@ func TestApplicationsThatBrokeOtherClients(t *testing.T) {
 }
 
 // rarelyListed leaves only the watch, and the lists that follow its breaks.
-func rarelyListed(c *registry.InstanceChange) { c.RefreshSeconds = new(int64(3600)) }
+func rarelyListed(c *api.InstanceChange) { c.RefreshSeconds = new(int64(3600)) }
 
 func TestAWatchThatIsCutAfterOneEvent(t *testing.T) {
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
@@ -95,7 +95,7 @@ func TestAWatchThatIsCutAfterOneEvent(t *testing.T) {
 func TestListsStandInForAWatchThatIsDown(t *testing.T) {
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
 	argo.Inject(sim.Fault{Path: sim.WatchPath, Status: http.StatusNotFound})
-	if err := argosy.Add("eu", argo.URL, argo.Token(sim.Viewer), func(c *registry.InstanceChange) { c.RefreshSeconds = new(int64(1)) }); err != nil {
+	if err := argosy.Add("eu", argo.URL, argo.Token(sim.Viewer), func(c *api.InstanceChange) { c.RefreshSeconds = new(int64(1)) }); err != nil {
 		t.Fatal(err)
 	}
 	argosy.AwaitInstance("eu", fleet.Connected)
@@ -160,17 +160,17 @@ func TestARestartServesTheLastFleetAndASilentInstanceSlowsNoOther(t *testing.T) 
 		if instance := Get[fleet.Instance](argosy, "/instances/a-silent"); instance.Error != "" && !strings.Contains(instance.Error, "did not answer") {
 			t.Errorf("got %+v", instance)
 		}
-		if gaps := Get[runs.RunPage](argosy, "/runs?service=old").Gaps; len(gaps) != 1 || gaps[0].To != nil {
+		if gaps := Get[api.RunPage](argosy, "/runs?service=old").Gaps; len(gaps) != 1 || gaps[0].To != nil {
 			t.Errorf("while it lasts: %+v", gaps)
 		}
 		mend()
 		argosy.Refresh("a-silent")
-		if gaps := Get[runs.RunPage](argosy, "/runs?service=old").Gaps; len(gaps) != 1 || gaps[0].To == nil || len(argosy.Runs("old")) != 1 {
+		if gaps := Get[api.RunPage](argosy, "/runs?service=old").Gaps; len(gaps) != 1 || gaps[0].To == nil || len(argosy.Runs("old")) != 1 {
 			t.Errorf("afterwards: %+v, with %d runs", gaps, len(argosy.Runs("old")))
 		}
 		silent.AddAt(time.Now().Add(time.Minute), sim.App("later"))
 		argosy.Refresh("a-silent")
-		if gaps := Get[runs.RunPage](argosy, "/runs?service=later").Gaps; len(gaps) != 0 {
+		if gaps := Get[api.RunPage](argosy, "/runs?service=later").Gaps; len(gaps) != 0 {
 			t.Errorf("a service made after the gap has %+v", gaps)
 		}
 	})
@@ -210,7 +210,7 @@ func TestAnUnchangedListWritesNothingAndAsksNothingPerApplication(t *testing.T) 
 	}()
 	argosy.Restart()
 	argosy.Refresh("eu")
-	if total := Get[handler.List[fleet.Service]](argosy, "/services").Total; total != 300 || argo.Requests(sim.ListPath+"/*") != 0 {
+	if total := Get[api.List[fleet.Service]](argosy, "/services").Total; total != 300 || argo.Requests(sim.ListPath+"/*") != 0 {
 		t.Errorf("%d services, %d requests about single ones", total, argo.Requests(sim.ListPath+"/*"))
 	}
 	argosy.Stop()

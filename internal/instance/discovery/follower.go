@@ -35,14 +35,14 @@ type follower struct {
 	client   *argocd.Client
 	job      *job
 	instance store.InstanceRevision
-	ledger   *ledger
+	ledger   *stateTracker
 	steps    chan step
 	rewatch  chan struct{}
 	// dropWatch ends the stream that is open, or being opened.
 	dropWatch atomic.Pointer[context.CancelFunc]
 
 	progress     store.InstanceProgress
-	pace         pace
+	pace         resyncSchedule
 	listing      *listing
 	lastCount    int64
 	countedAt    time.Time
@@ -60,7 +60,7 @@ func (s *Supervisor) follow(ctx context.Context, name string, j *job) {
 	f := &follower{
 		store: s.store, index: s.index, job: j, instance: store.InstanceRevision{Name: name, Revision: j.revision},
 		steps: make(chan step, batchSize), rewatch: make(chan struct{}, 1), progress: row.InstanceProgress,
-		pace: pace{interval: time.Duration(row.Settings.RefreshSeconds) * time.Second, watching: true},
+		pace: resyncSchedule{interval: time.Duration(row.Settings.RefreshSeconds) * time.Second, watching: true},
 	}
 	if j.seenAt.After(f.progress.Status.SeenAt) && !f.progress.Status.SeenAt.IsZero() {
 		f.progress.Status.SeenAt = j.seenAt

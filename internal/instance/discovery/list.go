@@ -11,7 +11,6 @@ import (
 
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 )
 
 // listing is one attempt at a full list.
@@ -51,7 +50,7 @@ func (f *follower) list(ctx context.Context, attempt *listing, rights []fleet.To
 			organizations[organization] = true
 		}
 		since := attempt.since
-		return f.submit(ctx, step{apply: func(l *ledger, now time.Time) { l.listed(app, since, now) }})
+		return f.submit(ctx, step{apply: func(l *stateTracker, now time.Time) { l.listed(app, since, now) }})
 	})
 	if err != nil {
 		return err
@@ -64,7 +63,7 @@ func (f *follower) list(ctx context.Context, attempt *listing, rights []fleet.To
 		}
 	}
 	attempt.organizations = slices.Sorted(maps.Keys(organizations))
-	sweep := step{stored: make(chan struct{}), apply: func(l *ledger, _ time.Time) {
+	sweep := step{stored: make(chan struct{}), apply: func(l *stateTracker, _ time.Time) {
 		l.swept(attempt.since, attempt.listed.ResourceVersion, attempt.listed.Unreadable)
 	}}
 	if err := f.submit(ctx, sweep); err != nil {
@@ -121,7 +120,7 @@ func (f *follower) readableBefore(rights []fleet.TokenRight) []string {
 			objects[project+"/*"] = true
 		}
 	}
-	for _, service := range f.index.Select(fleet.Everything, &index.Filter{Instance: []string{f.instance.Name}}) {
+	for _, service := range f.index.Select(fleet.Everything, &fleet.Filter{Instance: []string{f.instance.Name}}) {
 		objects[service.ArgoProject+"/*"] = true
 	}
 	return slices.Sorted(maps.Keys(objects))

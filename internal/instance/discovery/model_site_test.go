@@ -29,7 +29,7 @@ type site struct {
 type replica struct {
 	store    *store.Store
 	index    *index.Index
-	connect  *registry.Manager
+	connect  *registry.Registry
 	operator *operate.Operator
 }
 

@@ -17,10 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
-	"argosy.example/argosy/internal/service/operate"
 	"argosy.example/argosy/internal/store"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -32,7 +31,7 @@ type world struct {
 	turn     sync.Mutex
 	random   *rand.Rand
 	instance store.InstanceRevision
-	ledger   *ledger
+	ledger   *stateTracker
 	now      time.Time
 	version  uint64
 	apps     map[string]*fleet.Application
@@ -147,7 +146,7 @@ func (w *world) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
 const actor = "operator"
 
 func (w *world) services() []*fleet.Service {
-	return w.index.Select(fleet.Everything, &index.Filter{Instance: []string{w.instance.Name}})
+	return w.index.Select(fleet.Everything, &fleet.Filter{Instance: []string{w.instance.Name}})
 }
 
 // act syncs a service through the real operator and client.
@@ -159,7 +158,7 @@ func (w *world) act() {
 	service := services[w.random.IntN(len(services))]
 	operator := w.operator
 	w.turn.Unlock()
-	action, err := operator.Sync(w.t.Context(), service, operate.SyncRequest{Intent: operate.Intent{Actor: actor, Confirm: true}})
+	action, err := operator.Sync(w.t.Context(), service, api.SyncRequest{Intent: api.Intent{Actor: actor, Confirm: true}})
 	w.turn.Lock()
 	if action == nil || action.State == fleet.ActionIntended {
 		w.t.Fatalf("a sync was not sent: %v", err)
@@ -300,7 +299,7 @@ func (w *world) check() (faults []string) {
 			running[app.Operation.Sources[0].Revision] = true
 		}
 	}
-	ids := w.index.MatchingIDs(fleet.Everything, &index.Filter{Instance: []string{w.instance.Name}})
+	ids := w.index.MatchingIDs(fleet.Everything, &fleet.Filter{Instance: []string{w.instance.Name}})
 	runs, err := w.store.Runs(w.t.Context(), store.RunQuery{Services: ids, Limit: 1000})
 	w.must(err)
 	runsOf := map[string][]*fleet.Run{}

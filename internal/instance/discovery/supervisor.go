@@ -17,7 +17,7 @@ import (
 type Supervisor struct {
 	store   *store.Store
 	index   *index.Index
-	connect *registry.Manager
+	connect *registry.Registry
 
 	mu      sync.Mutex
 	running map[string]*job
@@ -36,7 +36,7 @@ type job struct {
 }
 
 // New makes a supervisor.
-func New(s *store.Store, x *index.Index, c *registry.Manager) *Supervisor {
+func New(s *store.Store, x *index.Index, c *registry.Registry) *Supervisor {
 	return &Supervisor{store: s, index: x, connect: c, running: map[string]*job{}}
 }
 

@@ -51,7 +51,7 @@ func (f *follower) watch(ctx context.Context, news chan<- watchNews) {
 				}
 			}
 			arrived := time.Now()
-			return f.submit(ctx, step{apply: func(l *ledger, _ time.Time) { l.watched(event.Application, event.Deleted, arrived) }})
+			return f.submit(ctx, step{apply: func(l *stateTracker, _ time.Time) { l.watched(event.Application, event.Deleted, arrived) }})
 		})
 		drop()
 		if alive {

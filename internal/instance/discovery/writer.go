@@ -18,7 +18,7 @@ const commitPause = 25 * time.Millisecond
 
 // step is one thing for the ledger to take, in the order of arrival.
 type step struct {
-	apply func(l *ledger, now time.Time)
+	apply func(l *stateTracker, now time.Time)
 	// stored, if set, is closed once the step's writes are committed.
 	stored chan struct{}
 }
@@ -35,7 +35,7 @@ func (f *follower) submit(ctx context.Context, s step) error {
 }
 
 // write applies steps and commits their writes, as many at a time as are waiting.
-func (f *follower) write(ctx context.Context, l *ledger) {
+func (f *follower) write(ctx context.Context, l *stateTracker) {
 	var settle <-chan time.Time
 	for {
 		var waiting []chan struct{}

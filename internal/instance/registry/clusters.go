@@ -4,12 +4,13 @@ import (
 	"context"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
 )
 
 // AddCluster makes a cluster.
-func (m *Manager) AddCluster(ctx context.Context, name string, class fleet.Class) error {
+func (m *Registry) AddCluster(ctx context.Context, name string, class fleet.Class) error {
 	if err := fleet.CheckName("a cluster", name); err != nil {
 		return err
 	}
@@ -18,7 +19,7 @@ func (m *Manager) AddCluster(ctx context.Context, name string, class fleet.Class
 
 // Classify says what a cluster is for, and returns its name. An unmapped destination of that name
 // (of the given instance, if one is given) is first made a cluster and mapped to it.
-func (m *Manager) Classify(ctx context.Context, name, instance string, class fleet.Class) (string, error) {
+func (m *Registry) Classify(ctx context.Context, name, instance string, class fleet.Class) (string, error) {
 	var standIns []string
 	exists := false
 	for _, cluster := range m.index.Clusters(fleet.Everything) {
@@ -60,7 +61,7 @@ func clusterNameFor(destination string) string {
 }
 
 // Map ties a destination, given by name or address, to a cluster. With no cluster it unties it.
-func (m *Manager) Map(ctx context.Context, instance, destination, cluster string) error {
+func (m *Registry) Map(ctx context.Context, instance, destination, cluster string) error {
 	row, err := m.index.InstanceRow(instance)
 	if err != nil {
 		return err
@@ -82,10 +83,10 @@ func (m *Manager) Map(ctx context.Context, instance, destination, cluster string
 	return fleet.Errorf(fleet.NotFound, "The instance %s has no destination %q. It has: %s.", instance, destination, strings.Join(names, ", "))
 }
 
-func (m *Manager) moveHost(ctx context.Context, row store.InstanceRow, cluster string) error {
+func (m *Registry) moveHost(ctx context.Context, row store.InstanceRow, cluster string) error {
 	for _, known := range m.index.Clusters(fleet.Everything) {
 		if known.Name == cluster && !known.Unmapped {
-			return m.Update(ctx, row.Settings.Name, InstanceChange{Cluster: &cluster})
+			return m.Update(ctx, row.Settings.Name, api.InstanceChange{Cluster: &cluster})
 		}
 	}
 	return store.NoSuchCluster(cluster)

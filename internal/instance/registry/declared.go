@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
 )
@@ -18,7 +19,7 @@ type Declared struct {
 }
 
 // Check normalizes the instance and refuses one that could never connect.
-func (m *Manager) Check(instance *Declared) error {
+func (m *Registry) Check(instance *Declared) error {
 	if err := instance.Settings.Normalize(); err != nil {
 		return err
 	}
@@ -28,7 +29,7 @@ func (m *Manager) Check(instance *Declared) error {
 
 // ApplyFile makes the file's instances, which have been checked, and removes those that it no
 // longer has. None is tested: one that is down must not stop the start.
-func (m *Manager) ApplyFile(ctx context.Context, instances []Declared) error {
+func (m *Registry) ApplyFile(ctx context.Context, instances []Declared) error {
 	for _, instance := range instances {
 		instance.Settings.FromFile = true
 		if err := m.put(ctx, instance); err != nil {
@@ -49,7 +50,7 @@ func (m *Manager) ApplyFile(ctx context.Context, instances []Declared) error {
 }
 
 // ReleaseFile is for a start with no config file: an earlier file's instances stay, and can be edited.
-func (m *Manager) ReleaseFile(ctx context.Context) error {
+func (m *Registry) ReleaseFile(ctx context.Context) error {
 	for _, row := range m.index.InstanceRows() {
 		if row.Settings.FromFile {
 			row.Settings.FromFile = false
@@ -61,7 +62,7 @@ func (m *Manager) ReleaseFile(ctx context.Context) error {
 	return nil
 }
 
-func (m *Manager) put(ctx context.Context, instance Declared) error {
+func (m *Registry) put(ctx context.Context, instance Declared) error {
 	stored, err := m.index.InstanceRow(instance.Settings.Name)
 	switch {
 	case err != nil:
@@ -84,17 +85,17 @@ func isUnchanged(stored store.InstanceRow, instance Declared) bool {
 
 // Adopt connects the server that the argocd program's variables name. A new one is tested, so that
 // a mistake stops the start; a known one only takes the token.
-func (m *Manager) Adopt(ctx context.Context, url, token string, insecure bool) error {
+func (m *Registry) Adopt(ctx context.Context, url, token string, insecure bool) error {
 	url, err := fleet.NormalizeURL(url)
 	if err != nil {
 		return err
 	}
-	change := InstanceChange{URL: &url, Token: &token, Insecure: &insecure}
+	change := api.InstanceChange{URL: &url, Token: &token, Insecure: &insecure}
 	for _, row := range m.index.InstanceRows() {
 		if row.Settings.URL != url {
 			continue
 		}
-		after, err := change.apply(row)
+		after, err := applyChange(&change, row)
 		if err != nil || row.Settings.FromFile {
 			return err
 		}
@@ -103,7 +104,7 @@ func (m *Manager) Adopt(ctx context.Context, url, token string, insecure bool) e
 	name := "argocd"
 	for n := 2; ; n++ {
 		if _, err := m.index.InstanceRow(name); err != nil {
-			_, err = m.Add(ctx, NewInstance{Name: name, InstanceChange: change})
+			_, err = m.Add(ctx, api.NewInstance{Name: name, InstanceChange: change})
 			return err
 		}
 		name = fmt.Sprintf("argocd-%d", n)

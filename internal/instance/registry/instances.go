@@ -8,35 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/store"
 )
-
-// InstanceChange sets the fields that it has, and leaves the others.
-type InstanceChange struct {
-	Title           *string            `json:"title,omitzero" maxLength:"200"`
-	URL             *string            `json:"url,omitzero" maxLength:"2000" doc:"Changing it needs the token, and any headers, again."`
-	Token           *string            `json:"token,omitzero" maxLength:"65536"`
-	Headers         *map[string]string `json:"headers,omitzero" maxProperties:"32" doc:"Replaces all headers. The value REDACTED keeps the stored one."`
-	Cluster         *string            `json:"cluster,omitzero" doc:"The host cluster. By default one of the instance's name is made."`
-	Project         *string            `json:"project,omitzero" maxLength:"200"`
-	Insecure        *bool              `json:"insecure,omitzero"`
-	CA              *string            `json:"ca,omitzero" doc:"PEM text."`
-	ViaAgent        *bool              `json:"viaAgent,omitzero"`
-	ReadOnly        *bool              `json:"readOnly,omitzero"`
-	Organizations   *[]string          `json:"organizations,omitzero"`
-	Applications    *[]string          `json:"applications,omitzero"`
-	RefreshSeconds  *int64             `json:"refreshIntervalSeconds,omitzero"`
-	ProductionLabel *string            `json:"productionLabel,omitzero" maxLength:"400"`
-}
-
-// NewInstance needs a name, a URL and a token.
-type NewInstance struct {
-	Name string `json:"name"`
-	InstanceChange
-}
 
 func set[T any](field, value *T) {
 	if value != nil {
@@ -44,8 +21,8 @@ func set[T any](field, value *T) {
 	}
 }
 
-// apply gives the instance after the change.
-func (c *InstanceChange) apply(before store.InstanceRow) (store.InstanceRow, error) {
+// applyChange gives the instance after the change.
+func applyChange(c *api.InstanceChange, before store.InstanceRow) (store.InstanceRow, error) {
 	after := before
 	s := &after.Settings
 	set(&s.Title, c.Title)
@@ -76,7 +53,7 @@ func (c *InstanceChange) apply(before store.InstanceRow) (store.InstanceRow, err
 		return after, fleet.Errorf(fleet.Invalid, "Changing the URL needs the token again: a stored token is never sent to another address.")
 	}
 	var err error
-	after.Credentials.Headers, err = c.headers(before.Credentials.Headers, moved)
+	after.Credentials.Headers, err = changedHeaders(c, before.Credentials.Headers, moved)
 	return after, err
 }
 
@@ -87,7 +64,7 @@ func routeOf(s *fleet.InstanceSettings) string {
 	return s.URL
 }
 
-func (c *InstanceChange) headers(stored map[string]string, moved bool) (map[string]string, error) {
+func changedHeaders(c *api.InstanceChange, stored map[string]string, moved bool) (map[string]string, error) {
 	needed := fleet.Errorf(fleet.Invalid, "Changing the URL needs the headers again, or none: stored values are never sent to another address.")
 	if c.Headers == nil {
 		if moved && len(stored) > 0 {
@@ -113,7 +90,7 @@ func blank(name string) store.InstanceRow {
 	return store.InstanceRow{Settings: fleet.InstanceSettings{Name: name, RefreshSeconds: fleet.DefaultRefreshSeconds}}
 }
 
-func (m *Manager) probe(ctx context.Context, row store.InstanceRow) (argocd.Probe, error) {
+func (m *Registry) probe(ctx context.Context, row store.InstanceRow) (argocd.Probe, error) {
 	client, err := m.newClient(row.Settings, row.Credentials)
 	if err != nil {
 		return argocd.Probe{}, err
@@ -124,13 +101,13 @@ func (m *Manager) probe(ctx context.Context, row store.InstanceRow) (argocd.Prob
 
 // Test tries a connection and saves nothing. Given the name of an instance and no token, it tries
 // that instance with the change.
-func (m *Manager) Test(ctx context.Context, trial NewInstance) (argocd.Probe, error) {
+func (m *Registry) Test(ctx context.Context, trial api.NewInstance) (argocd.Probe, error) {
 	before, err := m.index.InstanceRow(trial.Name)
 	if err != nil {
 		before = blank("new")
 		before.Settings.Cluster = trial.Name
 	}
-	row, err := trial.apply(before)
+	row, err := applyChange(&trial.InstanceChange, before)
 	if err != nil {
 		return argocd.Probe{}, err
 	}
@@ -138,8 +115,8 @@ func (m *Manager) Test(ctx context.Context, trial NewInstance) (argocd.Probe, er
 }
 
 // Add tests a new instance and saves it.
-func (m *Manager) Add(ctx context.Context, instance NewInstance) (name string, err error) {
-	row, err := instance.apply(blank(instance.Name))
+func (m *Registry) Add(ctx context.Context, instance api.NewInstance) (name string, err error) {
+	row, err := applyChange(&instance.InstanceChange, blank(instance.Name))
 	if err != nil {
 		return "", err
 	}
@@ -155,7 +132,7 @@ func (m *Manager) Add(ctx context.Context, instance NewInstance) (name string, e
 	return name, m.store.AddInstance(ctx, row.Settings, row.Credentials, probe.ServerIdentity)
 }
 
-func (m *Manager) editable(name string) (store.InstanceRow, error) {
+func (m *Registry) editable(name string) (store.InstanceRow, error) {
 	row, err := m.index.InstanceRow(name)
 	if err == nil && row.Settings.FromFile {
 		return row, fleet.Errorf(fleet.Conflict, "The instance %q comes from the config file. Change it there, and restart the server.", name)
@@ -165,12 +142,12 @@ func (m *Manager) editable(name string) (store.InstanceRow, error) {
 
 // Update changes an instance. It is tested first if the way to it changes, so one that is down can
 // still be made read-only.
-func (m *Manager) Update(ctx context.Context, name string, change InstanceChange) error {
+func (m *Registry) Update(ctx context.Context, name string, change api.InstanceChange) error {
 	before, err := m.editable(name)
 	if err != nil {
 		return err
 	}
-	after, err := change.apply(before)
+	after, err := applyChange(&change, before)
 	if err != nil {
 		return err
 	}
@@ -188,7 +165,7 @@ func sameCredentials(a, b fleet.Credentials) bool {
 }
 
 // Remove disconnects an instance. Its services go, and their runs stay.
-func (m *Manager) Remove(ctx context.Context, name string) error {
+func (m *Registry) Remove(ctx context.Context, name string) error {
 	if _, err := m.editable(name); err != nil {
 		return err
 	}
@@ -200,7 +177,7 @@ func (m *Manager) Remove(ctx context.Context, name string) error {
 const refreshWait = 90 * time.Second
 
 // Refresh has the instance listed at once, and waits for that. The outcome is in its status.
-func (m *Manager) Refresh(ctx context.Context, name string) error {
+func (m *Registry) Refresh(ctx context.Context, name string) error {
 	asked, err := m.store.AskRefresh(ctx, name)
 	if err != nil {
 		return err

@@ -10,7 +10,6 @@ import (
 
 	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 )
 
 const (
@@ -19,18 +18,18 @@ const (
 )
 
 // filterKeys are the flags of `argosy alert add`.
-var filterKeys = map[string]index.Dimension{
-	"instance": index.ByInstance, "cluster": index.ByCluster, "env": index.ByEnvironment, "type": index.ByEnvironmentType,
-	"status": index.ByStatus, "health": index.ByHealth, "sync": index.BySync, "project": index.ByProject,
-	"argo_project": index.ByArgoProject, "application_set": index.ByApplicationSet, "parent": index.ByParent,
-	"organization": index.ByOrganization, "label": index.ByLabel, "flag": index.ByFlag,
+var filterKeys = map[string]fleet.Dimension{
+	"instance": fleet.ByInstance, "cluster": fleet.ByCluster, "env": fleet.ByEnvironment, "type": fleet.ByEnvironmentType,
+	"status": fleet.ByStatus, "health": fleet.ByHealth, "sync": fleet.BySync, "project": fleet.ByProject,
+	"argo_project": fleet.ByArgoProject, "application_set": fleet.ByApplicationSet, "parent": fleet.ByParent,
+	"organization": fleet.ByOrganization, "label": fleet.ByLabel, "flag": fleet.ByFlag,
 }
 
-func (l *loader) rules(root value) (rules []alert.Rule) {
+func (l *loader) rules(root value) (rules []fleet.Rule) {
 	for _, table := range root.get("alerts").named("alerts") {
 		s, faults := &section{value: table}, len(l.faults)
 		when := s.get("when")
-		rule := alert.Rule{Name: table.key(), When: when.text(), ForSeconds: wait(s.get("for")), Receivers: receivers(s)}
+		rule := fleet.Rule{Name: table.key(), When: when.text(), ForSeconds: wait(s.get("for")), Receivers: receivers(s)}
 		if when.raw == nil {
 			when.fault("is missing. Add one of: %s.", strings.Join(alert.ConditionNames(), ", "))
 		}
@@ -40,7 +39,7 @@ func (l *loader) rules(root value) (rules []alert.Rule) {
 		}
 		rule.Filter.Search, rule.Filter.Image = s.get("search").text(), s.get("image").text()
 		s.refuseOthers()
-		if err := rule.Normalize(); err != nil && len(l.faults) == faults {
+		if err := alert.NormalizeRule(&rule); err != nil && len(l.faults) == faults {
 			table.fault("cannot be used. %v", err)
 		}
 		rules = append(rules, rule)

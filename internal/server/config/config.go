@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
@@ -24,7 +23,7 @@ type File struct {
 	Instances []Instance // in the file's order
 	Clusters  []Cluster
 	Mappings  []Mapping
-	Rules     []alert.Rule
+	Rules     []fleet.Rule
 	Access    Access
 	Notes     []string // skipped providers and warnings, each beginning FILE:LINE
 }

@@ -7,9 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 )
 
 const agentToken = "0123456789abcdef0123456789abcdef"
@@ -26,9 +24,9 @@ func TestClustersMappingsAndRulesHoweverSaved(t *testing.T) {
 			{Name: "sandbox", Class: fleet.ClassStaging},
 		},
 		Mappings: []Mapping{{"eu", "prod-eu", "production"}, {"eu", "https://10.0.0.1:6443", "sandbox"}},
-		Rules: []alert.Rule{{
+		Rules: []fleet.Rule{{
 			Name: "broken", When: "degraded", ForSeconds: 86520,
-			Filter: index.Filter{EnvironmentType: []string{"production"}, Environment: []string{"shop", "pay"}},
+			Filter: fleet.Filter{EnvironmentType: []string{"production"}, Environment: []string{"shop", "pay"}},
 			Receivers: []fleet.Receiver{
 				{Kind: "webhook", URL: "https://hooks.example/a,b", Secret: "key"},
 				{Kind: "webhook", URL: "https://hooks.example/c", Secret: "key"},

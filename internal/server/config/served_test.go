@@ -9,8 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/alert"
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/cluster/agent/agenttest"
 	"argosy.example/argosy/internal/fleet"
@@ -68,7 +67,7 @@ func startDeclaring(t *testing.T, options store.Options) (argosy *Argosy, declar
 
 func clusters(argosy *Argosy) string {
 	var all []string
-	for _, c := range Get[handler.List[fleet.Cluster]](argosy, "/clusters").Items {
+	for _, c := range Get[api.List[fleet.Cluster]](argosy, "/clusters").Items {
 		all = append(all, fmt.Sprintf("%s %s %s %d", c.Name, c.Class, c.Reach, c.Services))
 	}
 	return strings.Join(all, ", ")
@@ -76,7 +75,7 @@ func clusters(argosy *Argosy) string {
 
 func rules(argosy *Argosy) string {
 	var all []string
-	for _, rule := range Get[handler.List[alert.Rule]](argosy, "/alert-rules").Items {
+	for _, rule := range Get[api.List[fleet.Rule]](argosy, "/alert-rules").Items {
 		all = append(all, fmt.Sprint(rule.Name, " ", rule.When, " ", rule.FromFile))
 	}
 	return strings.Join(all, ", ")
@@ -90,7 +89,7 @@ var changes = []struct {
 	{http.MethodPatch, "/clusters/edge", map[string]any{"kubeconfig": ""}},
 	{http.MethodPost, "/clusters/edge/token", nil},
 	{http.MethodDelete, "/clusters/edge/token", nil},
-	{http.MethodPut, "/instances/eu/destinations", handler.Mapping{Destination: "live", Cluster: "hub"}},
+	{http.MethodPut, "/instances/eu/destinations", api.Mapping{Destination: "live", Cluster: "hub"}},
 	{http.MethodDelete, "/clusters/edge", nil},
 	{http.MethodDelete, "/alert-rules/broken", nil},
 }
@@ -104,8 +103,8 @@ func TestDeclaredThingsComeAndGoWithTheFile(t *testing.T) {
 				t.Fatalf("\n got %s\nwant %s; %s", got, wantClusters, wantRules)
 			}
 		}
-		Must[any](argosy, http.MethodPost, "/alert-rules", alert.Rule{Name: "mine", When: "degraded", FromFile: true})
-		Must[any](argosy, http.MethodPut, "/instances/eu/destinations", handler.Mapping{Destination: "live", Cluster: "hub"})
+		Must[any](argosy, http.MethodPost, "/alert-rules", fleet.Rule{Name: "mine", When: "degraded", FromFile: true})
+		Must[any](argosy, http.MethodPut, "/instances/eu/destinations", api.Mapping{Destination: "live", Cluster: "hub"})
 		runs := len(argosy.Runs("web"))
 
 		declare(declared)
@@ -160,7 +159,7 @@ func TestADeclaredClusterIsMarkedAndOutranksTheReconciler(t *testing.T) {
 			t.Errorf("got %+v, %v", edge, edge.Declared)
 		}
 		declare("")
-		edge, timelines := Get[fleet.Cluster](argosy, "/clusters/edge"), Get[handler.List[fleet.Timeline]](argosy, "/clusters/edge/timelines")
+		edge, timelines := Get[fleet.Cluster](argosy, "/clusters/edge"), Get[api.List[fleet.Timeline]](argosy, "/clusters/edge/timelines")
 		if edge.Declared != nil || edge.Reach != fleet.ReachNone || !edge.Unclassified || len(timelines.Items) != 1 {
 			t.Errorf("after it left the file: %+v, %+v", edge, timelines)
 		}

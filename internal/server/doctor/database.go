@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -27,30 +28,30 @@ func explain(err error) string {
 
 func (d Doctor) checkDatabase(ctx context.Context, r *report) {
 	if err := d.Store.Ping(ctx); err != nil {
-		r.add("reachable", Failed, explain(err), "Bring the database back, or correct --database or the key. The server reconnects by itself.")
+		r.add("reachable", api.CheckFailed, explain(err), "Bring the database back, or correct --database or the key. The server reconnects by itself.")
 		return
 	}
 	if !d.Store.Shared() {
 		r.ok("reachable", "SQLite answers, and has this version's format.")
 	} else if replicas, err := d.Store.Replicas(ctx); err != nil {
-		r.add("reachable", Failed, explain(err), "Check the database's own log.")
+		r.add("reachable", api.CheckFailed, explain(err), "Check the database's own log.")
 	} else {
 		r.ok("reachable", "PostgreSQL answers, and has this version's format. Replicas on record: %d.", len(replicas))
 	}
 	// A visit has promised to change nothing.
-	if d.Reach != nil {
+	if d.Clusters != nil {
 		if err := d.Store.TryWrite(ctx); err != nil {
 			slog.Warn("A trial write failed", "error", err)
-			r.add("writable", Failed, "The database takes no write. The log has the cause.", "Free some disk, or point --database at the primary rather than a standby.")
+			r.add("writable", api.CheckFailed, "The database takes no write. The log has the cause.", "Free some disk, or point --database at the primary rather than a standby.")
 		} else {
 			r.ok("writable", "It takes writes.")
 		}
 	}
 	switch key, err := d.Store.KeyState(ctx); {
 	case err != nil:
-		r.add("key", Failed, explain(err), "Start with the missing key as ARGOSY_PREVIOUS_ENCRYPTION_KEY.")
+		r.add("key", api.CheckFailed, explain(err), "Start with the missing key as ARGOSY_PREVIOUS_ENCRYPTION_KEY.")
 	case key.Outdated > 0:
-		r.add("key", Warning, fmt.Sprintf("Secrets that still need a previous key: %d.", key.Outdated),
+		r.add("key", api.CheckWarning, fmt.Sprintf("Secrets that still need a previous key: %d.", key.Outdated),
 			"Keep ARGOSY_PREVIOUS_ENCRYPTION_KEY. The rotation ends by itself once every replica runs with the new key.")
 	case key.HasPrevious:
 		r.ok("key", "The key %s opens every secret. Only earlier backups need the previous one.", key.ID)
@@ -61,9 +62,9 @@ func (d Doctor) checkDatabase(ctx context.Context, r *report) {
 		const remedy = "Free some of the disk, grow the volume, or lower --log-max-size."
 		switch message := humanize.IBytes(uint64(free)) + " is free."; {
 		case free < noRoom:
-			r.add("disk", Failed, message, remedy)
+			r.add("disk", api.CheckFailed, message, remedy)
 		case free < littleRoom:
-			r.add("disk", Warning, message, remedy)
+			r.add("disk", api.CheckWarning, message, remedy)
 		default:
 			r.ok("disk", "%s", message)
 		}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/cluster/access"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
@@ -23,47 +24,31 @@ const (
 	width    = 64
 )
 
-// The results of a check.
-const (
-	OK      = "ok"
-	Warning = "warning"
-	Failed  = "failed"
-)
-
-// Check is one finding.
-type Check struct {
-	Subject string `json:"subject" doc:"server, database, instance/NAME or agent/CLUSTER."`
-	Name    string `json:"check"`
-	Result  string `json:"result" enum:"ok,warning,failed"`
-	Message string `json:"message"`
-	Remedy  string `json:"remedy,omitzero" doc:"Absent when the result is ok."`
-}
-
 // report gathers the checks of one subject.
 type report struct {
 	subject string
-	checks  []Check
+	checks  []api.Check
 }
 
 func (r *report) add(name, result, message, remedy string) {
-	r.checks = append(r.checks, Check{Subject: r.subject, Name: name, Result: result, Message: message, Remedy: remedy})
+	r.checks = append(r.checks, api.Check{Subject: r.subject, Name: name, Result: result, Message: message, Remedy: remedy})
 }
 
 func (r *report) ok(name, format string, args ...any) {
-	r.add(name, OK, fmt.Sprintf(format, args...), "")
+	r.add(name, api.CheckOK, fmt.Sprintf(format, args...), "")
 }
 
 // Doctor works on a server's parts.
 type Doctor struct {
-	Store   *store.Store
-	Index   *index.Index
-	Connect *registry.Manager
-	// Reach is nil outside a server, where there are no tunnels.
-	Reach *access.Clusters
+	Store    *store.Store
+	Index    *index.Index
+	Registry *registry.Registry
+	// Clusters is nil outside a server, where there are no tunnels.
+	Clusters *access.Clusters
 }
 
 // Run checks everything at once, so that one silent subject holds up no other.
-func (d Doctor) Run(ctx context.Context) []Check {
+func (d Doctor) Run(ctx context.Context) []api.Check {
 	var reports []*report
 	var running errgroup.Group
 	running.SetLimit(width)
@@ -88,7 +73,7 @@ func (d Doctor) Run(ctx context.Context) []Check {
 		}
 	}
 	_ = running.Wait() // none fails
-	var checks []Check
+	var checks []api.Check
 	for _, r := range reports {
 		checks = append(checks, r.checks...)
 	}
@@ -96,7 +81,7 @@ func (d Doctor) Run(ctx context.Context) []Check {
 }
 
 // Visit checks from the data alone, and changes none of it.
-func Visit(ctx context.Context, where store.Options) []Check {
+func Visit(ctx context.Context, where store.Options) []api.Check {
 	r := report{subject: "database"}
 	opening, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -108,13 +93,13 @@ func Visit(ctx context.Context, where store.Options) []Check {
 	}
 	switch {
 	case errors.Is(err, store.ErrOlderFormat):
-		r.add("format", Warning, err.Error(), "Run 'argosy backup', then start the server.")
+		r.add("format", api.CheckWarning, err.Error(), "Run 'argosy backup', then start the server.")
 	case err != nil:
-		r.add("open", Failed, err.Error(), "Check that the database runs, and give this command the server's own --data-dir or --database, and its ARGOSY_ENCRYPTION_KEY. The server cannot start until the data opens.")
+		r.add("open", api.CheckFailed, err.Error(), "Check that the database runs, and give this command the server's own --data-dir or --database, and its ARGOSY_ENCRYPTION_KEY. The server cannot start until the data opens.")
 	default:
 		manager := registry.New(s, x)
 		defer manager.Close()
-		return Doctor{Store: s, Index: x, Connect: manager}.Run(ctx)
+		return Doctor{Store: s, Index: x, Registry: manager}.Run(ctx)
 	}
 	return r.checks
 }

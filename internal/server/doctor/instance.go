@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
@@ -19,8 +20,8 @@ var oldestArgo, newestArgo = []int{3, 2}, []int{3, 5}
 
 func (d Doctor) checkInstance(ctx context.Context, r *report, row store.InstanceRow) {
 	settings := row.Settings
-	if settings.ViaAgent && d.Reach == nil {
-		r.add("reachable", Warning, "It is behind an agent, which only a server can use.", "Ask a running server: argosy doctor, with no --data-dir or --database.")
+	if settings.ViaAgent && d.Clusters == nil {
+		r.add("reachable", api.CheckWarning, "It is behind an agent, which only a server can use.", "Ask a running server: argosy doctor, with no --data-dir or --database.")
 		return
 	}
 	update := func(flags string) string {
@@ -30,14 +31,14 @@ func (d Doctor) checkInstance(ctx context.Context, r *report, row store.Instance
 		return "run: argosy instance update " + settings.Name + " " + flags
 	}
 	newToken := "Make a token with 'argocd account generate-token', then " + update("--token-file FILE")
-	argo, err := d.Connect.Connection(settings.Name)
+	argo, err := d.Registry.Connection(settings.Name)
 	if err != nil {
-		r.add("reachable", Failed, err.Error(), "To mend its settings, "+update("--help"))
+		r.add("reachable", api.CheckFailed, err.Error(), "To mend its settings, "+update("--help"))
 		return
 	}
 	version, err := argo.Version(ctx)
 	if err != nil {
-		r.add("reachable", Failed, failure(ctx, argo.Explain(err, fleet.FeatureRead)), "Check Argo CD and the way to it. If it has moved, "+update("--url URL"))
+		r.add("reachable", api.CheckFailed, failure(ctx, argo.Explain(err, fleet.FeatureRead)), "Check Argo CD and the way to it. If it has moved, "+update("--url URL"))
 		return
 	}
 	r.ok("reachable", "%s answers.", settings.URL)
@@ -53,15 +54,15 @@ func (d Doctor) checkInstance(ctx context.Context, r *report, row store.Instance
 	}
 	switch {
 	case argocd.StatusOf(err) == http.StatusUnauthorized:
-		r.add("token", Failed, argo.Explain(err, fleet.FeatureRead).Error(), newToken)
+		r.add("token", api.CheckFailed, argo.Explain(err, fleet.FeatureRead).Error(), newToken)
 		return
 	case err != nil:
-		r.add("token", Failed, failure(ctx, argo.Explain(err, fleet.FeatureRead)), "Check argocd-server, and any gateway in front of it.")
+		r.add("token", api.CheckFailed, failure(ctx, argo.Explain(err, fleet.FeatureRead)), "Check argocd-server, and any gateway in front of it.")
 		return
 	}
 	checkToken(r, id, newToken)
 	checkRights(r, id, mayRead, settings.ReadOnly)
-	if d.Reach != nil && mayRead {
+	if d.Clusters != nil && mayRead {
 		checkFollowing(r, row)
 	}
 }
@@ -87,9 +88,9 @@ func checkVersion(r *report, version string) {
 	outside := fmt.Sprintf("Argo CD is %s, and Argosy is made for v%d.%d to v%d.%d.", version, oldestArgo[0], oldestArgo[1], newestArgo[0], newestArgo[1])
 	switch {
 	case err != nil || slices.Compare(release, oldestArgo) < 0:
-		r.add("version", Warning, outside, "Upgrade Argo CD. Until then, some features may not work.")
+		r.add("version", api.CheckWarning, outside, "Upgrade Argo CD. Until then, some features may not work.")
 	case slices.Compare(release, newestArgo) > 0:
-		r.add("version", Warning, outside, "Upgrade Argosy if something does not work.")
+		r.add("version", api.CheckWarning, outside, "Upgrade Argosy if something does not work.")
 	default:
 		r.ok("version", "Argo CD is %s.", version)
 	}
@@ -102,9 +103,9 @@ func checkToken(r *report, id fleet.ServerIdentity, newToken string) {
 	}
 	switch message := fmt.Sprintf("The token of %s %s.", cmp.Or(id.Account, "an unnamed account"), life); {
 	case id.TokenExpiresAt != nil && time.Until(*id.TokenExpiresAt) < fleet.ExpiryWarning:
-		r.add("token", Warning, message, newToken)
+		r.add("token", api.CheckWarning, message, newToken)
 	case id.Admin:
-		r.add("token", Warning, message+" It is an admin's.", "Give Argosy an account with only the rights that it needs. "+newToken)
+		r.add("token", api.CheckWarning, message+" It is an admin's.", "Give Argosy an account with only the rights that it needs. "+newToken)
 	default:
 		r.ok("token", "%s", message)
 	}
@@ -113,7 +114,7 @@ func checkToken(r *report, id fleet.ServerIdentity, newToken string) {
 func checkRights(r *report, id fleet.ServerIdentity, mayRead, readOnly bool) {
 	const grant = "Add to policy.csv in argocd-rbac-cm:\n"
 	if !mayRead {
-		r.add("rights", Failed, "The token may read no application.", grant+fleet.FeatureRead.Policy(id.Account))
+		r.add("rights", api.CheckFailed, "The token may read no application.", grant+fleet.FeatureRead.Policy(id.Account))
 		return
 	}
 	writes := []string{fleet.FeatureSync.Name, fleet.FeaturePause.Name, fleet.FeatureActions.Name, fleet.FeatureShell.Name}
@@ -130,7 +131,7 @@ func checkRights(r *report, id fleet.ServerIdentity, mayRead, readOnly bool) {
 	}
 	message := "The token has: " + strings.Join(has, ", ") + "."
 	if len(lacks) > 0 {
-		r.add("rights", Warning, message+" It lacks: "+strings.Join(lacks, ", ")+".", "Only those features are off. "+grant+strings.Join(policies, "\n"))
+		r.add("rights", api.CheckWarning, message+" It lacks: "+strings.Join(lacks, ", ")+".", "Only those features are off. "+grant+strings.Join(policies, "\n"))
 		return
 	}
 	r.ok("rights", "%s", message)
@@ -141,9 +142,9 @@ func checkFollowing(r *report, row store.InstanceRow) {
 	case status.State == fleet.Importing:
 		r.ok("following", "Its first list is being read.")
 	case !row.Current:
-		r.add("following", Warning, strings.TrimSpace("Its services are stale. "+status.Error), "List it now: argosy instance refresh "+row.Settings.Name)
+		r.add("following", api.CheckWarning, strings.TrimSpace("Its services are stale. "+status.Error), "List it now: argosy instance refresh "+row.Settings.Name)
 	case !status.Watching:
-		r.add("following", Warning, "Its watch is down, so changes arrive only with each list.", "Let the proxy in front of Argo CD pass /api/v1/stream/applications unbuffered.")
+		r.add("following", api.CheckWarning, "Its watch is down, so changes arrive only with each list.", "Let the proxy in front of Argo CD pass /api/v1/stream/applications unbuffered.")
 	default:
 		r.ok("following", "Changes arrive at once.")
 	}

@@ -11,11 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/runs"
-	"argosy.example/argosy/internal/instance/registry"
 	"argosy.example/argosy/internal/server"
 	"argosy.example/argosy/internal/store/storetest"
 )
@@ -106,8 +105,8 @@ func StartArgo(tb testing.TB, options sim.Options) *Argo {
 }
 
 // Add connects an Argo CD with an account's token, and returns the API's answer.
-func (a *Argosy) Add(name, url, token string, changes ...func(*registry.InstanceChange)) error {
-	instance := registry.NewInstance{Name: name, InstanceChange: registry.InstanceChange{URL: &url, Token: &token}}
+func (a *Argosy) Add(name, url, token string, changes ...func(*api.InstanceChange)) error {
+	instance := api.NewInstance{Name: name, InstanceChange: api.InstanceChange{URL: &url, Token: &token}}
 	for _, change := range changes {
 		change(&instance.InstanceChange)
 	}
@@ -115,7 +114,7 @@ func (a *Argosy) Add(name, url, token string, changes ...func(*registry.Instance
 }
 
 // Connect adds a simulator as an instance on a staging cluster, and waits until it is imported and watched.
-func (a *Argosy) Connect(name string, argo *Argo, account string, changes ...func(*registry.InstanceChange)) {
+func (a *Argosy) Connect(name string, argo *Argo, account string, changes ...func(*api.InstanceChange)) {
 	a.tb.Helper()
 	if err := a.Add(name, argo.URL, argo.Token(account), changes...); err != nil {
 		a.tb.Fatal(err)
@@ -180,9 +179,9 @@ func (a *Argosy) Path(ref string) string {
 }
 
 // Runs gives a service's runs, newest first.
-func (a *Argosy) Runs(ref string) []runs.ServiceRun {
+func (a *Argosy) Runs(ref string) []api.ServiceRun {
 	a.tb.Helper()
-	return Get[runs.RunPage](a, "/runs?limit=1000&service="+ref).Items
+	return Get[api.RunPage](a, "/runs?limit=1000&service="+ref).Items
 }
 
 // Names gives the services that a query matches, as APP-NAMESPACE/NAME with spaces between.

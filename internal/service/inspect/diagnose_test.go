@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 )
@@ -96,7 +96,7 @@ func TestAFailedHooksLogOutlivesItsPod(t *testing.T) {
 	r.connect(sim.Operator)
 	r.argo.Fail("ledger", sim.HookFails)
 	kept := func() bool {
-		logs := get[handler.List[fleet.HookLog]](r, "ledger", "/runs/2/hook-logs", nil).Items
+		logs := get[api.List[fleet.HookLog]](r, "ledger", "/runs/2/hook-logs", nil).Items
 		return len(logs) == 1 && logs[0].Hook.Name == "ledger-migrate" && slices.Contains(logs[0].Lines, "migration 42 failed")
 	}
 	r.eventually("the hook's log", kept)
@@ -127,10 +127,10 @@ func TestProblemsAreGroupedAndAcknowledged(t *testing.T) {
 		r.argo.Update(name, func(app *sim.Application) { app.Status.Health.Status = "Progressing" })
 	}
 	r.connect(sim.Operator)
-	var problems handler.Problems
+	var problems api.Problems
 	sizes := func() (sizes []int) {
 		var err error
-		problems, err = client.Get[handler.Problems](t.Context(), r.client, "/problems", nil)
+		problems, err = client.Get[api.Problems](t.Context(), r.client, "/problems", nil)
 		r.must(err)
 		for _, group := range problems.Items {
 			sizes = append(sizes, group.Total)

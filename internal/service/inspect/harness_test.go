@@ -62,8 +62,8 @@ func start(t *testing.T, options sim.Options, tune ...func(*inspect.Inspector)) 
 	var background sync.WaitGroup
 	t.Cleanup(background.Wait)
 	background.Go(func() { discovery.New(s, r.index, manager).Run(t.Context()) })
-	background.Go(func() { r.inspector.Tend(t.Context()) })
-	r.web = httptest.NewServer(handler.New(handler.Deps{Store: s, Index: r.index, Connect: manager, Auth: auth.New(s, adminToken), Inspect: r.inspector, Observer: events.New(s, r.index),
+	background.Go(func() { r.inspector.Run(t.Context()) })
+	r.web = httptest.NewServer(handler.New(handler.Deps{Store: s, Index: r.index, Registry: manager, Auth: auth.New(s, adminToken), Inspect: r.inspector, Observer: events.New(s, r.index),
 		Policy: handler.Policy{MaxStreams: handler.DefaultMaxStreams}}))
 	t.Cleanup(r.web.Close)
 	r.client, err = client.New(r.web.URL, adminToken)
@@ -94,7 +94,7 @@ func (r *rig) connect(account string, flags ...string) {
 		r.Fatal(output)
 	}
 	r.eventually("the import", func() bool {
-		return len(r.index.Select(fleet.Everything, &index.Filter{})) == len(r.argo.Names()) && r.argo.Watches() > 0
+		return len(r.index.Select(fleet.Everything, &fleet.Filter{})) == len(r.argo.Names()) && r.argo.Watches() > 0
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
@@ -33,14 +34,14 @@ type Inspector struct {
 
 	store   *store.Store
 	index   *index.Index
-	connect *registry.Manager
+	connect *registry.Registry
 	cache   cache.Cache
 	feeds   feeds
 	known   knownCauses
 }
 
 // New makes an inspector.
-func New(s *store.Store, x *index.Index, c *registry.Manager) *Inspector {
+func New(s *store.Store, x *index.Index, c *registry.Registry) *Inspector {
 	return &Inspector{
 		store: s, index: x, connect: c, cache: cache.Cache{FailureLife: freshFor},
 		Fresh: freshFor, ShellIdle: 15 * time.Minute, Recovery: 2 * time.Minute,
@@ -98,16 +99,10 @@ func (s *Subject) explain(err error, feature fleet.Feature) error {
 	return s.client.Explain(err, feature)
 }
 
-// Refusals say why logs and a shell cannot be had. Each is empty when nothing is known to stand in the way.
-type Refusals struct {
-	Logs  string `json:"logs,omitzero" doc:"Why logs cannot be read, with the remedy."`
-	Shell string `json:"shell,omitzero" doc:"Why no shell can be opened, with the remedy."`
-}
-
 // Refusals asks Argo CD about this very application, since a policy may name single ones.
-func (s *Subject) Refusals(ctx context.Context) (Refusals, error) {
-	return cache.Share(ctx, s.cache, s.lastingKey("refusals"), s.life, func(ctx context.Context) (Refusals, error) {
-		var refusals Refusals
+func (s *Subject) Refusals(ctx context.Context) (api.Refusals, error) {
+	return cache.Share(ctx, s.cache, s.lastingKey("refusals"), s.life, func(ctx context.Context) (api.Refusals, error) {
+		var refusals api.Refusals
 		if err := s.workloads.Check(ctx, fleet.FeatureLogs); err != nil {
 			refusals.Logs = err.Error()
 		}

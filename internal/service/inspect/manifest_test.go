@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/service/inspect"
@@ -39,7 +39,7 @@ func TestManifestAndDiff(t *testing.T) {
 	r.expect("pods checkout", 0, "0/1", "CrashLoopBackOff", "node-")
 	r.expect("pods roles -o json", 0, `"items": []`)
 
-	if events := get[handler.EventList](r, "checkout", "/events", nil).Items; events[0].Reason != "BackOff" || events[0].Resource.Kind != "Pod" || events[1].IsWarning() {
+	if events := get[api.EventList](r, "checkout", "/events", nil).Items; events[0].Reason != "BackOff" || events[0].Resource.Kind != "Pod" || events[1].IsWarning() {
 		t.Errorf("want the pod's warning first, got %+v", events)
 	}
 	if m := get[fleet.Manifest](r, "unsynced", "/resource", url.Values{"kind": {"Service"}, "namespace": {"tools"}, "resource": {"unsynced"}}); m.Change != fleet.ChangeMissing || m.Live != "" || m.Target == "" {

@@ -101,7 +101,7 @@ func failingSince(s *fleet.Service) time.Time {
 // failing gives the services that have a problem or may have one, the most urgent first.
 func (i *Inspector) failing(scope fleet.Scope) []*fleet.Service {
 	var services []*fleet.Service
-	for _, s := range i.index.Select(scope, &index.Filter{}) {
+	for _, s := range i.index.Select(scope, &fleet.Filter{}) {
 		if s.Problem != nil || lingering(s) {
 			services = append(services, s)
 		}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/coder/websocket"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/service/inspect"
 )
@@ -60,7 +60,7 @@ func TestShellTurnedOff(t *testing.T) {
 	r.argo.Add(sim.App("web"))
 	r.connect(sim.Operator)
 	r.expect("shell web", 1, `exec.enabled: "true"`)
-	if refusals := get[inspect.Refusals](r, "web", "/access", nil); refusals.Logs != "" || !strings.Contains(refusals.Shell, "turned off") {
+	if refusals := get[api.Refusals](r, "web", "/access", nil); refusals.Logs != "" || !strings.Contains(refusals.Shell, "turned off") {
 		t.Errorf("got %+v", refusals)
 	}
 }
@@ -85,7 +85,7 @@ func TestShellEndsWithItsSession(t *testing.T) {
 	browser := &client.Client{URL: r.web.URL, HTTP: &http.Client{Jar: jar}}
 	r.must(browser.Do(t.Context(), http.MethodPost, "/session", nil, map[string]string{"token": adminToken}, nil))
 	dial := func(origin string) (*websocket.Conn, error) {
-		conn, _, err := websocket.Dial(t.Context(), r.web.URL+handler.Prefix+client.ServicePath(key("web"))+"/shell", //nolint:bodyclose // Dial closes it
+		conn, _, err := websocket.Dial(t.Context(), r.web.URL+api.Prefix+client.ServicePath(key("web"))+"/shell", //nolint:bodyclose // Dial closes it
 			&websocket.DialOptions{HTTPClient: browser.HTTP, HTTPHeader: http.Header{"Origin": {origin}}})
 		return conn, err
 	}

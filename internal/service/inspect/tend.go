@@ -20,9 +20,9 @@ type tender struct {
 	running    sync.WaitGroup
 }
 
-// Tend keeps failed hooks' logs with their runs, and ends the acknowledgements of services that have
+// Run keeps failed hooks' logs with their runs, and ends the acknowledgements of services that have
 // recovered, until ctx ends. One replica runs it.
-func (i *Inspector) Tend(ctx context.Context) {
+func (i *Inspector) Run(ctx context.Context) {
 	t := &tender{Inspector: i, requests: make(chan struct{}, 4), keepers: map[int64]*hookKeeper{}, recovering: map[int64]time.Time{}}
 	defer t.running.Wait()
 	changes := i.index.Subscribe(ctx)
@@ -32,7 +32,7 @@ func (i *Inspector) Tend(ctx context.Context) {
 	defer recovery.Stop()
 	for change := (index.Change{Everything: true}); ; {
 		if change.Everything {
-			for _, service := range i.index.Select(fleet.Everything, &index.Filter{}) {
+			for _, service := range i.index.Select(fleet.Everything, &fleet.Filter{}) {
 				t.tend(ctx, service)
 			}
 		}

@@ -19,7 +19,7 @@ const unwatchedFor = 3 * time.Minute
 // A collector reads the logs of one instance's services. It lists their pods one service at a
 // time, so its load on Argo CD is bounded however many there are.
 type collector struct {
-	*Keeper
+	*Archiver
 	wanted   atomic.Pointer[[]*fleet.Service]
 	services map[int64]*collected
 	streams  atomic.Int64
@@ -39,7 +39,7 @@ type collected struct {
 }
 
 // collect keeps a collector running for each instance that has had a service to collect.
-func (k *Keeper) collect(ctx context.Context) {
+func (k *Archiver) collect(ctx context.Context) {
 	collectors := map[string]*collector{}
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -57,7 +57,7 @@ func (k *Keeper) collect(ctx context.Context) {
 		}
 		for instance := range wanted {
 			if collectors[instance] == nil {
-				c := &collector{Keeper: k, services: map[int64]*collected{}}
+				c := &collector{Archiver: k, services: map[int64]*collected{}}
 				c.wanted.Store(new(wanted[instance]))
 				collectors[instance] = c
 				running.Go(func() { c.run(ctx) })
@@ -197,7 +197,7 @@ func (c *collector) list(ctx context.Context, s *collected) error {
 }
 
 func (c *collector) start(ctx context.Context, cursor store.LogCursor, pod *fleet.Pod, init bool) *stream {
-	st := &stream{writer: &writer{keeper: c.Keeper, cursor: cursor}, init: init}
+	st := &stream{writer: &writer{keeper: c.Archiver, cursor: cursor}, init: init}
 	// Each request finds the way anew, as a token may have changed or an agent come.
 	st.source = func(ctx context.Context, request fleet.LogRequest, emit func(fleet.LogLine) error) error {
 		service, _ := c.index.ByID(fleet.Everything, cursor.ServiceID)
@@ -225,7 +225,7 @@ func (c *collector) bury(ctx context.Context, cursor store.LogCursor) error {
 	if cursor.Ended != "" || cursor.Seen == 0 {
 		return nil
 	}
-	w := &writer{keeper: c.Keeper, cursor: cursor}
+	w := &writer{keeper: c.Archiver, cursor: cursor}
 	if err := w.mark(ctx, time.Unix(0, cursor.Last), markGone); err != nil {
 		return err
 	}
@@ -235,7 +235,7 @@ func (c *collector) bury(ctx context.Context, cursor store.LogCursor) error {
 func (c *collector) markUnwatched(ctx context.Context, s *collected) error {
 	now, since := c.options.Now(), s.state.WatchedAt
 	if !since.IsZero() && now.Sub(since) > unwatchedFor {
-		w := &writer{keeper: c.Keeper, cursor: store.LogCursor{LogStream: store.LogStream{ServiceID: s.id}}}
+		w := &writer{keeper: c.Archiver, cursor: store.LogCursor{LogStream: store.LogStream{ServiceID: s.id}}}
 		err := w.mark(ctx, now, fmt.Sprintf("Nothing was collected from about %s until here. Pods that came and went in that time are missing.", since.UTC().Format(time.RFC3339)))
 		if err == nil {
 			err = w.finish(ctx, podGone)

@@ -27,13 +27,13 @@ const exportState = 0
 // An exporter sends stored lines on as OTLP's JSON. The chunks are its queue, so it loses nothing
 // to a restart or an outage that is shorter than the retention.
 type exporter struct {
-	*Keeper
+	*Archiver
 	url    string
 	header http.Header
 	client *http.Client
 }
 
-func newExporter(k *Keeper) (*exporter, error) {
+func newExporter(k *Archiver) (*exporter, error) {
 	address, err := url.Parse(strings.TrimSpace(k.options.ExportURL))
 	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return nil, fleet.Errorf(fleet.Invalid, "--otlp-logs-url must be an http or https URL, such as http://collector:4318/v1/logs.")
@@ -41,7 +41,7 @@ func newExporter(k *Keeper) (*exporter, error) {
 	if address.Path == "" || address.Path == "/" {
 		address.Path = "/v1/logs"
 	}
-	e := &exporter{Keeper: k, url: address.String(), header: http.Header{"Content-Type": {"application/json"}}, client: &http.Client{
+	e := &exporter{Archiver: k, url: address.String(), header: http.Header{"Content-Type": {"application/json"}}, client: &http.Client{
 		Timeout: 30 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	for pair := range strings.SplitSeq(k.options.ExportHeaders, ",") {

@@ -35,8 +35,8 @@ type Options struct {
 	Now  func() time.Time
 }
 
-// Keeper is safe for concurrent use.
-type Keeper struct {
+// Archiver is safe for concurrent use.
+type Archiver struct {
 	options  Options
 	store    *store.Store
 	logs     *store.Logs
@@ -53,13 +53,13 @@ type Keeper struct {
 }
 
 // Open makes a keeper, which is closed before its store is.
-func Open(ctx context.Context, s *store.Store, x *index.Index, inspector *inspect.Inspector, o Options) (*Keeper, error) {
+func Open(ctx context.Context, s *store.Store, x *index.Index, inspector *inspect.Inspector, o Options) (*Archiver, error) {
 	o.Retention, o.MaxBytes = cmp.Or(o.Retention, DefaultRetention), cmp.Or(o.MaxBytes, DefaultMaxBytes)
 	o.Streams, o.Pace = cmp.Or(o.Streams, DefaultStreams), cmp.Or(o.Pace, time.Second)
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	k := &Keeper{options: o, store: s, index: x, inspect: inspector, freeBytes: s.FreeBytes, crowded: make(chan struct{}, 1)}
+	k := &Archiver{options: o, store: s, index: x, inspect: inspector, freeBytes: s.FreeBytes, crowded: make(chan struct{}, 1)}
 	var err error
 	if o.ExportURL != "" {
 		if k.exporter, err = newExporter(k); err != nil {
@@ -71,10 +71,10 @@ func Open(ctx context.Context, s *store.Store, x *index.Index, inspector *inspec
 }
 
 // Close releases the logs' database.
-func (k *Keeper) Close() { report(context.Background(), k.logs.Close()) }
+func (k *Archiver) Close() { report(context.Background(), k.logs.Close()) }
 
 // Run collects, expires and exports until ctx ends. One replica runs it.
-func (k *Keeper) Run(ctx context.Context) {
+func (k *Archiver) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { k.collect(ctx) })
@@ -92,7 +92,7 @@ func (k *Keeper) Run(ctx context.Context) {
 }
 
 // Trim drops what is past the retention, and then the oldest of what is over the size cap.
-func (k *Keeper) Trim(ctx context.Context) error {
+func (k *Archiver) Trim(ctx context.Context) error {
 	k.untrimmed.Store(0)
 	limit, err := k.limit(ctx)
 	if err != nil {
@@ -112,7 +112,7 @@ func (k *Keeper) Trim(ctx context.Context) error {
 const diskReserve = 128 << 20
 
 // limit is the size cap, or less if the disk cannot hold that much.
-func (k *Keeper) limit(ctx context.Context) (int64, error) {
+func (k *Archiver) limit(ctx context.Context) (int64, error) {
 	free, known := k.freeBytes()
 	if !known || free-diskReserve >= k.options.MaxBytes {
 		return k.options.MaxBytes, nil
@@ -126,12 +126,12 @@ func (k *Keeper) limit(ctx context.Context) (int64, error) {
 }
 
 // horizon is the time of the oldest line that is kept.
-func (k *Keeper) horizon() time.Time {
+func (k *Archiver) horizon() time.Time {
 	return time.Unix(0, max(0, k.options.Now().UnixNano()-int64(k.options.Retention)))
 }
 
 // wrote has the cap enforced early, so that a flood cannot run far past it.
-func (k *Keeper) wrote(bytes int) {
+func (k *Archiver) wrote(bytes int) {
 	if k.untrimmed.Add(int64(bytes)) > min(k.options.MaxBytes/50, diskReserve/4) {
 		select {
 		case k.crowded <- struct{}{}:
@@ -141,7 +141,7 @@ func (k *Keeper) wrote(bytes int) {
 }
 
 // nextID numbers chunks here and not in the database, so that a commit of unknown fate can be repeated.
-func (k *Keeper) nextID() int64 {
+func (k *Archiver) nextID() int64 {
 	for {
 		last := k.lastID.Load()
 		if next := max(last+1, time.Now().UnixNano()); k.lastID.CompareAndSwap(last, next) {
@@ -151,7 +151,7 @@ func (k *Keeper) nextID() int64 {
 }
 
 // pause waits so many paces, and reports whether to go on.
-func (k *Keeper) pause(ctx context.Context, paces int) bool {
+func (k *Archiver) pause(ctx context.Context, paces int) bool {
 	select {
 	case <-ctx.Done():
 	case <-time.After(time.Duration(paces) * k.options.Pace):

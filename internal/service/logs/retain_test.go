@@ -25,7 +25,7 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T, s *store.Store, now *time.Time) *Keeper {
+func open(t *testing.T, s *store.Store, now *time.Time) *Archiver {
 	t.Helper()
 	k, err := Open(t.Context(), s, nil, nil, Options{Now: func() time.Time { return *now }})
 	check(t, err)
@@ -34,7 +34,7 @@ func open(t *testing.T, s *store.Store, now *time.Time) *Keeper {
 }
 
 // search gives the texts with spaces between, and "!" for a notice.
-func search(t *testing.T, k *Keeper, q Query) string {
+func search(t *testing.T, k *Archiver, q Query) string {
 	t.Helper()
 	var texts []string
 	q.ServiceID = max(1, q.ServiceID)

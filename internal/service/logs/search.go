@@ -39,7 +39,7 @@ type found struct {
 
 // Search hands emit the lines that match, and the marks of what is missing, merged by time, in
 // batches that it must not keep.
-func (k *Keeper) Search(ctx context.Context, q Query, emit func([]fleet.LogLine) error) error {
+func (k *Archiver) Search(ctx context.Context, q Query, emit func([]fleet.LogLine) error) error {
 	if q.Tail > MaxTail {
 		return fleet.Errorf(fleet.Invalid, "Of retained logs, tail takes up to %d lines. Leave it out to read them all.", MaxTail)
 	}
@@ -66,7 +66,7 @@ func (k *Keeper) Search(ctx context.Context, q Query, emit func([]fleet.LogLine)
 func nanos(t time.Time) int64 { return max(0, int64(t.Sub(time.Unix(0, 0)))) }
 
 // scan gives chunks in the query's order, reading a few ahead.
-func (k *Keeper) scan(ctx context.Context, q store.ChunkQuery, filter *Filter) iter.Seq[found] {
+func (k *Archiver) scan(ctx context.Context, q store.ChunkQuery, filter *Filter) iter.Seq[found] {
 	return func(yield func(found) bool) {
 		var ahead []chan found
 		defer func() {
@@ -105,7 +105,7 @@ func (k *Keeper) scan(ctx context.Context, q store.ChunkQuery, filter *Filter) i
 	}
 }
 
-func (k *Keeper) open(ctx context.Context, chunk store.LogChunk, since, until int64, filter *Filter) found {
+func (k *Archiver) open(ctx context.Context, chunk store.LogChunk, since, until int64, filter *Filter) found {
 	data, err := k.logs.ChunkData(ctx, chunk.ID)
 	f := found{LogChunk: chunk, err: err}
 	keep := func(at int64, text []byte, flags byte) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -24,7 +23,7 @@ func destinationRule(s *fleet.Service) store.LogRule {
 	return store.LogRule{Instance: s.Instance, Destination: s.Destination, Enabled: true}
 }
 
-func (k *Keeper) plan(ctx context.Context) (*plan, error) {
+func (k *Archiver) plan(ctx context.Context) (*plan, error) {
 	p := &plan{own: map[int64]bool{}, environments: map[string]bool{}}
 	rules, err := k.store.LogRules(ctx)
 	if len(rules) == 0 || err != nil {
@@ -38,7 +37,7 @@ func (k *Keeper) plan(ctx context.Context) (*plan, error) {
 			destinations[rule] = true
 		}
 	}
-	p.services = k.index.Select(fleet.Everything, &index.Filter{})
+	p.services = k.index.Select(fleet.Everything, &fleet.Filter{})
 	for _, service := range p.services {
 		if destinations[destinationRule(service)] {
 			p.environments[service.EnvironmentID] = true
@@ -55,14 +54,14 @@ func (p *plan) enabled(s *fleet.Service) bool {
 }
 
 // SetService takes fleet.RetainOn, RetainOff or RetainInherit. Lines that are kept stay until they expire.
-func (k *Keeper) SetService(ctx context.Context, serviceID int64, setting string) error {
+func (k *Archiver) SetService(ctx context.Context, serviceID int64, setting string) error {
 	return k.store.SetLogRules(ctx, []store.LogRule{{ServiceID: serviceID, Enabled: setting == fleet.RetainOn}}, setting == fleet.RetainInherit)
 }
 
 // SetEnvironment turns collection on or off for the services, present and future, that inherit it.
-func (k *Keeper) SetEnvironment(ctx context.Context, scope fleet.Scope, id string, on bool) error {
+func (k *Archiver) SetEnvironment(ctx context.Context, scope fleet.Scope, id string, on bool) error {
 	rules := map[store.LogRule]bool{}
-	for _, service := range k.index.Select(fleet.Everything, &index.Filter{EnvironmentID: []string{id}}) {
+	for _, service := range k.index.Select(fleet.Everything, &fleet.Filter{EnvironmentID: []string{id}}) {
 		if !scope.Covers(service) {
 			return fleet.Errorf(fleet.Forbidden, "You may operate only a part of this environment. Set it for each of your services, or ask an admin of Argosy.")
 		}
@@ -72,7 +71,7 @@ func (k *Keeper) SetEnvironment(ctx context.Context, scope fleet.Scope, id strin
 }
 
 // Describe tells of one service's retained logs.
-func (k *Keeper) Describe(ctx context.Context, service *fleet.Service) (r fleet.RetainedLogs, err error) {
+func (k *Archiver) Describe(ctx context.Context, service *fleet.Service) (r fleet.RetainedLogs, err error) {
 	p, err := k.plan(ctx)
 	if err != nil {
 		return r, err
@@ -87,7 +86,7 @@ func (k *Keeper) Describe(ctx context.Context, service *fleet.Service) (r fleet.
 	return r, err
 }
 
-func (k *Keeper) describe(ctx context.Context, p *plan, s *fleet.Service, holding fleet.LogHolding) (fleet.RetainedLogs, error) {
+func (k *Archiver) describe(ctx context.Context, p *plan, s *fleet.Service, holding fleet.LogHolding) (fleet.RetainedLogs, error) {
 	r := fleet.RetainedLogs{ServiceKey: s.ServiceKey, Cluster: s.Cluster, Environment: s.Environment, Enabled: p.enabled(s), Setting: fleet.RetainInherit, LogHolding: holding}
 	if on, has := p.own[s.ID]; on {
 		r.Setting = fleet.RetainOn
@@ -105,7 +104,7 @@ func (k *Keeper) describe(ctx context.Context, p *plan, s *fleet.Service, holdin
 }
 
 // Overview tells of all the retained logs within a scope.
-func (k *Keeper) Overview(ctx context.Context, scope fleet.Scope) (fleet.LogRetention, error) {
+func (k *Archiver) Overview(ctx context.Context, scope fleet.Scope) (fleet.LogRetention, error) {
 	o := fleet.LogRetention{RetentionSeconds: int64(k.options.Retention.Seconds()), MaxBytes: k.options.MaxBytes, StreamLimit: k.options.Streams, Exporting: k.exporter != nil}
 	p, err := k.plan(ctx)
 	if err != nil {

@@ -21,7 +21,7 @@ const (
 // A writer stores one stream. Its latest chunk grows with each flush, so that lines can be found at
 // once and still be compressed in bulk.
 type writer struct {
-	keeper *Keeper
+	keeper *Archiver
 
 	mu      sync.Mutex
 	cursor  store.LogCursor
@@ -125,7 +125,7 @@ func (w *writer) save(ctx context.Context, last bool) error {
 }
 
 // Import stores the whole log of a container that is no longer there to be collected.
-func (k *Keeper) Import(ctx context.Context, serviceID int64, source fleet.LogSource, lines iter.Seq[fleet.LogLine]) error {
+func (k *Archiver) Import(ctx context.Context, serviceID int64, source fleet.LogSource, lines iter.Seq[fleet.LogLine]) error {
 	stream := store.LogStream{ServiceID: serviceID, Pod: source.Pod, Container: source.Container}
 	w := &writer{keeper: k, cursor: store.LogCursor{LogStream: stream}}
 	for line := range lines {

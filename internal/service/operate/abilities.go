@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/cache"
@@ -16,42 +17,19 @@ import (
 // answerLife is how long Argo CD's word on a right or an ApplicationSet is reused.
 const answerLife = 30 * time.Second
 
-// Ability is whether something can be done to a service.
-type Ability struct {
-	Allowed bool   `json:"allowed"`
-	Reason  string `json:"reason,omitzero" doc:"Why not."`
-	Policy  string `json:"policy,omitzero" doc:"The line of argocd-rbac-cm that would allow it."`
-}
-
-// PauseOutlook is whether auto-sync would stay off after a pause.
-type PauseOutlook struct {
-	Holds  string `json:"holds" enum:"yes,no,maybe"`
-	Reason string `json:"reason,omitzero"`
-	Remedy string `json:"remedy,omitzero"`
-}
-
-// Abilities are what the caller, through the instance's token, can do to a service.
-type Abilities struct {
-	Sync         Ability      `json:"sync" doc:"Also cancel and rollback."`
-	Refresh      Ability      `json:"refresh"`
-	Pause        Ability      `json:"pause" doc:"Also resume."`
-	Actions      Ability      `json:"actions" doc:"Argo CD cannot be asked about this right, so it may still refuse."`
-	PauseOutlook PauseOutlook `json:"pauseOutlook"`
-}
-
 // Abilities finds out what would be refused, before anyone tries.
-func (o *Operator) Abilities(ctx context.Context, caller fleet.Caller, service *fleet.Service) (Abilities, error) {
-	t, err := o.reach(service)
+func (o *Operator) Abilities(ctx context.Context, caller fleet.Caller, service *fleet.Service) (api.Abilities, error) {
+	t, err := o.connect(service)
 	if err != nil {
-		return Abilities{}, err
+		return api.Abilities{}, err
 	}
-	general := Ability{Allowed: true}
+	general := api.Ability{Allowed: true}
 	if err := t.argo.CheckWritable(); err != nil {
-		general = Ability{Reason: err.Error()}
+		general = api.Ability{Reason: err.Error()}
 	} else if !caller.Scope(fleet.RightOperate).Covers(service) {
-		general = Ability{Reason: "You may look at this service, but not operate it. Ask an admin of Argosy."}
+		general = api.Ability{Reason: "You may look at this service, but not operate it. Ask an admin of Argosy."}
 	}
-	a := Abilities{Sync: general, Refresh: general, Pause: general, Actions: general}
+	a := api.Abilities{Sync: general, Refresh: general, Pause: general, Actions: general}
 	var asking sync.WaitGroup
 	if general.Allowed {
 		asking.Go(func() { a.Sync = o.ability(ctx, t, fleet.FeatureSync) })
@@ -63,7 +41,7 @@ func (o *Operator) Abilities(ctx context.Context, caller fleet.Caller, service *
 	a.PauseOutlook = o.pauseOutlook(ctx, t)
 	asking.Wait()
 	if !a.Pause.Allowed {
-		a.PauseOutlook = PauseOutlook{Holds: "no", Reason: a.Pause.Reason}
+		a.PauseOutlook = api.PauseOutlook{Holds: "no", Reason: a.Pause.Reason}
 		if a.Pause.Policy != "" {
 			a.PauseOutlook.Remedy = "Add this line to argocd-rbac-cm: " + a.Pause.Policy
 		}
@@ -71,12 +49,12 @@ func (o *Operator) Abilities(ctx context.Context, caller fleet.Caller, service *
 	return a, nil
 }
 
-func (t target) lacks(feature fleet.Feature) Ability {
-	return Ability{Reason: "Argosy's Argo CD token may not " + strings.ToLower(feature.Title) + " here.", Policy: feature.Policy(t.argo.Status.Account)}
+func (t target) lacks(feature fleet.Feature) api.Ability {
+	return api.Ability{Reason: "Argosy's Argo CD token may not " + strings.ToLower(feature.Title) + " here.", Policy: feature.Policy(t.argo.Status.Account)}
 }
 
 // ability offers what it cannot rule out: Argo CD has the last word anyway.
-func (o *Operator) ability(ctx context.Context, t target, feature fleet.Feature) Ability {
+func (o *Operator) ability(ctx context.Context, t target, feature fleet.Feature) api.Ability {
 	allowed := t.argo.Status.Allows(feature, t.ArgoProject)
 	if !allowed && !t.Stale {
 		var err error
@@ -94,7 +72,7 @@ func (o *Operator) ability(ctx context.Context, t target, feature fleet.Feature)
 	if !allowed {
 		return t.lacks(feature)
 	}
-	return Ability{Allowed: true}
+	return api.Ability{Allowed: true}
 }
 
 func (o *Operator) applicationSet(ctx context.Context, t target) (argocd.ApplicationSet, error) {
@@ -107,37 +85,37 @@ func (o *Operator) applicationSet(ctx context.Context, t target) (argocd.Applica
 }
 
 // PauseOutlook says what might turn auto-sync on again.
-func (o *Operator) PauseOutlook(ctx context.Context, service *fleet.Service) PauseOutlook {
-	t, err := o.reach(service)
+func (o *Operator) PauseOutlook(ctx context.Context, service *fleet.Service) api.PauseOutlook {
+	t, err := o.connect(service)
 	if err != nil {
-		return PauseOutlook{Holds: "no", Reason: err.Error()}
+		return api.PauseOutlook{Holds: "no", Reason: err.Error()}
 	}
 	return o.pauseOutlook(ctx, t)
 }
 
-func (o *Operator) pauseOutlook(ctx context.Context, t target) PauseOutlook {
+func (o *Operator) pauseOutlook(ctx context.Context, t target) api.PauseOutlook {
 	if t.ApplicationSet != "" {
 		remedy := "Add this to the ApplicationSet's spec: ignoreApplicationDifferences: [{jsonPointers: [/spec/syncPolicy]}]"
 		switch set, err := o.applicationSet(ctx, t); {
 		case err != nil:
-			return PauseOutlook{Holds: "maybe", Remedy: remedy, Reason: fmt.Sprintf(
+			return api.PauseOutlook{Holds: "maybe", Remedy: remedy, Reason: fmt.Sprintf(
 				"The ApplicationSet %s turns auto-sync on again unless it is told not to, and Argosy cannot read it to tell (that takes: p, %s, applicationsets, get, */*, allow).",
 				t.ApplicationSet, t.argo.Status.Account)}
 		case !set.LeavesPolicy:
-			return PauseOutlook{Holds: "no", Remedy: remedy, Reason: "The ApplicationSet " + t.ApplicationSet + " will turn auto-sync on again."}
+			return api.PauseOutlook{Holds: "no", Remedy: remedy, Reason: "The ApplicationSet " + t.ApplicationSet + " will turn auto-sync on again."}
 		}
 	}
 	if t.Parent == "" {
-		return PauseOutlook{Holds: "yes"}
+		return api.PauseOutlook{Holds: "yes"}
 	}
-	outlook := PauseOutlook{
+	outlook := api.PauseOutlook{
 		Holds: "maybe", Reason: "The parent application " + t.Parent + " turns auto-sync on again when it syncs or heals itself.",
 		Remedy: "Pause " + t.Parent + " first, or have it ignore /spec/syncPolicy of its Applications (ignoreDifferences, with the sync option RespectIgnoreDifferences=true).",
 	}
 	key, _ := fleet.ParseServiceRef(t.Parent)
 	key.Instance, key.AppNamespace = t.Instance, cmp.Or(key.AppNamespace, t.AppNamespace)
 	if parent, err := o.index.Get(fleet.Everything, key); err == nil && !parent.AutoSync {
-		return PauseOutlook{Holds: "yes", Reason: "It holds until someone syncs the parent application " + t.Parent + "."}
+		return api.PauseOutlook{Holds: "yes", Reason: "It holds until someone syncs the parent application " + t.Parent + "."}
 	}
 	return outlook
 }

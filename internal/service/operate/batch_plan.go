@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/lib/text"
 )
 
@@ -20,17 +20,8 @@ const (
 	defaultStepTimeout = 600
 )
 
-// BatchRequest names services in one of three ways.
-type BatchRequest struct {
-	Intent
-	fleet.BatchOptions
-	Services []string      `json:"services,omitzero" maxItems:"5000" doc:"Each as NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME. To run just what a plan showed, name its services."`
-	Filter   *index.Filter `json:"filter,omitzero"`
-	All      bool          `json:"all,omitzero" doc:"Every service. An empty filter does not mean that."`
-}
-
-func (o *Operator) selection(scope fleet.Scope, r *BatchRequest) ([]fleet.Service, error) {
-	filter := cmp.Or(r.Filter, &index.Filter{})
+func (o *Operator) selection(scope fleet.Scope, r *api.BatchRequest) ([]fleet.Service, error) {
+	filter := cmp.Or(r.Filter, &fleet.Filter{})
 	if err := filter.Check(); err != nil {
 		return nil, err
 	}
@@ -61,7 +52,7 @@ func (o *Operator) selection(scope fleet.Scope, r *BatchRequest) ([]fleet.Servic
 }
 
 // PlanBatch orders the work, and changes nothing.
-func (o *Operator) PlanBatch(ctx context.Context, scope fleet.Scope, r BatchRequest) (*fleet.Batch, error) {
+func (o *Operator) PlanBatch(ctx context.Context, scope fleet.Scope, r api.BatchRequest) (*fleet.Batch, error) {
 	services, err := o.selection(scope, &r)
 	if err != nil {
 		return nil, err
@@ -123,7 +114,7 @@ func (o *Operator) planStep(ctx context.Context, s *fleet.Service, options *flee
 	switch {
 	case obstacle != nil:
 	case options.Kind == fleet.KindSync:
-		_, _, obstacle = (&SyncRequest{Revision: options.Revision}).revisionsFor(s)
+		_, _, obstacle = revisionsFor(&api.SyncRequest{Revision: options.Revision}, s)
 	case options.Kind == fleet.KindPause && !s.AutoSync:
 		obstacle = fleet.Errorf(fleet.Conflict, "Auto-sync is already off.")
 	case options.Kind == fleet.KindResume && s.Pause == nil:
@@ -172,7 +163,7 @@ func (o *Operator) batchWarnings(ctx context.Context, batch *fleet.Batch, servic
 	owners := map[string]bool{}
 	for _, s := range services {
 		owner := s.Instance + "/" + s.AppNamespace + "/" + s.ApplicationSet + "/" + s.Parent
-		t, err := o.reach(s)
+		t, err := o.connect(s)
 		if err != nil || owners[owner] || (s.ApplicationSet == "" && s.Parent == "") {
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -146,14 +147,14 @@ func (o *Operator) act(ctx context.Context, batch *fleet.Batch, step *fleet.Batc
 	if service.Gone {
 		return nil, fleet.Errorf(fleet.NotFound, "The service was removed.")
 	}
-	intent := Intent{Actor: batch.Actor, Reason: batch.Reason, Confirm: true}
+	intent := api.Intent{Actor: batch.Actor, Reason: batch.Reason, Confirm: true}
 	switch batch.Kind {
 	case fleet.KindSync:
-		return o.Sync(ctx, &service, SyncRequest{
+		return o.Sync(ctx, &service, api.SyncRequest{
 			Intent: intent, Revision: batch.Revision, Prune: batch.Prune, Force: batch.Force, ApplyOnly: batch.ApplyOnly, DryRun: batch.DryRun,
 		})
 	case fleet.KindRollback:
-		action, _, err := o.Rollback(ctx, &service, RollbackRequest{Intent: intent, To: step.ToRun, PauseAutoSync: batch.PauseAutoSync, Prune: batch.Prune})
+		action, _, err := o.Rollback(ctx, &service, api.RollbackRequest{Intent: intent, To: step.ToRun, PauseAutoSync: batch.PauseAutoSync, Prune: batch.Prune})
 		return action, err
 	case fleet.KindPause:
 		return nil, o.Pause(ctx, &service, intent)
@@ -181,7 +182,7 @@ func (o *Operator) awaitStep(ctx context.Context, batch *fleet.Batch, step *flee
 	timeout := time.Duration(batch.TimeoutSeconds) * time.Second
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	progress, err := o.follow(waiting, step.ActionID, func(p *Progress) bool {
+	progress, err := o.follow(waiting, step.ActionID, func(p *api.Progress) bool {
 		if step.Message != p.Message {
 			step.Message, step.RunNumber = p.Message, p.Action.RunNumber
 			_ = save() // only progress; the result is saved after

@@ -4,12 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
 )
 
 // StartBatch plans a batch and queues it. It runs on the server, whatever becomes of the caller.
-func (o *Operator) StartBatch(ctx context.Context, scope fleet.Scope, r BatchRequest) (*fleet.Batch, error) {
+func (o *Operator) StartBatch(ctx context.Context, scope fleet.Scope, r api.BatchRequest) (*fleet.Batch, error) {
 	batch, err := o.PlanBatch(ctx, scope, r)
 	switch {
 	case err != nil:

@@ -8,12 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 type body = map[string]any
@@ -38,11 +36,11 @@ func (r rig) try(ref, action string, in any) error {
 }
 
 // finish starts a sync or rollback, and waits for its verdict.
-func (r rig) finish(ref, action string, in any) operate.Progress {
+func (r rig) finish(ref, action string, in any) api.Progress {
 	r.t.Helper()
-	id := Must[operate.Progress](r.Argosy, http.MethodPost, r.Path(ref)+"/"+action, in).Action.ID
-	return Eventually(r.t, "a verdict", func() (operate.Progress, bool) {
-		progress := Get[operate.Progress](r.Argosy, "/actions/"+id)
+	id := Must[api.Progress](r.Argosy, http.MethodPost, r.Path(ref)+"/"+action, in).Action.ID
+	return Eventually(r.t, "a verdict", func() (api.Progress, bool) {
+		progress := Get[api.Progress](r.Argosy, "/actions/"+id)
 		return progress, progress.State != fleet.VerdictWaiting
 	})
 }
@@ -137,17 +135,17 @@ func TestRefusalsArePlainAndAudited(t *testing.T) {
 	const policy = "p, operator, applications, sync, */*, allow"
 	Refused(t, r.try("web", "sync", yes), fleet.Forbidden, policy)
 	r.Refresh("eu")
-	if can := Get[operate.Abilities](r.Argosy, r.Path("web")+"/abilities"); can.Sync.Allowed || can.Sync.Policy != policy || can.PauseOutlook.Holds != "no" {
+	if can := Get[api.Abilities](r.Argosy, r.Path("web")+"/abilities"); can.Sync.Allowed || can.Sync.Policy != policy || can.PauseOutlook.Holds != "no" {
 		t.Errorf("got %+v", can)
 	}
-	if refused := Get[handler.Page[fleet.AuditEntry]](r.Argosy, "/audit?action=sync&result=refused"); refused.Total != 8 || refused.Items[0].Target != "eu/argocd/web" {
+	if refused := Get[api.Page[fleet.AuditEntry]](r.Argosy, "/audit?action=sync&result=refused"); refused.Total != 8 || refused.Items[0].Target != "eu/argocd/web" {
 		t.Errorf("got %+v", refused)
 	}
 }
 
 func TestAReadOnlyInstanceRefusesEveryWrite(t *testing.T) {
 	r := start(t, sim.App("web").WithAutoSync())
-	Must[any](r.Argosy, http.MethodPatch, "/instances/eu", registry.InstanceChange{ReadOnly: new(true)})
+	Must[any](r.Argosy, http.MethodPatch, "/instances/eu", api.InstanceChange{ReadOnly: new(true)})
 	for _, action := range []string{"sync", "rollback", "cancel", "pause", "resume", "refresh"} {
 		Refused(t, r.try("web", action, nil), fleet.Forbidden, "read-only")
 	}
@@ -189,7 +187,7 @@ func TestRollbackPausesAndResumeRestoresExactly(t *testing.T) {
 		t.Fatalf("got %+v", back.Run)
 	}
 	r.Restart()
-	if paused := Get[handler.Overview](r.Argosy, "/overview").Paused.Items; len(paused) != 1 || paused[0].Pause.Actor != "admin" || paused[0].Pause.Overridden || paused[0].AutoSync {
+	if paused := Get[api.Overview](r.Argosy, "/overview").Paused.Items; len(paused) != 1 || paused[0].Pause.Actor != "admin" || paused[0].Pause.Overridden || paused[0].AutoSync {
 		t.Fatalf("got %+v", paused)
 	}
 	if err := cmp.Or(r.try("web", "pause", nil), r.try("web", "resume", nil)); err != nil {
@@ -206,7 +204,7 @@ func TestAPauseThatAnApplicationSetUndoesIsForetoldAndNoticed(t *testing.T) {
 	r.argo.SetApplicationSet(sim.ApplicationSet{Name: "lenient", IgnoreSyncPolicy: true})
 	r.argo.AddPolicy(sim.Operator, "p, operator, applicationsets, get, */*, allow")
 	for name, want := range map[string]string{"undone": "no", "held": "yes"} {
-		if outlook := Get[operate.Abilities](r.Argosy, r.Path(name)+"/abilities").PauseOutlook; outlook.Holds != want || (want == "no") != strings.Contains(outlook.Remedy, "ignoreApplicationDifferences") {
+		if outlook := Get[api.Abilities](r.Argosy, r.Path(name)+"/abilities").PauseOutlook; outlook.Holds != want || (want == "no") != strings.Contains(outlook.Remedy, "ignoreApplicationDifferences") {
 			t.Errorf("%s: %+v", name, outlook)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
@@ -21,12 +22,12 @@ import (
 
 // Operator is safe for concurrent use.
 type Operator struct {
-	store   *store.Store
-	index   *index.Index
-	connect *registry.Manager
-	offer   func(*fleet.Application)
-	answers cache.Cache
-	queued  chan struct{}
+	store    *store.Store
+	index    *index.Index
+	registry *registry.Registry
+	offer    func(*fleet.Application)
+	answers  cache.Cache
+	queued   chan struct{}
 	// turns holds a mutex for each service whose auto-sync has been touched.
 	turns sync.Map
 	// refusedActions remembers for a while where Argo CD has refused a resource action.
@@ -34,15 +35,8 @@ type Operator struct {
 }
 
 // New makes an operator. It hands offer the states that it reads while an instance's watch is down.
-func New(s *store.Store, x *index.Index, c *registry.Manager, offer func(*fleet.Application)) *Operator {
-	return &Operator{store: s, index: x, connect: c, offer: offer, queued: make(chan struct{}, 1), answers: cache.Cache{FailureLife: 5 * time.Second}}
-}
-
-// Intent is what any action may carry.
-type Intent struct {
-	Actor   string `json:"-"`
-	Reason  string `json:"reason,omitzero" maxLength:"1000" doc:"Kept with the run and in the audit log."`
-	Confirm bool   `json:"confirm,omitzero" doc:"Needed for production, prune and force. Without it the reply is 428, and says why."`
+func New(s *store.Store, x *index.Index, c *registry.Registry, offer func(*fleet.Application)) *Operator {
+	return &Operator{store: s, index: x, registry: c, offer: offer, queued: make(chan struct{}, 1), answers: cache.Cache{FailureLife: 5 * time.Second}}
 }
 
 // target is a service with its instance's connection.
@@ -51,21 +45,21 @@ type target struct {
 	argo *registry.Connection
 }
 
-func (o *Operator) reach(service *fleet.Service) (target, error) {
-	connection, err := o.connect.Connection(service.Instance)
+func (o *Operator) connect(service *fleet.Service) (target, error) {
+	connection, err := o.registry.Connection(service.Instance)
 	return target{Service: service, argo: connection}, err
 }
 
 func (o *Operator) writable(service *fleet.Service) (target, error) {
-	t, err := o.reach(service)
+	t, err := o.connect(service)
 	if err == nil {
 		err = t.argo.CheckWritable()
 	}
 	return t, err
 }
 
-// look reads the application as it is this moment.
-func (o *Operator) look(ctx context.Context, t target, refresh string) (argocd.Live, error) {
+// getLive reads the application as it is this moment.
+func (o *Operator) getLive(ctx context.Context, t target, refresh string) (argocd.Live, error) {
 	live, err := t.argo.Get(ctx, t.ServiceKey, refresh)
 	if err != nil {
 		return live, t.refusal(err, fleet.FeatureRead)
@@ -76,15 +70,15 @@ func (o *Operator) look(ctx context.Context, t target, refresh string) (argocd.L
 	return live, nil
 }
 
-// glance is look for reads that many viewers may make at once.
-func (o *Operator) glance(ctx context.Context, t target) (argocd.Live, error) {
+// getCached is look for reads that many viewers may make at once.
+func (o *Operator) getCached(ctx context.Context, t target) (argocd.Live, error) {
 	return cache.Share(ctx, &o.answers, "application "+t.String()+" "+t.Sync+t.TargetVersion, time.Second, func(ctx context.Context) (argocd.Live, error) {
-		return o.look(ctx, t, argocd.RefreshNone)
+		return o.getLive(ctx, t, argocd.RefreshNone)
 	})
 }
 
 // checkConfirmed asks before anything that touches production, prunes or forces.
-func checkConfirmed(service *fleet.Service, options fleet.RunOptions, intent Intent) error {
+func checkConfirmed(service *fleet.Service, options fleet.RunOptions, intent api.Intent) error {
 	var place string
 	switch {
 	case service.Unclassified:
@@ -109,7 +103,7 @@ func confirmationFor(place string, options fleet.RunOptions) string {
 	return strings.TrimSpace(strings.Join(reasons, " "))
 }
 
-func newAction(kind string, service *fleet.Service, intent Intent) *fleet.Action {
+func newAction(kind string, service *fleet.Service, intent api.Intent) *fleet.Action {
 	action := &fleet.Action{
 		ID: newID(), Kind: kind, ServiceID: service.ID, Service: service.ServiceKey, Actor: intent.Actor,
 		Reason: strings.TrimSpace(intent.Reason), CreatedAt: time.Now().UTC(), State: fleet.ActionIntended,
@@ -148,6 +142,3 @@ func mayHaveArrived(err error) bool {
 	unreachable, ok := errors.AsType[*argocd.UnreachableError](err)
 	return (ok && unreachable.Sent) || argocd.StatusOf(err) > 500
 }
-
-// Common gives the intent that a request embeds.
-func (i *Intent) Common() *Intent { return i }

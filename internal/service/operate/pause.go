@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 )
@@ -21,13 +22,13 @@ func (o *Operator) takeTurn(service *fleet.Service) (t target, done func(), err 
 }
 
 // Pause turns auto-sync off, and saves its policy for Resume. Pausing twice is harmless.
-func (o *Operator) Pause(ctx context.Context, service *fleet.Service, intent Intent) error {
+func (o *Operator) Pause(ctx context.Context, service *fleet.Service, intent api.Intent) error {
 	t, done, err := o.takeTurn(service)
 	defer done()
 	if err != nil {
 		return err
 	}
-	live, err := o.look(ctx, t, argocd.RefreshNone)
+	live, err := o.getLive(ctx, t, argocd.RefreshNone)
 	switch {
 	case err != nil:
 		return err
@@ -44,7 +45,7 @@ func (o *Operator) Pause(ctx context.Context, service *fleet.Service, intent Int
 }
 
 // turnOff saves the policy first: whatever fails after that, resume can put it back.
-func (o *Operator) turnOff(ctx context.Context, t target, live argocd.Live, intent Intent) error {
+func (o *Operator) turnOff(ctx context.Context, t target, live argocd.Live, intent api.Intent) error {
 	pause := &fleet.Pause{Actor: intent.Actor, Reason: strings.TrimSpace(intent.Reason), At: time.Now().UTC(), Policy: live.Policy}
 	if err := o.setPause(ctx, t, pause); err != nil {
 		return err
@@ -71,7 +72,7 @@ func (o *Operator) confirmPause(ctx context.Context, t target) error {
 
 func (o *Operator) awaitAutoSync(ctx context.Context, t target, on bool) {
 	if !t.argo.Status.Watching {
-		_, _ = o.look(ctx, t, argocd.RefreshNone) // it is offered to discovery
+		_, _ = o.getLive(ctx, t, argocd.RefreshNone) // it is offered to discovery
 	}
 	o.awaitService(ctx, t.ID, func(s *fleet.Service) bool { return s.AutoSync == on })
 }
@@ -93,7 +94,7 @@ func (o *Operator) Resume(ctx context.Context, service *fleet.Service) error {
 	if t.Pause == nil {
 		return fleet.Errorf(fleet.Conflict, "Argosy has not paused auto-sync for %s, so it has no policy to put back.", t.Name)
 	}
-	live, err := o.look(ctx, t, argocd.RefreshNone)
+	live, err := o.getLive(ctx, t, argocd.RefreshNone)
 	if err != nil {
 		return err
 	}

@@ -4,45 +4,38 @@ import (
 	"context"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
 )
 
-// Progress is how an action stands. It has succeeded when its own run has, and the service is healthy.
-type Progress struct {
-	fleet.Verdict
-	Action fleet.Action `json:"action"`
-	Run    *fleet.Run   `json:"run,omitzero" doc:"Absent until Argo CD has started it."`
-	Notes  []string     `json:"notes" doc:"What else the caller should know; only in the reply that starts it."`
-}
-
 // Progress reads how an action stands.
-func (o *Operator) Progress(ctx context.Context, scope fleet.Scope, id string) (Progress, error) {
+func (o *Operator) Progress(ctx context.Context, scope fleet.Scope, id string) (api.Progress, error) {
 	action, err := o.store.Action(ctx, id)
 	if err != nil {
-		return Progress{}, err
+		return api.Progress{}, err
 	}
-	progress := Progress{Action: *action}
+	progress := api.Progress{Action: *action}
 	service, visible := o.index.ByID(scope, action.ServiceID)
 	if !visible {
-		return Progress{}, store.NoSuchAction(id)
+		return api.Progress{}, store.NoSuchAction(id)
 	}
 	if action.RunNumber != 0 {
 		if progress.Run, err = o.store.Run(ctx, &service, action.RunNumber); err != nil {
-			return Progress{}, err
+			return api.Progress{}, err
 		}
 	}
 	progress.Verdict = action.Judge(progress.Run, &service, time.Now())
 	if progress.State == fleet.VerdictWaiting && !service.Gone && !service.Stale {
-		if t, err := o.reach(&service); err == nil && !t.argo.Status.Watching {
-			_, _ = o.glance(ctx, t) // it is offered to discovery; a failure shows on the instance
+		if t, err := o.connect(&service); err == nil && !t.argo.Status.Watching {
+			_, _ = o.getCached(ctx, t) // it is offered to discovery; a failure shows on the instance
 		}
 	}
 	return progress, nil
 }
 
 // follow reads an action's progress after each change, until enough says so or ctx ends.
-func (o *Operator) follow(ctx context.Context, id string, enough func(*Progress) bool) (progress Progress, err error) {
+func (o *Operator) follow(ctx context.Context, id string, enough func(*api.Progress) bool) (progress api.Progress, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changes := o.index.Subscribe(ctx)
@@ -66,19 +59,19 @@ func (o *Operator) follow(ctx context.Context, id string, enough func(*Progress)
 	}
 }
 
-// echoPatience is how long a reply waits for discovery to see what it has just caused.
-const echoPatience = 3 * time.Second
+// echoTimeout is how long a reply waits for discovery to see what it has just caused.
+const echoTimeout = 3 * time.Second
 
 // Started gives an action's progress once its run has been seen, if that is soon.
-func (o *Operator) Started(ctx context.Context, action *fleet.Action) (Progress, error) {
-	ctx, cancel := context.WithTimeout(ctx, echoPatience)
+func (o *Operator) Started(ctx context.Context, action *fleet.Action) (api.Progress, error) {
+	ctx, cancel := context.WithTimeout(ctx, echoTimeout)
 	defer cancel()
-	return o.follow(ctx, action.ID, func(p *Progress) bool { return p.Run != nil })
+	return o.follow(ctx, action.ID, func(p *api.Progress) bool { return p.Run != nil })
 }
 
 // awaitService waits a moment for a service to show a change, so that a read after a write sees it.
 func (o *Operator) awaitService(ctx context.Context, id int64, shown func(*fleet.Service) bool) {
-	ctx, cancel := context.WithTimeout(ctx, echoPatience)
+	ctx, cancel := context.WithTimeout(ctx, echoTimeout)
 	defer cancel()
 	_ = o.index.Until(ctx, func() (bool, error) { // late is no failure
 		service, _ := o.index.ByID(fleet.Everything, id)

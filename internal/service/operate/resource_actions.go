@@ -11,24 +11,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/cache"
 )
-
-// ResourceActions are what Argo CD offers for one resource.
-type ResourceActions struct {
-	fleet.ResourceRef
-	Actions []argocd.ResourceAction `json:"actions"`
-}
-
-// ResourceActionRequest is which action to run on what.
-type ResourceActionRequest struct {
-	Intent
-	Resource fleet.ResourceRef `json:"resource"`
-	Action   string            `json:"action" minLength:"1" maxLength:"200"`
-	Params   map[string]string `json:"params,omitzero" maxProperties:"20"`
-}
 
 // Each resource costs Argo CD a read of the cluster, so a survey passes over plain ones.
 const maxSurveyed = 25
@@ -39,8 +26,8 @@ var plainKinds = []string{
 }
 
 // ResourceActions lists the actions of one resource or, given no kind, of the service's workloads.
-func (o *Operator) ResourceActions(ctx context.Context, service *fleet.Service, only fleet.ResourceRef) ([]ResourceActions, error) {
-	t, err := o.reach(service)
+func (o *Operator) ResourceActions(ctx context.Context, service *fleet.Service, only fleet.ResourceRef) ([]api.ResourceActions, error) {
+	t, err := o.connect(service)
 	if err != nil {
 		return nil, err
 	}
@@ -50,26 +37,26 @@ func (o *Operator) ResourceActions(ctx context.Context, service *fleet.Service, 
 			return nil, err
 		}
 		actions, err := t.argo.ResourceActions(ctx, t.ServiceKey, resource)
-		return []ResourceActions{{ResourceRef: resource.ResourceRef, Actions: actions}}, t.refusal(err, fleet.FeatureRead)
+		return []api.ResourceActions{{ResourceRef: resource.ResourceRef, Actions: actions}}, t.refusal(err, fleet.FeatureRead)
 	}
-	return cache.Share(ctx, &o.answers, "actions "+t.String()+" "+t.Health, time.Second, func(ctx context.Context) ([]ResourceActions, error) {
+	return cache.Share(ctx, &o.answers, "actions "+t.String()+" "+t.Health, time.Second, func(ctx context.Context) ([]api.ResourceActions, error) {
 		return o.survey(ctx, t)
 	})
 }
 
-func (o *Operator) survey(ctx context.Context, t target) ([]ResourceActions, error) {
-	live, err := o.glance(ctx, t)
+func (o *Operator) survey(ctx context.Context, t target) ([]api.ResourceActions, error) {
+	live, err := o.getCached(ctx, t)
 	if err != nil {
 		return nil, err
 	}
 	resources := slices.DeleteFunc(slices.Clone(live.Resources), func(r argocd.ManagedResource) bool { return r.Hook || slices.Contains(plainKinds, r.Kind) })
-	found := make([]ResourceActions, min(len(resources), maxSurveyed))
+	found := make([]api.ResourceActions, min(len(resources), maxSurveyed))
 	var group errgroup.Group
 	group.SetLimit(4)
 	for i := range found {
 		group.Go(func() error {
 			actions, err := t.argo.ResourceActions(ctx, t.ServiceKey, resources[i])
-			found[i] = ResourceActions{ResourceRef: resources[i].ResourceRef, Actions: actions}
+			found[i] = api.ResourceActions{ResourceRef: resources[i].ResourceRef, Actions: actions}
 			if status := argocd.StatusOf(err); status == http.StatusBadRequest || status == http.StatusNotFound {
 				return nil // it is not in the cluster
 			}
@@ -77,12 +64,12 @@ func (o *Operator) survey(ctx context.Context, t target) ([]ResourceActions, err
 		})
 	}
 	err = group.Wait()
-	return slices.DeleteFunc(found, func(r ResourceActions) bool { return len(r.Actions) == 0 }), err
+	return slices.DeleteFunc(found, func(r api.ResourceActions) bool { return len(r.Actions) == 0 }), err
 }
 
 // locate looks among the managed resources, and then among what they have made, such as a CronJob's Jobs.
 func (o *Operator) locate(ctx context.Context, t target, ref fleet.ResourceRef) (argocd.ManagedResource, error) {
-	live, err := o.look(ctx, t, argocd.RefreshNone)
+	live, err := o.getLive(ctx, t, argocd.RefreshNone)
 	if err != nil {
 		return argocd.ManagedResource{}, err
 	}
@@ -107,7 +94,7 @@ const refusalMemory = 5 * time.Minute
 func (t target) actionsKey() string { return fmt.Sprintf("%s %p", t.ServiceKey, t.argo.Client) }
 
 // RunResourceAction runs one of the actions that Argo CD offers for a resource.
-func (o *Operator) RunResourceAction(ctx context.Context, service *fleet.Service, r ResourceActionRequest) error {
+func (o *Operator) RunResourceAction(ctx context.Context, service *fleet.Service, r api.ResourceActionRequest) error {
 	t, err := o.writable(service)
 	if err != nil {
 		return err
@@ -137,7 +124,7 @@ func (o *Operator) RunResourceAction(ctx context.Context, service *fleet.Service
 	return t.writeRefusal(err, fleet.FeatureActions)
 }
 
-func pickAction(offered []argocd.ResourceAction, r ResourceActionRequest, resource string) (string, error) {
+func pickAction(offered []fleet.ResourceAction, r api.ResourceActionRequest, resource string) (string, error) {
 	var usable []string
 	for _, action := range offered {
 		if action.Disabled {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/store"
@@ -15,40 +16,23 @@ import (
 // SkipsHooks is said of every rollback.
 const SkipsHooks = "A rollback skips hooks: no PreSync or PostSync job runs."
 
-// RollbackRequest is how to roll back.
-type RollbackRequest struct {
-	Intent
-	To            int  `json:"to,omitzero" minimum:"0" doc:"A run's number. By default, the last successful run with another revision than is deployed."`
-	PauseAutoSync bool `json:"pauseAutoSync,omitzero" doc:"Needed while auto-sync is on. It stays off until resume."`
-	Prune         bool `json:"prune,omitzero"`
-}
-
-// RollbackPlan is what a rollback would do.
-type RollbackPlan struct {
-	Run      fleet.Run `json:"run" doc:"The run to go back to."`
-	Held     bool      `json:"held" doc:"Argo CD still has it in its history. If not, only a sync to its revision is possible."`
-	HeldRuns []int     `json:"heldRuns" doc:"Every run that Argo CD still has."`
-	AutoSync bool      `json:"autoSync" doc:"The rollback needs pauseAutoSync."`
-	Note     string    `json:"note"`
-}
-
 // PlanRollback finds the run to go back to, and whether Argo CD can.
-func (o *Operator) PlanRollback(ctx context.Context, service *fleet.Service, to int) (RollbackPlan, error) {
-	t, err := o.reach(service)
+func (o *Operator) PlanRollback(ctx context.Context, service *fleet.Service, to int) (api.RollbackPlan, error) {
+	t, err := o.connect(service)
 	if err != nil {
-		return RollbackPlan{}, err
+		return api.RollbackPlan{}, err
 	}
-	live, err := o.look(ctx, t, argocd.RefreshNone)
+	live, err := o.getLive(ctx, t, argocd.RefreshNone)
 	if err != nil {
-		return RollbackPlan{}, err
+		return api.RollbackPlan{}, err
 	}
 	return o.planRollback(ctx, t, live, to)
 }
 
-func (o *Operator) planRollback(ctx context.Context, t target, live argocd.Live, to int) (RollbackPlan, error) {
+func (o *Operator) planRollback(ctx context.Context, t target, live argocd.Live, to int) (api.RollbackPlan, error) {
 	deployments, err := o.deployments(ctx, t.Service)
 	if err != nil {
-		return RollbackPlan{}, err
+		return api.RollbackPlan{}, err
 	}
 	deployed := ""
 	if n := len(live.History); n > 0 {
@@ -56,9 +40,9 @@ func (o *Operator) planRollback(ctx context.Context, t target, live argocd.Live,
 	}
 	run, err := o.rollbackTarget(ctx, t.Service, deployments, deployed, to)
 	if err != nil {
-		return RollbackPlan{}, err
+		return api.RollbackPlan{}, err
 	}
-	plan := RollbackPlan{Run: *run, Held: isHeld(run, live), AutoSync: live.Summary.AutoSync, Note: SkipsHooks}
+	plan := api.RollbackPlan{Run: *run, Held: isHeld(run, live), AutoSync: live.Summary.AutoSync, Note: SkipsHooks}
 	for _, deployment := range deployments {
 		if isHeld(deployment.Run, live) {
 			plan.HeldRuns = append(plan.HeldRuns, deployment.Number)
@@ -114,15 +98,15 @@ func isHeld(run *fleet.Run, live argocd.Live) bool {
 }
 
 // Rollback starts a rollback. If it pauses auto-sync and is then refused, it puts the policy back.
-func (o *Operator) Rollback(ctx context.Context, service *fleet.Service, r RollbackRequest) (*fleet.Action, RollbackPlan, error) {
+func (o *Operator) Rollback(ctx context.Context, service *fleet.Service, r api.RollbackRequest) (*fleet.Action, api.RollbackPlan, error) {
 	t, done, err := o.takeTurn(service)
 	defer done()
 	if err != nil {
-		return nil, RollbackPlan{}, err
+		return nil, api.RollbackPlan{}, err
 	}
-	live, err := o.look(ctx, t, argocd.RefreshNone)
+	live, err := o.getLive(ctx, t, argocd.RefreshNone)
 	if err != nil {
-		return nil, RollbackPlan{}, err
+		return nil, api.RollbackPlan{}, err
 	}
 	plan, err := o.planRollback(ctx, t, live, r.To)
 	if err == nil {
@@ -159,7 +143,7 @@ func (o *Operator) Rollback(ctx context.Context, service *fleet.Service, r Rollb
 }
 
 // checkRollback refuses all that can be foreseen, before auto-sync is touched.
-func (t target) checkRollback(live argocd.Live, plan *RollbackPlan, r RollbackRequest) error {
+func (t target) checkRollback(live argocd.Live, plan *api.RollbackPlan, r api.RollbackRequest) error {
 	switch {
 	case !plan.Held:
 		return fleet.Errorf(fleet.Conflict, "%s", plan.Note)

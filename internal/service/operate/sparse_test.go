@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 // sparseArgo has one application and no watch, keeps no infos, and its clock stands still.
@@ -101,7 +101,7 @@ func TestARollbackAfterALateFailureGoesToTheLastGoodRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		argosy.AwaitInstance("eu", fleet.Connected)
-		if plan := Get[operate.RollbackPlan](argosy, argosy.Path("web")+"/rollback-plan"); plan.Run.Revision != want {
+		if plan := Get[api.RollbackPlan](argosy, argosy.Path("web")+"/rollback-plan"); plan.Run.Revision != want {
 			t.Errorf("%s at v3: back to %s, want %s", sync, plan.Run.Revision, want)
 		}
 	}

@@ -5,31 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
 
-// SyncRequest is how to sync. With no revision, it syncs to the target.
-type SyncRequest struct {
-	Intent
-	Revision  string              `json:"revision,omitzero" maxLength:"300" doc:"Refused for a service with several sources."`
-	Revisions []string            `json:"revisions,omitzero" maxItems:"100" doc:"One for each source, in order; an empty one keeps that source's target."`
-	Prune     bool                `json:"prune,omitzero" doc:"Delete the resources that Git no longer defines."`
-	DryRun    bool                `json:"dryRun,omitzero"`
-	Force     bool                `json:"force,omitzero" doc:"May delete resources and create them anew."`
-	ApplyOnly bool                `json:"applyOnly,omitzero" doc:"Skip hooks."`
-	Resources []fleet.ResourceRef `json:"resources,omitzero" maxItems:"2000" doc:"Sync only these. A group or namespace may be left out where that is not ambiguous."`
-}
-
 // Sync starts a sync.
-func (o *Operator) Sync(ctx context.Context, service *fleet.Service, r SyncRequest) (*fleet.Action, error) {
+func (o *Operator) Sync(ctx context.Context, service *fleet.Service, r api.SyncRequest) (*fleet.Action, error) {
 	t, err := o.writable(service)
 	if err != nil {
 		return nil, err
 	}
 	request := argocd.SyncRequest{RunOptions: fleet.RunOptions{Prune: r.Prune, Force: r.Force, ApplyOnly: r.ApplyOnly}, DryRun: r.DryRun}
-	if request.Revision, request.Revisions, err = r.revisionsFor(service); err != nil {
+	if request.Revision, request.Revisions, err = revisionsFor(&r, service); err != nil {
 		return nil, err
 	}
 	if request.Resources, err = o.findResources(ctx, t, r.Resources); err != nil {
@@ -51,7 +40,7 @@ func (o *Operator) Sync(ctx context.Context, service *fleet.Service, r SyncReque
 
 // revisionsFor puts revisions in the form that the application takes. Given the other form, Argo CD
 // would sync to the target without a word.
-func (r *SyncRequest) revisionsFor(service *fleet.Service) (one string, several []string, err error) {
+func revisionsFor(r *api.SyncRequest, service *fleet.Service) (one string, several []string, err error) {
 	revisions := slices.Clone(r.Revisions)
 	if r.Revision != "" {
 		if len(revisions) > 0 {
@@ -80,7 +69,7 @@ func (o *Operator) findResources(ctx context.Context, t target, wanted []fleet.R
 	if len(wanted) == 0 {
 		return nil, nil
 	}
-	live, err := o.look(ctx, t, argocd.RefreshNone)
+	live, err := o.getLive(ctx, t, argocd.RefreshNone)
 	if err != nil {
 		return nil, err
 	}
@@ -116,20 +105,14 @@ func (t target) findResource(resources []argocd.ManagedResource, ref fleet.Resou
 	return argocd.ManagedResource{}, fleet.Errorf(fleet.Conflict, "%s/%s is ambiguous. Name one of:\n  %s", ref.Kind, ref.Name, strings.Join(names, "\n  "))
 }
 
-// PlannedChange is what a sync to the target would do to one resource.
-type PlannedChange struct {
-	fleet.ResourceRef
-	Change string `json:"change" enum:"apply,prune,none,hook" doc:"prune happens only if asked for."`
-}
-
 // Preview lists a service's resources by what a sync would do to them, changes first.
-func (o *Operator) Preview(ctx context.Context, service *fleet.Service) ([]PlannedChange, error) {
-	t, err := o.reach(service)
+func (o *Operator) Preview(ctx context.Context, service *fleet.Service) ([]api.PlannedChange, error) {
+	t, err := o.connect(service)
 	if err != nil {
 		return nil, err
 	}
-	live, err := o.glance(ctx, t)
-	changes := make([]PlannedChange, len(live.Resources))
+	live, err := o.getCached(ctx, t)
+	changes := make([]api.PlannedChange, len(live.Resources))
 	for i, resource := range live.Resources {
 		change := "none"
 		switch {
@@ -140,10 +123,10 @@ func (o *Operator) Preview(ctx context.Context, service *fleet.Service) ([]Plann
 		case resource.Status != fleet.Synced:
 			change = "apply"
 		}
-		changes[i] = PlannedChange{ResourceRef: resource.ResourceRef, Change: change}
+		changes[i] = api.PlannedChange{ResourceRef: resource.ResourceRef, Change: change}
 	}
 	order := []string{"prune", "apply", "hook", "none"}
-	slices.SortStableFunc(changes, func(a, b PlannedChange) int { return slices.Index(order, a.Change) - slices.Index(order, b.Change) })
+	slices.SortStableFunc(changes, func(a, b api.PlannedChange) int { return slices.Index(order, a.Change) - slices.Index(order, b.Change) })
 	return changes, err
 }
 
@@ -157,7 +140,7 @@ func (o *Operator) Refresh(ctx context.Context, service *fleet.Service, hard boo
 	if hard {
 		kind = argocd.RefreshHard
 	}
-	live, err := o.look(ctx, t, kind)
+	live, err := o.getLive(ctx, t, kind)
 	if err == nil {
 		o.awaitService(ctx, service.ID, func(s *fleet.Service) bool {
 			return s.Sync == live.Summary.Sync && s.Health == live.Summary.Health && slices.Equal(s.Sources, live.Summary.Sources)
@@ -187,7 +170,7 @@ func (o *Operator) checkStillRunning(ctx context.Context, t target, number int) 
 		return err
 	}
 	if run.Status == fleet.Running {
-		live, err := o.look(ctx, t, argocd.RefreshNone)
+		live, err := o.getLive(ctx, t, argocd.RefreshNone)
 		if err != nil {
 			return err
 		}
@@ -199,8 +182,8 @@ func (o *Operator) checkStillRunning(ctx context.Context, t target, number int) 
 	return fleet.Errorf(fleet.Conflict, "Run %d of %s has already ended, so nothing was cancelled.", number, t.Name)
 }
 
-// String words the options, for the audit log.
-func (r *SyncRequest) String() string {
+// DescribeSync words the options, for the audit log.
+func DescribeSync(r *api.SyncRequest) string {
 	var words []string
 	add := func(word string, applies bool) {
 		if applies {

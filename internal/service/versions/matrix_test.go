@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -17,7 +18,7 @@ func service(cluster, path, revision string, images ...string) *fleet.Service {
 	return s
 }
 
-func describe(matrix VersionMatrix) string {
+func describe(matrix api.VersionMatrix) string {
 	var rows []string
 	for _, row := range matrix.Items {
 		line := row.Name + ":"
@@ -47,20 +48,20 @@ func TestBuild(t *testing.T) {
 	for _, c := range []struct {
 		services []*fleet.Service
 		image    string
-		options  Options
+		options  api.VersionOptions
 		want     string
 	}{
-		{all, "", Options{Limit: 9}, "a: trial=2222222; agents: trial=1111111 live-eu=1111111; b: trial=3333333; shop: trial=1.1 live-eu=1.0* live-us=1.1"},
-		{all, "", Options{Limit: 9, Differs: true}, "shop: trial=1.1 live-eu=1.0* live-us=1.1"},
-		{all, "", Options{Limit: 1, Offset: 2, GroupBy: "product"}, "suite: trial=2222222 trial=3333333"},
-		{[]*fleet.Service{hookOnly}, "", Options{Limit: 9}, "ledger: trial="},
-		{shop[:1], "Proxy", Options{Limit: 9}, "shop: live-eu=9"},
+		{all, "", api.VersionOptions{Limit: 9}, "a: trial=2222222; agents: trial=1111111 live-eu=1111111; b: trial=3333333; shop: trial=1.1 live-eu=1.0* live-us=1.1"},
+		{all, "", api.VersionOptions{Limit: 9, Differs: true}, "shop: trial=1.1 live-eu=1.0* live-us=1.1"},
+		{all, "", api.VersionOptions{Limit: 1, Offset: 2, GroupBy: "product"}, "suite: trial=2222222 trial=3333333"},
+		{[]*fleet.Service{hookOnly}, "", api.VersionOptions{Limit: 9}, "ledger: trial="},
+		{shop[:1], "Proxy", api.VersionOptions{Limit: 9}, "shop: live-eu=9"},
 	} {
 		if got := describe(Build(c.services, c.image, c.options)); got != c.want {
 			t.Errorf("got  %s\nwant %s", got, c.want)
 		}
 	}
-	if got := Build(shop, "", Options{Limit: 1}).Items[0].Cells[1].CompareURL; got != "https://git.example/acme/apps/compare/aaaaaaa...bbbbbbb" {
+	if got := Build(shop, "", api.VersionOptions{Limit: 1}).Items[0].Cells[1].CompareURL; got != "https://git.example/acme/apps/compare/aaaaaaa...bbbbbbb" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/cluster/agent"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/server/servertest"
@@ -16,13 +16,13 @@ import (
 
 // AddCluster adds a staging cluster, and gives its agent's token.
 func AddCluster(a *servertest.Argosy, name string) string {
-	servertest.Must[fleet.Cluster](a, http.MethodPost, "/clusters", handler.NewCluster{Name: name})
+	servertest.Must[fleet.Cluster](a, http.MethodPost, "/clusters", api.NewCluster{Name: name})
 	return NewToken(a, name)
 }
 
 // NewToken replaces a cluster's agent token.
 func NewToken(a *servertest.Argosy, cluster string) string {
-	return servertest.Must[handler.AgentToken](a, http.MethodPost, "/clusters/"+cluster+"/token", nil).Token
+	return servertest.Must[api.AgentToken](a, http.MethodPost, "/clusters/"+cluster+"/token", nil).Token
 }
 
 // New makes an agent that carries the given URLs.

@@ -13,20 +13,19 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
-	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/cluster/agent"
 	"argosy.example/argosy/internal/cluster/agent/agenttest"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
-func viaAgent(c *registry.InstanceChange) { c.ViaAgent, c.Cluster = new(true), new("edge") }
+func viaAgent(c *api.InstanceChange) { c.ViaAgent, c.Cluster = new(true), new("edge") }
 
 func TestAnInstanceBehindAnAgentOutlivesBothEnds(t *testing.T) {
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
@@ -65,7 +64,7 @@ func TestALostAgentDoesNotNameItsClusterToAStagingUser(t *testing.T) {
 	stop := agenttest.Run(t, running)
 	agenttest.Await(t, argosy, "edge", fleet.AgentConnected)
 	argosy.Connect("eu", argo, sim.Operator, viaAgent)
-	token := Must[handler.CreatedToken](argosy, http.MethodPost, "/tokens", fleet.APIToken{Name: "dev", Role: "viewer", Limit: fleet.Limit{Clusters: []string{"stage"}}})
+	token := Must[api.CreatedToken](argosy, http.MethodPost, "/tokens", fleet.APIToken{Name: "dev", Role: "viewer", Limit: fleet.Limit{Clusters: []string{"stage"}}})
 	limited, _ := client.New(argosy.URL, token.Token)
 	defer limited.HTTP.CloseIdleConnections()
 	tells := func(path string) (string, bool) {
@@ -91,9 +90,9 @@ func TestARevokedAgentsInstanceReadsUnreachable(t *testing.T) {
 	running := agenttest.New(t, argosy.URL, agenttest.AddCluster(argosy, "edge"), argo.URL)
 	stop := agenttest.Run(t, running)
 	agenttest.Await(t, argosy, "edge", fleet.AgentConnected)
-	argosy.Connect("eu", argo, sim.Viewer, viaAgent, func(c *registry.InstanceChange) { c.RefreshSeconds = new(int64(3600)) })
+	argosy.Connect("eu", argo, sim.Viewer, viaAgent, func(c *api.InstanceChange) { c.RefreshSeconds = new(int64(3600)) })
 	agenttest.AddCluster(argosy, "other")
-	Refused(t, argosy.Do(t.Context(), http.MethodPatch, "/instances/eu", nil, registry.InstanceChange{Cluster: new("other")}, nil), fleet.Invalid, "the agent", "needs the token again")
+	Refused(t, argosy.Do(t.Context(), http.MethodPatch, "/instances/eu", nil, api.InstanceChange{Cluster: new("other")}, nil), fleet.Invalid, "the agent", "needs the token again")
 
 	// After a return the watch has yet to bring a line, so its end alone brings no list.
 	stop()
@@ -188,7 +187,7 @@ func TestAReplicaUsesAnothersTunnel(t *testing.T) {
 	agenttest.Await(t, other, "edge", fleet.AgentConnected)
 	Refused(t, other.Add("eu", holder.URL, "token", viaAgent), fleet.Invalid, "not allowed")
 	other.Connect("eu", argo, sim.Viewer, viaAgent)
-	if pods := Get[handler.List[fleet.Pod]](other, other.Path("web")+"/pods"); pods.Total == 0 {
+	if pods := Get[api.List[fleet.Pod]](other, other.Path("web")+"/pods"); pods.Total == 0 {
 		t.Error("no pods came through the other replica")
 	}
 	holder.Stop()
@@ -214,9 +213,9 @@ func TestAKubeconfigMayNotRunProgramsOrReadFiles(t *testing.T) {
 		"not a kubeconfig":      "token: [",
 		"larger than":           strings.Repeat("#", 600<<10),
 	} {
-		Refused(t, argosy.Do(t.Context(), http.MethodPost, "/clusters", nil, handler.NewCluster{Name: "edge", Kubeconfig: content}, nil), fleet.Invalid, entry)
+		Refused(t, argosy.Do(t.Context(), http.MethodPost, "/clusters", nil, api.NewCluster{Name: "edge", Kubeconfig: content}, nil), fleet.Invalid, entry)
 	}
-	if clusters := Get[handler.List[fleet.Cluster]](argosy, "/clusters"); clusters.Total != 0 {
+	if clusters := Get[api.List[fleet.Cluster]](argosy, "/clusters"); clusters.Total != 0 {
 		t.Errorf("saved %+v", clusters)
 	}
 }
@@ -231,7 +230,7 @@ func TestAKubeconfigIsEncryptedUsedAndSuggestsAMapping(t *testing.T) {
 	}))
 	defer kubernetes.Close()
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
-	Must[fleet.Cluster](argosy, http.MethodPost, "/clusters", handler.NewCluster{Name: "edge", Kubeconfig: kubeconfig(kubernetes.URL, "insecure-skip-tls-verify: true", "token: "+secret)})
+	Must[fleet.Cluster](argosy, http.MethodPost, "/clusters", api.NewCluster{Name: "edge", Kubeconfig: kubeconfig(kubernetes.URL, "insecure-skip-tls-verify: true", "token: "+secret)})
 	cluster := Eventually(t, "the cluster's facts", func() (fleet.Cluster, bool) {
 		cluster := Get[fleet.Cluster](argosy, "/clusters/edge")
 		return cluster, cluster.Nodes != nil
@@ -243,7 +242,7 @@ func TestAKubeconfigIsEncryptedUsedAndSuggestsAMapping(t *testing.T) {
 
 	argo.AddCluster(sim.Cluster{Name: "another-name", Server: kubernetes.URL})
 	argosy.Connect("eu", argo, sim.Operator)
-	if got := Get[handler.List[fleet.InstanceDestination]](argosy, "/instances/eu/destinations").Items[0]; got.Suggestion != "edge" {
+	if got := Get[api.List[fleet.InstanceDestination]](argosy, "/instances/eu/destinations").Items[0]; got.Suggestion != "edge" {
 		t.Errorf("got %+v", got)
 	}
 }

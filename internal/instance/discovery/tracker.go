@@ -26,8 +26,8 @@ type known struct {
 	listedAt        time.Time // the start of the last list that held it
 }
 
-// ledger decides what each observation means for one instance, and gathers the writes. It does no I/O.
-type ledger struct {
+// stateTracker decides what each observation means for one instance, and gathers the writes. It does no I/O.
+type stateTracker struct {
 	settings fleet.InstanceSettings
 	services map[fleet.ServiceKey]*known
 	settling map[fleet.ServiceKey]*fleet.Application
@@ -37,8 +37,8 @@ type ledger struct {
 	reconciledAt atomic.Int64
 }
 
-func newLedger(settings fleet.InstanceSettings, stored []store.KnownService, now time.Time) *ledger {
-	l := &ledger{
+func newLedger(settings fleet.InstanceSettings, stored []store.KnownService, now time.Time) *stateTracker {
+	l := &stateTracker{
 		settings: settings, services: make(map[fleet.ServiceKey]*known, len(stored)),
 		settling: map[fleet.ServiceKey]*fleet.Application{}, writeOf: map[fleet.ServiceKey]*store.ServiceWrite{},
 	}
@@ -49,7 +49,7 @@ func newLedger(settings fleet.InstanceSettings, stored []store.KnownService, now
 }
 
 // watched takes an event. A deletion carries the application's last state.
-func (l *ledger) watched(app *fleet.Application, deleted bool, now time.Time) {
+func (l *stateTracker) watched(app *fleet.Application, deleted bool, now time.Time) {
 	k := l.knownAs(app.Key)
 	older := k.isAhead(app)
 	// A deletion is final whatever its version, unless the application has been made anew since.
@@ -68,7 +68,7 @@ func (l *ledger) watched(app *fleet.Application, deleted bool, now time.Time) {
 }
 
 // listed takes an application from the list that began at start.
-func (l *ledger) listed(app *fleet.Application, start, now time.Time) {
+func (l *stateTracker) listed(app *fleet.Application, start, now time.Time) {
 	k := l.knownAs(app.Key)
 	k.listedAt = start
 	lagging := k.isAhead(app) && start.Sub(k.advancedAt) < lagGrace
@@ -78,7 +78,7 @@ func (l *ledger) listed(app *fleet.Application, start, now time.Time) {
 }
 
 // swept removes what a whole, trusted list that began at start did not hold.
-func (l *ledger) swept(start time.Time, listVersion uint64, unreadable []fleet.ServiceKey) {
+func (l *stateTracker) swept(start time.Time, listVersion uint64, unreadable []fleet.ServiceKey) {
 	if slices.ContainsFunc(unreadable, func(key fleet.ServiceKey) bool { return key.Name == "" }) {
 		return
 	}
@@ -96,13 +96,13 @@ func (l *ledger) swept(start time.Time, listVersion uint64, unreadable []fleet.S
 }
 
 // settle looks again at services whose health was too young to be trusted.
-func (l *ledger) settle(now time.Time) {
+func (l *stateTracker) settle(now time.Time) {
 	for key, app := range l.settling {
 		l.observe(l.services[key], app, now)
 	}
 }
 
-func (l *ledger) knownAs(key fleet.ServiceKey) *known {
+func (l *stateTracker) knownAs(key fleet.ServiceKey) *known {
 	if l.services[key] == nil {
 		l.services[key] = &known{gone: true}
 	}
@@ -121,7 +121,7 @@ func (k *known) advance(resourceVersion uint64, now time.Time) {
 	}
 }
 
-func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
+func (l *stateTracker) observe(k *known, app *fleet.Application, now time.Time) {
 	k.advance(app.ResourceVersion, now)
 	l.noteReconciled(k, app.ReconciledAt.Unix(), now.Unix())
 	if !l.settings.Keeps(app) {
@@ -156,7 +156,7 @@ func (l *ledger) observe(k *known, app *fleet.Application, now time.Time) {
 
 // noteReconciled dates a reconcile that it sees happen by this clock, since Argo CD's may be off by
 // more than a stalled controller is given.
-func (l *ledger) noteReconciled(k *known, at, now int64) {
+func (l *stateTracker) noteReconciled(k *known, at, now int64) {
 	if at == k.reconciledAt || at <= 0 {
 		return
 	}
@@ -176,7 +176,7 @@ func indexOfRun(runs []fleet.Run, number int) int {
 	return -1
 }
 
-func (l *ledger) remove(key fleet.ServiceKey, k *known) {
+func (l *stateTracker) remove(key fleet.ServiceKey, k *known) {
 	if k.gone {
 		return
 	}
@@ -186,7 +186,7 @@ func (l *ledger) remove(key fleet.ServiceKey, k *known) {
 	l.write(key).Gone = true
 }
 
-func (l *ledger) write(key fleet.ServiceKey) *store.ServiceWrite {
+func (l *stateTracker) write(key fleet.ServiceKey) *store.ServiceWrite {
 	if l.writeOf[key] == nil {
 		l.writeOf[key] = &store.ServiceWrite{Key: key}
 		l.writes = append(l.writes, l.writeOf[key])
@@ -195,7 +195,7 @@ func (l *ledger) write(key fleet.ServiceKey) *store.ServiceWrite {
 }
 
 // take gives the gathered writes, and starts anew.
-func (l *ledger) take() []*store.ServiceWrite {
+func (l *stateTracker) take() []*store.ServiceWrite {
 	writes := l.writes
 	l.writes = nil
 	clear(l.writeOf)

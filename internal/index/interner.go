@@ -8,20 +8,20 @@ import (
 	"argosy.example/argosy/internal/fleet"
 )
 
-// commons keeps one copy of the values that many services have in common.
-type commons struct {
+// interner keeps one copy of the values that many services have in common.
+type interner struct {
 	strings map[string]string
 	lists   map[string][]string
 	labels  map[string]map[string]string
 }
 
-func newCommons() commons {
-	return commons{strings: map[string]string{}, lists: map[string][]string{}, labels: map[string]map[string]string{}}
+func newInterner() interner {
+	return interner{strings: map[string]string{}, lists: map[string][]string{}, labels: map[string]map[string]string{}}
 }
 
-func (c *commons) size() int { return len(c.strings) + len(c.lists) + len(c.labels) }
+func (c *interner) size() int { return len(c.strings) + len(c.lists) + len(c.labels) }
 
-func (c *commons) share(s *fleet.Service) {
+func (c *interner) share(s *fleet.Service) {
 	c.shareStrings(&s.Instance, &s.AppNamespace, &s.ArgoProject, &s.Health, &s.Sync, (*string)(&s.Status), &s.TargetVersion,
 		&s.EnvironmentID, &s.Environment, &s.Cluster, &s.Destination.Name, &s.Destination.Server, &s.Destination.Namespace)
 	for i := range s.Sources {
@@ -34,7 +34,7 @@ func (c *commons) share(s *fleet.Service) {
 	s.Images, s.Organizations, s.Labels = c.shareList(s.Images), c.shareList(s.Organizations), c.shareLabels(s.Labels)
 }
 
-func (c *commons) shareStrings(values ...*string) {
+func (c *interner) shareStrings(values ...*string) {
 	for _, value := range values {
 		if kept, ok := c.strings[*value]; ok {
 			*value = kept
@@ -44,7 +44,7 @@ func (c *commons) shareStrings(values ...*string) {
 	}
 }
 
-func (c *commons) shareList(list []string) []string {
+func (c *interner) shareList(list []string) []string {
 	key := strings.Join(list, "\n")
 	if kept := c.lists[key]; slices.Equal(kept, list) {
 		return kept
@@ -53,7 +53,7 @@ func (c *commons) shareList(list []string) []string {
 	return c.lists[key]
 }
 
-func (c *commons) shareLabels(labels map[string]string) map[string]string {
+func (c *interner) shareLabels(labels map[string]string) map[string]string {
 	pairs := make([]string, 0, len(labels))
 	for key, value := range labels {
 		pairs = append(pairs, key+"="+value)

@@ -1,11 +1,15 @@
-package index
+package fleet
 
 import (
 	"slices"
 	"strings"
-
-	"argosy.example/argosy/internal/fleet"
 )
+
+// FacetValue is one choice of a filter.
+type FacetValue struct {
+	Value string `json:"value"`
+	Count int    `json:"count" doc:"Services that have it, under all the other filters."`
+}
 
 // Filter picks services. Values of one dimension, or of one label key, are alternatives; all else
 // must hold together. Letter case and outer spaces do not count.
@@ -42,11 +46,11 @@ func (f *Filter) Dimensions() map[Dimension]*[]string {
 // IsZero reports whether the filter leaves out nothing.
 func (f *Filter) IsZero() bool {
 	for _, values := range f.Dimensions() {
-		if slices.ContainsFunc(*values, func(value string) bool { return fold(value) != "" }) {
+		if slices.ContainsFunc(*values, func(value string) bool { return Fold(value) != "" }) {
 			return false
 		}
 	}
-	return fold(f.Search) == "" && fold(f.Image) == ""
+	return Fold(f.Search) == "" && Fold(f.Image) == ""
 }
 
 const maxLabelFilters = 32
@@ -61,99 +65,43 @@ var closedDimensions = map[Dimension][]string{
 // Check refuses a filter that cannot be meant.
 func (f *Filter) Check() error {
 	if len(f.Label) > maxLabelFilters {
-		return fleet.Errorf(fleet.Invalid, "A filter takes at most %d labels.", maxLabelFilters)
+		return Errorf(Invalid, "A filter takes at most %d labels.", maxLabelFilters)
 	}
 	dimensions := f.Dimensions()
 	for dimension, allowed := range closedDimensions {
 		for _, value := range *dimensions[dimension] {
-			if fold(value) != "" && !slices.Contains(allowed, fold(value)) {
-				return fleet.Errorf(fleet.Invalid, "%q is no %s. Use one of %s.", value, dimension, strings.Join(allowed, ", "))
+			if Fold(value) != "" && !slices.Contains(allowed, Fold(value)) {
+				return Errorf(Invalid, "%q is no %s. Use one of %s.", value, dimension, strings.Join(allowed, ", "))
 			}
 		}
 	}
 	return nil
 }
 
-func fold(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
+// Fold gives the form in which a filter compares values.
+func Fold(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
 
-// matcher is a filter compiled against the dictionary. Each group of alternatives has one bit, from 1 up.
-type matcher struct {
-	scope     fleet.Scope
-	words     []string
-	image     string
-	wanted    uint64
-	satisfies []uint8 // for each term, the bit of the group that it satisfies, or 0
-	groupOf   []uint8 // for each term, the bit of the group that it is an alternative in, or 0
-}
+// Dimension is something that services are filtered and counted by.
+type Dimension string
 
-func (x *Index) compile(scope fleet.Scope, f *Filter) *matcher {
-	m := &matcher{scope: scope, words: strings.Fields(fold(f.Search)), image: fold(f.Image)}
-	chosen := map[termKey]map[string]bool{}
-	for dimension, values := range f.Dimensions() {
-		for _, value := range *values {
-			if value = fold(value); value == "" {
-				continue
-			}
-			group := groupKey(dimension, value)
-			if chosen[group] == nil {
-				chosen[group] = map[string]bool{}
-			}
-			chosen[group][value] = true
-		}
-	}
-	if len(chosen) == 0 {
-		return m
-	}
-	m.satisfies, m.groupOf = make([]uint8, len(x.terms.terms)), make([]uint8, len(x.terms.terms))
-	var bit uint8
-	for group, values := range chosen {
-		bit++
-		m.wanted |= 1 << bit
-		anyValue := values[group.value] // a label's bare key
-		for _, term := range x.terms.groups[group] {
-			if m.groupOf[term.id] = bit; anyValue || values[term.folded] {
-				m.satisfies[term.id] = bit
-			}
-		}
-	}
-	return m
-}
-
-// takesAll reports whether no service is left out.
-func (m *matcher) takesAll() bool {
-	return m.wanted == 0 && len(m.words) == 0 && m.image == "" && m.scope.All()
-}
-
-func groupKey(dimension Dimension, value string) termKey {
-	if dimension != ByLabel {
-		return termKey{dimension: dimension}
-	}
-	key, _, _ := strings.Cut(value, "=")
-	return termKey{dimension, key}
-}
-
-// unmet gives the groups that the entry does not satisfy.
-func (m *matcher) unmet(e *entry) uint64 {
-	unmet := m.wanted
-	if unmet != 0 {
-		for _, id := range e.terms {
-			unmet &^= 1 << (m.satisfies[id] & 63)
-		}
-	}
-	return unmet
-}
-
-// admits applies all but the groups.
-func (m *matcher) admits(e *entry) bool {
-	for _, word := range m.words {
-		if !strings.Contains(e.name, word) && !strings.Contains(e.repositories, word) {
-			return false
-		}
-	}
-	if m.image != "" && !slices.ContainsFunc(e.service.Images, func(image string) bool { return strings.Contains(strings.ToLower(image), m.image) }) {
-		return false
-	}
-	return m.scope.Covers(e.service)
-}
-
-func (m *matcher) matches(e *entry) bool { return m.unmet(e) == 0 && m.admits(e) }
+// The dimensions. A label's value is KEY=VALUE.
+const (
+	ByStatus          Dimension = "status"
+	ByHealth          Dimension = "health"
+	BySync            Dimension = "sync"
+	ByInstance        Dimension = "instance"
+	ByProject         Dimension = "project"
+	ByCluster         Dimension = "cluster"
+	ByEnvironment     Dimension = "env"
+	ByEnvironmentID   Dimension = "environmentId"
+	ByEnvironmentType Dimension = "environmentType"
+	ByArgoProject     Dimension = "argoProject"
+	ByApplicationSet  Dimension = "applicationSet"
+	ByParent          Dimension = "parent"
+	ByOrganization    Dimension = "organization"
+	ByLabel           Dimension = "label"
+	// ByFlag has the values problem, paused, unclassified and unmapped.
+	ByFlag Dimension = "flag"
+	// ByOwner lets an organization filter match a repository's outer groups too. It is not counted.
+	ByOwner Dimension = "owner"
+)

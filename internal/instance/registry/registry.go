@@ -10,8 +10,8 @@ import (
 	"argosy.example/argosy/internal/store"
 )
 
-// Manager is safe for concurrent use.
-type Manager struct {
+// Registry is safe for concurrent use.
+type Registry struct {
 	store *store.Store
 	index *index.Index
 	// Tunnel gives the dialer through a cluster's agent. It is set before the manager is used.
@@ -27,8 +27,8 @@ type pooled struct {
 }
 
 // New makes a manager.
-func New(s *store.Store, x *index.Index) *Manager {
-	return &Manager{store: s, index: x, clients: map[string]pooled{}}
+func New(s *store.Store, x *index.Index) *Registry {
+	return &Registry{store: s, index: x, clients: map[string]pooled{}}
 }
 
 // Connection is an instance with its client.
@@ -39,7 +39,7 @@ type Connection struct {
 }
 
 // Connection gives an instance's shared client.
-func (m *Manager) Connection(instance string) (*Connection, error) {
+func (m *Registry) Connection(instance string) (*Connection, error) {
 	row, err := m.index.InstanceRow(instance)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (c *Connection) CheckWritable() error {
 	return nil
 }
 
-func (m *Manager) newClient(settings fleet.InstanceSettings, credentials fleet.Credentials) (*argocd.Client, error) {
+func (m *Registry) newClient(settings fleet.InstanceSettings, credentials fleet.Credentials) (*argocd.Client, error) {
 	var dial argocd.Dialer
 	if settings.ViaAgent {
 		if m.Tunnel == nil {
@@ -86,7 +86,7 @@ func (m *Manager) newClient(settings fleet.InstanceSettings, credentials fleet.C
 }
 
 // Close drops every idle connection.
-func (m *Manager) Close() {
+func (m *Registry) Close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for name, held := range m.clients {

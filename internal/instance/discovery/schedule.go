@@ -14,8 +14,8 @@ const (
 	longestRetry = 30 * time.Second
 )
 
-// pace decides when an instance is next listed. It does no I/O.
-type pace struct {
+// resyncSchedule decides when an instance is next listed. It does no I/O.
+type resyncSchedule struct {
 	interval time.Duration // 0 means no periodic lists
 	// watching is assumed until a stream fails: Argo CD sends nothing, headers included, for up to 15 s.
 	watching bool
@@ -29,7 +29,7 @@ type pace struct {
 	missedAt     time.Time // when events may have been missed, unless a list has started since
 }
 
-func (p *pace) hear(n watchNews, now time.Time) {
+func (p *resyncSchedule) hear(n watchNews, now time.Time) {
 	wasWatching := p.watching
 	p.watching, p.proven = n != watchFailed, n == watchAlive
 	if n == watchBroke {
@@ -40,16 +40,16 @@ func (p *pace) hear(n watchNews, now time.Time) {
 	}
 }
 
-func (p *pace) started() { p.missedAt = time.Time{} }
+func (p *resyncSchedule) started() { p.missedAt = time.Time{} }
 
-func (p *pace) finished(start, end time.Time, applications int, ok bool) {
+func (p *resyncSchedule) finished(start, end time.Time, applications int, ok bool) {
 	p.listedAt, p.took = end, end.Sub(start)
 	if p.failures++; ok {
 		p.failures, p.applications = 0, applications
 	}
 }
 
-func (p *pace) isDue(now time.Time) bool {
+func (p *resyncSchedule) isDue(now time.Time) bool {
 	rested := now.Sub(p.listedAt)
 	switch {
 	case p.listedAt.IsZero():

@@ -16,10 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/instance/registry"
 	. "argosy.example/argosy/internal/server/servertest"
 )
 
@@ -58,7 +57,7 @@ func TestAFailedTestNamesItsCauseAndSavesNothing(t *testing.T) {
 			t.Errorf("%s: got %v", c.url, err)
 		}
 	}
-	if instances, clusters := Get[handler.List[fleet.Instance]](argosy, "/instances"), Get[handler.List[fleet.Cluster]](argosy, "/clusters"); instances.Total+clusters.Total != 0 || leaks.Load() != 0 {
+	if instances, clusters := Get[api.List[fleet.Instance]](argosy, "/instances"), Get[api.List[fleet.Cluster]](argosy, "/clusters"); instances.Total+clusters.Total != 0 || leaks.Load() != 0 {
 		t.Errorf("saved %+v and %+v; %d requests went elsewhere", instances, clusters, leaks.Load())
 	}
 }
@@ -141,7 +140,7 @@ func TestRedirectToHTTPSWithACAAHeaderAndASubPath(t *testing.T) {
 	defer gateway.Close()
 	defer argosy.Stop()
 	ca := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certified.Certificate().Raw}))
-	err := argosy.Add("eu", " "+gateway.URL+"/argocd/ ", argo.Token(sim.Viewer)+"\r\n", func(c *registry.InstanceChange) {
+	err := argosy.Add("eu", " "+gateway.URL+"/argocd/ ", argo.Token(sim.Viewer)+"\r\n", func(c *api.InstanceChange) {
 		c.CA, c.Headers = &ca, &map[string]string{"x-gate": " planted"}
 	})
 	if err != nil {
@@ -182,7 +181,9 @@ type = "argocd"
 name = "Europe"
 config = { server_url = "${CD}", token_file = "token", organizations = " ACME ,", selected_items = "Web" }
 `)
-	argosy := Start(t, func(a *Argosy) { a.Options.ConfigFile, a.Env["CD"] = filepath.Join(dir, "argosy.toml"), argo.URL })
+	argosy := Start(t, func(a *Argosy) {
+		a.Options.ConfigFile, a.Env["CD"] = filepath.Join(dir, "argosy.toml"), argo.URL
+	})
 	if instance := argosy.AwaitInstance("eu", fleet.Connected); !instance.FromFile || instance.Title != "Europe" || argosy.Names("") != "web" {
 		t.Fatalf("got %+v", instance)
 	}
@@ -212,7 +213,7 @@ func TestTheArgoCDVariablesConnect(t *testing.T) {
 	})
 	argosy.AwaitNames("instance=argocd", "web")
 	argosy.Restart()
-	if instances := Get[handler.List[fleet.Instance]](argosy, "/instances"); instances.Total != 1 {
+	if instances := Get[api.List[fleet.Instance]](argosy, "/instances"); instances.Total != 1 {
 		t.Errorf("a second start gave %+v", instances)
 	}
 }
@@ -223,7 +224,9 @@ func TestClustersEnvironmentsAndNotes(t *testing.T) {
 	byName, byServer := sim.App("by-name"), sim.App("by-server")
 	byName.Spec.Destination, byServer.Spec.Destination = sim.Destination{Name: "live", Namespace: "shop"}, sim.Destination{Server: "https://live.example", Namespace: "shop"}
 	argo.Add(byName, byServer)
-	environments := func() []fleet.Environment { return Get[handler.List[fleet.Environment]](argosy, "/environments").Items }
+	environments := func() []fleet.Environment {
+		return Get[api.List[fleet.Environment]](argosy, "/environments").Items
+	}
 
 	argosy.Connect("eu", argo, sim.Viewer)
 	if warnings := fmt.Sprint(argosy.AwaitInstance("eu", fleet.Connected).Warnings); len(environments()) != 2 || !strings.Contains(warnings, "p, viewer, clusters, get, *, allow") {
@@ -241,8 +244,8 @@ func TestClustersEnvironmentsAndNotes(t *testing.T) {
 	}
 
 	Must[fleet.Environment](argosy, http.MethodPut, "/environments/"+joined[0].ID, fleet.EnvironmentNote{Description: "The shop", Labels: map[string]string{"team": "a"}})
-	Must[fleet.Cluster](argosy, http.MethodPost, "/clusters", handler.NewCluster{Name: "trial"})
-	Must[any](argosy, http.MethodPut, "/instances/eu/destinations", handler.Mapping{Destination: "live", Cluster: "trial"})
+	Must[fleet.Cluster](argosy, http.MethodPost, "/clusters", api.NewCluster{Name: "trial"})
+	Must[any](argosy, http.MethodPut, "/instances/eu/destinations", api.Mapping{Destination: "live", Cluster: "trial"})
 	Refused(t, argosy.Do(t.Context(), http.MethodDelete, "/clusters/trial", nil, nil, nil), fleet.Conflict, "mapped to it")
 	argo.DeleteUnseen("by-name")
 	argo.DeleteUnseen("by-server")

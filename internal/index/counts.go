@@ -11,11 +11,11 @@ type kind struct {
 	byName, byServer  bool // how its destination is written
 }
 
-// census counts live services by kind. The index keeps one current, so that the pages which every
+// statusCounts counts live services by kind. The index keeps one current, so that the pages which every
 // viewer has open do not read each service.
-type census map[kind]int
+type statusCounts map[kind]int
 
-func (c census) add(s *fleet.Service, n int) {
+func (c statusCounts) add(s *fleet.Service, n int) {
 	k := kind{s.Instance, s.Cluster, s.Class(), s.Status, s.Unmapped, s.Destination.Name != "", s.Destination.Server != ""}
 	if c[k] += n; c[k] == 0 {
 		delete(c, k)
@@ -33,11 +33,11 @@ func (x *Index) count(e *entry, n int) {
 	}
 }
 
-func (x *Index) censusOf(scope fleet.Scope) census {
+func (x *Index) censusOf(scope fleet.Scope) statusCounts {
 	if scope.All() {
 		return x.census
 	}
-	within := census{}
+	within := statusCounts{}
 	for _, e := range x.live {
 		if scope.Covers(e.service) {
 			within.add(e.service, 1)

@@ -1,0 +1,50 @@
+// Package api has the types that Argosy's HTTP API takes and returns. It imports only fleet, so that
+// a client needs nothing of the server.
+package api
+
+import (
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// Page is a list that is read from the newest, a page at a time.
+type Page[T any] struct {
+	List[T]
+	Next string `json:"next,omitzero" doc:"Pass as after for the next page. Absent on the last."`
+}
+
+// Period filters by time.
+type Period struct {
+	Since time.Time `query:"since"`
+	Until time.Time `query:"until"`
+}
+
+// ErrorReply is an RFC 9457 problem.
+type ErrorReply struct {
+	Type   string     `json:"type"`
+	Title  string     `json:"title"`
+	Status int        `json:"status"`
+	Code   fleet.Code `json:"code" enum:"invalid,unauthenticated,forbidden,not-found,conflict,confirmation-required,too-many,unavailable,internal"`
+	Detail string     `json:"detail" doc:"The cause and the remedy."`
+}
+
+func (p *ErrorReply) Error() string { return p.Detail }
+
+// GetStatus is for huma.
+func (p *ErrorReply) GetStatus() int { return p.Status }
+
+// ContentType is for huma.
+func (p *ErrorReply) ContentType(string) string { return "application/problem+json" }
+
+// List is the form of every list.
+type List[T any] struct {
+	Items []T `json:"items"`
+	Total int `json:"total" doc:"How many match, on all pages."`
+}
+
+// ListOf makes a list that has one page.
+func ListOf[T any](items []T) List[T] { return List[T]{Items: items, Total: len(items)} }
+
+// Prefix is where the API lives.
+const Prefix = "/api/v1"

@@ -1,0 +1,43 @@
+package api
+
+import (
+	"argosy.example/argosy/internal/fleet"
+)
+
+// InstanceTest is what a connection that works turned out to be.
+type InstanceTest struct {
+	fleet.ServerIdentity
+	Applications  int      `json:"applications" doc:"How many the token can see."`
+	Organizations []string `json:"organizations" doc:"Their Git organizations."`
+	Warnings      []string `json:"warnings"`
+}
+
+// Mapping ties one of an instance's destinations to a cluster.
+type Mapping struct {
+	Destination string `json:"destination" doc:"Its name or address."`
+	Cluster     string `json:"cluster" doc:"Empty unmaps it."`
+}
+
+// InstanceChange sets the fields that it has, and leaves the others.
+type InstanceChange struct {
+	Title           *string            `json:"title,omitzero" maxLength:"200"`
+	URL             *string            `json:"url,omitzero" maxLength:"2000" doc:"Changing it needs the token, and any headers, again."`
+	Token           *string            `json:"token,omitzero" maxLength:"65536"`
+	Headers         *map[string]string `json:"headers,omitzero" maxProperties:"32" doc:"Replaces all headers. The value REDACTED keeps the stored one."`
+	Cluster         *string            `json:"cluster,omitzero" doc:"The host cluster. By default one of the instance's name is made."`
+	Project         *string            `json:"project,omitzero" maxLength:"200"`
+	Insecure        *bool              `json:"insecure,omitzero"`
+	CA              *string            `json:"ca,omitzero" doc:"PEM text."`
+	ViaAgent        *bool              `json:"viaAgent,omitzero"`
+	ReadOnly        *bool              `json:"readOnly,omitzero"`
+	Organizations   *[]string          `json:"organizations,omitzero"`
+	Applications    *[]string          `json:"applications,omitzero"`
+	RefreshSeconds  *int64             `json:"refreshIntervalSeconds,omitzero"`
+	ProductionLabel *string            `json:"productionLabel,omitzero" maxLength:"400"`
+}
+
+// NewInstance needs a name, a URL and a token.
+type NewInstance struct {
+	Name string `json:"name"`
+	InstanceChange
+}

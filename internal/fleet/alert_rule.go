@@ -1,0 +1,83 @@
+package fleet
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Rule is a condition, how long it must hold, where, and who is told.
+type Rule struct {
+	Name       string     `json:"name"`
+	When       string     `json:"when" doc:"A condition, as /alert-conditions lists them."`
+	ForSeconds int64      `json:"forSeconds" required:"false" minimum:"0" maximum:"31536000" doc:"How long it must hold first. For heartbeat, how often it is sent."`
+	Filter     Filter     `json:"filter" required:"false" doc:"Its scope. Conditions about instances and clusters use only instance and cluster."`
+	Receivers  []Receiver `json:"receivers" required:"false" maxItems:"10"`
+	CreatedAt  time.Time  `json:"createdAt" required:"false" readOnly:"true"`
+	FromFile   bool       `json:"fromFile" required:"false" readOnly:"true" doc:"It is declared in the config file, and can be changed only there."`
+}
+
+// Duration is how long its condition must hold.
+func (r *Rule) Duration() time.Duration { return time.Duration(r.ForSeconds) * time.Second }
+
+// Normalize tidies a rule, and refuses one that cannot work.
+func (r *Rule) Normalize() error {
+	r.Name, r.When = strings.TrimSpace(r.Name), strings.ToLower(strings.TrimSpace(r.When))
+	if err := CheckName("an alert rule", r.Name); err != nil {
+		return err
+	}
+	for i := range r.Receivers {
+		receiver := &r.Receivers[i]
+		receiver.URL = strings.TrimSpace(receiver.URL)
+		if parsed, err := url.Parse(receiver.URL); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+			return Errorf(Invalid, "The URL of the %s must start with http:// or https:// and name a host.", receiver.Kind)
+		}
+	}
+	return r.Filter.Check()
+}
+
+// Redacted is the rule as it may be shown.
+func (r Rule) Redacted() Rule {
+	r.Receivers = slices.Clone(r.Receivers)
+	for i := range r.Receivers {
+		if r.Receivers[i].URL = Redacted; r.Receivers[i].Secret != "" {
+			r.Receivers[i].Secret = Redacted
+		}
+	}
+	return r
+}
+
+// Silence keeps new alerts from being sent until it ends. One that still holds then is sent.
+type Silence struct {
+	ID      string    `json:"id" required:"false" readOnly:"true"`
+	Rule    string    `json:"rule,omitzero" doc:"Only this rule's alerts."`
+	Subject string    `json:"subject,omitzero" maxLength:"700" doc:"Only those about this service, instance or cluster."`
+	Reason  string    `json:"reason,omitzero" maxLength:"1000"`
+	Until   time.Time `json:"until"`
+	Author  string    `json:"author" required:"false" readOnly:"true"`
+}
+
+// Covers reports whether it holds an alert back.
+func (s *Silence) Covers(alert *Alert, now time.Time) bool {
+	return now.Before(s.Until) && (s.Rule == "" || s.Rule == alert.Rule) && (s.Subject == "" || s.Subject == alert.Subject)
+}
+
+// Labels are those of every alert of the rule, and the given pairs of name and value.
+func (r *Rule) Labels(pairs ...string) map[string]string {
+	labels := map[string]string{"alertname": r.Name, "condition": r.When}
+	for i := 0; i < len(pairs); i += 2 {
+		labels[pairs[i]] = pairs[i+1]
+	}
+	return labels
+}
+
+// ServiceLabels are those of its alert about a service.
+func (r *Rule) ServiceLabels(s *Service) map[string]string {
+	labels := r.Labels("service", s.Name, "app_namespace", s.AppNamespace, "instance", s.Instance, "cluster", s.Cluster,
+		"environment", s.Environment, "environment_type", s.EnvironmentType)
+	if s.Owner != "" {
+		labels["owner"] = s.Owner
+	}
+	return labels
+}
