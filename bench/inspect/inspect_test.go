@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
@@ -133,7 +134,7 @@ func BenchmarkViewers(b *testing.B) {
 		var people sync.WaitGroup
 		for range viewers {
 			people.Go(func() {
-				_ = r.client.Logs(ctx, web, url.Values{"follow": {"true"}, "tail": {"1000"}}, func([]fleet.LogLine) error { return nil })
+				_ = r.client.Logs(ctx, web, api.LogQuery{Follow: true, Tail: 1000}, func([]fleet.LogLine) error { return nil })
 			})
 			people.Go(func() {
 				for ; ctx.Err() == nil; time.Sleep(poll) {
@@ -172,7 +173,7 @@ func BenchmarkLogs(b *testing.B) {
 	r.fillLogs(lines)
 	read := 0
 	for b.Loop() {
-		r.must(r.client.Logs(b.Context(), web, url.Values{}, func(batch []fleet.LogLine) error {
+		r.must(r.client.Logs(b.Context(), web, api.LogQuery{}, func(batch []fleet.LogLine) error {
 			read += len(batch)
 			return nil
 		}))

@@ -25,6 +25,7 @@ type UserAccess struct {
 	Total    int                 `json:"total" doc:"How many services there are."`
 }
 
+// AccessQuery names whose access is asked about.
 type AccessQuery struct {
 	User   string   `query:"user" maxLength:"300"`
 	Groups []string `query:"group,explode" maxItems:"100" doc:"Suppose that they are in these groups too."`

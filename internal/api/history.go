@@ -12,6 +12,7 @@ type About struct {
 	Service string `query:"service" maxLength:"700" doc:"Only this service, as NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME."`
 }
 
+// PeriodQuery picks what a dashboard sums up.
 type PeriodQuery struct {
 	About
 	Seconds int64 `query:"periodSeconds" default:"604800" minimum:"60" maximum:"31622400" doc:"The period, which ends now."`

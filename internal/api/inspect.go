@@ -40,3 +40,39 @@ type Refusals struct {
 	Logs  string `json:"logs,omitzero" doc:"Why logs cannot be read, with the remedy."`
 	Shell string `json:"shell,omitzero" doc:"Why no shell can be opened, with the remedy."`
 }
+
+// ManifestQuery picks managed resources.
+type ManifestQuery struct {
+	Kind     string `query:"kind" maxLength:"300"`
+	Resource string `query:"resource" maxLength:"300" doc:"A resource's name."`
+	Drifted  bool   `query:"drifted" doc:"Only those that differ from Git. It fails when Argo CD cannot compare."`
+}
+
+// ResourceQuery names one resource of a service.
+type ResourceQuery struct {
+	Group     string `query:"group" maxLength:"300"`
+	Kind      string `query:"kind" required:"true" maxLength:"300"`
+	Namespace string `query:"namespace" maxLength:"300"`
+	Resource  string `query:"resource" required:"true" maxLength:"300" doc:"Its name."`
+}
+
+// ShellQuery picks the container of a shell.
+type ShellQuery struct {
+	Pod       string `query:"pod" maxLength:"300" doc:"Without it, one that is running."`
+	Container string `query:"container" maxLength:"300" doc:"Without it, the pod's default."`
+}
+
+// LogQuery picks lines of a service's log.
+type LogQuery struct {
+	Pod       string `query:"pod" maxLength:"300" doc:"Without it, every pod."`
+	Container string `query:"container" maxLength:"300" doc:"Without it, every container."`
+	Follow    bool   `query:"follow" doc:"Go on with new lines and new pods."`
+	Previous  bool   `query:"previous" doc:"The container before the last restart."`
+	Tail      int    `query:"tail" minimum:"0" doc:"Start with so many lines of each container, or of retained logs so many in all; 0 is all."`
+	Since     string `query:"since" maxLength:"40" doc:"An RFC 3339 time, or how long ago, such as 90s or 2h."`
+	Until     string `query:"until" maxLength:"40" doc:"Only lines before this, written like since."`
+	Search    string `query:"search" maxLength:"1000" doc:"Only lines with this text, in any letter case."`
+	Grep      string `query:"grep" maxLength:"1000" doc:"Only lines that match this regular expression (RE2)."`
+	Source    string `query:"source" enum:"live,retained,auto" default:"live" doc:"live is what Kubernetes holds now. auto is retained where the service has such lines."`
+	Format    string `query:"format" enum:"events,text" default:"events" doc:"text is a file to download, without control sequences."`
+}

@@ -24,6 +24,7 @@ type AcknowledgeRequest struct {
 // MaxPage is the most services in one reply.
 const MaxPage = 10_000
 
+// ServiceQuery picks a page of services.
 type ServiceQuery struct {
 	fleet.Filter
 	Sort   string `query:"sort" default:"name" doc:"name, status, health, sync, lastOperation, targetVersion, environment, cluster, instance or urgency, with a minus in front for descending."`
@@ -79,4 +80,10 @@ type FleetChange struct {
 	Reset     bool            `json:"reset" doc:"Anything may have changed: fetch again."`
 	Instances bool            `json:"instances" doc:"An instance's settings or state changed."`
 	Topology  bool            `json:"topology" doc:"Clusters, mappings or environments' notes changed."`
+}
+
+// Lookup finds the service that a short name means.
+type Lookup struct {
+	Ref    string `query:"ref" required:"true" maxLength:"700" doc:"NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME."`
+	OrGone bool   `query:"orGone" doc:"Take a service that is gone when no live one matches."`
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,17 +35,17 @@ func (f *actionFlags) addWait(command *cobra.Command) {
 	command.Flags().Var(&f.timeout, "timeout", "how long to wait for a service; 0 is for ever")
 }
 
-// sendConfirmed posts a request that embeds an intent. If the server wants confirmation, it asks and posts again.
-func sendConfirmed[T any](ctx context.Context, a *App, c *client.Client, path string, request interface{ Common() *api.Intent }) (T, error) {
-	reply, err := client.Send[T](ctx, c, http.MethodPost, path, request)
+// confirmed calls send. If the server wants confirmation, it asks, sets that in the intent, and calls again.
+func confirmed[T any](ctx context.Context, a *App, intent *api.Intent, send func() (T, error)) (T, error) {
+	reply, err := send()
 	if fleet.CodeOf(err) != fleet.Unconfirmed {
 		return reply, err
 	}
 	if err := a.confirm(ctx, err.Error()); err != nil {
 		return reply, err
 	}
-	request.Common().Confirm = true
-	return client.Send[T](ctx, c, http.MethodPost, path, request)
+	intent.Confirm = true
+	return send()
 }
 
 // onServices makes a command act on one SERVICE or, given several or a filter, on a batch.
@@ -140,11 +139,12 @@ func (a *App) followAction(ctx context.Context, c *client.Client, timeout durati
 	defer cancel()
 	said := ""
 	err := a.onChange(ctx, c, func() (bool, error) {
-		latest, err := client.Get[api.Progress](ctx, c, "/actions/"+progress.Action.ID, nil)
+		latest, err := c.Progress(ctx, progress.Action.ID)
 		if err != nil {
 			return false, err
 		}
-		if progress = latest; progress.State == fleet.VerdictWaiting && progress.Message != said {
+		progress = latest
+		if progress.State == fleet.VerdictWaiting && progress.Message != said {
 			said = progress.Message
 			a.notef("%s", said)
 		}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/url"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,7 +9,6 @@ import (
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 func (a *App) actionCommand() *cobra.Command {
@@ -22,19 +20,20 @@ func (a *App) actionCommand() *cobra.Command {
 	f := newActionFlags(command)
 	params := command.Flags().StringToString("param", nil, "a parameter of the action, as NAME=VALUE")
 	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, args []string) error {
-		path := client.ServicePath(service.ServiceKey) + "/resource-actions"
 		if len(args) == 0 {
-			return a.listResourceActions(ctx, c, f.output, path, nil)
+			return a.listResourceActions(ctx, c, f.output, service.ServiceKey, "")
 		}
-		resource, err := operate.ParseResource(args[0])
+		resource, err := fleet.ParseResource(args[0])
 		if err != nil {
 			return usageError{err}
 		}
 		if len(args) == 1 {
-			return a.listResourceActions(ctx, c, f.output, path, url.Values{"resource": args})
+			return a.listResourceActions(ctx, c, f.output, service.ServiceKey, args[0])
 		}
 		request := api.ResourceActionRequest{Intent: f.Intent, Resource: resource, Action: args[1], Params: *params}
-		after, err := sendConfirmed[fleet.Service](ctx, a, c, path, &request)
+		after, err := confirmed(ctx, a, &request.Intent, func() (fleet.Service, error) {
+			return c.RunResourceAction(ctx, service.ServiceKey, request)
+		})
 		if err != nil {
 			return err
 		}
@@ -42,8 +41,8 @@ func (a *App) actionCommand() *cobra.Command {
 	})
 }
 
-func (a *App) listResourceActions(ctx context.Context, c *client.Client, output *format, path string, query url.Values) error {
-	resources, err := client.Items[api.ResourceActions](ctx, c, path, query)
+func (a *App) listResourceActions(ctx context.Context, c *client.Client, output *format, key fleet.ServiceKey, only string) error {
+	resources, err := c.ResourceActions(ctx, key, only)
 	if err != nil {
 		return err
 	}

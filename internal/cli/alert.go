@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -22,26 +21,13 @@ import (
 func (a *App) alertCommand() *cobra.Command {
 	return parentCommand("alert", "Be told when something goes wrong",
 		a.alertAddCommand(), a.alertRecommendedCommand(), a.alertTestCommand(), a.alertRemoveCommand(),
-		listCommand(a, "list", "List the alert rules", "/alert-rules", []string{"NAME", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow),
-		listCommand(a, "conditions", "List what a rule can watch for", "/alert-conditions", []string{"CONDITION", "MEANING"},
+		listCommand(a, "list", "List the alert rules", (*client.Client).Rules, []string{"NAME", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow),
+		listCommand(a, "conditions", "List what a rule can watch for", (*client.Client).AlertConditions, []string{"CONDITION", "MEANING"},
 			func(c api.AlertCondition) []string { return []string{c.Name, c.Description} }),
-		listCommand(a, "firing", "List the alerts that are firing", "/alerts", []string{"RULE", "SUBJECT", "FOR", "NOTIFIED", "CAUSE"}, func(f fleet.Alert) []string {
+		listCommand(a, "firing", "List the alerts that are firing", (*client.Client).Alerts, []string{"RULE", "SUBJECT", "FOR", "NOTIFIED", "CAUSE"}, func(f fleet.Alert) []string {
 			return []string{f.Rule, f.Subject, age(f.Since), yesNo(!f.NotifiedAt.IsZero()), text.Shorten(cmp.Or(f.Annotations["cause"], f.Annotations["summary"]), 100)}
 		}),
-		listCommand(a, "deliveries", "List the latest notices, and whether they arrived", "/deliveries", deliveryHeader, deliveryRow))
-}
-
-// listCommand makes a command that prints one of the API's lists.
-func listCommand[T any](a *App, name, short, path string, header []string, row func(T) []string) *cobra.Command {
-	command := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
-	output := formatFlag(command)
-	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
-		items, err := client.Items[T](ctx, c, path, nil)
-		if err != nil {
-			return err
-		}
-		return printList(a, output, items, slices.Clone(header), row)
-	})
+		listCommand(a, "deliveries", "List the latest notices, and whether they arrived", (*client.Client).Deliveries, deliveryHeader, deliveryRow))
 }
 
 func ruleRow(r fleet.Rule) []string {
@@ -49,7 +35,7 @@ func ruleRow(r fleet.Rule) []string {
 	for _, receiver := range r.Receivers {
 		kinds = append(kinds, receiver.Kind)
 	}
-	scope, _ := url.QueryUnescape(client.FilterQuery(&r.Filter).Encode())
+	scope, _ := url.QueryUnescape(client.Query(r.Filter).Encode())
 	return []string{r.Name, r.When, (time.Duration(r.ForSeconds) * time.Second).String(), cmp.Or(scope, "everything"), strings.Join(kinds, ", ")}
 }
 
@@ -111,7 +97,7 @@ func (a *App) alertAddCommand() *cobra.Command {
 		if *preview {
 			return a.previewRule(ctx, c, output, rule)
 		}
-		if rule, err = client.Send[fleet.Rule](ctx, c, http.MethodPost, "/alert-rules", rule); err != nil {
+		if rule, err = c.AddRule(ctx, rule); err != nil {
 			return err
 		}
 		if len(rule.Receivers) == 0 {
@@ -123,7 +109,7 @@ func (a *App) alertAddCommand() *cobra.Command {
 }
 
 func (a *App) previewRule(ctx context.Context, c *client.Client, output *format, rule fleet.Rule) error {
-	preview, err := client.Send[api.AlertPreview](ctx, c, http.MethodPost, "/alert-previews", rule)
+	preview, err := c.PreviewRule(ctx, rule)
 	switch {
 	case err != nil:
 		return err
@@ -141,11 +127,11 @@ func (a *App) alertRecommendedCommand() *cobra.Command {
 		if request.Receivers, err = receivers(); err != nil {
 			return err
 		}
-		added, err := client.Send[api.List[fleet.Rule]](ctx, c, http.MethodPost, "/alert-rule-sets", request)
+		added, err := c.AddRecommendedRules(ctx, request)
 		if err != nil {
 			return err
 		}
-		return printList(a, output, added.Items, []string{"ADDED", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow)
+		return printList(a, output, added, []string{"ADDED", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow)
 	})
 	return command
 }
@@ -153,15 +139,15 @@ func (a *App) alertRecommendedCommand() *cobra.Command {
 func (a *App) alertTestCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "test NAME", Short: "Send each of a rule's receivers a notice now", Example: "  argosy alert test broken",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/alert-rules"),
+		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(ruleNames),
 	}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		sent, err := client.Send[api.List[fleet.Delivery]](ctx, c, http.MethodPost, "/alert-rules/"+url.PathEscape(args[0])+"/test", nil)
+		sent, err := c.TestRule(ctx, args[0])
 		if err == nil {
-			err = printList(a, output, sent.Items, slices.Clone(deliveryHeader), deliveryRow)
+			err = printList(a, output, sent, slices.Clone(deliveryHeader), deliveryRow)
 		}
-		for _, delivery := range sent.Items {
+		for _, delivery := range sent {
 			if err == nil && delivery.State != fleet.DeliverySent {
 				err = fleet.Errorf(fleet.Unavailable, "The notice did not reach %s. %s", delivery.Receiver, delivery.Error)
 			}
@@ -172,19 +158,5 @@ func (a *App) alertTestCommand() *cobra.Command {
 }
 
 func (a *App) alertRemoveCommand() *cobra.Command {
-	return a.removeCommand("remove NAME", "Remove an alert rule", "/alert-rules")
-}
-
-// removeCommand makes a command that deletes one item of a list.
-func (a *App) removeCommand(use, short, path string) *cobra.Command {
-	command := &cobra.Command{Use: use, Aliases: []string{"rm"}, Short: short, Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(path)}
-	output := formatFlag(command)
-	acceptYes(command)
-	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		if err := c.Do(ctx, http.MethodDelete, path+"/"+url.PathEscape(args[0]), nil, nil, nil); err != nil {
-			return err
-		}
-		return a.printResult(output, removed(args[0]), "Removed %s.", args[0])
-	})
-	return command
+	return a.removeCommand("remove NAME", "Remove an alert rule", ruleNames, (*client.Client).RemoveRule)
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 
@@ -88,7 +87,7 @@ func (a *App) backupSource(options *server.Options) (place string, read func(con
 	}
 	return c.URL, func(ctx context.Context, out io.Writer) (none store.BackupSummary, err error) {
 		defer c.HTTP.CloseIdleConnections()
-		body, err := c.Open(ctx, http.MethodGet, "/backup", nil, nil)
+		body, err := c.Backup(ctx)
 		if err != nil {
 			return none, fmt.Errorf("%w\nWith --data-dir or --database, this command needs no server", err)
 		}

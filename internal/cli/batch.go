@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,7 +20,7 @@ func (a *App) runBatch(ctx context.Context, c *client.Client, f *batchFlags, opt
 	options.Concurrency, options.Canary = f.concurrency, f.canary
 	options.TimeoutSeconds = int(cmp.Or(time.Duration(f.timeout), 24*time.Hour).Seconds() + 0.999)
 	request := api.BatchRequest{Intent: f.Intent, BatchOptions: options, Services: services, Filter: f.filter, All: f.all}
-	batch, err := client.Send[fleet.Batch](ctx, c, http.MethodPost, "/batch-plans", request)
+	batch, err := c.PlanBatch(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -39,7 +37,10 @@ func (a *App) runBatch(ctx context.Context, c *client.Client, f *batchFlags, opt
 	for _, step := range batch.Steps {
 		request.Services = append(request.Services, step.Service.String())
 	}
-	if batch, err = sendConfirmed[fleet.Batch](ctx, a, c, "/batches", &request); err != nil {
+	batch, err = confirmed(ctx, a, &request.Intent, func() (fleet.Batch, error) {
+		return c.StartBatch(ctx, request)
+	})
+	if err != nil {
 		return err
 	}
 	if f.detach {
@@ -49,13 +50,11 @@ func (a *App) runBatch(ctx context.Context, c *client.Client, f *batchFlags, opt
 	return a.followBatch(ctx, c, f.output, batch.ID)
 }
 
-func batchPath(id string) string { return "/batches/" + url.PathEscape(id) }
-
 func (a *App) followBatch(ctx context.Context, c *client.Client, output *format, id string) error {
 	var batch fleet.Batch
 	said := map[int64]string{}
 	err := a.onChange(ctx, c, func() (done bool, err error) {
-		if batch, err = client.Get[fleet.Batch](ctx, c, batchPath(id), nil); err != nil {
+		if batch, err = c.Batch(ctx, id); err != nil {
 			return false, err
 		}
 		for _, step := range batch.Steps {
@@ -98,7 +97,7 @@ func (a *App) batchListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the latest batches", Example: "  argosy batch list", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
-		batches, err := client.Items[fleet.Batch](ctx, c, "/batches", nil)
+		batches, err := c.Batches(ctx)
 		if err != nil {
 			return err
 		}
@@ -120,7 +119,7 @@ func (a *App) batchGetCommand() *cobra.Command {
 		if *wait {
 			return a.followBatch(ctx, c, output, args[0])
 		}
-		batch, err := client.Get[fleet.Batch](ctx, c, batchPath(args[0]), nil)
+		batch, err := c.Batch(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -134,7 +133,7 @@ func (a *App) batchStopCommand() *cobra.Command {
 	command := &cobra.Command{Use: "stop ID", Short: "Have a batch start nothing more", Example: "  argosy batch stop ID", Args: cobra.ExactArgs(1)}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		batch, err := client.Send[fleet.Batch](ctx, c, http.MethodPost, batchPath(args[0])+"/stop", nil)
+		batch, err := c.StopBatch(ctx, args[0])
 		if err != nil {
 			return err
 		}

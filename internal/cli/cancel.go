@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +19,7 @@ func (a *App) cancelCommand() *cobra.Command {
 			return usagef("Runs are numbered from 1.")
 		}
 		request := api.CancelRequest{Intent: f.Intent, Run: *run}
-		after, err := client.Send[fleet.Service](ctx, c, http.MethodPost, client.ServicePath(service.ServiceKey)+"/cancel", request)
+		after, err := c.Cancel(ctx, service.ServiceKey, request)
 		if err != nil {
 			return err
 		}

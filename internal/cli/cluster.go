@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -21,8 +19,6 @@ func (a *App) clusterCommand() *cobra.Command {
 		a.clusterAddCommand(), a.clusterListCommand(), a.clusterUpdateCommand(), a.clusterRemoveCommand(),
 		a.clusterTokenCommand(), a.clusterInstallCommand(), a.clusterTimelineCommand())
 }
-
-func clusterPath(name string) string { return "/clusters/" + url.PathEscape(name) }
 
 // kubeconfigFlag adds --kubeconfig, and gives the function that reads its file; "" if none is named.
 func (a *App) kubeconfigFlag(command *cobra.Command) func() (string, error) {
@@ -68,7 +64,7 @@ func (a *App) clusterAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPost, "/clusters", api.NewCluster{Name: args[0], Production: *production, Kubeconfig: content})
+		cluster, err := c.AddCluster(ctx, api.NewCluster{Name: args[0], Production: *production, Kubeconfig: content})
 		if err != nil {
 			return err
 		}
@@ -81,7 +77,7 @@ func (a *App) clusterListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List clusters, and unmapped destinations", Example: "  argosy cluster list", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
-		clusters, err := client.Items[fleet.Cluster](ctx, c, "/clusters", nil)
+		clusters, err := c.Clusters(ctx)
 		if err != nil {
 			return err
 		}
@@ -99,7 +95,7 @@ func (a *App) clusterUpdateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "update NAME", Short: "Mark a cluster, or an unmapped destination, production or staging, or change its kubeconfig",
 		Example: "  argosy cluster update prod-eu --production\n  argosy cluster update sandbox --staging",
-		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
+		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(clusterNames),
 	}
 	output, flags := formatFlag(command), command.Flags()
 	flags.Bool("production", false, "it is production")
@@ -123,7 +119,7 @@ func (a *App) clusterUpdateCommand() *cobra.Command {
 			return usagef("Nothing to change. Give --production, --staging, --kubeconfig or --remove-kubeconfig.")
 		}
 		change.Instance = *instance
-		cluster, err := client.Send[fleet.Cluster](ctx, c, http.MethodPatch, clusterPath(args[0]), change)
+		cluster, err := c.UpdateCluster(ctx, args[0], change)
 		if err != nil {
 			return err
 		}
@@ -135,12 +131,12 @@ func (a *App) clusterUpdateCommand() *cobra.Command {
 func (a *App) clusterRemoveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "remove NAME", Aliases: []string{"rm"}, Short: "Make Argosy forget a cluster; the cluster itself is untouched",
-		Example: "  argosy cluster remove sandbox", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
+		Example: "  argosy cluster remove sandbox", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(clusterNames),
 	}
 	output := formatFlag(command)
 	acceptYes(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		if err := c.Do(ctx, http.MethodDelete, clusterPath(args[0]), nil, nil, nil); err != nil {
+		if err := c.RemoveCluster(ctx, args[0]); err != nil {
 			return err
 		}
 		return a.printResult(output, removed(args[0]), "Removed %s.", args[0])

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -16,20 +15,19 @@ func (a *App) clusterTokenCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "token NAME", Short: "Make the token of a cluster's agent, which ends the one before",
 		Example: "  argosy cluster token prod-eu > token\n  argosy cluster token prod-eu --revoke",
-		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
+		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(clusterNames),
 	}
 	output := formatFlag(command)
 	acceptYes(command)
 	revoke := command.Flags().Bool("revoke", false, "end the token and its tunnel, and make no other")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		path := clusterPath(args[0]) + "/token"
 		if *revoke {
-			if err := c.Do(ctx, http.MethodDelete, path, nil, nil, nil); err != nil {
+			if err := c.RevokeAgentToken(ctx, args[0]); err != nil {
 				return err
 			}
 			return a.printResult(output, map[string]any{"cluster": args[0], "revoked": true}, "Revoked the agent token of %s.", args[0])
 		}
-		token, err := client.Send[api.AgentToken](ctx, c, http.MethodPost, path, nil)
+		token, err := c.NewAgentToken(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -43,7 +41,7 @@ func (a *App) clusterInstallCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "install NAME", Short: "Print the manifest that runs a cluster's agent, with a new token",
 		Example: "  argosy cluster install prod-eu --image registry.example.com/argosy:1.0 --allow http://argocd-server.argocd/ | kubectl apply -f -",
-		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
+		Args:    cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(clusterNames),
 	}
 	var install api.Install
 	output, flags := formatFlag(command), command.Flags()
@@ -57,7 +55,7 @@ func (a *App) clusterInstallCommand() *cobra.Command {
 	_ = flags.MarkHidden("no-kubelet")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		install.Server = cmp.Or(install.Server, c.URL)
-		made, err := client.Send[api.AgentManifest](ctx, c, http.MethodPost, clusterPath(args[0])+"/agent-manifest", install)
+		made, err := c.NewAgentManifest(ctx, args[0], install)
 		if err != nil {
 			return err
 		}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,12 +17,12 @@ import (
 func (a *App) clusterTimelineCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "timeline NAME", Short: "Show a cluster's way from a commit to its last healthy application",
-		Example: "  argosy cluster timeline prod-eu --watch", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames("/clusters"),
+		Example: "  argosy cluster timeline prod-eu --watch", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(clusterNames),
 	}
 	output := formatFlag(command)
 	limit := command.Flags().Int("limit", 1, "how many of the reconciler's runs to show, newest first; at most 20")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		timelines, err := client.Items[fleet.Timeline](ctx, c, clusterPath(args[0])+"/timelines", url.Values{"limit": {strconv.Itoa(*limit)}})
+		timelines, err := c.ClusterTimelines(ctx, args[0], *limit)
 		switch {
 		case err != nil:
 			return err

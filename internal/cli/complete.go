@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
@@ -36,8 +34,7 @@ func (a *App) completeServices(command *cobra.Command, args []string, typed stri
 			return nil
 		}
 		slashes := strings.Count(typed, "/")
-		query := url.Values{"search": {typed[strings.LastIndex(typed, "/")+1:]}, "limit": {"1000"}}
-		keys, _ := client.Items[fleet.ServiceKey](ctx, c, "/services", query)
+		keys, _ := c.ServiceKeys(ctx, fleet.Filter{Search: typed[strings.LastIndex(typed, "/")+1:]}, 1000)
 		for _, key := range keys {
 			names = append(names, []string{key.Name, key.AppNamespace + "/" + key.Name, key.String()}[min(slashes, 2)])
 		}
@@ -45,26 +42,42 @@ func (a *App) completeServices(command *cobra.Command, args []string, typed stri
 	})
 }
 
-// completeNames completes a first argument from a list of things that have a name.
-func (a *App) completeNames(path string) cobra.CompletionFunc {
+// completeNames completes a first argument from a list of names.
+func (a *App) completeNames(list lister[string]) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-		return a.complete(command, func(ctx context.Context, c *client.Client) (names []string) {
+		return a.complete(command, func(ctx context.Context, c *client.Client) []string {
 			if len(args) > 0 {
 				return nil
 			}
-			items, _ := client.Items[fleet.ServiceKey](ctx, c, path, nil)
-			for _, item := range items {
-				names = append(names, item.Name)
-			}
+			names, _ := list(c, ctx)
 			return names
 		})
+	}
+}
+
+var (
+	instanceNames = namesOf((*client.Client).Instances, func(i fleet.Instance) string { return i.Name })
+	clusterNames  = namesOf((*client.Client).Clusters, func(c fleet.Cluster) string { return c.Name })
+	ruleNames     = namesOf((*client.Client).Rules, func(r fleet.Rule) string { return r.Name })
+	grantNames    = namesOf((*client.Client).Grants, func(g fleet.AccessGrant) string { return g.Name })
+	tokenNames    = namesOf((*client.Client).Tokens, func(t fleet.APIToken) string { return t.Name })
+	silenceIDs    = namesOf((*client.Client).Silences, func(s fleet.Silence) string { return s.ID })
+)
+
+func namesOf[T any](list lister[T], nameOf func(T) string) lister[string] {
+	return func(c *client.Client, ctx context.Context) (names []string, err error) { //nolint:revive // the order of a method's receiver
+		items, err := list(c, ctx)
+		for _, item := range items {
+			names = append(names, nameOf(item))
+		}
+		return names, err
 	}
 }
 
 func (a *App) completeFacet(dimension fleet.Dimension) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return a.complete(command, func(ctx context.Context, c *client.Client) (values []string) {
-			reply, _ := client.Get[api.Facets](ctx, c, "/services/facets", nil)
+			reply, _ := c.Facets(ctx)
 			for _, facet := range reply.Facets[dimension] {
 				values = append(values, facet.Value)
 			}

@@ -22,13 +22,15 @@ func (a *App) dashboardCommand() *cobra.Command {
 	output, filter, length := formatFlag(command), a.filterFlags(command), duration(7*24*time.Hour)
 	command.Flags().Var(&length, "period", "how far back to look, such as 1h or 12w")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		query := client.FilterQuery(filter)
-		query["service"], query["periodSeconds"] = args, []string{strconv.FormatInt(length.wholeSeconds(), 10)}
-		health, err := client.Get[api.HealthHistory](ctx, c, "/dashboards/health", query)
+		if length == 0 {
+			return usagef("--period must be at least a minute.")
+		}
+		query := api.PeriodQuery{About: about(filter, args), Seconds: length.wholeSeconds()}
+		health, err := c.HealthHistory(ctx, query)
 		if err != nil {
 			return err
 		}
-		delivery, err := client.Get[api.DeliveryFigures](ctx, c, "/dashboards/delivery", query)
+		delivery, err := c.DeliveryFigures(ctx, query)
 		if err != nil {
 			return err
 		}

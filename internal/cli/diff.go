@@ -23,8 +23,8 @@ func (a *App) diffCommand() *cobra.Command {
 	output := formatFlag(command)
 	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, rest []string) error {
 		query := manifestQuery(rest)
-		query.Set("drifted", "true")
-		drifted, err := client.Items[fleet.Manifest](ctx, c, client.ServicePath(service.ServiceKey)+"/manifests", query)
+		query.Drifted = true
+		drifted, err := c.Manifests(ctx, service.ServiceKey, query)
 		if err == nil && len(drifted) == 0 && len(rest) > 0 {
 			_, err = readManifests(ctx, c, service, rest) // a mistyped name must not read as "no difference"
 		}

@@ -71,7 +71,7 @@ func (a *App) askForChecks(ctx context.Context) (checks []api.Check, answered bo
 		if c.URL == "http://"+defaultListen {
 			c.Token = cmp.Or(c.Token, text.Token(a.Getenv("ARGOSY_ADMIN_TOKEN")))
 		}
-		checks, err = client.Items[api.Check](ctx, c, "/checks", nil)
+		checks, err = c.Checks(ctx)
 	}
 	first := api.Check{Subject: "server", Name: "reachable", Result: api.CheckFailed}
 	if unreachable, ok := errors.AsType[*client.UnreachableError](err); ok {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -24,7 +23,7 @@ func (a *App) envListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the environments", Example: "  argosy env list --type production", Args: cobra.NoArgs}
 	output, filter := formatFlag(command), a.filterFlags(command)
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
-		environments, err := client.Items[fleet.Environment](ctx, c, "/environments", client.FilterQuery(filter))
+		environments, err := c.Environments(ctx, filter)
 		if err != nil {
 			return err
 		}
@@ -65,7 +64,7 @@ func (a *App) envUpdateCommand() *cobra.Command {
 				return usagef("Write the label %q as KEY=VALUE, or as KEY- to remove it.", label)
 			}
 		}
-		if environment, err = client.Send[fleet.Environment](ctx, c, http.MethodPut, "/environments/"+environment.ID, note); err != nil {
+		if environment, err = c.DescribeEnvironment(ctx, environment.ID, note); err != nil {
 			return err
 		}
 		return a.printResult(output, environment, "Updated %s on %s.", environment.Namespace, environment.Cluster)
@@ -75,7 +74,7 @@ func (a *App) envUpdateCommand() *cobra.Command {
 
 // findEnvironment takes NAMESPACE, CLUSTER/NAMESPACE or an id.
 func findEnvironment(ctx context.Context, c *client.Client, ref string) (found fleet.Environment, err error) {
-	environments, err := client.Items[fleet.Environment](ctx, c, "/environments", nil)
+	environments, err := c.Environments(ctx, &fleet.Filter{})
 	if err != nil {
 		return found, err
 	}

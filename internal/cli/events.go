@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
@@ -18,7 +17,7 @@ func (a *App) eventsCommand() *cobra.Command {
 	}
 	output := formatFlag(command)
 	return a.watchableService(command, func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error {
-		events, err := client.Get[api.EventList](ctx, c, client.ServicePath(service.ServiceKey)+"/events", nil)
+		events, err := c.KubernetesEvents(ctx, service.ServiceKey)
 		if err != nil {
 			return err
 		}

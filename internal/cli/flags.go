@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -88,14 +88,7 @@ func periodFlags(command *cobra.Command) *period {
 	return p
 }
 
-func (p *period) addTo(query url.Values) url.Values {
-	for name, at := range map[string]*moment{"since": &p.since, "until": &p.until} {
-		if !at.IsZero() {
-			query.Set(name, at.String())
-		}
-	}
-	return query
-}
+func (p *period) value() api.Period { return api.Period{Since: p.since.Time, Until: p.until.Time} }
 
 // filterFlags adds the service list's filters to a command.
 func (a *App) filterFlags(command *cobra.Command) *fleet.Filter {
@@ -128,4 +121,9 @@ func (a *App) filterFlags(command *cobra.Command) *fleet.Filter {
 	command.Flags().StringVar(&filter.Image, "image", "", "only services with this text in one of their images")
 	command.PreRunE = func(*cobra.Command, []string) error { return filter.Check() }
 	return filter
+}
+
+// about is the subject of a command that takes filters and at most one SERVICE.
+func about(filter *fleet.Filter, args []string) api.About {
+	return api.About{Filter: *filter, Service: strings.Join(args, "")}
 }

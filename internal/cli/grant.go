@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,8 +11,8 @@ import (
 )
 
 func (a *App) grantCommand() *cobra.Command {
-	return parentCommand("grant", "Give roles to groups and users who sign in through OIDC", a.grantAddCommand(), a.removeCommand("remove NAME", "Remove a grant", "/grants"),
-		listCommand(a, "list", "List the grants", "/grants", []string{"NAME", "FOR", "ROLE", "LIMIT", "CONFIG FILE"}, func(g fleet.AccessGrant) []string {
+	return parentCommand("grant", "Give roles to groups and users who sign in through OIDC", a.grantAddCommand(), a.removeCommand("remove NAME", "Remove a grant", grantNames, (*client.Client).RemoveGrant),
+		listCommand(a, "list", "List the grants", (*client.Client).Grants, []string{"NAME", "FOR", "ROLE", "LIMIT", "CONFIG FILE"}, func(g fleet.AccessGrant) []string {
 			return []string{g.Name, g.Whom(), roleWords(g.Role, g.Logs, g.Shell), g.Limit.String(), yesNo(g.FromFile)}
 		}))
 }
@@ -53,7 +52,7 @@ func (a *App) grantAddCommand() *cobra.Command {
 		if err := grant.Normalize(); err != nil {
 			return usageError{err}
 		}
-		added, err := client.Send[fleet.AccessGrant](ctx, c, http.MethodPost, "/grants", grant)
+		added, err := c.AddGrant(ctx, grant)
 		if err != nil {
 			return err
 		}

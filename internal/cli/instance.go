@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -23,12 +21,10 @@ func (a *App) instanceCommand() *cobra.Command {
 		a.instanceUnmapCommand(), a.instanceAccountCommand())
 }
 
-func instancePath(name string) string { return "/instances/" + url.PathEscape(name) }
-
 // instanceSubcommand starts a command whose first argument is an instance.
 func (a *App) instanceSubcommand(use, short, example string) (*cobra.Command, *format) {
 	command := &cobra.Command{
-		Use: use, Short: short, Example: "  " + example, ValidArgsFunction: a.completeNames("/instances"),
+		Use: use, Short: short, Example: "  " + example, ValidArgsFunction: a.completeNames(instanceNames),
 		Args: cobra.ExactArgs(len(strings.Fields(use)) - 1),
 	}
 	return command, formatFlag(command)
@@ -57,7 +53,7 @@ func (a *App) instanceListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the instances", Example: "  argosy instance list -o json", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
-		instances, err := client.Items[fleet.Instance](ctx, c, "/instances", nil)
+		instances, err := c.Instances(ctx)
 		if err != nil {
 			return err
 		}
@@ -77,7 +73,7 @@ func (a *App) instanceListCommand() *cobra.Command {
 func (a *App) instanceGetCommand() *cobra.Command {
 	command, output := a.instanceSubcommand("get NAME", "Show an instance, and what its token may do", "argosy instance get prod")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		instance, err := client.Get[fleet.Instance](ctx, c, instancePath(args[0]), nil)
+		instance, err := c.Instance(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -124,7 +120,7 @@ func (a *App) instanceRemoveCommand() *cobra.Command {
 	command.Aliases = []string{"rm"}
 	acceptYes(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		if err := c.Do(ctx, http.MethodDelete, instancePath(args[0]), nil, nil, nil); err != nil {
+		if err := c.RemoveInstance(ctx, args[0]); err != nil {
 			return err
 		}
 		return a.printResult(output, removed(args[0]), "Removed %s. Argo CD is untouched, and the runs are kept.", args[0])
@@ -135,7 +131,7 @@ func (a *App) instanceRemoveCommand() *cobra.Command {
 func (a *App) instanceRefreshCommand() *cobra.Command {
 	command, output := a.instanceSubcommand("refresh NAME", "List an instance's applications now", "argosy instance refresh prod")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		instance, err := client.Send[fleet.Instance](ctx, c, http.MethodPost, instancePath(args[0])+"/refresh", nil)
+		instance, err := c.RefreshInstance(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -161,7 +157,7 @@ func (a *App) printDestinations(output *format, destinations []fleet.InstanceDes
 func (a *App) instanceDestinationsCommand() *cobra.Command {
 	command, output := a.instanceSubcommand("destinations NAME", "List an instance's destinations and their mapping", "argosy instance destinations prod")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		destinations, err := client.Items[fleet.InstanceDestination](ctx, c, instancePath(args[0])+"/destinations", nil)
+		destinations, err := c.Destinations(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -173,11 +169,11 @@ func (a *App) instanceDestinationsCommand() *cobra.Command {
 func (a *App) mapDestination(output *format) func(*cobra.Command, []string) error {
 	return a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		mapping := api.Mapping{Destination: args[1], Cluster: strings.Join(args[2:], "")}
-		list, err := client.Send[api.List[fleet.InstanceDestination]](ctx, c, http.MethodPut, instancePath(args[0])+"/destinations", mapping)
+		destinations, err := c.MapDestination(ctx, args[0], mapping)
 		if err != nil {
 			return err
 		}
-		return a.printDestinations(output, list.Items)
+		return a.printDestinations(output, destinations)
 	})
 }
 

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -105,7 +104,7 @@ func (a *App) instanceAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		instance, err := client.Send[fleet.Instance](ctx, c, http.MethodPost, "/instances", api.NewInstance{Name: args[0], InstanceChange: change})
+		instance, err := c.AddInstance(ctx, api.NewInstance{Name: args[0], InstanceChange: change})
 		if err != nil {
 			return err
 		}
@@ -127,7 +126,7 @@ func (a *App) instanceTestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		test, err := client.Send[api.InstanceTest](ctx, c, http.MethodPost, "/instance-tests", api.NewInstance{InstanceChange: change})
+		test, err := c.TestInstance(ctx, api.NewInstance{InstanceChange: change})
 		if err != nil {
 			return err
 		}
@@ -156,7 +155,7 @@ func (a *App) instanceUpdateCommand() *cobra.Command {
 		if change == (api.InstanceChange{}) {
 			return usagef("Nothing to change. Give at least one flag, such as --token-file.")
 		}
-		instance, err := client.Send[fleet.Instance](ctx, c, http.MethodPatch, instancePath(args[0]), change)
+		instance, err := c.UpdateInstance(ctx, args[0], change)
 		if err != nil {
 			return err
 		}

@@ -4,14 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
@@ -52,7 +50,7 @@ Without one, a server with OIDC is signed in to through the browser, and any oth
 		case *pasteCode:
 			c.Token, err = a.loginByCode(command.Context(), login)
 		case *browser:
-			if _, err = client.Get[api.SignInMethods](command.Context(), c, "/session/methods", nil); err == nil {
+			if _, err = c.SignInMethods(command.Context()); err == nil {
 				c.Token, err = a.loginByBrowser(command.Context(), login)
 			}
 		default:
@@ -61,7 +59,7 @@ Without one, a server with OIDC is signed in to through the browser, and any oth
 		if err != nil {
 			return err
 		}
-		session, err := client.Get[api.Session](command.Context(), c, "/session", nil)
+		session, err := c.Session(command.Context())
 		if err != nil {
 			return err
 		}
@@ -74,7 +72,7 @@ Without one, a server with OIDC is signed in to through the browser, and any oth
 }
 
 func offersOIDC(ctx context.Context, c *client.Client) bool {
-	methods, err := client.Get[api.SignInMethods](ctx, c, "/session/methods", nil)
+	methods, err := c.SignInMethods(ctx)
 	return err == nil && methods.OIDC != nil
 }
 
@@ -90,7 +88,7 @@ func (a *App) logoutCommand() *cobra.Command {
 			return err
 		}
 		if c, err := client.New(saved.URL, saved.Token); err == nil && strings.HasPrefix(saved.Token, auth.SessionTokenPrefix) {
-			if err := c.Do(command.Context(), http.MethodDelete, "/session", nil, nil, nil); err != nil && fleet.CodeOf(err) != fleet.Unauthenticated {
+			if err := c.SignOut(command.Context()); err != nil && fleet.CodeOf(err) != fleet.Unauthenticated {
 				a.notef("The login is forgotten, but its session lasts until it expires or is ended in the console.")
 				return err
 			}
@@ -125,7 +123,7 @@ func (a *App) consoleCommand() *cobra.Command {
 	}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-		link, err := client.Send[api.SignInLink](ctx, c, http.MethodPost, "/session/links", nil)
+		link, err := c.NewSignInLink(ctx)
 		if err != nil {
 			return err
 		}
@@ -141,7 +139,7 @@ func (a *App) demoCommand() *cobra.Command {
 		Example: "  argosy demo leave",
 		Args:    cobra.NoArgs,
 		RunE: a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-			if err := c.Do(ctx, http.MethodPost, "/demo/leave", nil, nil, nil); err != nil {
+			if err := c.LeaveDemo(ctx); err != nil {
 				return err
 			}
 			a.notef("The demo has ended. Connect an Argo CD with 'argosy instance add'.")

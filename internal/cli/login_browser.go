@@ -29,7 +29,7 @@ type browserLogin struct {
 func (l browserLogin) page() string { return l.URL + "/login?challenge=" + auth.Hash(l.verifier) }
 
 func (l browserLogin) redeem(ctx context.Context, code string) (string, error) {
-	login, err := client.Send[api.Login](ctx, l.Client, http.MethodPost, "/session/logins", api.LoginProof{LoginCode: api.LoginCode{Code: code}, Verifier: l.verifier})
+	login, err := l.Login(ctx, api.LoginProof{LoginCode: api.LoginCode{Code: code}, Verifier: l.verifier})
 	return login.Token, err
 }
 

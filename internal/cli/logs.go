@@ -4,12 +4,12 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
-	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
@@ -43,7 +43,7 @@ func (a *App) logsCommand() *cobra.Command {
 	command.Args, command.ValidArgsFunction = cobra.ExactArgs(1), a.completeServices
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		// A service that is gone may have left retained logs.
-		service, err := client.Get[fleet.Service](ctx, c, "/services/lookup", url.Values{"ref": {args[0]}, "orGone": {"true"}})
+		service, err := c.FindServiceOrGone(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -53,18 +53,17 @@ func (a *App) logsCommand() *cobra.Command {
 		if *tail == 0 {
 			_ = period.since.Set("0s")
 		}
-		query := url.Values{"pod": {*pod}, "container": {*container}, "follow": {strconv.FormatBool(*follow)},
-			"previous": {strconv.FormatBool(*previous)}, "tail": {strconv.Itoa(max(0, *tail))}}
-		if period.addTo(query); *grep != "" {
-			query.Set("grep", *grep)
+		query := api.LogQuery{
+			Pod: *pod, Container: *container, Follow: *follow, Previous: *previous, Tail: max(0, *tail),
+			Since: period.since.String(), Until: period.until.String(), Grep: *grep,
 		}
 		if *retained {
-			query.Set("source", "retained")
-		} else if !*live && *tail != 0 && (service.Gone || *grep != "" || query.Has("since") || query.Has("until")) {
-			query.Set("source", "auto")
+			query.Source = "retained"
+		} else if !*live && *tail != 0 && (service.Gone || query.Grep != "" || query.Since != "" || query.Until != "") {
+			query.Source = "auto"
 		}
-		if query.Has("source") && !*follow && !*previous {
-			query.Set("search", p.search)
+		if query.Source != "" && !*follow && !*previous {
+			query.Search = p.search
 		}
 		p.search, p.colour, p.json = strings.ToLower(p.search), a.colourful(a.Out), output.isJSON()
 		p.out, p.list = bufio.NewWriter(a.Out), p.json && !*follow

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
@@ -65,27 +65,24 @@ var changeNotes = map[fleet.Change]string{
 	fleet.ChangeUnknown:  ": Argo CD could not compare it with Git",
 }
 
-func manifestQuery(args []string) url.Values {
-	query := url.Values{}
+func manifestQuery(args []string) (query api.ManifestQuery) {
 	if len(args) > 0 {
-		kind, name, _ := strings.Cut(strings.TrimSpace(args[0]), "/")
-		query.Set("kind", kind)
-		query.Set("resource", name)
+		query.Kind, query.Resource, _ = strings.Cut(strings.TrimSpace(args[0]), "/")
 	}
 	return query
 }
 
 // readManifests finds a named resource among the children too, which have only a live state.
 func readManifests(ctx context.Context, c *client.Client, service *fleet.Service, args []string) ([]fleet.Manifest, error) {
-	path, query := client.ServicePath(service.ServiceKey), manifestQuery(args)
-	manifests, err := client.Items[fleet.Manifest](ctx, c, path+"/manifests", query)
+	query := manifestQuery(args)
+	manifests, err := c.Manifests(ctx, service.ServiceKey, query)
 	if err != nil || len(manifests) > 0 || len(args) == 0 {
 		return manifests, err
 	}
-	resources, err := client.Items[fleet.Resource](ctx, c, path+"/resources", nil)
+	resources, err := c.Resources(ctx, service.ServiceKey)
 	for _, r := range resources {
-		if strings.EqualFold(r.Kind, query.Get("kind")) && strings.EqualFold(r.Name, cmp.Or(query.Get("resource"), r.Name)) {
-			m, err := client.Get[fleet.Manifest](ctx, c, path+"/resource", url.Values{"group": {r.Group}, "kind": {r.Kind}, "namespace": {r.Namespace}, "resource": {r.Name}})
+		if strings.EqualFold(r.Kind, query.Kind) && strings.EqualFold(r.Name, cmp.Or(query.Resource, r.Name)) {
+			m, err := c.Manifest(ctx, service.ServiceKey, api.ResourceQuery{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Resource: r.Name})
 			if err != nil {
 				return nil, err
 			}
@@ -103,7 +100,7 @@ func noSuchResource(service *fleet.Service, name string) error {
 }
 
 func (a *App) printTree(ctx context.Context, c *client.Client, service *fleet.Service, output *format) error {
-	resources, err := client.Items[fleet.Resource](ctx, c, client.ServicePath(service.ServiceKey)+"/resources", nil)
+	resources, err := c.Resources(ctx, service.ServiceKey)
 	if err != nil {
 		return err
 	}

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 )
@@ -22,12 +20,11 @@ func (a *App) pauseCommand() *cobra.Command {
 	}
 	f := newActionFlags(command)
 	return a.onServices(command, f, batchOf(fleet.KindPause), func(ctx context.Context, c *client.Client, service *fleet.Service) error {
-		path := client.ServicePath(service.ServiceKey)
-		paused, err := client.Send[fleet.Service](ctx, c, http.MethodPost, path+"/pause", f.Intent)
+		paused, err := c.Pause(ctx, service.ServiceKey, f.Intent)
 		if err != nil {
 			return err
 		}
-		if abilities, err := client.Get[api.Abilities](ctx, c, path+"/abilities", nil); err == nil && abilities.PauseOutlook.Holds != "yes" {
+		if abilities, err := c.Abilities(ctx, service.ServiceKey); err == nil && abilities.PauseOutlook.Holds != "yes" {
 			a.notef("Warning: %s %s", abilities.PauseOutlook.Reason, abilities.PauseOutlook.Remedy)
 		}
 		return a.printResult(f.output, paused, "Auto-sync of %s is paused until 'argosy resume %s'.", paused.Name, paused.ServiceKey)
@@ -46,7 +43,7 @@ func (a *App) resumeCommand() *cobra.Command {
 				return err
 			}
 		}
-		resumed, err := client.Send[fleet.Service](ctx, c, http.MethodPost, client.ServicePath(service.ServiceKey)+"/resume", f.Intent)
+		resumed, err := c.Resume(ctx, service.ServiceKey, f.Intent)
 		if err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ func (a *App) podsCommand() *cobra.Command {
 	}
 	output := formatFlag(command)
 	return a.watchableService(command, func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error {
-		pods, err := client.Items[fleet.Pod](ctx, c, client.ServicePath(service.ServiceKey)+"/pods", nil)
+		pods, err := c.Pods(ctx, service.ServiceKey)
 		if err != nil {
 			return err
 		}
@@ -34,7 +34,7 @@ func (a *App) podFlags(command *cobra.Command, withoutPod, withoutContainer stri
 	_ = command.RegisterFlagCompletionFunc("pod", func(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 		return a.complete(command, func(ctx context.Context, c *client.Client) (names []string) {
 			if service, err := c.FindService(ctx, strings.Join(args, "")); err == nil {
-				pods, _ := client.Items[fleet.Pod](ctx, c, client.ServicePath(service.ServiceKey)+"/pods", nil)
+				pods, _ := c.Pods(ctx, service.ServiceKey)
 				for _, p := range pods {
 					names = append(names, p.Name)
 				}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ func (a *App) problemsCommand() *cobra.Command {
 	command := &cobra.Command{Use: "problems", Short: "List the failing services, grouped by cause", Args: cobra.NoArgs, Example: "  argosy problems --watch"}
 	output := formatFlag(command)
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
-		problems, err := client.Get[api.Problems](ctx, c, "/problems", nil)
+		problems, err := c.Problems(ctx)
 		if err != nil {
 			return err
 		}
@@ -55,18 +54,17 @@ func (a *App) acknowledgeCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("same-cause", "withdraw")
 	output := formatFlag(command)
 	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, _ []string) error {
-		path := client.ServicePath(service.ServiceKey) + "/acknowledgement"
 		if *withdraw {
-			if err := c.Do(ctx, http.MethodDelete, path, nil, nil, nil); err != nil {
+			if err := c.WithdrawAcknowledgement(ctx, service.ServiceKey); err != nil {
 				return err
 			}
 			return a.printResult(output, api.List[fleet.ServiceKey]{Items: []fleet.ServiceKey{service.ServiceKey}, Total: 1}, "%s is no longer acknowledged.", service.Name)
 		}
 		request.Until = time.Now().Add(time.Duration(span))
-		covered, err := client.Send[api.List[fleet.ServiceKey]](ctx, c, http.MethodPut, path, request)
+		covered, err := c.Acknowledge(ctx, service.ServiceKey, request)
 		if err != nil {
 			return err
 		}
-		return a.printResult(output, covered, "Acknowledged %s until %s.", text.Count(covered.Total, "service"), request.Until.Format("2006-01-02 15:04"))
+		return a.printResult(output, api.ListOf(covered), "Acknowledged %s until %s.", text.Count(len(covered), "service"), request.Until.Format("2006-01-02 15:04"))
 	})
 }

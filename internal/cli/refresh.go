@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,7 @@ func (a *App) refreshCommand() *cobra.Command {
 	}
 	return a.onServices(command, f, batch, func(ctx context.Context, c *client.Client, service *fleet.Service) error {
 		request := api.RefreshRequest{Intent: f.Intent, Hard: *hard}
-		refreshed, err := client.Send[fleet.Service](ctx, c, http.MethodPost, client.ServicePath(service.ServiceKey)+"/refresh", request)
+		refreshed, err := c.RefreshService(ctx, service.ServiceKey, request)
 		if err != nil {
 			return err
 		}

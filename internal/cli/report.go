@@ -2,11 +2,11 @@ package cli
 
 import (
 	"context"
-	"net/url"
 	"os"
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/infra/event"
@@ -63,7 +63,7 @@ func (a *App) nameCasualties(ctx context.Context, options *reconcile.Options, re
 		if r.Action != reconcile.Delete {
 			continue
 		}
-		services, err := client.Items[fleet.ServiceKey](ctx, c, "/services", url.Values{"cluster": {r.Name}, "limit": {"10000"}})
+		services, err := c.ServiceKeys(ctx, fleet.Filter{Cluster: []string{r.Name}}, api.MaxPage)
 		if err != nil {
 			a.notef("warning: the services on %s are not known: %s", r.Name, err)
 			return

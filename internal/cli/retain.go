@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -40,7 +39,7 @@ func (a *App) retainSetCommand(setting, short string) *cobra.Command {
 				return err
 			}
 			body := api.EnvironmentRetention{Enabled: setting == fleet.RetainOn}
-			if err := c.Do(ctx, http.MethodPut, "/environments/"+environment.ID+"/log-retention", nil, body, nil); err != nil {
+			if err := c.SetEnvironmentLogRetention(ctx, environment.ID, body); err != nil {
 				return err
 			}
 			return a.printResult(output, body, "Retained logs are %s for %s on %s.", setting, environment.Namespace, environment.Cluster)
@@ -50,7 +49,7 @@ func (a *App) retainSetCommand(setting, short string) *cobra.Command {
 			return err
 		}
 		body := api.ServiceRetention{Setting: setting}
-		if err := c.Do(ctx, http.MethodPut, client.ServicePath(service.ServiceKey)+"/log-retention", nil, body, nil); err != nil {
+		if err := c.SetLogRetention(ctx, service.ServiceKey, body); err != nil {
 			return err
 		}
 		return a.printResult(output, body, "Retained logs are %s for %s.", strings.Replace(setting, fleet.RetainInherit, "as in its environment", 1), service.Name)
@@ -62,7 +61,7 @@ func (a *App) retainListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List whose logs are retained", Example: "  argosy retain list", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-		all, err := client.Get[fleet.LogRetention](ctx, c, "/log-retention", nil)
+		all, err := c.LogRetention(ctx)
 		if err != nil {
 			return err
 		} else if output.isJSON() {

@@ -35,7 +35,9 @@ func (a *App) rollbackCommand() *cobra.Command {
 			return usagef("Runs are numbered from 1. 'argosy run list %s' shows them.", service.Name)
 		}
 		request.Intent = f.Intent
-		progress, err := sendConfirmed[api.Progress](ctx, a, c, client.ServicePath(service.ServiceKey)+"/rollback", &request)
+		progress, err := confirmed(ctx, a, &request.Intent, func() (api.Progress, error) {
+			return c.Rollback(ctx, service.ServiceKey, request)
+		})
 		if err != nil {
 			return err
 		}

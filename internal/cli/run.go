@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"maps"
-	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -37,12 +33,12 @@ func (a *App) runListCommand() *cobra.Command {
 	results := flags.StringSlice("result", nil, "only runs with this result: "+strings.Join(fleet.Results, ", "))
 	limit := flags.Int("limit", 0, "at most this many (default: all)")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		query := when.addTo(client.FilterQuery(filter))
-		query["actor"], query["result"], query["service"] = *actors, *results, args
+		query := api.ActivityFilter{Filter: *filter, Service: strings.Join(args, "")}
+		query.RunFilter = api.RunFilter{Period: when.value(), Actor: *actors, Result: *results}
 		if output.value == "csv" {
-			return a.download(ctx, c, "/runs.csv", query)
+			return c.ExportRuns(ctx, query, a.Out)
 		}
-		runs, err := client.Pages[api.ServiceRun](ctx, c, "/runs", maps.Clone(query), *limit)
+		runs, err := c.ListRuns(ctx, query, *limit)
 		if err != nil {
 			return err
 		}
@@ -54,22 +50,11 @@ func (a *App) runListCommand() *cobra.Command {
 	})
 }
 
-func (a *App) download(ctx context.Context, c *client.Client, path string, query url.Values) error {
-	body, err := c.Open(ctx, http.MethodGet, path, query, nil)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	_, err = io.Copy(a.Out, body)
-	return err
-}
-
 const gapsShown = 5
 
-func (a *App) noteGaps(ctx context.Context, c *client.Client, query url.Values) error {
-	query.Set("limit", "1")
-	page, err := client.Get[api.RunPage](ctx, c, "/runs", query)
-	for _, gap := range page.Gaps[:min(len(page.Gaps), gapsShown)] {
+func (a *App) noteGaps(ctx context.Context, c *client.Client, query api.ActivityFilter) error {
+	gaps, err := c.Gaps(ctx, query)
+	for _, gap := range gaps[:min(len(gaps), gapsShown)] {
 		until := "now"
 		if gap.To != nil {
 			until = clock(*gap.To)
@@ -122,11 +107,11 @@ func (a *App) runGetCommand() *cobra.Command {
 		if err != nil {
 			return usagef("%q is not a run's number.", args[1])
 		}
-		service, err := client.Get[fleet.Service](ctx, c, "/services/lookup", url.Values{"ref": args[:1], "orGone": {"true"}})
+		service, err := c.FindServiceOrGone(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		run, err := client.Get[api.ServiceRun](ctx, c, fmt.Sprintf("%s/runs/%d", client.ServicePath(service.ServiceKey), number), nil)
+		run, err := c.Run(ctx, service.ServiceKey, number)
 		if err != nil {
 			return err
 		}

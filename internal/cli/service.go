@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/api"
@@ -30,13 +29,13 @@ func (a *App) serviceListCommand() *cobra.Command {
 	sort := command.Flags().String("sort", "name", "name, status, health, sync, lastOperation, targetVersion, environment, cluster, instance or urgency; a minus in front reverses")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
 		if output.isJSON() {
-			services, err := client.Services[jsontext.Value](ctx, c, filter, *sort)
+			services, err := c.ServicesJSON(ctx, filter, *sort)
 			if err != nil {
 				return err
 			}
 			return printList(a, output, services, nil, nil)
 		}
-		services, err := client.ServiceRows(ctx, c, filter, *sort)
+		services, err := c.ServiceRows(ctx, filter, *sort)
 		if err != nil {
 			return err
 		}

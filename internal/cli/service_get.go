@@ -22,7 +22,7 @@ func (a *App) serviceGetCommand() *cobra.Command {
 	}
 	output := formatFlag(command)
 	return a.watchableService(command, func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error {
-		diagnosis, err := client.Get[*fleet.Diagnosis](ctx, c, client.ServicePath(service.ServiceKey)+"/diagnosis", nil)
+		diagnosis, err := c.Diagnosis(ctx, service.ServiceKey)
 		if err != nil {
 			a.notef("The cause could not be worked out. %v", err)
 		}

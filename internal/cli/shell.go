@@ -3,14 +3,15 @@ package cli
 import (
 	"context"
 	"io"
-	"net/url"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 func (a *App) shellCommand() *cobra.Command {
@@ -23,7 +24,7 @@ func (a *App) shellCommand() *cobra.Command {
 	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, _ []string) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		shell, err := c.Shell(ctx, service.ServiceKey, url.Values{"pod": {*pod}, "container": {*container}})
+		shell, err := c.Shell(ctx, service.ServiceKey, api.ShellQuery{Pod: *pod, Container: *container})
 		if err != nil {
 			return err
 		}
@@ -64,7 +65,7 @@ func followSize(fd int, shell *client.Shell) func() {
 }
 
 func repeat(ctx context.Context, every time.Duration, do func()) {
-	for pause(ctx, every); ctx.Err() == nil; pause(ctx, every) {
+	for loop.Sleep(ctx, every) {
 		do()
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,8 +12,8 @@ import (
 )
 
 func (a *App) silenceCommand() *cobra.Command {
-	return parentCommand("silence", "Keep alerts from being sent for a while", a.silenceAddCommand(), a.removeCommand("remove ID", "End a silence", "/silences"),
-		listCommand(a, "list", "List the silences that have not ended", "/silences", []string{"ID", "RULE", "SUBJECT", "UNTIL", "AUTHOR", "REASON"}, func(s fleet.Silence) []string {
+	return parentCommand("silence", "Keep alerts from being sent for a while", a.silenceAddCommand(), a.removeCommand("remove ID", "End a silence", silenceIDs, (*client.Client).RemoveSilence),
+		listCommand(a, "list", "List the silences that have not ended", (*client.Client).Silences, []string{"ID", "RULE", "SUBJECT", "UNTIL", "AUTHOR", "REASON"}, func(s fleet.Silence) []string {
 			return []string{s.ID, cmp.Or(s.Rule, "any"), cmp.Or(s.Subject, "any"), clock(s.Until), s.Author, s.Reason}
 		}))
 }
@@ -36,7 +35,7 @@ func (a *App) silenceAddCommand() *cobra.Command {
 		if silence.Until = time.Now().Add(time.Duration(length)).UTC(); len(args) > 0 {
 			silence.Subject = args[0]
 		}
-		added, err := client.Send[fleet.Silence](ctx, c, http.MethodPost, "/silences", silence)
+		added, err := c.AddSilence(ctx, silence)
 		if err != nil {
 			return err
 		}

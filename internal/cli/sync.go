@@ -9,7 +9,6 @@ import (
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/service/operate"
 )
 
 func (a *App) syncCommand() *cobra.Command {
@@ -41,9 +40,8 @@ func (a *App) syncCommand() *cobra.Command {
 		return options, nil
 	}
 	return a.onServices(command, f, batch, func(ctx context.Context, c *client.Client, service *fleet.Service) error {
-		path := client.ServicePath(service.ServiceKey)
 		if *preview {
-			return a.previewSync(ctx, c, f.output, path)
+			return a.previewSync(ctx, c, f.output, service.ServiceKey)
 		}
 		request.Intent, request.Revisions = f.Intent, *revisions
 		// A run's revision is comma-joined, and may be pasted as it is.
@@ -51,13 +49,15 @@ func (a *App) syncCommand() *cobra.Command {
 			request.Revisions = strings.Split((*revisions)[0], ",")
 		}
 		for _, text := range *resources {
-			resource, err := operate.ParseResource(text)
+			resource, err := fleet.ParseResource(text)
 			if err != nil {
 				return usageError{err}
 			}
 			request.Resources = append(request.Resources, resource)
 		}
-		progress, err := sendConfirmed[api.Progress](ctx, a, c, path+"/sync", &request)
+		progress, err := confirmed(ctx, a, &request.Intent, func() (api.Progress, error) {
+			return c.Sync(ctx, service.ServiceKey, request)
+		})
 		if err != nil {
 			return err
 		}
@@ -65,8 +65,8 @@ func (a *App) syncCommand() *cobra.Command {
 	})
 }
 
-func (a *App) previewSync(ctx context.Context, c *client.Client, output *format, path string) error {
-	changes, err := client.Items[api.PlannedChange](ctx, c, path+"/sync-preview", nil)
+func (a *App) previewSync(ctx context.Context, c *client.Client, output *format, key fleet.ServiceKey) error {
+	changes, err := c.PreviewSync(ctx, key)
 	if err != nil {
 		return err
 	}

@@ -22,9 +22,8 @@ func (a *App) timelineCommand() *cobra.Command {
 	words := flags.StringArray("text", nil, "only events with these words in their message")
 	limit := flags.Int("limit", 0, "at most this many (default: all)")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		query := when.addTo(client.FilterQuery(filter))
-		query["kind"], query["text"], query["service"] = *kinds, []string{strings.Join(*words, " ")}, args
-		entries, err := client.Pages[api.TimelineEvent](ctx, c, "/timeline", query, *limit)
+		query := api.TimelineQuery{Kinds: *kinds, Text: strings.Join(*words, " "), Since: when.since.Time, Until: when.until.Time, Limit: *limit}
+		entries, err := c.Timeline(ctx, about(filter, args), query)
 		if err != nil {
 			return err
 		}

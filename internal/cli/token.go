@@ -2,20 +2,18 @@ package cli
 
 import (
 	"context"
-	"net/http"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 )
 
 func (a *App) tokenCommand() *cobra.Command {
-	return parentCommand("token", "Make and revoke tokens for Argosy's API", a.tokenCreateCommand(), a.removeCommand("revoke NAME", "Revoke a token", "/tokens"),
-		listCommand(a, "list", "List the tokens", "/tokens", []string{"NAME", "ROLE", "LIMIT", "EXPIRES", "LAST USED"}, func(t fleet.APIToken) []string {
+	return parentCommand("token", "Make and revoke tokens for Argosy's API", a.tokenCreateCommand(), a.removeCommand("revoke NAME", "Revoke a token", tokenNames, (*client.Client).RevokeToken),
+		listCommand(a, "list", "List the tokens", (*client.Client).Tokens, []string{"NAME", "ROLE", "LIMIT", "EXPIRES", "LAST USED"}, func(t fleet.APIToken) []string {
 			expiry := "never"
 			if !t.ExpiresAt.IsZero() {
 				expiry = clock(t.ExpiresAt)
@@ -48,7 +46,7 @@ func (a *App) tokenCreateCommand() *cobra.Command {
 		if life > 0 {
 			token.ExpiresAt = time.Now().Add(time.Duration(life)).UTC()
 		}
-		created, err := client.Send[api.CreatedToken](ctx, c, http.MethodPost, "/tokens", token)
+		created, err := c.CreateToken(ctx, token)
 		if err != nil {
 			return err
 		}

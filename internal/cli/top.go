@@ -21,11 +21,10 @@ func (a *App) topCommand() *cobra.Command {
 	output := formatFlag(command)
 	history := command.Flags().Bool("history", false, "show each pod's peaks in the last hour; with -o json, every sample")
 	return a.watchableService(command, func(ctx context.Context, a *App, c *client.Client, service fleet.Service) error {
-		path := client.ServicePath(service.ServiceKey) + "/metrics"
 		if *history {
-			return a.printUsageHistory(ctx, c, path, output)
+			return a.printUsageHistory(ctx, c, service.ServiceKey, output)
 		}
-		pods, err := client.Items[fleet.PodUsage](ctx, c, path, nil)
+		pods, err := c.Usage(ctx, service.ServiceKey)
 		if err != nil {
 			return err
 		}
@@ -45,10 +44,10 @@ func (a *App) topCommand() *cobra.Command {
 	})
 }
 
-func (a *App) printUsageHistory(ctx context.Context, c *client.Client, path string, output *format) error {
-	series, err := client.Items[fleet.UsageSeries](ctx, c, path+"/history", nil)
+func (a *App) printUsageHistory(ctx context.Context, c *client.Client, key fleet.ServiceKey, output *format) error {
+	series, err := c.UsageHistory(ctx, key)
 	if err == nil && len(series) == 0 { // the current values say why nothing has been measured
-		_, err = client.Items[fleet.PodUsage](ctx, c, path, nil)
+		_, err = c.Usage(ctx, key)
 	}
 	if err != nil {
 		return err

@@ -3,9 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,7 +17,7 @@ func (a *App) whoamiCommand() *cobra.Command {
 	command := &cobra.Command{Use: "whoami", Short: "Tell who you are to the server, and what you may do", Example: "  argosy whoami", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-		session, err := client.Get[api.Session](ctx, c, "/session", nil)
+		session, err := c.Session(ctx)
 		if err != nil {
 			return err
 		}
@@ -54,7 +51,7 @@ func accessFacts(user string, groups []string, grants []fleet.Grant) (rows facts
 
 func (a *App) userCommand() *cobra.Command {
 	return parentCommand("user", "See who has signed in through OIDC, and what they may do", a.userAccessCommand(),
-		listCommand(a, "list", "List those who have signed in", "/people", []string{"USER", "NAME", "SIGNED IN", "GROUPS"}, func(p fleet.Person) []string {
+		listCommand(a, "list", "List those who have signed in", (*client.Client).People, []string{"USER", "NAME", "SIGNED IN", "GROUPS"}, func(p fleet.Person) []string {
 			return []string{p.Name, p.FullName, age(p.SignedInAt), text.Shorten(strings.Join(p.Groups, ", "), 100)}
 		}))
 }
@@ -70,7 +67,7 @@ func (a *App) userAccessCommand() *cobra.Command {
 		if len(args)+len(*groups) == 0 {
 			return usagef("Name a user, or a --group.")
 		}
-		access, err := client.Get[api.UserAccess](ctx, c, "/access", url.Values{"user": args, "group": *groups})
+		access, err := c.UserAccess(ctx, api.AccessQuery{User: strings.Join(args, ""), Groups: *groups})
 		if err != nil {
 			return err
 		}
@@ -100,7 +97,7 @@ func (a *App) sessionListCommand() *cobra.Command {
 	output := formatFlag(command)
 	all := command.Flags().Bool("all", false, "everyone's, for an admin")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-		sessions, err := client.Items[fleet.OpenSession](ctx, c, "/sessions", url.Values{"all": {strconv.FormatBool(*all)}})
+		sessions, err := c.Sessions(ctx, *all)
 		if err != nil {
 			return err
 		}
@@ -122,11 +119,11 @@ func (a *App) sessionEndCommand() *cobra.Command {
 		if (len(args) == 1) == (*user != "") {
 			return usagef("Name either a session or a --user.")
 		}
-		name, sentence, path, query := *user, "Ended the sessions of %s.", "/sessions", url.Values{"user": {*user}}
+		name, sentence, end := *user, "Ended the sessions of %s.", c.EndSessionsOf
 		if len(args) == 1 {
-			name, sentence, path, query = args[0], "Ended the session %s.", "/sessions/"+url.PathEscape(args[0]), nil
+			name, sentence, end = args[0], "Ended the session %s.", c.EndSession
 		}
-		if err := c.Do(ctx, http.MethodDelete, path, query, nil, nil); err != nil {
+		if err := end(ctx, name); err != nil {
 			return err
 		}
 		return a.printResult(output, removed(name), sentence, name)

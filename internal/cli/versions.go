@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,25 +26,11 @@ func (a *App) versionsCommand() *cobra.Command {
 	groupBy := command.Flags().String("group-by", "", "a label whose value names the application")
 	differs := command.Flags().Bool("differs", false, "only applications whose production differs from their staging")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
-		query := client.FilterQuery(filter)
-		query["groupBy"], query["differs"], query["limit"] = []string{*groupBy}, []string{strconv.FormatBool(*differs)}, []string{strconv.Itoa(api.MaxPage)}
-		var matrix api.VersionMatrix
-		for {
-			query.Set("offset", strconv.Itoa(len(matrix.Items)))
-			page, err := client.Get[api.VersionMatrix](ctx, c, "/versions", query)
-			if err != nil {
-				return err
-			}
-			matrix.Items, matrix.Total = append(matrix.Items, page.Items...), page.Total
-			for _, column := range page.Environments {
-				if !slices.Contains(matrix.Environments, column) {
-					matrix.Environments = append(matrix.Environments, column)
-				}
-			}
-			if len(page.Items) == 0 || len(matrix.Items) >= page.Total {
-				return a.printVersions(output, &matrix)
-			}
+		matrix, err := c.Versions(ctx, filter, api.VersionOptions{GroupBy: *groupBy, Differs: *differs})
+		if err != nil {
+			return err
 		}
+		return a.printVersions(output, &matrix)
 	})
 }
 

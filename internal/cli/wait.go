@@ -41,7 +41,7 @@ func (a *App) waitCommand() *cobra.Command {
 		ctx, cancel := within(ctx, timeout)
 		defer cancel()
 		w := &waiter{app: a, client: c, filter: filter, refs: args, revision: strings.TrimSpace(*revision)}
-		err := a.onChange(ctx, c, func() (bool, error) { return w.look(ctx) })
+		err := a.onChange(ctx, c, func() (bool, error) { return w.check(ctx) })
 		if len(w.services) == 0 {
 			return err
 		}
@@ -58,7 +58,7 @@ func (a *App) waitCommand() *cobra.Command {
 	return command
 }
 
-// waiter follows the services that matched at its first look, so that a filter such as --status
+// waiter follows the services that matched at its first check, so that a filter such as --status
 // does not lose them as they change.
 type waiter struct {
 	app      *App
@@ -76,7 +76,7 @@ func (w *waiter) first(state string) *awaited {
 	return nil
 }
 
-func (w *waiter) look(ctx context.Context) (done bool, err error) {
+func (w *waiter) check(ctx context.Context) (done bool, err error) {
 	listed, err := w.list(ctx)
 	if err != nil {
 		return false, err
@@ -98,7 +98,7 @@ func (w *waiter) look(ctx context.Context) (done bool, err error) {
 		}
 		service, isListed := current[s.ServiceKey]
 		if !isListed {
-			if service, err = client.Get[fleet.Service](ctx, w.client, client.ServicePath(s.ServiceKey), nil); err != nil {
+			if service, err = w.client.Service(ctx, s.ServiceKey); err != nil {
 				return false, err
 			}
 		}
@@ -113,7 +113,7 @@ func (w *waiter) look(ctx context.Context) (done bool, err error) {
 
 func (w *waiter) list(ctx context.Context) (services []fleet.Service, err error) {
 	if len(w.refs) == 0 {
-		return client.Services[fleet.Service](ctx, w.client, w.filter, "name")
+		return w.client.Services(ctx, w.filter, "name")
 	}
 	if w.services != nil {
 		return nil, nil

@@ -5,16 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 )
-
-// watchPause keeps a busy fleet from redrawing faster than anyone can read.
-const watchPause = 150 * time.Millisecond
 
 // watchableService is watchable for a command whose one argument is a SERVICE. It finds the service
 // anew for each print, since that may show the service's own state.
@@ -64,58 +60,13 @@ func (a *App) watchable(command *cobra.Command, show func(ctx context.Context, a
 	return command
 }
 
-// onChange calls look now and after each change in the fleet, until it reports that it is done,
-// fails, or ctx ends. Once it has had an answer, it waits out a server that is restarting.
-func (a *App) onChange(ctx context.Context, c *client.Client, look func() (done bool, err error)) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	changed := make(chan struct{}, 1)
-	go func() {
-		for ctx.Err() == nil {
-			_ = c.Events(ctx, "/stream", nil, func(string, []byte) error {
-				select {
-				case changed <- struct{}{}:
-				default:
-				}
-				return nil
-			})
-			pause(ctx, time.Second)
+// onChange is the client's Watch, which says on stderr when it waits out a failure.
+func (a *App) onChange(ctx context.Context, c *client.Client, check func() (done bool, err error)) error {
+	return c.Watch(ctx, check, func(err error) {
+		if _, unreachable := errors.AsType[*client.UnreachableError](err); unreachable {
+			a.notef("Lost Argosy; trying again.")
+		} else {
+			a.notef("Trying again after this: %s", err)
 		}
-	}()
-	for answered, away := false, false; ; answered = true {
-		done, err := look()
-		_, unreachable := errors.AsType[*client.UnreachableError](err)
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case answered && (unreachable || fleet.CodeOf(err) == fleet.Internal && isFromServer(err)):
-			if !away {
-				a.notef("Lost Argosy; trying again.")
-			}
-			away = true
-		case done || err != nil:
-			return err
-		default:
-			away = false
-		}
-		// A proxy may hold the stream back, so it is not the only prompt.
-		select {
-		case <-changed:
-		case <-time.After(2 * time.Second):
-		case <-ctx.Done():
-		}
-		pause(ctx, watchPause)
-	}
-}
-
-func isFromServer(err error) bool {
-	_, coded := errors.AsType[*fleet.Error](err)
-	return coded
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
+	})
 }

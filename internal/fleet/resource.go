@@ -1,6 +1,9 @@
 package fleet
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // ID names a resource in one string: GROUP/KIND/NAMESPACE/NAME.
 func (r ResourceRef) ID() string { return r.Group + "/" + r.Kind + "/" + r.Namespace + "/" + r.Name }
@@ -119,3 +122,20 @@ type KubernetesEvent struct {
 
 // IsWarning tells a warning from a normal event.
 func (e KubernetesEvent) IsWarning() bool { return e.Type == "Warning" }
+
+// ParseResource reads KIND/NAME, KIND/NAMESPACE/NAME or GROUP/KIND/NAMESPACE/NAME.
+func ParseResource(ref string) (ResourceRef, error) {
+	var r ResourceRef
+	switch parts := strings.Split(strings.TrimSpace(ref), "/"); len(parts) {
+	case 2:
+		r = ResourceRef{Kind: parts[0], Name: parts[1]}
+	case 3:
+		r = ResourceRef{Kind: parts[0], Namespace: parts[1], Name: parts[2]}
+	case 4:
+		r = ResourceRef{Group: parts[0], Kind: parts[1], Namespace: parts[2], Name: parts[3]}
+	}
+	if r.Kind == "" || r.Name == "" {
+		return r, Errorf(Invalid, "%q is not a resource. Write KIND/NAME, as in Deployment/web.", ref)
+	}
+	return r, nil
+}

@@ -1,8 +1,8 @@
-// Package client is the Go client of Argosy's API.
+// Package client is the Go client of Argosy's API, with a typed method for each route that the
+// command line uses.
 package client
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"crypto/tls"
@@ -58,7 +58,8 @@ func (e *UnreachableError) Error() string {
 
 func (e *UnreachableError) Unwrap() error { return e.Cause }
 
-// Open sends a request to a path below /api/v1, and returns the body of a successful reply.
+// Open sends a request to a path below /api/v1, and returns the body of a successful reply. It, Do,
+// Get, Send, Items and Events are for routes that have no method, and for tests.
 func (c *Client) Open(ctx context.Context, method, path string, query url.Values, in any) (io.ReadCloser, error) {
 	var body []byte
 	if in != nil {
@@ -135,45 +136,30 @@ func Items[T any](ctx context.Context, c *Client, path string, query url.Values)
 	return list.Items, err
 }
 
-// Pages reads a list from its newest item, to its end or, if limit is not 0, to that many.
-func Pages[T any](ctx context.Context, c *Client, path string, query url.Values, limit int) ([]T, error) {
-	const pageSize = 500
-	var items []T
-	for {
-		size := pageSize
-		if limit > 0 {
-			size = min(size, limit-len(items))
-		}
-		query.Set("limit", fmt.Sprint(size))
-		page, err := Get[api.Page[T]](ctx, c, path, query)
-		if items = append(items, page.Items...); err != nil || page.Next == "" || len(items) == limit {
-			return items, err
-		}
-		query.Set("after", page.Next)
-	}
+// sendForItems is Send for a reply that is a list.
+func sendForItems[T any](ctx context.Context, c *Client, method, path string, in any) ([]T, error) {
+	list, err := Send[api.List[T]](ctx, c, method, path, in)
+	return list.Items, err
 }
 
-// Events hands each server-sent event's name and data to each, until the stream or each ends it.
-func (c *Client) Events(ctx context.Context, path string, query url.Values, each func(event string, data []byte) error) error {
+func post[T any](ctx context.Context, c *Client, path string, in any) (T, error) {
+	return Send[T](ctx, c, http.MethodPost, path, in)
+}
+
+func (c *Client) remove(ctx context.Context, path string) error {
+	return c.Do(ctx, http.MethodDelete, path, nil, nil, nil)
+}
+
+// download copies a file that the server writes. One that is cut short is an error.
+func (c *Client) download(ctx context.Context, path string, query url.Values, out io.Writer) error {
 	body, err := c.Open(ctx, http.MethodGet, path, query, nil)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	lines := bufio.NewScanner(body)
-	lines.Buffer(nil, 64<<20)
-	var event string
-	for lines.Scan() {
-		if name, found := bytes.CutPrefix(lines.Bytes(), []byte("event: ")); found {
-			event = string(name)
-		} else if data, found := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); found {
-			if err := each(event, data); err != nil {
-				return err
-			}
-		}
+	_, err = io.Copy(out, body)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fmt.Errorf("the download broke off before its end, so what was written is not whole; try again: %w", err)
 	}
-	if err := lines.Err(); err != nil {
-		return &UnreachableError{URL: c.URL, Cause: err}
-	}
-	return nil
+	return err
 }

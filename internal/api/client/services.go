@@ -2,59 +2,84 @@ package client
 
 import (
 	"context"
-	"net/url"
-	"strconv"
+	"net/http"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
-// ServicePath is the path of a service, to which a route's own part is added.
-func ServicePath(key fleet.ServiceKey) string {
-	return "/services/" + url.PathEscape(key.Instance) + "/" + url.PathEscape(key.AppNamespace) + "/" + url.PathEscape(key.Name)
-}
-
 // FindService finds the live service that NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME means.
 func (c *Client) FindService(ctx context.Context, ref string) (fleet.Service, error) {
-	return Get[fleet.Service](ctx, c, "/services/lookup", url.Values{"ref": {ref}})
+	return Get[fleet.Service](ctx, c, "/services/lookup", Query(api.Lookup{Ref: ref}))
 }
 
-// FilterQuery gives a filter as the API's parameters.
-func FilterQuery(filter *fleet.Filter) url.Values {
-	query := url.Values{}
-	for dimension, values := range filter.Dimensions() {
-		if len(*values) > 0 {
-			query[string(dimension)] = *values
-		}
-	}
-	for name, value := range map[string]string{"search": filter.Search, "image": filter.Image} {
-		if value != "" {
-			query.Set(name, value)
-		}
-	}
-	return query
+// FindServiceOrGone is FindService that takes a service which is gone when no live one matches.
+func (c *Client) FindServiceOrGone(ctx context.Context, ref string) (fleet.Service, error) {
+	return Get[fleet.Service](ctx, c, "/services/lookup", Query(api.Lookup{Ref: ref, OrGone: true}))
 }
 
-// Services reads every service that matches, as T.
-func Services[T any](ctx context.Context, c *Client, filter *fleet.Filter, sort string) ([]T, error) {
-	return everyService[T](ctx, c, "/services", filter, sort)
+// Service reads a service, which may be gone.
+func (c *Client) Service(ctx context.Context, key fleet.ServiceKey) (fleet.Service, error) {
+	return Get[fleet.Service](ctx, c, ServicePath(key), nil)
+}
+
+// Services reads every service that matches.
+func (c *Client) Services(ctx context.Context, filter *fleet.Filter, sort string) ([]fleet.Service, error) {
+	return everyService[fleet.Service](ctx, c, "/services", filter, sort)
+}
+
+// ServicesJSON leaves them undecoded, for a caller that only passes them on.
+func (c *Client) ServicesJSON(ctx context.Context, filter *fleet.Filter, sort string) ([]jsontext.Value, error) {
+	return everyService[jsontext.Value](ctx, c, "/services", filter, sort)
 }
 
 // ServiceRows reads only what a table shows of them, which keeps a long list quick.
-func ServiceRows(ctx context.Context, c *Client, filter *fleet.Filter, sort string) ([]api.ServiceRow, error) {
+func (c *Client) ServiceRows(ctx context.Context, filter *fleet.Filter, sort string) ([]api.ServiceRow, error) {
 	return everyService[api.ServiceRow](ctx, c, "/services/rows", filter, sort)
 }
 
-func everyService[T any](ctx context.Context, c *Client, path string, filter *fleet.Filter, sort string) ([]T, error) {
-	query := FilterQuery(filter)
-	query.Set("sort", sort)
-	query.Set("limit", strconv.Itoa(api.MaxPage))
-	var services []T
-	for {
-		query.Set("offset", strconv.Itoa(len(services)))
-		page, err := Get[api.List[T]](ctx, c, path, query)
-		if services = append(services, page.Items...); err != nil || len(page.Items) == 0 || len(services) >= page.Total {
-			return services, err
+func everyService[T any](ctx context.Context, c *Client, path string, filter *fleet.Filter, sort string) (services []T, err error) {
+	err = byOffset(ctx, c, path, Query(api.ServiceQuery{Filter: *filter, Sort: sort}), func(page *api.List[T]) (int, int) {
+		services = append(services, page.Items...)
+		return len(page.Items), page.Total
+	})
+	return services, err
+}
+
+// ServiceKeys names the first services that match.
+func (c *Client) ServiceKeys(ctx context.Context, filter fleet.Filter, limit int) ([]fleet.ServiceKey, error) {
+	return Items[fleet.ServiceKey](ctx, c, "/services/rows", Query(api.ServiceQuery{Filter: filter, Limit: limit}))
+}
+
+// Facets counts services by each filter's values.
+func (c *Client) Facets(ctx context.Context) (api.Facets, error) {
+	return Get[api.Facets](ctx, c, "/services/facets", nil)
+}
+
+// Versions reads the whole matrix of what runs where.
+func (c *Client) Versions(ctx context.Context, filter *fleet.Filter, options api.VersionOptions) (api.VersionMatrix, error) {
+	var matrix api.VersionMatrix
+	err := byOffset(ctx, c, "/versions", Query(filter, options), func(page *api.VersionMatrix) (int, int) {
+		matrix.Items, matrix.Total = append(matrix.Items, page.Items...), page.Total
+		for _, column := range page.Environments {
+			if !slices.Contains(matrix.Environments, column) {
+				matrix.Environments = append(matrix.Environments, column)
+			}
 		}
-	}
+		return len(page.Items), page.Total
+	})
+	return matrix, err
+}
+
+// Environments lists those of the services that match.
+func (c *Client) Environments(ctx context.Context, filter *fleet.Filter) ([]fleet.Environment, error) {
+	return Items[fleet.Environment](ctx, c, "/environments", Query(filter))
+}
+
+// DescribeEnvironment sets its description and labels.
+func (c *Client) DescribeEnvironment(ctx context.Context, id string, note fleet.EnvironmentNote) (fleet.Environment, error) {
+	return Send[fleet.Environment](ctx, c, http.MethodPut, itemPath("/environments", id), note)
 }

@@ -163,7 +163,7 @@ func (s *Server) listResourceActions(ctx context.Context, c *call, in *struct {
 ) (list api.List[api.ResourceActions], err error) {
 	var only fleet.ResourceRef
 	if in.Resource != "" {
-		if only, err = operate.ParseResource(in.Resource); err != nil {
+		if only, err = fleet.ParseResource(in.Resource); err != nil {
 			return list, err
 		}
 	}

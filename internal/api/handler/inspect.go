@@ -10,17 +10,12 @@ import (
 
 type manifestsInput struct {
 	ServicePath
-	Kind     string `query:"kind" maxLength:"300"`
-	Resource string `query:"resource" maxLength:"300" doc:"A resource's name."`
-	Drifted  bool   `query:"drifted" doc:"Only those that differ from Git. It fails when Argo CD cannot compare."`
+	api.ManifestQuery
 }
 
 type resourceInput struct {
 	ServicePath
-	Group     string `query:"group" maxLength:"300"`
-	Kind      string `query:"kind" required:"true" maxLength:"300"`
-	Namespace string `query:"namespace" maxLength:"300"`
-	Resource  string `query:"resource" required:"true" maxLength:"300" doc:"Its name."`
+	api.ResourceQuery
 }
 
 type podInput struct {

@@ -34,11 +34,7 @@ func (s *Server) serviceRoutes() {
 			return api.Facets{Facets: facets, Total: total}, nil
 		})
 	handle(s, route{ID: "find-service", Pattern: "GET /services/lookup", Right: read, Summary: "Find the service that a short name means"},
-		func(_ context.Context, c *call, in *struct {
-			Ref    string `query:"ref" required:"true" maxLength:"700" doc:"NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME."`
-			OrGone bool   `query:"orGone" doc:"Take a service that is gone when no live one matches."`
-		},
-		) (fleet.Service, error) {
+		func(_ context.Context, c *call, in *api.Lookup) (fleet.Service, error) {
 			return s.Index.Resolve(c.Scope, in.Ref, in.OrGone)
 		})
 	handle(s, route{ID: "get-service", Pattern: "GET " + servicePath, Right: read, Summary: "Get a service, which may be gone"},

@@ -18,8 +18,7 @@ import (
 
 type shellInput struct {
 	ServicePath
-	Pod       string `query:"pod" maxLength:"300" doc:"Without it, one that is running."`
-	Container string `query:"container" maxLength:"300" doc:"Without it, the pod's default."`
+	api.ShellQuery
 }
 
 func (s *Server) shellRoutes() {

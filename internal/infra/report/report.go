@@ -8,8 +8,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"sync"
 	"time"
 
@@ -103,7 +101,7 @@ func (r *Reporter) send(ctx context.Context) error {
 		body, version := p.report(), p.version
 		sending.Go(func() {
 			slots <- struct{}{}
-			err := r.server.Do(ctx, http.MethodPut, "/clusters/"+url.PathEscape(name)+"/reports/"+r.id, nil, body, nil)
+			err := r.server.ReportCluster(ctx, name, r.id, body)
 			<-slots
 			r.mu.Lock()
 			defer r.mu.Unlock()

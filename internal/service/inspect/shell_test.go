@@ -32,7 +32,7 @@ func TestShell(t *testing.T) {
 	r.expect("shell checkout", 1, "is not running")
 	r.expect("shell roles", 1, "has no pods")
 
-	shell, err := r.client.Shell(t.Context(), key("storefront"), nil)
+	shell, err := r.client.Shell(t.Context(), key("storefront"), api.ShellQuery{})
 	r.must(err)
 	defer shell.Close()
 	r.must(shell.Resize(50, 132))
@@ -45,7 +45,7 @@ func TestShell(t *testing.T) {
 		t.Errorf("got %q, %v", screen.String(), err)
 	}
 
-	shell, err = r.client.Shell(t.Context(), key("storefront"), nil)
+	shell, err = r.client.Shell(t.Context(), key("storefront"), api.ShellQuery{})
 	r.must(err)
 	defer shell.Close()
 	r.expect("instance update main --read-only", 0)
@@ -69,7 +69,7 @@ func TestIdleShellEnds(t *testing.T) {
 	r := start(t, sim.Options{}, func(i *inspect.Inspector) { i.ShellIdle = 50 * time.Millisecond })
 	r.argo.Add(sim.App("web"))
 	r.connect(sim.Operator)
-	shell, err := r.client.Shell(t.Context(), key("web"), nil)
+	shell, err := r.client.Shell(t.Context(), key("web"), api.ShellQuery{})
 	r.must(err)
 	defer shell.Close()
 	if err := shell.CopyTo(io.Discard); err == nil || !strings.Contains(err.Error(), "idle") {

@@ -5,11 +5,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/server/servertest"
@@ -31,8 +33,13 @@ func set(a *servertest.Argosy, name, setting string) {
 func read(t *testing.T, a *servertest.Argosy, name, query string) (string, error) {
 	t.Helper()
 	values, _ := url.ParseQuery(query)
+	tail, _ := strconv.Atoi(values.Get("tail"))
+	asked := api.LogQuery{
+		Source: values.Get("source"), Pod: values.Get("pod"), Container: values.Get("container"), Follow: values.Has("follow"), Previous: values.Has("previous"),
+		Since: values.Get("since"), Until: values.Get("until"), Search: values.Get("search"), Grep: values.Get("grep"), Tail: tail,
+	}
 	var texts []string
-	err := a.Logs(t.Context(), fleet.ServiceKey{Instance: "main", AppNamespace: "argocd", Name: name}, values, func(lines []fleet.LogLine) error {
+	err := a.Logs(t.Context(), fleet.ServiceKey{Instance: "main", AppNamespace: "argocd", Name: name}, asked, func(lines []fleet.LogLine) error {
 		for _, line := range lines {
 			texts = append(texts, line.Text)
 		}

@@ -199,20 +199,3 @@ func DescribeSync(r *api.SyncRequest) string {
 	add("only "+text.Count(len(r.Resources), "resource"), len(r.Resources) > 0)
 	return strings.Join(words, ", ")
 }
-
-// ParseResource reads KIND/NAME, KIND/NAMESPACE/NAME or GROUP/KIND/NAMESPACE/NAME.
-func ParseResource(ref string) (fleet.ResourceRef, error) {
-	var r fleet.ResourceRef
-	switch parts := strings.Split(strings.TrimSpace(ref), "/"); len(parts) {
-	case 2:
-		r = fleet.ResourceRef{Kind: parts[0], Name: parts[1]}
-	case 3:
-		r = fleet.ResourceRef{Kind: parts[0], Namespace: parts[1], Name: parts[2]}
-	case 4:
-		r = fleet.ResourceRef{Group: parts[0], Kind: parts[1], Namespace: parts[2], Name: parts[3]}
-	}
-	if r.Kind == "" || r.Name == "" {
-		return r, fleet.Errorf(fleet.Invalid, "%q is not a resource. Write KIND/NAME, as in Deployment/web.", ref)
-	}
-	return r, nil
-}
