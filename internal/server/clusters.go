@@ -10,5 +10,5 @@ import (
 func (i *installation) joinClusters() {
 	i.Clusters = access.New(i.Store, i.Index, i.options.replica)
 	i.Registry.Tunnel, i.Inspect.Cluster = i.Clusters.Dialer, i.Clusters.ClientFor
-	i.Provisioning, i.Usage = provisioning.New(i.Store, i.Index), metrics.New()
+	i.Provisioning, i.Usage = provisioning.New(i.Store, i.Index), metrics.NewUsageHistory()
 }

@@ -45,7 +45,7 @@ func (i *installation) reachDemoCluster(ctx context.Context, cluster demo.Cluste
 	}
 	transport := new(http.Transport)
 	defer transport.CloseIdleConnections()
-	for back := metrics.Span; back >= 0; back -= time.Minute {
+	for back := metrics.UsageSpan; back >= 0; back -= time.Minute {
 		ago.Store(int64(back))
 		i.Usage.Sample(ctx, cluster.Name, kube.New(cluster.Name, address, transport))
 	}

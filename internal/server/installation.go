@@ -14,6 +14,7 @@ import (
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/discovery"
 	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/service/diagnose"
 	"argosy.example/argosy/internal/service/inspect"
 	"argosy.example/argosy/internal/service/logs"
 	"argosy.example/argosy/internal/service/operate"
@@ -47,12 +48,14 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
 	i.Store, i.Index, i.Registry = s, x, registry.New(s, x)
 	i.joinAccess(adminToken)
-	i.Inspect = inspect.New(s, x, i.Registry)
+	i.Inspect = inspect.New(i.Registry)
+	i.Diagnoser = diagnose.New(s, x, i.Inspect)
 	if i.Archiver, err = logs.Open(ctx, s, x, i.Inspect, options.Logs); err != nil {
 		i.stop()
 		_ = s.Close()
 		return nil, err
 	}
+	i.Logs = logs.NewReader(i.Inspect, i.Archiver)
 	i.joinClusters()
 	i.discovery = discovery.New(s, x, i.Registry)
 	i.Runs, i.Operator = runs.New(s, x, i.Registry), operate.New(s, x, i.Registry, i.discovery.Offer)
@@ -81,7 +84,7 @@ func (i *installation) start() {
 		i.owned("deliveries", i.Alerts.Deliver),
 		i.owned("collect", i.collect),
 		i.owned("batches", i.Operator.RunBatches),
-		i.owned("inspect", i.Inspect.Run),
+		i.owned("inspect", i.Diagnoser.Run),
 		i.owned("retained-logs", i.Archiver.Run),
 		i.owned("housekeeping", i.keepHouse),
 	} {

@@ -8,22 +8,24 @@ import (
 	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history/events"
+	"argosy.example/argosy/internal/history/metrics"
 )
 
 func (i *installation) joinObservers() {
 	i.Observer = events.New(i.Store, i.Index)
+	i.Metrics = metrics.NewReporter(i.Store, i.Index)
 	i.Alerts = alert.New(i.Store, i.Index, alert.Sources{PublicURL: i.options.PublicURL, Diagnose: func(ctx context.Context, service fleet.Service) (fleet.Finding, error) {
 		subject, err := i.Inspect.Subject(service)
 		if err != nil {
 			return fleet.Finding{}, err
 		}
-		diagnosis, err := subject.Diagnose(ctx, false)
+		diagnosis, err := i.Diagnoser.Diagnose(ctx, subject, false)
 		return diagnosis.Finding, err
 	}})
 }
 
 func (i *installation) collect(ctx context.Context) {
-	i.Observer.Collect(ctx, i.Inspect, cmp.Or(i.options.CollectInterval, events.CollectInterval))
+	events.Collect(ctx, i.Store, i.Index, i.Inspect, cmp.Or(i.options.CollectInterval, events.CollectInterval))
 }
 
 func (i *installation) expireEvents(ctx context.Context, now time.Time) error {

@@ -13,7 +13,7 @@ import (
 func (s *Server) problemRoutes() {
 	handle(s, route{ID: "list-problems", Pattern: "GET /problems", Right: fleet.RightRead, Summary: "List the failing services, grouped by cause"},
 		func(ctx context.Context, c *call, _ *none) (api.Problems, error) {
-			p := s.Inspect.Problems(ctx, c.Scope)
+			p := s.Diagnoser.Problems(ctx, c.Scope)
 			acknowledged := api.List[fleet.Service]{Items: s.Index.Present(p.Acknowledged[:min(len(p.Acknowledged), 50)]), Total: len(p.Acknowledged)}
 			return api.Problems{Items: p.Groups, Total: p.Total, Services: p.Services, Acknowledged: acknowledged}, nil
 		})
@@ -25,7 +25,7 @@ func (s *Server) problemRoutes() {
 			if err != nil {
 				return err
 			}
-			return s.Inspect.Withdraw(ctx, &service)
+			return s.Diagnoser.Withdraw(ctx, &service)
 		})
 }
 
@@ -40,11 +40,11 @@ func (s *Server) acknowledge(ctx context.Context, c *call, in *struct {
 	}
 	services := []*fleet.Service{&service}
 	if in.Body.SameCause {
-		services = s.Inspect.SameCause(c.Scope, &service)
+		services = s.Diagnoser.SameCause(c.Scope, &service)
 	}
 	for _, covered := range services {
 		keys.Items = append(keys.Items, covered.ServiceKey)
 	}
 	c.Audit.Reason, c.Audit.Detail = in.Body.Note, fmt.Sprintf("%s, until %s", text.Count(len(services), "service"), in.Body.Until.UTC().Format(time.RFC3339))
-	return api.ListOf(keys.Items), s.Inspect.Acknowledge(ctx, services, fleet.Acknowledgement{Actor: c.Name, Note: in.Body.Note, Until: in.Body.Until})
+	return api.ListOf(keys.Items), s.Diagnoser.Acknowledge(ctx, services, fleet.Acknowledgement{Actor: c.Name, Note: in.Body.Note, Until: in.Body.Until})
 }

@@ -47,7 +47,7 @@ func handleSubject[In interface{ path() ServicePath }, Out any](s *Server, id, p
 func (s *Server) inspectRoutes() {
 	handleSubject(s, "get-diagnosis", "/diagnosis", "Explain why a service is failing",
 		func(ctx context.Context, c *call, subject *inspect.Subject, _ ServicePath) (fleet.Diagnosis, error) {
-			return subject.Diagnose(ctx, c.Caller.Scope(fleet.RightLogs).Covers(&subject.Service))
+			return s.Diagnoser.Diagnose(ctx, subject, c.Caller.Scope(fleet.RightLogs).Covers(&subject.Service))
 		})
 	handleSubject(s, "list-resources", "/resources", "List a service's tree of resources, depth first",
 		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (api.List[fleet.Resource], error) {

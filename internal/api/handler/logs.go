@@ -8,7 +8,6 @@ import (
 	"mime"
 	"net/http"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -17,7 +16,6 @@ import (
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
-	"argosy.example/argosy/internal/service/inspect"
 	"argosy.example/argosy/internal/service/logs"
 )
 
@@ -26,80 +24,22 @@ type logsInput struct {
 	api.LogQuery
 }
 
-func parseLogTime(name, value string) (time.Time, error) {
-	if ago, err := time.ParseDuration(value); err == nil && ago >= 0 {
-		return time.Now().Add(-ago), nil
-	}
-	at, err := time.Parse(time.RFC3339Nano, value)
-	if err != nil && value != "" {
-		return at, fleet.Errorf(fleet.Invalid, "%s must be a time such as 2026-03-01T14:00:00Z, or how long ago, such as 90s or 2h.", name)
-	}
-	return at, nil
-}
-
-func (in *logsInput) query() (q logs.Query, err error) {
-	q = logs.Query{Pod: in.Pod, Container: in.Container, Tail: in.Tail}
-	if q.Since, err = parseLogTime("since", in.Since); err != nil {
-		return q, err
-	}
-	switch q.Until, err = parseLogTime("until", in.Until); {
-	case err != nil:
-		return q, err
-	case in.Until != "" && in.Follow:
-		return q, fleet.Errorf(fleet.Invalid, "A followed log has no end. Leave out until, or follow.")
-	case in.Until != "" && !q.Until.After(q.Since):
-		return q, fleet.Errorf(fleet.Invalid, "until must be later than since.")
-	}
-	q.Filter, err = logs.NewFilter(in.Search, in.Grep)
-	return q, err
-}
-
-func (s *Server) logSource(ctx context.Context, c *call, in *logsInput) (logSource, error) {
-	q, err := in.query()
+func (s *Server) openLogs(ctx context.Context, c *call, in *logsInput) (logs.Stream, error) {
+	service, err := s.service(c, in.ServicePath)
 	if err != nil {
 		return nil, err
 	}
-	service, err := s.service(c, in.ServicePath)
-	if q.ServiceID = service.ID; err != nil {
-		return nil, err
-	}
-	if source, err := s.retainedSource(ctx, &service, in, q); source != nil || err != nil {
-		return source, err
-	}
-	subject, err := s.subject(c, in.ServicePath)
-	return func(ctx context.Context, emit func([]fleet.LogLine) error) error {
-		if in.Follow && in.Format != "text" {
-			var cancel context.CancelFunc
-			ctx, cancel = s.Inspect.WhileConnected(ctx, subject)
-			defer cancel()
-		}
-		live := inspect.LogQuery{Pod: in.Pod, Container: in.Container, Follow: in.Follow, Previous: in.Previous, Tail: in.Tail, Since: q.Since}
-		err := subject.Logs(ctx, live, func(lines []fleet.LogLine) error {
-			if q.Filter != nil || in.Until != "" {
-				lines = slices.DeleteFunc(slices.Clone(lines), func(line fleet.LogLine) bool {
-					return !q.Filter.Matches(line) || (in.Until != "" && !line.Time.Before(q.Until))
-				})
-			}
-			if len(lines) == 0 {
-				return nil
-			}
-			return emit(lines)
-		})
-		if ctx.Err() != nil {
-			return errLogInterrupted
-		}
-		return err
-	}, err
+	return s.Logs.Open(ctx, service, logs.Request{
+		Source: in.Source, Pod: in.Pod, Container: in.Container, Follow: in.Follow, Previous: in.Previous, Tail: in.Tail,
+		Since: in.Since, Until: in.Until, Search: in.Search, Grep: in.Grep, Download: in.Format == "text",
+	})
 }
-
-// errLogInterrupted ends a stream without a last event, so that its reader reconnects.
-var errLogInterrupted = errors.New("the log was interrupted")
 
 func (s *Server) logRoutes() {
 	handleStream(s, route{ID: "stream-logs", Pattern: "GET " + servicePath + "/logs", Right: fleet.RightLogs, Stream: true,
 		Summary: `Read a service's logs: server-sent "lines" events, and then "end", or "failure" with a problem`}, "text/event-stream",
 		func(ctx context.Context, c *call, in *logsInput) (func(), error) {
-			source, err := s.logSource(ctx, c, in)
+			source, err := s.openLogs(ctx, c, in)
 			return func() { s.streamLogs(ctx, c, source, in) }, err
 		})
 	document := s.huma.OpenAPI()
@@ -116,15 +56,15 @@ func (s *Server) logRoutes() {
 			if err != nil {
 				return api.List[fleet.HookLog]{}, err
 			}
-			logs, err := s.Store.HookLogs(ctx, service.ID, in.Number)
-			return api.ListOf(logs), err
+			hookLogs, err := s.Diagnoser.HookLogs(ctx, &service, in.Number)
+			return api.ListOf(hookLogs), err
 		})
 }
 
 // headerWait is how long a followed log holds its headers back, so that a refusal can be a status.
 const headerWait = time.Second
 
-func (s *Server) streamLogs(ctx context.Context, c *call, source logSource, in *logsInput) {
+func (s *Server) streamLogs(ctx context.Context, c *call, source logs.Stream, in *logsInput) {
 	ctx, cancel := s.whileAllowed(ctx, c)
 	defer cancel()
 	asText := in.Format == "text"
@@ -151,7 +91,7 @@ func (s *Server) streamLogs(ctx context.Context, c *call, source logSource, in *
 				cancel()
 			}
 		case err := <-ended:
-			if ctx.Err() == nil && !errors.Is(err, errLogInterrupted) {
+			if ctx.Err() == nil && !errors.Is(err, logs.ErrInterrupted) {
 				out.end(err)
 			} else if !asText {
 				_ = out.keepAlive() // even an early end must read as a stream

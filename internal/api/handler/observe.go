@@ -8,6 +8,7 @@ import (
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history/events"
+	"argosy.example/argosy/internal/history/metrics"
 )
 
 func (s *Server) subjectOf(c *call, about *api.About) (events.Subject, error) {
@@ -19,25 +20,25 @@ func (s *Server) subjectOf(c *call, about *api.About) (events.Subject, error) {
 }
 
 // handlePeriod registers a route that sums up a period.
-func handlePeriod[Out any](s *Server, r route, sum func(*events.Observer, context.Context, fleet.Scope, events.Subject, time.Duration, time.Time) (*Out, error)) {
+func handlePeriod[Out any](s *Server, r route, sum func(*metrics.Reporter, context.Context, fleet.Scope, events.Subject, time.Duration, time.Time) (*Out, error)) {
 	handle(s, r, func(ctx context.Context, c *call, in *api.PeriodQuery) (*Out, error) {
 		subject, err := s.subjectOf(c, &in.About)
 		if err != nil {
 			return nil, err
 		}
-		return sum(s.Observer, ctx, c.Scope, subject, time.Duration(in.Seconds)*time.Second, time.Now().UTC())
+		return sum(s.Metrics, ctx, c.Scope, subject, time.Duration(in.Seconds)*time.Second, time.Now().UTC())
 	})
 }
 
 func (s *Server) observeRoutes() {
 	read := fleet.RightRead
 	handle(s, route{ID: "list-timeline", Pattern: "GET /timeline", Right: read, Summary: "List what happened, newest first; total counts this page alone"}, s.timeline)
-	handlePeriod(s, route{ID: "get-health-history", Pattern: "GET /dashboards/health", Right: read, Summary: "Get health, availability, restarts and usage over time"}, (*events.Observer).Health)
-	handlePeriod(s, route{ID: "get-delivery-figures", Pattern: "GET /dashboards/delivery", Right: read, Summary: "Get deployment frequency, change failure rate and time to recover"}, (*events.Observer).Delivery)
-	if s.Observer == nil {
+	handlePeriod(s, route{ID: "get-health-history", Pattern: "GET /dashboards/health", Right: read, Summary: "Get health, availability, restarts and usage over time"}, (*metrics.Reporter).Health)
+	handlePeriod(s, route{ID: "get-delivery-figures", Pattern: "GET /dashboards/delivery", Right: read, Summary: "Get deployment frequency, change failure rate and time to recover"}, (*metrics.Reporter).Delivery)
+	if s.Metrics == nil {
 		return
 	}
-	metrics := s.Observer.Metrics()
+	prometheus := s.Metrics.Handler()
 	s.mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
 		c := s.newCall(w, r)
 		c.route = route{ID: "get-metrics", Right: read}
@@ -49,7 +50,7 @@ func (s *Server) observeRoutes() {
 			s.refuse(r.Context(), c, err)
 			return
 		}
-		metrics.ServeHTTP(w, r)
+		prometheus.ServeHTTP(w, r)
 	})
 }
 

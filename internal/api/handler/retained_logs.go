@@ -2,11 +2,9 @@ package handler
 
 import (
 	"context"
-	"time"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/service/logs"
 )
 
 func (s *Server) retainedLogRoutes() {
@@ -50,49 +48,4 @@ func (s *Server) retainedLogRoutes() {
 			}
 			return in.Body, s.Archiver.SetEnvironment(ctx, c.Scope, in.ID, in.Body.Enabled)
 		})
-}
-
-// A logSource hands a log's lines to emit, in batches.
-type logSource func(ctx context.Context, emit func([]fleet.LogLine) error) error
-
-// retainedSource gives nil when the request is for Kubernetes' own log.
-func (s *Server) retainedSource(ctx context.Context, service *fleet.Service, in *logsInput, q logs.Query) (source logSource, err error) {
-	onlyLive := in.Follow || in.Previous
-	if in.Source == "retained" && onlyLive {
-		return nil, fleet.Errorf(fleet.Invalid, "Retained logs cannot be followed, and already hold previous containers. Leave out follow and previous.")
-	}
-	if in.Source == "live" || onlyLive || s.Archiver == nil {
-		return source, nil
-	}
-	held, err := s.Archiver.Describe(ctx, service)
-	if err != nil || (in.Source == "auto" && !prefersRetained(service, &held, q)) {
-		return source, err
-	}
-	return func(ctx context.Context, emit func([]fleet.LogLine) error) error {
-		if err := s.Archiver.Search(ctx, q, emit); err != nil || caveat(&held) == "" {
-			return err
-		}
-		return emit([]fleet.LogLine{{Notice: true, Text: caveat(&held)}})
-	}, nil
-}
-
-// prefersRetained leaves to Kubernetes what no retained line can answer.
-func prefersRetained(service *fleet.Service, held *fleet.RetainedLogs, q logs.Query) bool {
-	current := held.Enabled && held.Problem == "" && !held.Limited
-	return held.Lines > 0 && (service.Gone || current || q.Since.Before(held.Newest))
-}
-
-// caveat says why the newest lines may not be among the retained ones.
-func caveat(held *fleet.RetainedLogs) string {
-	switch {
-	case !held.Enabled && held.Lines == 0:
-		return "This service's logs are not retained."
-	case !held.Enabled:
-		return "This service's logs are no longer collected. The last retained line is from " + held.Newest.Format(time.RFC3339) + "."
-	case held.Problem != "":
-		return "The newest lines are not being collected. " + held.Problem
-	case held.Limited:
-		return "Some containers are not being collected, as the instance is at its limit of streams."
-	}
-	return ""
 }

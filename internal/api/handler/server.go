@@ -25,6 +25,7 @@ import (
 	"argosy.example/argosy/internal/history/runs"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/service/diagnose"
 	"argosy.example/argosy/internal/service/inspect"
 	"argosy.example/argosy/internal/service/logs"
 	"argosy.example/argosy/internal/service/operate"
@@ -40,10 +41,13 @@ type Deps struct {
 	Runs         *runs.Reader
 	Operator     *operate.Operator
 	Inspect      *inspect.Inspector
+	Diagnoser    *diagnose.Diagnoser
+	Logs         *logs.Reader
 	Archiver     *logs.Archiver
 	Clusters     *access.Clusters
 	Provisioning *provisioning.Tracker
-	Usage        *metrics.History
+	Usage        *metrics.UsageHistory
+	Metrics      *metrics.Reporter
 	Observer     *events.Observer
 	Alerts       *alert.Alerter
 

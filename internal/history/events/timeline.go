@@ -1,5 +1,5 @@
-// Package events answers questions about the past: the timeline of events, the health of services
-// over time, and the fleet's delivery figures. It also collects what no observation of Argo CD tells.
+// Package events keeps the timeline: what happened to services, clusters and instances. Its collector
+// adds what no observation of Argo CD tells, such as Kubernetes' warnings.
 package events
 
 import (
@@ -19,7 +19,7 @@ import (
 // DefaultRetention is how long events and samples are kept.
 const DefaultRetention = 12 * 7 * 24 * time.Hour
 
-// Observer is safe for concurrent use.
+// Observer reads the timeline, adds to it and expires it. It is safe for concurrent use.
 type Observer struct {
 	store *store.Store
 	index *index.Index
@@ -33,23 +33,6 @@ func New(s *store.Store, x *index.Index) *Observer {
 // Expire applies retention.
 func (o *Observer) Expire(ctx context.Context, now time.Time, retention time.Duration) error {
 	return errors.Join(o.store.DeleteEventsBefore(ctx, now.Add(-retention)), o.store.ExpireSamples(ctx, now, retention))
-}
-
-// Subject is one service if Service is set, else those that Filter matches.
-type Subject struct {
-	Service *fleet.Service
-	Filter  fleet.Filter
-}
-
-// servicesOf gives the ids, gone services' too, and whether the subject is the whole fleet.
-func (o *Observer) servicesOf(scope fleet.Scope, subject *Subject) (ids []int64, all bool, err error) {
-	if subject.Service != nil {
-		return []int64{subject.Service.ID}, false, nil
-	}
-	if err := subject.Filter.Check(); err != nil {
-		return nil, false, err
-	}
-	return o.index.MatchingIDs(scope, &subject.Filter), scope.All() && subject.Filter.IsZero(), nil
 }
 
 // Timeline gives a page of events, newest first, and what to pass as After for the next.
@@ -71,7 +54,7 @@ func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject Subj
 		}
 		query.Before = &fleet.Event{At: time.UnixMilli(millis), ID: id}
 	}
-	if query.Services, query.All, err = o.servicesOf(scope, &subject); err != nil {
+	if query.Services, query.All, err = subject.ServiceIDs(o.index, scope); err != nil {
 		return nil, "", err
 	}
 	if subject.Service == nil && scope.All() {

@@ -1,5 +1,3 @@
-// Package metrics remembers the last hour of pods' CPU and memory. It is kept in each replica's
-// memory, so it starts anew with the server.
 package metrics
 
 import (
@@ -15,16 +13,16 @@ import (
 )
 
 const (
-	// Span is how far back the history goes.
-	Span     = time.Hour
-	interval = 15 * time.Second
+	// UsageSpan is how far back the history goes.
+	UsageSpan     = time.Hour
+	usageInterval = 15 * time.Second
 	// maxPods bounds one cluster's history to about 30 MB.
 	maxPods          = 10_000
 	parallelClusters = 16
 )
 
-// History is safe for concurrent use.
-type History struct {
+// UsageHistory is safe for concurrent use.
+type UsageHistory struct {
 	mu       sync.Mutex
 	clusters map[string]map[podKey]*series
 }
@@ -41,16 +39,16 @@ type point struct {
 	millicores    float32
 }
 
-// New makes an empty history.
-func New() *History { return &History{clusters: map[string]map[podKey]*series{}} }
+// NewUsageHistory makes an empty history.
+func NewUsageHistory() *UsageHistory { return &UsageHistory{clusters: map[string]map[podKey]*series{}} }
 
 // Run measures the clusters that have services, until ctx ends. A slow one delays no other.
-func (h *History) Run(ctx context.Context, x *index.Index, clientOf func(cluster string) (*kube.Client, error)) {
+func (h *UsageHistory) Run(ctx context.Context, x *index.Index, clientOf func(cluster string) (*kube.Client, error)) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	var busy sync.Map
 	slots := make(chan struct{}, parallelClusters)
-	ticker := time.NewTicker(interval)
+	ticker := time.NewTicker(usageInterval)
 	defer ticker.Stop()
 	for {
 		select {
@@ -79,7 +77,7 @@ func (h *History) Run(ctx context.Context, x *index.Index, clientOf func(cluster
 }
 
 // Sample measures a cluster once. A failure leaves a gap; asking for current values tells why.
-func (h *History) Sample(ctx context.Context, cluster string, client *kube.Client) {
+func (h *UsageHistory) Sample(ctx context.Context, cluster string, client *kube.Client) {
 	measured, err := client.Usage(ctx, "", nil)
 	if err != nil {
 		return
@@ -98,7 +96,7 @@ func (h *History) Sample(ctx context.Context, cluster string, client *kube.Clien
 }
 
 // record gives the namespaces that have pods of unknown owner.
-func (h *History) record(cluster string, measured []fleet.PodUsage) (namespaces []string) {
+func (h *UsageHistory) record(cluster string, measured []fleet.PodUsage) (namespaces []string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.clusters[cluster] == nil {
@@ -122,10 +120,10 @@ func (h *History) record(cluster string, measured []fleet.PodUsage) (namespaces 
 	return namespaces
 }
 
-func (h *History) expire(now time.Time) {
+func (h *UsageHistory) expire(now time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	oldest := now.Add(-Span).Unix()
+	oldest := now.Add(-UsageSpan).Unix()
 	for _, pods := range h.clusters {
 		for key, s := range pods {
 			if s.points = slices.DeleteFunc(s.points, func(p point) bool { return int64(p.at) < oldest }); len(s.points) == 0 {
@@ -136,7 +134,7 @@ func (h *History) expire(now time.Time) {
 }
 
 // Of gives the history of a cluster's pods that have, or were made by, one of the UIDs.
-func (h *History) Of(cluster string, uids map[string]bool) []fleet.UsageSeries {
+func (h *UsageHistory) Of(cluster string, uids map[string]bool) []fleet.UsageSeries {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var found []fleet.UsageSeries

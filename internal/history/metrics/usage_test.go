@@ -13,7 +13,7 @@ import (
 )
 
 func TestAPodThatHasGoneStaysItsOwnersForAnHour(t *testing.T) {
-	now, h := time.Now(), New()
+	now, h := time.Now(), NewUsageHistory()
 	sample := func(pod, owner string, ago time.Duration) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprintf(w, `{"items": [{"metadata": {"name": %q, "namespace": "shop", "uid": %[1]q, "ownerReferences": [{"uid": %q}]}, "timestamp": %q,

@@ -32,12 +32,12 @@ type Events struct {
 
 // Events gathers the events of the application and its resources, the unhealthy ones first.
 func (s *Subject) Events(ctx context.Context) (Events, error) {
-	return cache.Share(ctx, s.cache, s.key("events"), 2*s.life, func(ctx context.Context) (Events, error) {
-		tree, err := s.nodes(ctx)
-		subjects := append([]*fleet.Resource{nil}, eventful(tree)...)
+	return cache.Share(ctx, s.cache, s.CacheKey("events"), 2*s.CacheTTL, func(ctx context.Context) (Events, error) {
+		tree, err := s.Nodes(ctx)
+		subjects := append([]*fleet.Resource{nil}, resourcesWithEvents(tree)...)
 		events := Events{Skipped: max(0, len(subjects)-1-maxEventResources)}
 		if err != nil {
-			events.Unseen = "Only the application's own events are shown, since its resources could not be read. " + reason(err)
+			events.Unseen = "Only the application's own events are shown, since its resources could not be read. " + ErrorText(err)
 		}
 		subjects = subjects[:len(subjects)-events.Skipped]
 		lists, failures := make([][]fleet.KubernetesEvent, len(subjects)), make([]error, len(subjects))
@@ -45,7 +45,7 @@ func (s *Subject) Events(ctx context.Context) (Events, error) {
 		group.SetLimit(parallelRequests)
 		for i, about := range subjects {
 			group.Go(func() error {
-				lists[i], failures[i] = s.workloads.Events(ctx, about)
+				lists[i], failures[i] = s.Workloads.Events(ctx, about)
 				return nil
 			})
 		}
@@ -66,26 +66,26 @@ func (s *Subject) Events(ctx context.Context) (Events, error) {
 			}
 		}
 		slices.SortStableFunc(events.Items, func(a, b fleet.KubernetesEvent) int {
-			return cmp.Or(first(a.IsWarning(), b.IsWarning()), b.LastSeen.Compare(a.LastSeen))
+			return cmp.Or(trueFirst(a.IsWarning(), b.IsWarning()), b.LastSeen.Compare(a.LastSeen))
 		})
 		return events, nil
 	})
 }
 
-func eventful(tree []fleet.Resource) (resources []*fleet.Resource) {
+func resourcesWithEvents(tree []fleet.Resource) (resources []*fleet.Resource) {
 	for i := range tree {
 		if r := &tree[i]; r.Health != fleet.Missing && !slices.Contains(quietKinds, r.Kind) {
 			resources = append(resources, r)
 		}
 	}
 	slices.SortStableFunc(resources, func(a, b *fleet.Resource) int {
-		return cmp.Or(first(a.Unhealthy(), b.Unhealthy()), first(a.Kind != "ReplicaSet", b.Kind != "ReplicaSet"))
+		return cmp.Or(trueFirst(a.Unhealthy(), b.Unhealthy()), trueFirst(a.Kind != "ReplicaSet", b.Kind != "ReplicaSet"))
 	})
 	return resources
 }
 
-// first orders true before false.
-func first(a, b bool) int {
+// trueFirst orders true before false.
+func trueFirst(a, b bool) int {
 	switch {
 	case a == b:
 		return 0

@@ -1,6 +1,6 @@
-// Package inspect looks inside a service: why it is failing, its manifests, pods, events and logs,
-// and a shell. All is fetched on demand, and shared among viewers so that Argo CD's load does not
-// grow with their number. Only the last lines of failed hooks are stored.
+// Package inspect reads what is inside a service: its resource tree, manifests, pods and events, and
+// it opens shells. All is fetched on demand, and shared among viewers so that Argo CD's load does
+// not grow with their number. Nothing is stored.
 package inspect
 
 import (
@@ -11,16 +11,15 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
 	"argosy.example/argosy/internal/kube"
 	"argosy.example/argosy/internal/lib/cache"
-	"argosy.example/argosy/internal/store"
 )
 
 const freshFor = 2 * time.Second
 
-// Inspector is safe for concurrent use. Its fields are set before it is used.
+// Inspector opens services for inspection, and holds the cache that their viewers share. Set its
+// fields before use; it is then safe for concurrent use.
 type Inspector struct {
 	// Cluster gives the client of a service's cluster, or says why there is none.
 	Cluster func(*fleet.Service) (*kube.Client, error)
@@ -28,66 +27,61 @@ type Inspector struct {
 	Fresh time.Duration
 	// ShellIdle is how long a shell may have neither input nor output.
 	ShellIdle time.Duration
-	// Recovery is how long a service must stay healthy for its acknowledgement to end. One in a
-	// crash loop is healthy for a moment at each restart.
-	Recovery time.Duration
 
-	store   *store.Store
-	index   *index.Index
-	connect *registry.Registry
-	cache   cache.Cache
-	feeds   feeds
-	known   knownCauses
+	registry *registry.Registry
+	cache    cache.Cache
 }
 
 // New makes an inspector.
-func New(s *store.Store, x *index.Index, c *registry.Registry) *Inspector {
+func New(c *registry.Registry) *Inspector {
 	return &Inspector{
-		store: s, index: x, connect: c, cache: cache.Cache{FailureLife: freshFor},
-		Fresh: freshFor, ShellIdle: 15 * time.Minute, Recovery: 2 * time.Minute,
+		registry: c, cache: cache.Cache{FailureLife: freshFor},
+		Fresh: freshFor, ShellIdle: 15 * time.Minute,
 	}
 }
 
-// Subject is one service under inspection.
+// Subject is one service, with the way to its Argo CD and its cluster as it was when it was opened.
 type Subject struct {
 	fleet.Service
+	Workloads Workloads
+	// CacheTTL is how long an answer about it is shared.
+	CacheTTL time.Duration
+
 	client    *registry.Connection
-	workloads Workloads
-	noCluster error // why workloads go through Argo CD alone
-	store     *store.Store
+	noCluster error // why Workloads go through Argo CD alone
 	cache     *cache.Cache
-	feeds     *feeds
-	life      time.Duration
 }
 
 // Subject opens a service that the caller has found within their scope.
 func (i *Inspector) Subject(service fleet.Service) (*Subject, error) {
-	connection, err := i.connect.Connection(service.Instance)
+	connection, err := i.registry.Connection(service.Instance)
 	if err != nil {
 		return nil, err
 	}
-	s := &Subject{Service: service, client: connection, store: i.store, cache: &i.cache, feeds: &i.feeds, life: i.Fresh}
-	s.workloads = viaArgo{s}
+	s := &Subject{Service: service, client: connection, cache: &i.cache, CacheTTL: i.Fresh}
+	s.Workloads = viaArgo{s}
 	if i.Cluster != nil {
 		var cluster *kube.Client
-		if cluster, s.noCluster = i.Cluster(&service); s.noCluster == nil {
-			s.workloads = viaCluster{viaArgo{s}, cluster}
+		cluster, s.noCluster = i.Cluster(&service)
+		if s.noCluster == nil {
+			s.Workloads = viaCluster{viaArgo{s}, cluster}
 		}
 	}
 	return s, nil
 }
 
-// lastingKey names a shared answer. A new token or URL makes a new client, and so a new key.
-func (s *Subject) lastingKey(parts ...string) string {
+// StableCacheKey names a shared answer. A new token or URL makes a new client, and so a new key.
+func (s *Subject) StableCacheKey(parts ...string) string {
 	return fmt.Sprintf("%p %d %s", s.client.Client, s.ID, strings.Join(parts, " "))
 }
 
-// key is lastingKey for an answer that any change to the service makes out of date.
-func (s *Subject) key(parts ...string) string {
-	return s.lastingKey(parts...) + " " + fingerprint(&s.Service)
+// CacheKey is StableCacheKey for an answer that any change to the service makes out of date.
+func (s *Subject) CacheKey(parts ...string) string {
+	return s.StableCacheKey(parts...) + " " + Fingerprint(&s.Service)
 }
 
-func fingerprint(s *fleet.Service) string {
+// Fingerprint changes whenever an answer about the service may have.
+func Fingerprint(s *fleet.Service) string {
 	var last fleet.LastOperation
 	if s.LastOperation != nil {
 		last = *s.LastOperation
@@ -101,16 +95,29 @@ func (s *Subject) explain(err error, feature fleet.Feature) error {
 
 // Refusals asks Argo CD about this very application, since a policy may name single ones.
 func (s *Subject) Refusals(ctx context.Context) (api.Refusals, error) {
-	return cache.Share(ctx, s.cache, s.lastingKey("refusals"), s.life, func(ctx context.Context) (api.Refusals, error) {
+	return cache.Share(ctx, s.cache, s.StableCacheKey("refusals"), s.CacheTTL, func(ctx context.Context) (api.Refusals, error) {
 		var refusals api.Refusals
-		if err := s.workloads.Check(ctx, fleet.FeatureLogs); err != nil {
+		if err := s.Workloads.Check(ctx, fleet.FeatureLogs); err != nil {
 			refusals.Logs = err.Error()
 		}
 		if err := s.client.CheckWritable(); err != nil {
 			refusals.Shell = err.Error()
-		} else if err := s.workloads.Check(ctx, fleet.FeatureShell); err != nil {
+		} else if err := s.Workloads.Check(ctx, fleet.FeatureShell); err != nil {
 			refusals.Shell = err.Error()
 		}
 		return refusals, nil
 	})
+}
+
+// Commit asks Argo CD about a revision of the service's source at the given position.
+func (s *Subject) Commit(ctx context.Context, revision string, position int) (fleet.Commit, error) {
+	return s.client.Commit(ctx, s.ServiceKey, revision, position, nil)
+}
+
+// ErrorText words an error for a notice.
+func ErrorText(err error) string {
+	if fleet.CodeOf(err) == fleet.Internal {
+		return "Argo CD did not answer."
+	}
+	return err.Error()
 }

@@ -26,7 +26,7 @@ func (s *Subject) Manifests(ctx context.Context, q ManifestQuery) ([]fleet.Manif
 	if failure := s.comparisonFailure(); failure != "" && q.Drifted {
 		return nil, fleet.Errorf(fleet.Conflict, "There is no diff, because Argo CD cannot compare %s with Git: %s", s.Name, failure)
 	}
-	all, err := s.manifests(ctx, fleet.ResourceRef{})
+	all, err := s.ManifestsOf(ctx, fleet.ResourceRef{})
 	picked := []fleet.Manifest{}
 	for _, m := range all {
 		if (q.Kind == "" || strings.EqualFold(q.Kind, m.Kind)) && (q.Name == "" || strings.EqualFold(q.Name, m.Name)) && (!q.Drifted || m.Change.Drifted()) {
@@ -47,7 +47,7 @@ func (s *Subject) Manifest(ctx context.Context, ref fleet.ResourceRef) (fleet.Ma
 		return fleet.Manifest{}, fleet.Errorf(fleet.NotFound, "%s is not, or no longer, a resource of %s.", ref.Title(), s.Name)
 	}
 	if resource := tree[i]; !resource.Hook && (resource.Managed || resource.Depth == 0) {
-		managed, err := s.manifests(ctx, ref)
+		managed, err := s.ManifestsOf(ctx, ref)
 		if err != nil {
 			return fleet.Manifest{}, err
 		}
@@ -55,19 +55,21 @@ func (s *Subject) Manifest(ctx context.Context, ref fleet.ResourceRef) (fleet.Ma
 			return managed[i], nil
 		}
 	}
-	live, err := s.liveState(ctx, ref, tree[i].Version)
+	live, err := s.LiveState(ctx, ref, tree[i].Version)
 	return fleet.Manifest{ResourceRef: ref, Live: newMasker(ref).read(live).yaml()}, err
 }
 
-func (s *Subject) liveState(ctx context.Context, ref fleet.ResourceRef, version string) (string, error) {
-	return cache.Share(ctx, s.cache, s.key("live", ref.ID()), s.life, func(ctx context.Context) (string, error) {
+// LiveState gives a resource's JSON as the cluster has it.
+func (s *Subject) LiveState(ctx context.Context, ref fleet.ResourceRef, version string) (string, error) {
+	return cache.Share(ctx, s.cache, s.CacheKey("live", ref.ID()), s.CacheTTL, func(ctx context.Context) (string, error) {
 		live, err := s.client.LiveState(ctx, s.ServiceKey, ref, version)
 		return live, s.explain(err, fleet.FeatureRead)
 	})
 }
 
-func (s *Subject) manifests(ctx context.Context, only fleet.ResourceRef) ([]fleet.Manifest, error) {
-	return cache.Share(ctx, s.cache, s.key("manifests", only.ID()), s.life, func(ctx context.Context) ([]fleet.Manifest, error) {
+// ManifestsOf gives one managed resource with its whole diff or, for the zero reference, all of them.
+func (s *Subject) ManifestsOf(ctx context.Context, only fleet.ResourceRef) ([]fleet.Manifest, error) {
+	return cache.Share(ctx, s.cache, s.CacheKey("manifests", only.ID()), s.CacheTTL, func(ctx context.Context) ([]fleet.Manifest, error) {
 		states, err := s.client.States(ctx, s.ServiceKey, only)
 		if s.neverCompared(err) {
 			return nil, nil

@@ -7,10 +7,11 @@ import (
 	"slices"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // Pods lists a service's pods.
-func (s *Subject) Pods(ctx context.Context) ([]fleet.Pod, error) { return s.workloads.Pods(ctx) }
+func (s *Subject) Pods(ctx context.Context) ([]fleet.Pod, error) { return s.Workloads.Pods(ctx) }
 
 // Pod reads the containers of one of a service's pods.
 func (s *Subject) Pod(ctx context.Context, name string) (fleet.PodDetail, error) {
@@ -18,14 +19,15 @@ func (s *Subject) Pod(ctx context.Context, name string) (fleet.PodDetail, error)
 	if err != nil {
 		return fleet.PodDetail{}, err
 	}
-	pod, err := pickPod(pods, name)
+	pod, err := PickPod(pods, name)
 	if err != nil {
 		return fleet.PodDetail{}, err
 	}
-	return s.workloads.Pod(ctx, pod.Ref())
+	return s.Workloads.Pod(ctx, pod.Ref())
 }
 
-func pickPod(pods []fleet.Pod, name string) (fleet.Pod, error) {
+// PickPod finds a pod by name, or else says which there are.
+func PickPod(pods []fleet.Pod, name string) (fleet.Pod, error) {
 	var names []string
 	for _, pod := range pods {
 		if pod.Name == name {
@@ -33,7 +35,7 @@ func pickPod(pods []fleet.Pod, name string) (fleet.Pod, error) {
 		}
 		names = append(names, pod.Name)
 	}
-	return fleet.Pod{}, fleet.Errorf(fleet.NotFound, "The service has no pod %q. It has %s.", name, cmp.Or(some(names, 10), "none"))
+	return fleet.Pod{}, fleet.Errorf(fleet.NotFound, "The service has no pod %q. It has %s.", name, cmp.Or(text.JoinFirst(names, 10), "none"))
 }
 
 type containerSpec struct {

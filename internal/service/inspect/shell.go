@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // Shell is an open shell, and where it runs.
@@ -28,28 +29,28 @@ func (s *Subject) Shell(ctx context.Context, podName, container string) (Shell, 
 			return Shell{}, fleet.Errorf(fleet.Conflict, "%s has no pods, so there is nowhere to open a shell.", s.Name)
 		}
 		podName = slices.MinFunc(pods, func(a, b fleet.Pod) int {
-			return cmp.Or(first(a.Status == "Running", b.Status == "Running"), first(a.Health == fleet.Healthy, b.Health == fleet.Healthy))
+			return cmp.Or(trueFirst(a.Status == "Running", b.Status == "Running"), trueFirst(a.Health == fleet.Healthy, b.Health == fleet.Healthy))
 		}).Name
 	}
-	pod, err := pickPod(pods, podName)
+	pod, err := PickPod(pods, podName)
 	if err != nil {
 		return Shell{}, err
 	}
 	if container, err = s.pickContainer(ctx, pod, container); err != nil {
 		return Shell{}, err
 	}
-	terminal, err := s.workloads.Shell(ctx, pod.Ref(), container)
+	terminal, err := s.Workloads.Shell(ctx, pod.Ref(), container)
 	return Shell{terminal, pod.Name, container}, err
 }
 
 func (s *Subject) pickContainer(ctx context.Context, pod fleet.Pod, wanted string) (string, error) {
-	detail, err := s.workloads.Pod(ctx, pod.Ref())
+	detail, err := s.Workloads.Pod(ctx, pod.Ref())
 	if len(detail.Containers) == 0 {
 		if wanted != "" {
 			return wanted, nil
 		}
 		if err != nil {
-			return "", fleet.Errorf(fleet.Conflict, "The containers of %s could not be read, so name one, as with --container. %s", pod.Name, reason(err))
+			return "", fleet.Errorf(fleet.Conflict, "The containers of %s could not be read, so name one, as with --container. %s", pod.Name, ErrorText(err))
 		}
 		return "", fleet.Errorf(fleet.Conflict, "Argo CD does not say which containers %s has. Name one, as with --container.", pod.Name)
 	}
@@ -63,5 +64,5 @@ func (s *Subject) pickContainer(ctx context.Context, pod fleet.Pod, wanted strin
 		}
 		return c.Name, nil
 	}
-	return "", fleet.Errorf(fleet.NotFound, "Pod %s has no container %q. Choose from %s.", pod.Name, wanted, some(names, 10))
+	return "", fleet.Errorf(fleet.NotFound, "Pod %s has no container %q. Choose from %s.", pod.Name, wanted, text.JoinFirst(names, 10))
 }

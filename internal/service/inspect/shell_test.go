@@ -14,63 +14,64 @@ import (
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/service/inspect"
+	"argosy.example/argosy/internal/service/servicetest"
 )
 
 func TestShell(t *testing.T) {
-	r := start(t, sim.Options{})
-	r.argo.Populate()
-	r.add("distroless", sim.Workload{NoShell: true})
-	r.connect(sim.Operator)
+	r := servicetest.Start(t, sim.Options{})
+	r.Argo.Populate()
+	r.Add("distroless", sim.Workload{NoShell: true})
+	r.Connect(sim.Operator)
 
-	pod := r.argo.Pods("storefront")[1]
-	if status, output := r.runWith(t.Context(), strings.NewReader("hostname\n"), "shell", "storefront", "--pod", pod); status != 0 || !strings.Contains(output, "\r\n"+pod+"\r\n") {
+	pod := r.Argo.Pods("storefront")[1]
+	if status, output := r.RunWith(t.Context(), strings.NewReader("hostname\n"), "shell", "storefront", "--pod", pod); status != 0 || !strings.Contains(output, "\r\n"+pod+"\r\n") {
 		t.Errorf("status %d:\n%s", status, output)
 	}
-	r.expect("audit", 0, "open-shell", "close-shell", "container app of pod "+pod)
-	r.expect("shell team-a/web", 0, "Connected")
-	r.expect("shell distroless", 1, "has no shell", "kubectl debug")
-	r.expect("shell checkout", 1, "is not running")
-	r.expect("shell roles", 1, "has no pods")
+	r.Expect("audit", 0, "open-shell", "close-shell", "container app of pod "+pod)
+	r.Expect("shell team-a/web", 0, "Connected")
+	r.Expect("shell distroless", 1, "has no shell", "kubectl debug")
+	r.Expect("shell checkout", 1, "is not running")
+	r.Expect("shell roles", 1, "has no pods")
 
-	shell, err := r.client.Shell(t.Context(), key("storefront"), api.ShellQuery{})
-	r.must(err)
+	shell, err := r.Client.Shell(t.Context(), servicetest.Key("storefront"), api.ShellQuery{})
+	r.Must(err)
 	defer shell.Close()
-	r.must(shell.Resize(50, 132))
+	r.Must(shell.Resize(50, 132))
 	for _, keys := range []string{"stty size\recho caf\xc3", "\xa9\rexit\r"} {
 		_, err := shell.Write([]byte(keys))
-		r.must(err)
+		r.Must(err)
 	}
 	var screen strings.Builder
 	if err := shell.CopyTo(&screen); err != nil || !strings.Contains(screen.String(), "50 132") || !strings.Contains(screen.String(), "\r\ncafé\r\n") {
 		t.Errorf("got %q, %v", screen.String(), err)
 	}
 
-	shell, err = r.client.Shell(t.Context(), key("storefront"), api.ShellQuery{})
-	r.must(err)
+	shell, err = r.Client.Shell(t.Context(), servicetest.Key("storefront"), api.ShellQuery{})
+	r.Must(err)
 	defer shell.Close()
-	r.expect("instance update main --read-only", 0)
+	r.Expect("instance update main --read-only", 0)
 	if err := shell.CopyTo(io.Discard); err == nil || !strings.Contains(err.Error(), "made read-only") {
 		t.Errorf("the open shell ended with %v", err)
 	}
-	r.expect("shell storefront", 1, "read-only")
+	r.Expect("shell storefront", 1, "read-only")
 }
 
 func TestShellTurnedOff(t *testing.T) {
-	r := start(t, sim.Options{ExecDisabled: true})
-	r.argo.Add(sim.App("web"))
-	r.connect(sim.Operator)
-	r.expect("shell web", 1, `exec.enabled: "true"`)
-	if refusals := get[api.Refusals](r, "web", "/access", nil); refusals.Logs != "" || !strings.Contains(refusals.Shell, "turned off") {
+	r := servicetest.Start(t, sim.Options{ExecDisabled: true})
+	r.Argo.Add(sim.App("web"))
+	r.Connect(sim.Operator)
+	r.Expect("shell web", 1, `exec.enabled: "true"`)
+	if refusals := servicetest.Get[api.Refusals](r, "web", "/access", nil); refusals.Logs != "" || !strings.Contains(refusals.Shell, "turned off") {
 		t.Errorf("got %+v", refusals)
 	}
 }
 
 func TestIdleShellEnds(t *testing.T) {
-	r := start(t, sim.Options{}, func(i *inspect.Inspector) { i.ShellIdle = 50 * time.Millisecond })
-	r.argo.Add(sim.App("web"))
-	r.connect(sim.Operator)
-	shell, err := r.client.Shell(t.Context(), key("web"), api.ShellQuery{})
-	r.must(err)
+	r := servicetest.Start(t, sim.Options{}, func(i *inspect.Inspector) { i.ShellIdle = 50 * time.Millisecond })
+	r.Argo.Add(sim.App("web"))
+	r.Connect(sim.Operator)
+	shell, err := r.Client.Shell(t.Context(), servicetest.Key("web"), api.ShellQuery{})
+	r.Must(err)
 	defer shell.Close()
 	if err := shell.CopyTo(io.Discard); err == nil || !strings.Contains(err.Error(), "idle") {
 		t.Errorf("got %v", err)
@@ -78,24 +79,24 @@ func TestIdleShellEnds(t *testing.T) {
 }
 
 func TestShellEndsWithItsSession(t *testing.T) {
-	r := start(t, sim.Options{})
-	r.argo.Add(sim.App("web"))
-	r.connect(sim.Operator)
+	r := servicetest.Start(t, sim.Options{})
+	r.Argo.Add(sim.App("web"))
+	r.Connect(sim.Operator)
 	jar, _ := cookiejar.New(nil)
-	browser := &client.Client{URL: r.web.URL, HTTP: &http.Client{Jar: jar}}
-	r.must(browser.Do(t.Context(), http.MethodPost, "/session", nil, map[string]string{"token": adminToken}, nil))
+	browser := &client.Client{URL: r.Web.URL, HTTP: &http.Client{Jar: jar}}
+	r.Must(browser.Do(t.Context(), http.MethodPost, "/session", nil, map[string]string{"token": servicetest.AdminToken}, nil))
 	dial := func(origin string) (*websocket.Conn, error) {
-		conn, _, err := websocket.Dial(t.Context(), r.web.URL+api.Prefix+client.ServicePath(key("web"))+"/shell", //nolint:bodyclose // Dial closes it
+		conn, _, err := websocket.Dial(t.Context(), r.Web.URL+api.Prefix+client.ServicePath(servicetest.Key("web"))+"/shell", //nolint:bodyclose // Dial closes it
 			&websocket.DialOptions{HTTPClient: browser.HTTP, HTTPHeader: http.Header{"Origin": {origin}}})
 		return conn, err
 	}
-	if _, err := dial("https://other.example"); err == nil || r.argo.Requests("/terminal") > 0 {
+	if _, err := dial("https://other.example"); err == nil || r.Argo.Requests("/terminal") > 0 {
 		t.Error("another origin opened a shell")
 	}
-	conn, err := dial(r.web.URL)
-	r.must(err)
+	conn, err := dial(r.Web.URL)
+	r.Must(err)
 	defer conn.CloseNow() //nolint:errcheck // it is closed by then
-	r.must(browser.Do(t.Context(), http.MethodDelete, "/session", nil, nil, nil))
+	r.Must(browser.Do(t.Context(), http.MethodDelete, "/session", nil, nil, nil))
 	var last []byte
 	for _, data, err := conn.Read(t.Context()); err == nil; _, data, err = conn.Read(t.Context()) {
 		last = data

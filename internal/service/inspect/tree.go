@@ -15,11 +15,11 @@ import (
 // Tree lists a service's resources, each followed by its children. It costs two requests, however
 // many there are. The result is shared: change nothing in it.
 func (s *Subject) Tree(ctx context.Context) ([]fleet.Resource, error) {
-	return cache.Share(ctx, s.cache, s.key("tree"), s.life, func(ctx context.Context) ([]fleet.Resource, error) {
+	return cache.Share(ctx, s.cache, s.CacheKey("tree"), s.CacheTTL, func(ctx context.Context) ([]fleet.Resource, error) {
 		var nodes, managed []fleet.Resource
 		var group errgroup.Group
 		group.Go(func() (err error) {
-			nodes, err = s.nodes(ctx)
+			nodes, err = s.Nodes(ctx)
 			return err
 		})
 		group.Go(func() error {
@@ -34,9 +34,9 @@ func (s *Subject) Tree(ctx context.Context) ([]fleet.Resource, error) {
 	})
 }
 
-// nodes is the tree without sync states, for one request.
-func (s *Subject) nodes(ctx context.Context) ([]fleet.Resource, error) {
-	return cache.Share(ctx, s.cache, s.key("nodes"), s.life, func(ctx context.Context) ([]fleet.Resource, error) {
+// Nodes is the tree without sync states, for one request.
+func (s *Subject) Nodes(ctx context.Context) ([]fleet.Resource, error) {
+	return cache.Share(ctx, s.cache, s.CacheKey("nodes"), s.CacheTTL, func(ctx context.Context) ([]fleet.Resource, error) {
 		nodes, err := s.client.Tree(ctx, s.ServiceKey)
 		if s.neverCompared(err) {
 			return nil, nil
@@ -119,8 +119,8 @@ func compareResources(a, b *fleet.Resource) int {
 	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
 }
 
-// family gives tree[i] and all below it.
-func family(tree []fleet.Resource, i int) []fleet.Resource {
+// Subtree gives tree[i] and all below it.
+func Subtree(tree []fleet.Resource, i int) []fleet.Resource {
 	end := i + 1
 	for end < len(tree) && tree[end].Depth > tree[i].Depth {
 		end++

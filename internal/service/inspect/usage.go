@@ -11,7 +11,7 @@ import (
 
 // direct gives the way through the cluster, or says why there is none.
 func (s *Subject) direct() (viaCluster, error) {
-	v, ok := s.workloads.(viaCluster)
+	v, ok := s.Workloads.(viaCluster)
 	if !ok {
 		return v, fleet.Errorf(fleet.CodeOf(s.noCluster), "There are no pod metrics. %s", s.noCluster)
 	}
@@ -28,7 +28,7 @@ func (s *Subject) Usage(ctx context.Context) ([]fleet.PodUsage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if known, _ := s.workloads.Pods(ctx); len(pods) == 0 && len(known) > 0 {
+	if known, _ := s.Workloads.Pods(ctx); len(pods) == 0 && len(known) > 0 {
 		return nil, v.checkOwn(ctx, known[0].Ref())
 	}
 	nodes := map[string][]string{}
@@ -39,7 +39,7 @@ func (s *Subject) Usage(ctx context.Context) ([]fleet.PodUsage, error) {
 	}
 	measured := map[[2]string]fleet.PodUsage{}
 	for namespace, names := range nodes {
-		all, err := cache.Share(ctx, s.cache, fmt.Sprintf("%p usage %s %s", v.cluster, namespace, names), s.life, func(ctx context.Context) ([]fleet.PodUsage, error) {
+		all, err := cache.Share(ctx, s.cache, fmt.Sprintf("%p usage %s %s", v.cluster, namespace, names), s.CacheTTL, func(ctx context.Context) ([]fleet.PodUsage, error) {
 			return v.cluster.Usage(ctx, namespace, names)
 		})
 		if err != nil {
@@ -58,6 +58,6 @@ func (s *Subject) Usage(ctx context.Context) ([]fleet.PodUsage, error) {
 
 // Owned gives the UIDs of the service's resources, by which pods that have gone are known as its own.
 func (s *Subject) Owned(ctx context.Context) (map[string]bool, error) {
-	tree, err := s.nodes(ctx)
+	tree, err := s.Nodes(ctx)
 	return uidsOf(tree), err
 }

@@ -1,0 +1,130 @@
+package metrics
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/history/events"
+	"argosy.example/argosy/internal/store"
+)
+
+const maxFailedChanges = 200
+
+// laterRuns is what is known of a service's later runs, as its runs are read from the newest.
+type laterRuns struct {
+	rolledBack  bool      // the next run is a rollback
+	recoveredAt time.Time // by the next good deployment
+	// first is the earliest so far of the failed changes that lead up to it.
+	first *api.FailedChange
+}
+
+// Delivery gives the figures of the period that ends now.
+func (r *Reporter) Delivery(ctx context.Context, scope fleet.Scope, subject events.Subject, period time.Duration, now time.Time) (*api.DeliveryFigures, error) {
+	ids, all, err := subject.ServiceIDs(r.index, scope)
+	if err != nil {
+		return nil, err
+	}
+	t := deliveryCounter{DeliveryFigures: api.DeliveryFigures{From: now.Add(-period)}, later: map[int64]*laterRuns{}}
+	query := store.RunQuery{Services: ids, All: all, Since: t.From, Results: []string{string(fleet.Success), string(fleet.Failed)}, Limit: 2000}
+	for {
+		runs, err := r.store.Runs(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range runs {
+			if service, found := r.index.ByID(scope, run.ServiceID); found && !run.DryRun {
+				t.count(run, service.ServiceKey)
+			}
+		}
+		if len(runs) < query.Limit {
+			break
+		}
+		query.After = new(runs[len(runs)-1].Position())
+	}
+	t.sumUp(period)
+	_, instances := r.healthCursors(scope, ids, now)
+	gaps, err := r.gaps(ctx, instances, t.From, now)
+	for _, ofInstance := range gaps {
+		var unseen float64
+		for _, gap := range ofInstance {
+			unseen += gap.overlap(span{t.From, now}).seconds()
+		}
+		t.UnknownSeconds = max(t.UnknownSeconds, unseen)
+	}
+	return &t.DeliveryFigures, err
+}
+
+type deliveryCounter struct {
+	api.DeliveryFigures
+	later      map[int64]*laterRuns
+	failures   []*api.FailedChange
+	recoveries []float64
+}
+
+func (t *deliveryCounter) count(run store.ServiceRun, service fleet.ServiceKey) {
+	if t.later[run.ServiceID] == nil {
+		t.later[run.ServiceID] = new(laterRuns)
+	}
+	later, why := t.later[run.ServiceID], ""
+	switch {
+	case run.Status == fleet.Failed:
+		why = "failed"
+	case run.HealthAfter == fleet.Degraded:
+		why = "degraded"
+	case later.rolledBack:
+		why = "rolled-back"
+	}
+	if later.rolledBack = run.Kind == fleet.KindRollback; run.Status == fleet.Success {
+		t.Deployments++
+	}
+	if run.Kind == fleet.KindSync {
+		t.Changes++
+	}
+	switch {
+	case why == "" && (run.HealthAfter == fleet.Progressing || run.HealthAfter == fleet.Missing):
+		// It has not failed, but neither has it mended anything.
+	case why == "":
+		t.closeIncident(later)
+		if later.recoveredAt = *cmp.Or(run.FinishedAt, &run.StartedAt); run.SecondsToHealthy != nil {
+			later.recoveredAt = later.recoveredAt.Add(time.Duration(*run.SecondsToHealthy) * time.Second)
+		}
+	case run.Kind == fleet.KindSync:
+		later.first = &api.FailedChange{Service: service, Number: run.Number, At: run.StartedAt, Why: why}
+		if t.FailedChanges++; len(t.failures) < maxFailedChanges {
+			t.failures = append(t.failures, later.first)
+		}
+	}
+}
+
+func (t *deliveryCounter) closeIncident(later *laterRuns) {
+	switch {
+	case later.first == nil:
+	case later.recoveredAt.IsZero():
+		t.Unrecovered++
+	default:
+		later.first.SecondsToRecover = new(later.recoveredAt.Sub(later.first.At).Seconds())
+		t.recoveries = append(t.recoveries, *later.first.SecondsToRecover)
+	}
+	later.first = nil
+}
+
+func (t *deliveryCounter) sumUp(period time.Duration) {
+	for _, later := range t.later {
+		t.closeIncident(later)
+	}
+	for _, failure := range t.failures {
+		t.Failures = append(t.Failures, *failure)
+	}
+	t.DeploymentsPerDay = float64(t.Deployments) / (period.Hours() / 24)
+	if t.Changes > 0 {
+		t.ChangeFailureRate = new(float64(t.FailedChanges) / float64(t.Changes))
+	}
+	if t.Recoveries = len(t.recoveries); t.Recoveries > 0 {
+		slices.Sort(t.recoveries)
+		t.SecondsToRecover = new((t.recoveries[t.Recoveries/2] + t.recoveries[(t.Recoveries-1)/2]) / 2)
+	}
+}

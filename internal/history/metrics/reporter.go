@@ -1,0 +1,31 @@
+// Package metrics gives the fleet's figures: health over time, delivery figures, the series for
+// Prometheus, and what pods use.
+package metrics
+
+import (
+	"context"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/store"
+)
+
+// Store is what the figures are read from.
+type Store interface {
+	Gaps(ctx context.Context, instances []string, since time.Time, limit int) ([]fleet.Gap, error)
+	EachEvent(ctx context.Context, query store.EventQuery, visit func(*fleet.Event)) error
+	EachSample(ctx context.Context, services []int64, resolution time.Duration, since time.Time, visit func(*store.Sample)) error
+	Runs(ctx context.Context, query store.RunQuery) ([]store.ServiceRun, error)
+	Alerts(ctx context.Context) ([]fleet.Alert, error)
+	NextMessages(ctx context.Context) ([]store.Message, error)
+}
+
+// Reporter works out figures from the recorded events, runs and samples. It keeps no state of its own.
+type Reporter struct {
+	store Store
+	index *index.Index
+}
+
+// NewReporter makes a reporter.
+func NewReporter(s Store, x *index.Index) *Reporter { return &Reporter{store: s, index: x} }

@@ -1,0 +1,97 @@
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/cache"
+	"argosy.example/argosy/internal/store"
+)
+
+// lastRuns gives the latest run that was no dry run, and the deployment before it. Either may be nil.
+func (a *analysis) lastRuns(ctx context.Context) (last, before *fleet.Run, err error) {
+	runs, err := a.store.Runs(ctx, store.RunQuery{Services: []int64{a.ID}, Limit: 50})
+	for _, run := range runs {
+		if last != nil && run.IsDeployment() {
+			return last, run.Run, nil
+		}
+		if last == nil && !run.DryRun {
+			last = run.Run
+		}
+	}
+	return last, nil, err
+}
+
+func (a *analysis) describeRun(ctx context.Context, run, before *fleet.Run) *fleet.PrecedingRun {
+	described := &fleet.PrecedingRun{Number: run.Number, Kind: run.Kind, Status: run.Status, Actor: run.Actor, StartedAt: run.StartedAt}
+	for i, source := range run.Sources {
+		change := "Revision " + fleet.ShortRevision(source.Revision)
+		if source.Chart != "" {
+			change = "Chart " + source.Chart + " " + source.Revision
+		}
+		if before != nil && i < len(before.Sources) {
+			if before.Sources[i].Revision == source.Revision {
+				continue
+			}
+			change += ", from " + fleet.ShortRevision(before.Sources[i].Revision)
+		}
+		if subject := a.commitSubject(ctx, source, i); subject != "" {
+			change += ": " + subject
+		}
+		if source.Revision != "" {
+			described.Changes = append(described.Changes, change)
+		}
+	}
+	if before == nil {
+		described.Changes = append(described.Changes, "No earlier deployment is known.")
+		return described
+	}
+	// A run from Argo CD's history has no images, which is not to say that they changed.
+	for _, image := range run.Images {
+		if i := slices.IndexFunc(before.Images, func(old string) bool { return imageName(old) == imageName(image) }); i >= 0 && !slices.Contains(before.Images, image) {
+			described.Changes = append(described.Changes, fmt.Sprintf("Image %s, from %s", image, strings.TrimLeft(before.Images[i][len(imageName(image)):], ":@")))
+		}
+	}
+	if described.Changes == nil {
+		described.Changes = []string{fmt.Sprintf("The same revision as #%d.", before.Number)}
+	}
+	return described
+}
+
+// imageName is an image without its tag or digest.
+func imageName(image string) string {
+	image, _, _ = strings.Cut(image, "@")
+	if colon := strings.LastIndex(image, ":"); colon > strings.LastIndex(image, "/") {
+		return image[:colon]
+	}
+	return image
+}
+
+// commitSubject is empty when it cannot be had quickly.
+func (a *analysis) commitSubject(ctx context.Context, source fleet.Source, position int) string {
+	if source.Chart != "" || !fleet.IsCommit(source.Revision) {
+		return ""
+	}
+	key := store.CommitKey{Repository: source.RepoURL, Revision: source.Revision}
+	known, _ := a.store.Commits(ctx, []store.CommitKey{key})
+	if commit := known[key]; commit != nil {
+		return commit.Subject
+	}
+	if a.Stale {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	subject, _ := cache.Share(ctx, a.cache, a.StableCacheKey("commit", source.Revision), time.Minute, func(ctx context.Context) (string, error) {
+		commit, err := a.Commit(ctx, source.Revision, position)
+		if err == nil {
+			_ = a.store.SaveCommit(ctx, key, commit) // or it is fetched again
+		}
+		return commit.Subject, nil // a failure is remembered for as long
+	})
+	return subject
+}

@@ -1,0 +1,177 @@
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/service/inspect"
+)
+
+const (
+	// Pods that look alike fail alike, so only a few different ones are read.
+	maxPodsRead   = 3
+	evidenceLines = 15
+	// slowStart is how long a pod may be unscheduled or unready before that is a fault even without an event.
+	slowStart = 2 * time.Minute
+)
+
+// A unhealthyPod is an unhealthy pod, with all that is known of it.
+type unhealthyPod struct {
+	fleet.Pod
+	fleet.PodDetail
+	owner    string
+	warnings []fleet.KubernetesEvent // the newest first
+}
+
+// checkWorkloads looks at unhealthy pods, and then at the rollouts that no pod explains.
+func (a *analysis) checkWorkloads(ctx context.Context) {
+	seen, rollouts := map[string]bool{}, 0
+	for i, root := range a.tree {
+		// A healthy owner's failed pods are its past, as is a hook that no sync waits for.
+		if root.Depth > 0 || root.Health == fleet.Healthy || (root.Hook && a.Status != fleet.Running) {
+			continue
+		}
+		explained := false
+		for _, r := range inspect.Subtree(a.tree, i) {
+			pod := inspect.PodOf(r)
+			likeness := root.ID() + pod.Status
+			if !r.IsPod() || r.Health == fleet.Missing || (!r.Unhealthy() && !failingStatus.MatchString(pod.Status)) || seen[likeness] || len(seen) == maxPodsRead {
+				continue
+			}
+			seen[likeness] = true
+			if finding, found := a.checkPod(ctx, a.readPod(ctx, &r, root.Title())); found {
+				finding.Resource, explained = &r.ResourceRef, true
+				a.add(finding)
+			}
+		}
+		if root.Unhealthy() && (!explained || root.Kind == "Rollout") && rollouts < maxPodsRead {
+			if finding, found := a.checkRollout(ctx, inspect.Subtree(a.tree, i)); found {
+				rollouts++
+				a.add(finding)
+			}
+		}
+	}
+}
+
+func (a *analysis) readPod(ctx context.Context, r *fleet.Resource, owner string) unhealthyPod {
+	s := unhealthyPod{Pod: inspect.PodOf(*r), owner: owner, warnings: a.warnings(ctx, r)}
+	var err error
+	if s.PodDetail, err = a.Workloads.Pod(ctx, r.ResourceRef); err != nil {
+		a.noteUnreadable("Pod "+r.Name+" could not be read", err)
+	}
+	// The tree alone says much, where the pod's own status says nothing.
+	if !slices.ContainsFunc(s.Containers, func(c fleet.Container) bool { return c.Running || c.Waiting != "" || c.Exit != nil }) {
+		if len(s.Containers) == 0 {
+			s.Containers = []fleet.Container{{Image: strings.Join(s.Images[:min(1, len(s.Images))], "")}}
+		}
+		c := &s.Containers[0]
+		c.Waiting, c.Message, c.Restarts = strings.TrimPrefix(s.Status, "Init:"), s.Message, s.Restarts
+	}
+	return s
+}
+
+func (a *analysis) warnings(ctx context.Context, about *fleet.Resource) []fleet.KubernetesEvent {
+	events, err := a.Workloads.Events(ctx, about)
+	if err != nil {
+		a.noteUnreadable("Events could not be read", err)
+	}
+	events = slices.DeleteFunc(events, func(e fleet.KubernetesEvent) bool { return !e.IsWarning() || e.Resource.Name != about.Name })
+	slices.SortStableFunc(events, func(a, b fleet.KubernetesEvent) int { return b.LastSeen.Compare(a.LastSeen) })
+	return events
+}
+
+func (s unhealthyPod) warning(pattern *regexp.Regexp) string {
+	for _, event := range s.warnings {
+		if pattern.MatchString(event.Message) || pattern.MatchString(event.Reason) {
+			return event.Message
+		}
+	}
+	return ""
+}
+
+// subject begins a sentence about a container.
+func (s unhealthyPod) subject(c fleet.Container) string {
+	if c.Name == "" {
+		return "A container of " + s.owner
+	}
+	return fmt.Sprintf("Container %s of %s", c.Name, s.owner)
+}
+
+var (
+	failingStatus   = regexp.MustCompile(`BackOff|Err|OOMKilled`)
+	pullFailure     = regexp.MustCompile(`ErrImage|ImagePullBackOff|InvalidImageName|ImageInspectError`)
+	pullEvent       = regexp.MustCompile(`Failed to pull image`)
+	missingObject   = regexp.MustCompile(`(?i)(secret|configmap)s? "([^"]+)" not found`)
+	missingKey      = regexp.MustCompile(`couldn't find key (\S+) in (Secret|ConfigMap) (\S+)`)
+	probeEvent      = regexp.MustCompile(`(?i)(liveness|readiness|startup) probe (failed|errored)`)
+	killingProbe    = regexp.MustCompile(`(?i)(liveness|startup) probe (failed|errored)`)
+	schedulerAsides = regexp.MustCompile(`(?s),? (no new claims to deallocate|preemption:).*`)
+	noNode          = regexp.MustCompile(`FailedScheduling|nodes are available`)
+)
+
+func (a *analysis) checkPod(ctx context.Context, s unhealthyPod) (fleet.Finding, bool) {
+	if why := s.whyUnscheduled(); why != "" {
+		short := schedulerAsides.ReplaceAllString(why, "")
+		return fleet.Finding{Cause: fleet.CauseUnschedulable, Shared: a.Cluster + " " + short, Evidence: []fleet.Evidence{messageEvidence("The scheduler", why)},
+			Summary:  fmt.Sprintf("A pod of %s cannot be scheduled: %s", s.owner, rootMessage(short)),
+			NextStep: "Lower the pod's requests, loosen its node selector or affinity, or add nodes."}, true
+	}
+	if s.Status == "Pending" && s.Node == "" && s.overdue() && !s.hasStarted() && len(s.warnings) == 0 {
+		return fleet.Finding{Cause: fleet.CauseUnschedulable, Shared: a.Cluster, Evidence: a.unhealthy(),
+			Summary:  fmt.Sprintf("The rollout of %s is stuck, because its pod has not been scheduled to any node.", s.owner),
+			NextStep: "Check that the cluster has nodes that are ready, and that its scheduler runs."}, true
+	}
+	for _, rule := range []func(unhealthyPod, fleet.Container) (fleet.Finding, bool){a.imagePull, a.missingConfig, outOfMemory, killedByProbe, crashLoop, unready} {
+		for _, c := range s.Containers {
+			finding, found := rule(s, c)
+			if !found {
+				continue
+			}
+			if finding.Container = c.Name; c.Exit != nil || c.Restarts > 0 || finding.Cause == fleet.CauseCrashLoop {
+				finding.Evidence = slices.Insert(finding.Evidence, 0, a.crashLog(ctx, s, c))
+			}
+			return finding, true
+		}
+	}
+	return fleet.Finding{}, false
+}
+
+func (s unhealthyPod) hasStarted() bool {
+	return slices.ContainsFunc(s.Containers, func(c fleet.Container) bool { return c.Running || c.Exit != nil })
+}
+
+func (s unhealthyPod) overdue() bool {
+	return !s.CreatedAt.IsZero() && time.Since(s.CreatedAt) > slowStart
+}
+
+func (s unhealthyPod) whyUnscheduled() string {
+	switch {
+	case s.Unschedulable != "" || s.Node != "" || s.hasStarted():
+		return s.Unschedulable
+	case noNode.MatchString(s.Message):
+		return s.Message
+	}
+	return s.warning(noNode)
+}
+
+// crashLog reads the container that died, which is the previous one unless none has followed it yet.
+func (a *analysis) crashLog(ctx context.Context, s unhealthyPod, c fleet.Container) fleet.Evidence {
+	if !a.logs {
+		return fleet.Evidence{}
+	}
+	request := fleet.LogRequest{Pod: s.Ref(), Container: c.Name, Tail: evidenceLines, Previous: true}
+	lines, err := a.TailLog(ctx, request)
+	if len(lines) == 0 && !c.Running && fleet.CodeOf(err) != fleet.Forbidden {
+		request.Previous = false
+		lines, err = a.TailLog(ctx, request)
+	}
+	if err != nil {
+		a.noteUnreadable("The container's last lines could not be read", err)
+	}
+	return logEvidence("Its last lines before it ended", lines)
+}

@@ -1,0 +1,116 @@
+package logs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
+	"argosy.example/argosy/internal/lib/text"
+	"argosy.example/argosy/internal/service/inspect"
+)
+
+const (
+	maxStreams = 200
+	// While following, a line waits this long for earlier ones from other pods.
+	mergeWindow = 150 * time.Millisecond
+	// A feed that has just opened gets longer to send its first line.
+	openingWindow = 750 * time.Millisecond
+	maxMergeWait  = 3 * time.Second
+)
+
+// liveQuery picks a service's live logs.
+type liveQuery struct {
+	Pod, Container   string // empty for all
+	Follow, Previous bool
+	Tail             int // lines of each container; 0 for all
+	Since            time.Time
+}
+
+// readLive hands emit the lines of a service's containers, merged by time, in batches that it must not
+// keep. When following, it picks up new pods and reconnects until ctx ends. Each container is a
+// request of its own, so Argo CD's limit of ten pods does not apply.
+func (r *Reader) readLive(ctx context.Context, s *inspect.Subject, q liveQuery, emit func([]fleet.LogLine) error) error {
+	q.Follow = q.Follow && !q.Previous
+	m := &merger{subject: s, feeds: &r.feeds, query: q, emit: emit, wake: make(chan struct{}, 1), joined: map[string]bool{}}
+	defer m.leaveAll()
+	requests, err := logRequests(ctx, s, q)
+	if err != nil {
+		return err
+	}
+	if m.update(requests); len(requests) == 0 {
+		m.notice("The service has no pods.")
+	}
+	// All of a later pod's log is new.
+	m.query.Tail = 0
+	updates := make(chan []podRequest)
+	if q.Follow {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		go watchPods(ctx, s, m.query, updates)
+	}
+	return m.run(ctx, updates)
+}
+
+// A podRequest tells a pod from an earlier one of its name.
+type podRequest struct {
+	fleet.LogRequest
+	uid string
+}
+
+func (r podRequest) id() string { return r.Pod.ID() + " " + r.uid + " " + r.Container }
+
+func logRequests(ctx context.Context, s *inspect.Subject, q liveQuery) ([]podRequest, error) {
+	pods, err := s.Pods(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if q.Pod != "" {
+		pod, err := inspect.PickPod(pods, q.Pod)
+		if err != nil {
+			return nil, err
+		}
+		pods = []fleet.Pod{pod}
+	}
+	var requests []podRequest
+	var others []string
+	for _, pod := range pods[:min(len(pods), maxStreams+1)] {
+		containers := s.Containers(ctx, pod)
+		if len(containers) == 0 {
+			containers = []fleet.Container{{}} // a request that names none does for most pods
+		}
+		for _, c := range containers {
+			switch {
+			case q.Container != "" && c.Name != "" && c.Name != q.Container:
+				others = append(others, c.Name)
+			case q.Container != "" || !c.Init || strings.HasPrefix(pod.Status, "Init:"):
+				requests = append(requests, podRequest{fleet.LogRequest{Pod: pod.Ref(), Container: cmp.Or(c.Name, q.Container),
+					Follow: q.Follow && pod.Status != "Completed", Previous: q.Previous, Tail: q.Tail, Since: q.Since}, pod.UID})
+			}
+		}
+	}
+	if slices.Sort(others); len(requests) == 0 && len(others) > 0 {
+		return nil, fleet.Errorf(fleet.NotFound, "There is no container %q. Choose from %s.", q.Container, text.JoinFirst(slices.Compact(others), 10))
+	}
+	return requests, nil
+}
+
+func watchPods(ctx context.Context, s *inspect.Subject, q liveQuery, updates chan<- []podRequest) {
+	for loop.Sleep(ctx, s.CacheTTL+s.CacheTTL/10) {
+		// A pod that is not found has gone; after any other failure, nothing is known.
+		if requests, err := logRequests(ctx, s, q); err == nil || fleet.CodeOf(err) == fleet.NotFound {
+			select {
+			case updates <- requests:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+func tooMany(n int) string {
+	return fmt.Sprintf("Only the first %d containers are shown. Choose a pod or a container to see the others.", n)
+}
