@@ -7,7 +7,7 @@ console_sources := $(shell find console -mindepth 1 -path console/dist -prune -o
 console := console/dist/app/index.html
 packages := node_modules/.package-lock.json
 
-.PHONY: run build console test test-go test-browser lint format bench openapi dist licenses vulncheck clean help
+.PHONY: run build console test test-console test-go test-browser lint format bench openapi dist licenses vulncheck clean help
 
 run: build ## Start Argosy: connected to ARGOCD_SERVER with ARGOCD_AUTH_TOKEN, or else as a demo
 	@if [ -n "$$ARGOCD_SERVER" ] && [ -n "$$ARGOCD_AUTH_TOKEN" ]; then exec bin/argosy serve $(ARGS); fi; \
@@ -28,7 +28,10 @@ $(packages): package.json package-lock.json
 	npm ci
 	@touch $@
 
-test: test-go test-browser ## Run every test
+test: test-console test-go test-browser ## Run every test
+
+test-console: $(packages) ## Run the console's unit tests; ARGS goes to Vitest
+	npm run --silent test:unit -- $(ARGS)
 
 test-go: $(console) ## Run the Go tests and CLI scripts, with the race detector and PostgreSQL
 	postgres="$$(scripts/find-postgres)" && \

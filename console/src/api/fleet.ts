@@ -1,7 +1,7 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { keptCurrent } from "./changes";
 import { answer, api } from "./client";
-import type { Service, ServiceFilter, ServiceKey, ServicesQuery } from "./types";
+import type { Schemas, Service, ServiceFilter, ServiceKey, ServicesQuery } from "./types";
 
 export const serviceRef = ({ instance, appNamespace, name }: ServiceKey) => `${instance}/${appNamespace}/${name}`;
 
@@ -12,6 +12,13 @@ export const instancePath = (name: string) => `/settings/argocd/instances/${name
 
 /** The `params.path` of a route below a service. */
 export const servicePathParams = ({ instance, appNamespace, name }: ServiceKey) => ({ instance, appNamespace, name });
+
+/** The `params` of a route below a service that takes no others. */
+export const serviceParams = (key: ServiceKey) => ({ path: servicePathParams(key) });
+
+/** Names a resource within its service, in URLs and as a key. */
+export const resourceId = ({ group = "", kind, namespace = "", name }: Schemas["ResourceRef"]) =>
+  `${group}/${kind}/${namespace}/${name}`;
 
 /** The topic of queries that are fetched again whenever this one service changes. */
 export const serviceTopic = (key: ServiceKey) => `service ${serviceRef(key)}`;

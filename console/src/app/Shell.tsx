@@ -6,7 +6,9 @@ import { Outlet, useLocation } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
 import { useStream } from "~/api/stream";
 import type { Session } from "~/api/types";
+import { FeaturesContext } from "~/ui/Slot";
 import { DemoBanner } from "./DemoBanner";
+import { features } from "./features";
 import { Palette } from "./Palette";
 import classes from "./Shell.module.css";
 import { Brand, Sidebar } from "./Sidebar";
@@ -52,7 +54,9 @@ export function Shell({ session }: { session: Session }) {
           </div>
         )}
         {session.demo && <DemoBanner />}
-        <Outlet />
+        <FeaturesContext value={features}>
+          <Outlet />
+        </FeaturesContext>
       </main>
       <Palette />
     </div>

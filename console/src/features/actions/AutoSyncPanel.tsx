@@ -1,11 +1,12 @@
 import { IconAlertTriangle, IconCheck } from "@tabler/icons-react";
 import { useState } from "react";
+import { useAbilities } from "~/api/abilities";
 import type { Service } from "~/api/types";
 import { GuardedButton } from "~/ui/GuardedButton";
 import { Panel } from "~/ui/Page";
 import { Row, Rows } from "~/ui/Rows";
 import { Loaded } from "~/ui/States";
-import { useAbilities, useRefusals } from "./abilities";
+import { useRefusals } from "~/ui/useRefusals";
 import { outlookTitles, PauseDialog } from "./PauseDialogs";
 
 /** Tells whether a pause would hold, before anyone needs one. */

@@ -1,14 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
+import { useAbilities } from "~/api/abilities";
 import { answer, api } from "~/api/client";
-import { serviceTopic } from "~/api/fleet";
+import { serviceParams, serviceTopic } from "~/api/fleet";
 import { refreshTopics } from "~/api/queryClient";
 import { isGuarded } from "~/api/rights";
 import type { Service } from "~/api/types";
 import { CodeBlock } from "~/ui/CodeBlock";
 import { Dialog } from "~/ui/Dialog";
 import { Notice } from "~/ui/Notice";
-import { paramsOf, useAbilities } from "./abilities";
-import { useIntent } from "./intent";
+import { useConfirmation } from "~/ui/useConfirmation";
 
 export const outlookTitles = { yes: "A pause would hold", no: "A pause would not hold", maybe: "A pause may not hold" };
 
@@ -29,13 +29,13 @@ interface PauseDialogProps {
 }
 
 function useAutoSyncChange(change: "pause" | "resume", { service, onClose }: PauseDialogProps) {
-  const intent = useIntent(isGuarded(service));
+  const confirmation = useConfirmation(isGuarded(service));
   const request = useMutation({
     mutationFn: () =>
       answer(
         api.POST(`/services/{instance}/{appNamespace}/{name}/${change}`, {
-          params: paramsOf(service),
-          body: intent.body,
+          params: serviceParams(service),
+          body: confirmation.body,
         }),
       ),
     onSuccess: () => {
@@ -43,7 +43,7 @@ function useAutoSyncChange(change: "pause" | "resume", { service, onClose }: Pau
       void refreshTopics(serviceTopic(service));
     },
   });
-  return { fields: intent.fields, dialog: { request, onSubmit: request.mutate, onClose } };
+  return { fields: confirmation.fields, dialog: { request, onSubmit: request.mutate, onClose } };
 }
 
 export function PauseDialog(props: PauseDialogProps) {

@@ -3,14 +3,13 @@ import { IconBoltOff } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
+import { resourceId, serviceParams } from "~/api/fleet";
 import { isGuarded } from "~/api/rights";
 import type { Schemas, Service } from "~/api/types";
 import { notify } from "~/lib/notify";
 import { Dialog } from "~/ui/Dialog";
 import { Empty, Loaded } from "~/ui/States";
-import { paramsOf } from "./abilities";
-import { risksOf, useIntent } from "./intent";
-import { resourceKey } from "./SyncPreview";
+import { risksOf, useConfirmation } from "~/ui/useConfirmation";
 
 interface Choice {
   resource: Schemas["ResourceRef"];
@@ -24,12 +23,15 @@ const labelOf = ({ name, displayName }: Schemas["ResourceAction"]) =>
 
 export function ResourceActionsDialog({ service, onClose }: { service: Service; onClose: () => void }) {
   const [choice, setChoice] = useState<Choice>();
-  const intent = useIntent(isGuarded(service), risksOf(service));
+  const confirmation = useConfirmation(isGuarded(service), risksOf(service));
   const query = useQuery({
     queryKey: ["resource-actions", service.id],
     queryFn: ({ signal }) =>
       answer(
-        api.GET("/services/{instance}/{appNamespace}/{name}/resource-actions", { params: paramsOf(service), signal }),
+        api.GET("/services/{instance}/{appNamespace}/{name}/resource-actions", {
+          params: serviceParams(service),
+          signal,
+        }),
       ),
     gcTime: 0,
   });
@@ -37,8 +39,8 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
     mutationFn: ({ resource, action, params }: Choice) =>
       answer(
         api.POST("/services/{instance}/{appNamespace}/{name}/resource-actions", {
-          params: paramsOf(service),
-          body: { ...intent.body, resource, action, params },
+          params: serviceParams(service),
+          body: { ...confirmation.body, resource, action, params },
         }),
       ),
     onSuccess: (_, { resource, action }) => {
@@ -51,7 +53,7 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
       size={540}
       title={`Act on a resource of ${service.name}`}
       submitLabel={choice ? choice.label : "Run the action"}
-      disabled={!choice || !intent.ready}
+      disabled={!choice || !confirmation.ready}
       request={run}
       onSubmit={() => choice && run.mutate(choice)}
       onClose={onClose}
@@ -66,7 +68,7 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
             <>
               {items.map(({ actions, ...resource }) => (
                 <Stack
-                  key={resourceKey(resource)}
+                  key={resourceId(resource)}
                   gap={8}
                   role="radiogroup"
                   aria-label={`${resource.kind}/${resource.name}`}
@@ -84,7 +86,7 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
                       styles={{ label: { fontSize: 13 } }}
                       label={action.disabled ? `${labelOf(action)} (does not apply now)` : labelOf(action)}
                       disabled={action.disabled}
-                      checked={choice?.action === action.name && resourceKey(choice.resource) === resourceKey(resource)}
+                      checked={choice?.action === action.name && resourceId(choice.resource) === resourceId(resource)}
                       onChange={() =>
                         setChoice({
                           resource,
@@ -109,7 +111,7 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
                     }
                   />
                 ))}
-              {intent.fields}
+              {confirmation.fields}
             </>
           )
         }

@@ -2,20 +2,20 @@ import { NativeSelect } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api, errorCode } from "~/api/client";
+import { serviceParams } from "~/api/fleet";
 import { isGuarded } from "~/api/rights";
+import { serviceRunsQuery } from "~/api/runs";
 import type { Run, Service } from "~/api/types";
-import { ImagesFact } from "~/features/runs/ImagesFact";
-import { serviceRunsQuery } from "~/features/runs/queries";
 import { shortRevision } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
 import { Revision } from "~/ui/ExternalLink";
 import { Fact, Facts } from "~/ui/Facts";
+import { ImagesFact } from "~/ui/ImagesFact";
 import { Notice } from "~/ui/Notice";
+import { OptionCheckboxes, type Options } from "~/ui/OptionCheckboxes";
 import { Loaded } from "~/ui/States";
 import { Ago } from "~/ui/Time";
-import { paramsOf } from "./abilities";
-import { risksOf, useIntent } from "./intent";
-import { OptionBoxes, type Options } from "./OptionBoxes";
+import { risksOf, useConfirmation } from "~/ui/useConfirmation";
 import { PauseWarning } from "./PauseDialogs";
 import { SyncDialog } from "./SyncDialog";
 import { useStarted } from "./useStarted";
@@ -26,7 +26,15 @@ const describe = ({ number, revision, sources }: Pick<Run, "number" | "revision"
     .join(" · ");
 
 /** With no run given, the server proposes the last successful one of another revision. */
-export function RollbackDialog({ service, run, onClose }: { service: Service; run?: number; onClose: () => void }) {
+export default function RollbackDialog({
+  service,
+  run,
+  onClose,
+}: {
+  service: Service;
+  run?: number;
+  onClose: () => void;
+}) {
   const [to, setTo] = useState(run);
   const [options, setOptions] = useState<Options>({});
   const [syncing, setSyncing] = useState(false);
@@ -37,7 +45,7 @@ export function RollbackDialog({ service, run, onClose }: { service: Service; ru
     queryFn: ({ signal }) =>
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/rollback-plan", {
-          params: { ...paramsOf(service), query: { to } },
+          params: { ...serviceParams(service), query: { to } },
           signal,
         }),
       ),
@@ -45,13 +53,13 @@ export function RollbackDialog({ service, run, onClose }: { service: Service; ru
     gcTime: 0,
   });
   const plan = query.data;
-  const intent = useIntent(isGuarded(service), risksOf(service, options));
+  const confirmation = useConfirmation(isGuarded(service), risksOf(service, options));
   const rollback = useMutation({
     mutationFn: () =>
       answer(
         api.POST("/services/{instance}/{appNamespace}/{name}/rollback", {
-          params: paramsOf(service),
-          body: { ...intent.body, ...options, to: plan?.run.number },
+          params: serviceParams(service),
+          body: { ...confirmation.body, ...options, to: plan?.run.number },
         }),
       ),
     onSuccess: useStarted(service, onClose),
@@ -73,7 +81,7 @@ export function RollbackDialog({ service, run, onClose }: { service: Service; ru
       size={600}
       title={`Roll back ${service.name}`}
       submitLabel={onlySync ? "Sync to its revision instead" : "Roll back"}
-      disabled={!plan || (plan.held && (!intent.ready || (service.autoSync && !options.pauseAutoSync)))}
+      disabled={!plan || (plan.held && (!confirmation.ready || (service.autoSync && !options.pauseAutoSync)))}
       request={rollback}
       onSubmit={() => (onlySync ? setSyncing(true) : rollback.mutate())}
       onClose={onClose}
@@ -120,13 +128,13 @@ export function RollbackDialog({ service, run, onClose }: { service: Service; ru
               {held ? (
                 <>
                   <Notice>A rollback skips hooks: no PreSync or PostSync job runs, so no migration is undone.</Notice>
-                  <OptionBoxes
+                  <OptionCheckboxes
                     names={service.autoSync ? ["pauseAutoSync", "prune"] : ["prune"]}
                     options={options}
                     onChange={setOptions}
                   />
                   {service.autoSync && <PauseWarning service={service} />}
-                  {intent.fields}
+                  {confirmation.fields}
                 </>
               ) : (
                 <Notice tone="warn" title={`Argo CD no longer holds run ${run.number}`}>

@@ -11,13 +11,14 @@ import {
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { answer, api } from "~/api/client";
+import { serviceParams } from "~/api/fleet";
 import type { Service } from "~/api/types";
 import { notify, notifyFailure } from "~/lib/notify";
 import { GuardedButton } from "~/ui/GuardedButton";
-import { paramsOf, useRefusals } from "./abilities";
+import { useRefusals } from "~/ui/useRefusals";
 import { PauseDialog } from "./PauseDialogs";
 import { ResourceActionsDialog } from "./ResourceActionsDialog";
-import { RollbackDialog } from "./RollbackDialog";
+import RollbackDialog from "./RollbackDialog";
 import { SyncDialog } from "./SyncDialog";
 
 const dialogs = { sync: SyncDialog, rollback: RollbackDialog, pause: PauseDialog, resources: ResourceActionsDialog };
@@ -28,7 +29,10 @@ export default function ServiceActions({ service }: { service: Service }) {
   const refresh = useMutation({
     mutationFn: (hard: boolean) =>
       answer(
-        api.POST("/services/{instance}/{appNamespace}/{name}/refresh", { params: paramsOf(service), body: { hard } }),
+        api.POST("/services/{instance}/{appNamespace}/{name}/refresh", {
+          params: serviceParams(service),
+          body: { hard },
+        }),
       ),
     onSuccess: ({ name, sync }) => notify(`Argo CD has compared ${name} with its source: ${sync}.`),
     onError: (error) => notifyFailure(`Could not refresh ${service.name}`, error),

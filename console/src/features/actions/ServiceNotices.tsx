@@ -1,13 +1,15 @@
 import { IconPlayerPause, IconProgress } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { useAbilities } from "~/api/abilities";
 import { answer, api } from "~/api/client";
+import { serviceParams } from "~/api/fleet";
 import type { Service } from "~/api/types";
 import { notifyFailure } from "~/lib/notify";
 import { GuardedButton } from "~/ui/GuardedButton";
 import { Notice } from "~/ui/Notice";
 import { Ago, Elapsed } from "~/ui/Time";
-import { paramsOf, useAbilities, useRefusals } from "./abilities";
+import { useRefusals } from "~/ui/useRefusals";
 import { ResumeDialog } from "./PauseDialogs";
 
 export default function ServiceNotices({ service }: { service: Service }) {
@@ -25,7 +27,10 @@ function Running({ service }: { service: Service }) {
     // Naming the run keeps a late click from stopping a newer one.
     mutationFn: (run: number) =>
       answer(
-        api.POST("/services/{instance}/{appNamespace}/{name}/cancel", { params: paramsOf(service), body: { run } }),
+        api.POST("/services/{instance}/{appNamespace}/{name}/cancel", {
+          params: serviceParams(service),
+          body: { run },
+        }),
       ),
     onError: (error) => notifyFailure("Nothing was cancelled", error),
   });

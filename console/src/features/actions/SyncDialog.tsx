@@ -2,14 +2,14 @@ import { TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
+import { serviceParams } from "~/api/fleet";
 import { isGuarded } from "~/api/rights";
 import type { Service } from "~/api/types";
 import { shortRepository, shortRevision } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
 import { Notice } from "~/ui/Notice";
-import { paramsOf } from "./abilities";
-import { risksOf, useIntent } from "./intent";
-import { OptionBoxes, type Options, syncOptions } from "./OptionBoxes";
+import { OptionCheckboxes, type Options, syncOptions } from "~/ui/OptionCheckboxes";
+import { risksOf, useConfirmation } from "~/ui/useConfirmation";
 import { type Chosen, SyncPreview } from "./SyncPreview";
 import { useStarted } from "./useStarted";
 
@@ -24,7 +24,10 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
   const [typed, setTyped] = useState(initialRevisions);
   const [options, setOptions] = useState<Options>({});
   const [chosen, setChosen] = useState<Chosen>();
-  const intent = useIntent(isGuarded(service) && !options.dryRun, options.dryRun ? "" : risksOf(service, options));
+  const confirmation = useConfirmation(
+    isGuarded(service) && !options.dryRun,
+    options.dryRun ? "" : risksOf(service, options),
+  );
   const { sources } = service;
   const revisions = sources.map((_, position) => typed[position]?.trim() ?? "");
   const pinned = revisions.some(Boolean);
@@ -32,9 +35,9 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
     mutationFn: () =>
       answer(
         api.POST("/services/{instance}/{appNamespace}/{name}/sync", {
-          params: paramsOf(service),
+          params: serviceParams(service),
           body: {
-            ...intent.body,
+            ...confirmation.body,
             ...options,
             revisions: pinned ? revisions : undefined,
             resources: chosen && [...chosen.values()],
@@ -49,7 +52,7 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
       size={620}
       title={`Sync ${service.name}`}
       submitLabel={options.dryRun ? "Start the dry run" : "Sync"}
-      disabled={!intent.ready || chosen?.size === 0}
+      disabled={!confirmation.ready || chosen?.size === 0}
       request={sync}
       onSubmit={sync.mutate}
       onClose={onClose}
@@ -83,8 +86,8 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
         </Notice>
       )}
       <SyncPreview service={service} options={options} pinned={pinned} chosen={chosen} onChoose={setChosen} />
-      <OptionBoxes names={syncOptions} options={options} onChange={setOptions} />
-      {intent.fields}
+      <OptionCheckboxes names={syncOptions} options={options} onChange={setOptions} />
+      {confirmation.fields}
     </Dialog>
   );
 }

@@ -2,23 +2,19 @@ import { Button, Checkbox } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
-import { serviceTopic } from "~/api/fleet";
+import { resourceId, serviceParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { plural } from "~/lib/format";
+import type { Options } from "~/ui/OptionCheckboxes";
 import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
-import { paramsOf } from "./abilities";
-import type { Options } from "./OptionBoxes";
 import classes from "./SyncPreview.module.css";
 
 type Change = Schemas["PlannedChange"];
 
 /** The resources to sync, by key. Undefined stands for all of them. */
 export type Chosen = Map<string, Schemas["ResourceRef"]> | undefined;
-
-export const resourceKey = ({ group, kind, namespace, name }: Schemas["ResourceRef"]) =>
-  [group, kind, namespace, name].join("/");
 
 interface SyncPreviewProps {
   service: Service;
@@ -36,7 +32,9 @@ export function SyncPreview({ service, options, pinned, chosen, onChoose }: Sync
   const query = useQuery({
     queryKey: ["sync-preview", service.id],
     queryFn: ({ signal }) =>
-      answer(api.GET("/services/{instance}/{appNamespace}/{name}/sync-preview", { params: paramsOf(service), signal })),
+      answer(
+        api.GET("/services/{instance}/{appNamespace}/{name}/sync-preview", { params: serviceParams(service), signal }),
+      ),
     gcTime: 0,
     meta: { topics: [serviceTopic(service)] },
   });
@@ -46,7 +44,7 @@ export function SyncPreview({ service, options, pinned, chosen, onChoose }: Sync
 
   function toggle({ change: _, ...resource }: Change) {
     const next = new Map(chosen);
-    if (!next.delete(resourceKey(resource))) next.set(resourceKey(resource), resource);
+    if (!next.delete(resourceId(resource))) next.set(resourceId(resource), resource);
     onChoose(next);
   }
 
@@ -85,7 +83,7 @@ export function SyncPreview({ service, options, pinned, chosen, onChoose }: Sync
               </li>
             )}
             {listed.slice(0, limit).map((change) => {
-              const key = resourceKey(change);
+              const key = resourceId(change);
               const name = (
                 <>
                   <span className="muted">{change.kind}/</span>

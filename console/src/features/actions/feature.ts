@@ -1,10 +1,11 @@
-import type { Feature } from "~/app/feature";
 import { lazy } from "~/lib/lazy";
+import type { Feature } from "~/ui/feature";
 
 export default {
   slots: {
     serviceActions: [{ order: 50, component: lazy(() => import("./ServiceActions")) }],
     serviceTop: [{ order: 10, component: lazy(() => import("./ServiceNotices")) }],
     serviceOverview: [{ order: 10, component: lazy(() => import("./AutoSyncPanel")) }],
+    rollbackDialog: [{ order: 10, component: lazy(() => import("./RollbackDialog")) }],
   },
 } satisfies Feature;

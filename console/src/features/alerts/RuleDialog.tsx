@@ -2,9 +2,9 @@ import { Group, NativeSelect, NumberInput, PasswordInput, TextInput } from "@man
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
+import { facets } from "~/api/filters";
 import { facetsQuery } from "~/api/fleet";
 import type { Schemas } from "~/api/types";
-import { facets } from "~/features/services/filters";
 import { plural } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
 import { FilterMenu } from "~/ui/FilterMenu";

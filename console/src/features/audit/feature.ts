@@ -1,6 +1,6 @@
 import { IconShieldCheck } from "@tabler/icons-react";
-import type { Feature } from "~/app/feature";
 import { lazy } from "~/lib/lazy";
+import type { Feature } from "~/ui/feature";
 
 export default {
   routes: [{ path: "/audit", component: lazy(() => import("./AuditPage")) }],

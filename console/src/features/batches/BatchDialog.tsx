@@ -6,12 +6,12 @@ import { useState } from "react";
 import { answer, api } from "~/api/client";
 import { serviceRef } from "~/api/fleet";
 import type { Batch, ServiceSelection } from "~/api/types";
-import { useIntent } from "~/features/actions/intent";
-import { OptionBoxes, type OptionName, type Options, syncOptions } from "~/features/actions/OptionBoxes";
 import { Dialog } from "~/ui/Dialog";
 import { Notice } from "~/ui/Notice";
+import { OptionCheckboxes, type OptionName, type Options, syncOptions } from "~/ui/OptionCheckboxes";
 import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
+import { useConfirmation } from "~/ui/useConfirmation";
 import classes from "./Batch.module.css";
 import { Waves } from "./Waves";
 import { describeCounts, titleOf, verbs } from "./words";
@@ -57,7 +57,7 @@ export function BatchDialog({
     gcTime: 0,
   });
   const plan = query.data;
-  const intent = useIntent(
+  const confirmation = useConfirmation(
     Boolean(plan?.confirmation && plan.steps.some(({ wave }) => wave === "production")),
     plan?.confirmation,
   );
@@ -68,7 +68,7 @@ export function BatchDialog({
         api.POST("/batches", {
           body: {
             ...shape,
-            ...intent.body,
+            ...confirmation.body,
             concurrency: Number(concurrency),
             timeoutSeconds: Number(minutes) * 60,
             services: steps.filter((step) => step.state === "planned").map((step) => serviceRef(step.service)),
@@ -85,7 +85,7 @@ export function BatchDialog({
       size={680}
       title={`${verbs[kind]} the selection`}
       submitLabel={plan ? titleOf(plan) : verbs[kind]}
-      disabled={!plan?.counts.planned || !current || !intent.ready}
+      disabled={!plan?.counts.planned || !current || !confirmation.ready}
       request={start}
       onSubmit={() => plan && start.mutate(plan)}
       onClose={onClose}
@@ -111,7 +111,7 @@ export function BatchDialog({
           {warning}
         </Notice>
       ))}
-      <OptionBoxes names={optionsOf[kind]} options={options} onChange={setOptions} />
+      <OptionCheckboxes names={optionsOf[kind]} options={options} onChange={setOptions} />
       <SimpleGrid cols={{ base: 2, xs: kind === "sync" ? 4 : deploys ? 3 : 2 }} spacing="sm">
         {kind === "sync" && (
           <TextInput
@@ -152,7 +152,7 @@ export function BatchDialog({
           />
         )}
       </SimpleGrid>
-      {intent.fields}
+      {confirmation.fields}
     </Dialog>
   );
 }

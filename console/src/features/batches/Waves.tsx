@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
+import { runLink } from "~/api/runs";
 import type { Batch } from "~/api/types";
-import { runLink } from "~/features/runs/queries";
 import { plural } from "~/lib/format";
 import { groupBy } from "~/lib/groupBy";
 import { Place } from "~/ui/Place";

@@ -19,9 +19,7 @@ const hoursOf = new Map([
 const choices = Object.fromEntries([...hoursOf.keys()].map((period) => [period, period]));
 const shared = { placeholderData: keepPreviousData, refetchInterval: 30_000 };
 
-export type About = QueryOf<"get-health-history">;
-
-export function Dashboard({ about, children }: { about: About; children?: ReactNode }) {
+export function Dashboard({ about, children }: { about: QueryOf<"get-health-history">; children?: ReactNode }) {
   const [params, update] = useUrlState();
   const period = hoursOf.has(params.get("period") ?? "") ? (params.get("period") ?? "7d") : "7d";
   const query = { ...about, periodSeconds: (hoursOf.get(period) ?? 0) * 3600 };

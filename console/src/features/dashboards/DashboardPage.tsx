@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { environmentsQuery } from "~/api/fleet";
-import { PlaceFilters, readPlaces } from "~/features/services/PlaceFilters";
 import { useUrlState } from "~/lib/url";
 import { Page } from "~/ui/Page";
+import { PlaceFilters, readPlaces } from "~/ui/PlaceFilters";
 import { Dashboard } from "./Dashboard";
 
 export default function DashboardPage() {

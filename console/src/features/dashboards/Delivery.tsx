@@ -2,13 +2,12 @@ import { Anchor } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { servicePath } from "~/api/fleet";
-import type { Schemas } from "~/api/types";
+import type { QueryOf, Schemas } from "~/api/types";
 import { formatDuration, formatNumber, plural } from "~/lib/format";
 import { Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Table } from "~/ui/Table";
 import { Ago } from "~/ui/Time";
-import type { About } from "./Dashboard";
 import { Figure, Figures, percent } from "./Figure";
 
 const reasons: Record<Schemas["FailedChange"]["why"], string> = {
@@ -17,7 +16,13 @@ const reasons: Record<Schemas["FailedChange"]["why"], string> = {
   "rolled-back": "It was rolled back",
 };
 
-export function Delivery({ figures, about }: { figures: Schemas["DeliveryFigures"]; about: About }) {
+export function Delivery({
+  figures,
+  about,
+}: {
+  figures: Schemas["DeliveryFigures"];
+  about: QueryOf<"get-health-history">;
+}) {
   const [listing, setListing] = useState(false);
   const { service, periodSeconds: _, ...places } = about;
   const toggle = (label: string) =>

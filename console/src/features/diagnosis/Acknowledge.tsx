@@ -2,7 +2,7 @@ import { Button, NativeSelect, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
-import { servicePathParams, serviceTopic } from "~/api/fleet";
+import { serviceParams, serviceTopic } from "~/api/fleet";
 import { refreshTopics } from "~/api/queryClient";
 import { useRights } from "~/api/session";
 import type { Schemas, Service } from "~/api/types";
@@ -43,7 +43,7 @@ export function AcknowledgeButton({ services, group }: { services: Service[]; gr
   const may = useRights()("operate", service);
   const refresh = () => refreshTopics("services", ...services.map(serviceTopic));
   const withdraw = useMutation({
-    mutationFn: (service: Service) => answer(api.DELETE(route, { params: { path: servicePathParams(service) } })),
+    mutationFn: (service: Service) => answer(api.DELETE(route, { params: serviceParams(service) })),
     onSuccess: refresh,
     onError: (error) => notifyFailure("The acknowledgement stays", error),
   });
@@ -87,7 +87,7 @@ function AcknowledgeDialog({
         until: new Date(Date.now() + Number(hours) * 3_600_000).toISOString(),
         sameCause: group !== undefined,
       };
-      return answer(api.PUT(route, { params: { path: servicePathParams(service) }, body }));
+      return answer(api.PUT(route, { params: serviceParams(service), body }));
     },
     onSuccess: () => {
       onClose();

@@ -4,18 +4,17 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
-import { servicePath, servicePathParams, serviceTopic } from "~/api/fleet";
+import { resourceId, serviceParams, servicePath, serviceTopic } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Schemas, Service } from "~/api/types";
 import { usePathParams } from "~/lib/url";
+import { Evidence, evidenceLabel } from "~/ui/Evidence";
 import { Notice } from "~/ui/Notice";
 import { Loading } from "~/ui/States";
 import type { Tone } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
-import { resourceId } from "../manifest/resources";
 import { AcknowledgeButton, Acknowledged, acknowledgementOf } from "./Acknowledge";
 import classes from "./Diagnosis.module.css";
-import { Evidence } from "./Evidence";
 
 type Finding = Schemas["Finding"];
 
@@ -33,7 +32,7 @@ export default function Diagnosis({ service }: { service: Service }) {
     queryFn: ({ signal }) =>
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/diagnosis", {
-          params: { path: servicePathParams(service) },
+          params: serviceParams(service),
           signal,
         }),
       ),
@@ -124,7 +123,7 @@ function Explanation({
           <div className={classes.column}>
             {diagnosis.nextStep && (
               <div>
-                <h3 className={classes.label}>Next step</h3>
+                <h3 className={evidenceLabel}>Next step</h3>
                 <p className="wrap">{diagnosis.nextStep}</p>
                 <Shortcuts service={service} finding={diagnosis} />
               </div>
@@ -170,7 +169,7 @@ function Shortcuts({ service, finding: { resource, container, cause } }: { servi
 function RunBefore({ service, run }: { service: Service; run: Schemas["PrecedingRun"] }) {
   return (
     <div>
-      <h3 className={classes.label}>The run just before</h3>
+      <h3 className={evidenceLabel}>The run just before</h3>
       <p>
         <Link className="link strong" to={servicePath(service, "runs")}>
           #{run.number}

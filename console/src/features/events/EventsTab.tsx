@@ -1,7 +1,7 @@
 import { IconAlertTriangle, IconBellOff, IconInfoCircle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { answer, api } from "~/api/client";
-import { servicePathParams, serviceTopic } from "~/api/fleet";
+import { serviceParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { formatNumber, plural } from "~/lib/format";
 import { Notice } from "~/ui/Notice";
@@ -19,7 +19,7 @@ export default function EventsTab({ service }: { service: Service }) {
     queryFn: ({ signal }) =>
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/events", {
-          params: { path: servicePathParams(service) },
+          params: serviceParams(service),
           signal,
         }),
       ),

@@ -1,5 +1,5 @@
 import type { Schemas } from "~/api/types";
-import { plainText } from "./ansi";
+import { plainText } from "~/lib/ansi";
 
 export type LogLine = Schemas["LogLine"];
 

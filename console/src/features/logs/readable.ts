@@ -1,4 +1,4 @@
-import { ansiSpans, plainText, type Span } from "./ansi";
+import { ansiSpans, plainText, type Span } from "~/lib/ansi";
 
 const [grey, red, green, yellow] = [0, 1, 2, 3];
 const levelKeys = ["level", "severity", "lvl", "log.level"];

@@ -2,7 +2,8 @@ import { IconFileOff, IconSearchOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { answer, api } from "~/api/client";
-import { servicePathParams, serviceTopic } from "~/api/fleet";
+import { resourceId, serviceParams, serviceTopic } from "~/api/fleet";
+import { livePause } from "~/api/pods";
 import type { Service } from "~/api/types";
 import { formatNumber } from "~/lib/format";
 import { useUrlState } from "~/lib/url";
@@ -10,10 +11,9 @@ import { Toolbar } from "~/ui/Page";
 import { SearchInput } from "~/ui/SearchInput";
 import { Segments } from "~/ui/Segments";
 import { Empty, Loaded } from "~/ui/States";
-import { livePause } from "../pods/queries";
 import classes from "./Manifest.module.css";
 import { ResourcePane } from "./ResourcePane";
-import { isDrifted, isUnhealthy, type Resource, resourceId, visibleRows } from "./resources";
+import { isDrifted, isUnhealthy, type Resource, visibleRows } from "./resources";
 import { Tree } from "./Tree";
 
 export default function ManifestTab({ service }: { service: Service }) {
@@ -22,7 +22,7 @@ export default function ManifestTab({ service }: { service: Service }) {
     queryFn: ({ signal }) =>
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/resources", {
-          params: { path: servicePathParams(service) },
+          params: serviceParams(service),
           signal,
         }),
       ),

@@ -2,7 +2,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { IconCheck, IconFileOff, IconHelpCircle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { answer, api } from "~/api/client";
-import { servicePathParams, serviceTopic } from "~/api/fleet";
+import { resourceId, servicePathParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { useUrlState } from "~/lib/url";
 import { Copy } from "~/ui/CodeBlock";
@@ -11,7 +11,7 @@ import { Empty, Loaded } from "~/ui/States";
 import { ArgoMark } from "~/ui/Status";
 import { Code, Diff } from "./Code";
 import classes from "./Manifest.module.css";
-import { isDrifted, type Resource, resourceId } from "./resources";
+import { isDrifted, type Resource } from "./resources";
 
 const notes: Partial<Record<string, string>> = {
   missing: "It is in Git but not in the cluster. A sync would create it.",

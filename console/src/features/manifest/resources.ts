@@ -1,10 +1,8 @@
+import { resourceId } from "~/api/fleet";
 import type { Schemas } from "~/api/types";
 import type { Tone } from "~/ui/Status";
 
 export type Resource = Schemas["Resource"];
-
-export const resourceId = ({ group = "", kind, namespace = "", name }: Schemas["ResourceRef"]) =>
-  `${group}/${kind}/${namespace}/${name}`;
 
 export const changes: Partial<Record<string, { label: string; tone: Tone }>> = {
   modified: { label: "Drifted", tone: "warn" },

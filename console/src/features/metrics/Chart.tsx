@@ -1,8 +1,8 @@
 import { useElementSize } from "@mantine/hooks";
 import { useState } from "react";
 import type { Run, Schemas } from "~/api/types";
+import type { Measure, Usage } from "~/ui/measures";
 import classes from "./Metrics.module.css";
-import type { Measure, Usage } from "./measures";
 
 type Series = Schemas["UsageSeries"];
 

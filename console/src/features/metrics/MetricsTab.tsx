@@ -4,16 +4,16 @@ import { Link } from "@tanstack/react-router";
 import { Fragment } from "react";
 import { errorCode } from "~/api/client";
 import { instancePath } from "~/api/fleet";
+import { serviceRunsQuery } from "~/api/runs";
 import type { Schemas, Service } from "~/api/types";
-import { serviceRunsQuery } from "~/features/runs/queries";
+import { usageHistoryQuery, usageQuery } from "~/api/usage";
+import { Gauge } from "~/ui/Gauge";
+import { cpu, memory, type Usage } from "~/ui/measures";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Table } from "~/ui/Table";
 import { Chart, colourOf, hour } from "./Chart";
-import { Gauge } from "./Gauge";
 import classes from "./Metrics.module.css";
-import { cpu, memory, type Usage } from "./measures";
-import { usageHistoryQuery, usageQuery } from "./queries";
 
 type Pod = Schemas["PodUsage"];
 

@@ -1,5 +1,5 @@
 import { IconLayoutDashboard } from "@tabler/icons-react";
-import type { Feature } from "~/app/feature";
+import type { Feature } from "~/ui/feature";
 import OverviewPage from "./OverviewPage";
 
 export default {

@@ -2,18 +2,18 @@ import { Group } from "@mantine/core";
 import { IconAlertCircle, IconBoxOff, IconCircleCheck, IconProgress } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { servicePath } from "~/api/fleet";
+import { resourceId, servicePath } from "~/api/fleet";
+import { podsQuery } from "~/api/pods";
 import { useRights } from "~/api/session";
 import type { Schemas, Service } from "~/api/types";
-import { Gauge } from "~/features/metrics/Gauge";
-import { cpu, memory } from "~/features/metrics/measures";
-import { usageQuery } from "~/features/metrics/queries";
+import { usageQuery } from "~/api/usage";
+import { Gauge } from "~/ui/Gauge";
+import { cpu, memory } from "~/ui/measures";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { type Look, Mark } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { Elapsed } from "~/ui/Time";
-import { podsQuery } from "./queries";
 
 type Pod = Schemas["Pod"];
 
@@ -77,7 +77,10 @@ function PodRow({ service, pod, usage }: { service: Service; pod: Pod; usage?: S
   return (
     <tr>
       <th scope="row" style={{ whiteSpace: "nowrap" }}>
-        <Link to={servicePath(service, "manifest")} search={{ resource: `/Pod/${pod.namespace}/${pod.name}` }}>
+        <Link
+          to={servicePath(service, "manifest")}
+          search={{ resource: resourceId({ kind: "Pod", namespace: pod.namespace, name: pod.name }) }}
+        >
           {pod.name}
         </Link>
         <div className="muted" style={{ fontWeight: 400 }}>

@@ -8,12 +8,12 @@ import { refreshTopics } from "~/api/queryClient";
 import { placeOf } from "~/api/rights";
 import { useRights } from "~/api/session";
 import type { Environment } from "~/api/types";
-import { ServiceBrowser } from "~/features/services/ServiceBrowser";
 import { usePathParams } from "~/lib/url";
 import { Dialog } from "~/ui/Dialog";
 import { Page } from "~/ui/Page";
 import { fromPairs, PairsInput, toPairs } from "~/ui/PairsInput";
 import { TypeTag, UnmappedTag } from "~/ui/Place";
+import { Slot } from "~/ui/Slot";
 import { Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
 
@@ -60,9 +60,7 @@ export default function EnvironmentPage() {
         )
       }
     >
-      <Loaded query={query}>
-        {() => <ServiceBrowser within={{ environmentId: [id] }} hide={["env", "cluster", "environmentType"]} />}
-      </Loaded>
+      <Loaded query={query}>{() => <Slot name="environmentServices" props={{ environmentId: id }} />}</Loaded>
       {editing && environment && <NoteDialog environment={environment} onClose={() => setEditing(false)} />}
     </Page>
   );

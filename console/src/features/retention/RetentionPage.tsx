@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { environmentsQuery, servicePath, serviceRef } from "~/api/fleet";
+import { type Retained, retentionQuery, useSetEnvironment, useSetService } from "~/api/retention";
 import { placeOf } from "~/api/rights";
 import { useRights, useRightsByCluster } from "~/api/session";
 import { formatBytes, formatNumber, plural } from "~/lib/format";
@@ -12,7 +13,6 @@ import { Page, Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Table } from "~/ui/Table";
 import { Ago } from "~/ui/Time";
-import { type Retained, retentionQuery, useSetEnvironment, useSetService } from "./queries";
 import { collection } from "./words";
 
 const shownServices = 500;

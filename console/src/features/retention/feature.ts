@@ -1,6 +1,6 @@
 import { IconArchive } from "@tabler/icons-react";
-import type { Feature } from "~/app/feature";
 import { lazy } from "~/lib/lazy";
+import type { Feature } from "~/ui/feature";
 
 export default {
   routes: [{ path: "/retained-logs", component: lazy(() => import("./RetentionPage")) }],

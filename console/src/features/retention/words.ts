@@ -1,5 +1,5 @@
+import type { Retained } from "~/api/retention";
 import { formatMoment, plural } from "~/lib/format";
-import type { Retained } from "./queries";
 
 /** How collection is going, in a few words. */
 export function collection({ enabled, problem, limited, streams, droppedBefore }: Retained): string {

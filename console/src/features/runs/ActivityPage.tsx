@@ -3,16 +3,16 @@ import { IconActivity, IconDownload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { apiUrl } from "~/api/client";
-import { PlaceFilters, readPlaces } from "~/features/services/PlaceFilters";
+import { activityQuery, runLink, serviceOf } from "~/api/runs";
 import { formatNumber, plural } from "~/lib/format";
 import { stringifySearch, useUrlState } from "~/lib/url";
 import { FilterMenu } from "~/ui/FilterMenu";
 import { Page, Panel, Toolbar } from "~/ui/Page";
 import { Pager } from "~/ui/Pager";
 import { PeriodFilter, usePeriod } from "~/ui/Period";
+import { PlaceFilters, readPlaces } from "~/ui/PlaceFilters";
 import { SearchInput } from "~/ui/SearchInput";
 import { Empty, Loaded } from "~/ui/States";
-import { activityQuery, runLink, serviceOf } from "./queries";
 import { RunList } from "./RunList";
 
 const results: Record<string, string> = {

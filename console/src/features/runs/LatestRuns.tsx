@@ -1,21 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import { activityQuery, runKey, runLink, serviceOf } from "~/api/runs";
 import type { Run } from "~/api/types";
 import { shortRevision } from "~/lib/format";
-import { useAttention, useSteady } from "~/lib/useSteady";
+import { useHoverOrFocus, useStableRows } from "~/lib/useStableRows";
 import { Panel } from "~/ui/Page";
 import { Row, Rows, rowLink } from "~/ui/Rows";
 import { Loaded } from "~/ui/States";
 import { Mark, runLook } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
-import { activityQuery, runKey, runLink, serviceOf } from "./queries";
 
 const kindOf = (run: Run) => (run.dryRun ? "Dry run of" : run.kind === "rollback" ? "Rollback to" : "Sync to");
 
 export default function LatestRuns() {
   const query = useQuery({ ...activityQuery({ limit: 6 }), refetchInterval: false });
-  const { attending, handlers } = useAttention();
-  const { rows } = useSteady(query.data?.items ?? [], attending, "latest", runKey);
+  const { active, handlers } = useHoverOrFocus();
+  const { rows } = useStableRows(query.data?.items ?? [], active, "latest", runKey);
   if (query.data?.total === 0) return null;
   return (
     <Panel

@@ -1,12 +1,12 @@
+import { serviceOf } from "~/api/runs";
 import type { Run } from "~/api/types";
-import { HookLogs } from "~/features/diagnosis/HookLogs";
 import { formatDuration, formatMoment, shortRepository } from "~/lib/format";
 import { Revision } from "~/ui/ExternalLink";
 import { Fact, Facts } from "~/ui/Facts";
+import { ImagesFact } from "~/ui/ImagesFact";
 import { Notice } from "~/ui/Notice";
 import { ArgoMark } from "~/ui/Status";
-import { ImagesFact } from "./ImagesFact";
-import { serviceOf } from "./queries";
+import { HookLogs } from "./HookLogs";
 
 export function RunDetails({ run }: { run: Run }) {
   return (

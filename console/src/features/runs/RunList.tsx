@@ -1,13 +1,13 @@
 import { IconChevronRight, IconEyeOff } from "@tabler/icons-react";
 import { Fragment, type ReactNode, useState } from "react";
+import { runKey } from "~/api/runs";
 import type { Run, Schemas } from "~/api/types";
 import { formatDuration, formatMoment, secondsBetween } from "~/lib/format";
-import { useAttention, useSteady } from "~/lib/useSteady";
+import { useHoverOrFocus, useStableRows } from "~/lib/useStableRows";
 import { Revision } from "~/ui/ExternalLink";
 import { Place } from "~/ui/Place";
 import { Mark, runLook, Tag } from "~/ui/Status";
 import { Ago, Elapsed } from "~/ui/Time";
-import { runKey } from "./queries";
 import { RunDetails } from "./RunDetails";
 import classes from "./RunList.module.css";
 
@@ -29,9 +29,9 @@ interface RunListProps {
 
 /** Runs, newest first, with the gaps in Argosy's sight where they fall among them. */
 export function RunList({ runs, gaps, complete, view, fleetWide = false, opened, actions }: RunListProps) {
-  const { attending, handlers } = useAttention();
+  const { active, handlers } = useHoverOrFocus();
   // A service's own new run is what its viewer is waiting for, so only the fleet's list holds still.
-  const { rows } = useSteady(runs, attending && fleetWide, view, runKey);
+  const { rows } = useStableRows(runs, active && fleetWide, view, runKey);
   const gapsAbove = (position: number) =>
     gaps
       .filter((gap) => {

@@ -1,15 +1,15 @@
 import { IconHistory } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { runQuery, serviceRunsQuery } from "~/api/runs";
 import type { Run, Service } from "~/api/types";
-import { useRefusals } from "~/features/actions/abilities";
-import { RollbackDialog } from "~/features/actions/RollbackDialog";
 import { useUrlState } from "~/lib/url";
 import { GuardedButton } from "~/ui/GuardedButton";
 import { Panel } from "~/ui/Page";
 import { Pager } from "~/ui/Pager";
+import { Slot } from "~/ui/Slot";
 import { Empty, Loaded } from "~/ui/States";
-import { runQuery, serviceRunsQuery } from "./queries";
+import { useRefusals } from "~/ui/useRefusals";
 import { RunList } from "./RunList";
 
 export default function RunsTab({ service }: { service: Service }) {
@@ -53,7 +53,9 @@ export default function RunsTab({ service }: { service: Service }) {
           </>
         )}
       </Loaded>
-      {rollingBackTo && <RollbackDialog service={service} run={rollingBackTo} onClose={() => rollBackTo(undefined)} />}
+      {rollingBackTo && (
+        <Slot name="rollbackDialog" props={{ service, run: rollingBackTo, onClose: () => rollBackTo(undefined) }} />
+      )}
     </>
   );
 }

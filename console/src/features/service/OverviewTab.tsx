@@ -2,7 +2,6 @@ import { Group } from "@mantine/core";
 import { IconAlertCircle, IconAlertTriangle, IconGitBranch, IconPackage } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
 import type { Service, Source } from "~/api/types";
-import { Slot } from "~/app/Slot";
 import { shortRepository } from "~/lib/format";
 import { Copy } from "~/ui/CodeBlock";
 import { ExternalLink, Revision } from "~/ui/ExternalLink";
@@ -10,6 +9,7 @@ import { Fact, Facts } from "~/ui/Facts";
 import { Columns, Panel } from "~/ui/Page";
 import { UnmappedTag } from "~/ui/Place";
 import { Row, Rows } from "~/ui/Rows";
+import { Slot } from "~/ui/Slot";
 import { Mark, runLook, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 

@@ -5,13 +5,12 @@ import { Link } from "@tanstack/react-router";
 import { servicePath, serviceQuery } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Service, ServiceKey } from "~/api/types";
-import { serviceTabs } from "~/app/features";
-import { Slot } from "~/app/Slot";
 import { usePathParams, webUrl } from "~/lib/url";
 import { Boundary } from "~/ui/Boundary";
 import { Notice } from "~/ui/Notice";
 import { Page } from "~/ui/Page";
 import { Place, TypeTag } from "~/ui/Place";
+import { Slot, useServiceTabs } from "~/ui/Slot";
 import { Empty, Loaded, Loading } from "~/ui/States";
 import { ArgoMark, StatusMark, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
@@ -115,7 +114,7 @@ function Freshness({ service }: { service: Service }) {
 
 function Tabs({ service, current }: { service: Service; current: string }) {
   const may = useRights();
-  const tabs = serviceTabs.filter((tab) => may(tab.right, service) && (tab.whenGone || !service.gone));
+  const tabs = useServiceTabs().filter((tab) => may(tab.right, service) && (tab.whenGone || !service.gone));
   const Tab = tabs.find((tab) => tab.id === current)?.component;
   return (
     <>

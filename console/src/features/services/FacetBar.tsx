@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { memo } from "react";
+import { type FacetName, facets } from "~/api/filters";
 import { facetsQuery } from "~/api/fleet";
 import type { ServiceFilter, Status } from "~/api/types";
 import type { SearchValues } from "~/lib/url";
 import { FilterMenu, type FilterOption } from "~/ui/FilterMenu";
 import { StatusMark, statuses } from "~/ui/Status";
-import { type FacetName, facets } from "./filters";
 import classes from "./ServiceTable.module.css";
 
 interface FacetBarProps {

@@ -2,9 +2,8 @@ import { CloseButton } from "@mantine/core";
 import { useState } from "react";
 import { useRights } from "~/api/session";
 import type { Service, ServiceFilter } from "~/api/types";
-import { contributions } from "~/app/features";
-import { Slot } from "~/app/Slot";
 import { formatNumber } from "~/lib/format";
+import { Slot, useContributions } from "~/ui/Slot";
 import classes from "./ServiceTable.module.css";
 
 export type Selection = ReturnType<typeof useSelection>;
@@ -14,6 +13,7 @@ const none: ReadonlyMap<number, Service> = new Map();
 /** Either some rows, which stay selected while the search changes, or all that match the filter. */
 export function useSelection(filter: ServiceFilter) {
   const may = useRights();
+  const actions = useContributions("selectionActions");
   const filterKey = JSON.stringify(filter);
   const [picked, setPicked] = useState(none);
   const [allOf, setAllOf] = useState<string>();
@@ -21,7 +21,7 @@ export function useSelection(filter: ServiceFilter) {
   if (allOf !== undefined && allOf !== filterKey) setAllOf(undefined);
   const all = allOf === filterKey;
   return {
-    possible: contributions("selectionActions").some(({ right }) => may(right)),
+    possible: actions.some(({ right }) => may(right)),
     all,
     picked,
     filter,

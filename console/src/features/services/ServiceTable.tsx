@@ -3,12 +3,13 @@ import { IconArrowDown, IconArrowUp, IconRefresh } from "@tabler/icons-react";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import type { ServicePage } from "~/api/fleet";
-import { useAttention, useSteadyServices } from "~/lib/useSteady";
+import { useHoverOrFocus } from "~/lib/useStableRows";
 import { columns } from "./columns";
 import { windowStep } from "./queries";
 import type { Selection } from "./Selection";
 import { ServiceRow } from "./ServiceRow";
 import classes from "./ServiceTable.module.css";
+import { useStableServices } from "./useStableServices";
 
 const rowHeight = 44;
 
@@ -25,8 +26,8 @@ interface ServiceTableProps {
 
 export function ServiceTable({ page, view, sort, selection, empty, onSort, onOffset }: ServiceTableProps) {
   const scroller = useRef<HTMLDivElement>(null);
-  const { attending, handlers } = useAttention();
-  const { services, behind, catchUp } = useSteadyServices(page.items, attending, page.request);
+  const { active, handlers } = useHoverOrFocus();
+  const { services, behind, catchUp } = useStableServices(page.items, active, page.request);
   const count = behind ? page.total - page.items.length + services.length : page.total;
   const virtualizer = useVirtualizer({
     count,

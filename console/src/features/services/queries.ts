@@ -1,7 +1,7 @@
+import { readFilter } from "~/api/filters";
 import { facetsQuery, servicesQuery } from "~/api/fleet";
 import { queryClient } from "~/api/queryClient";
 import type { ServiceFilter } from "~/api/types";
-import { readFilter } from "./filters";
 
 export const windowStep = 40;
 

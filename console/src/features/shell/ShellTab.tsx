@@ -2,13 +2,13 @@ import { Button, NativeSelect } from "@mantine/core";
 import { IconBoxOff, IconTerminal2 } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { accessQuery, containersQuery, podsQuery } from "~/api/pods";
 import type { Schemas, Service } from "~/api/types";
 import { useUrlState } from "~/lib/url";
 import { Notice } from "~/ui/Notice";
 import { Toolbar } from "~/ui/Page";
+import { Refused } from "~/ui/Refused";
 import { Empty, Loaded } from "~/ui/States";
-import { accessQuery, containersQuery, podsQuery } from "../pods/queries";
-import { Refused } from "../pods/Refused";
 import { type Ending, Terminal } from "./Terminal";
 
 export default function ShellTab({ service }: { service: Service }) {

@@ -1,6 +1,6 @@
-import { PlaceFilters, readPlaces } from "~/features/services/PlaceFilters";
 import { useUrlState } from "~/lib/url";
 import { Page } from "~/ui/Page";
+import { PlaceFilters, readPlaces } from "~/ui/PlaceFilters";
 import { Timeline } from "./Timeline";
 
 export default function TimelinePage() {

@@ -1,6 +1,6 @@
 import { IconTimeline } from "@tabler/icons-react";
-import type { Feature } from "~/app/feature";
 import { lazy } from "~/lib/lazy";
+import type { Feature } from "~/ui/feature";
 
 export default {
   routes: [{ path: "/timeline", component: lazy(() => import("./TimelinePage")) }],

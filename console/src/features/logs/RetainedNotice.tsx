@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
+import { type Retained, useSetService } from "~/api/retention";
 import { useRights } from "~/api/session";
 import type { Service } from "~/api/types";
 import { Notice, Refusal } from "~/ui/Notice";
-import { type Retained, useSetService } from "./queries";
 
 /** Offers to retain the logs of a service that has them off. */
 export function RetainedNotice({ service, retained }: { service: Service; retained: Retained }) {

@@ -14,7 +14,7 @@ export type Options = Partial<Record<OptionName, boolean>>;
 
 export const syncOptions: OptionName[] = ["prune", "dryRun", "force", "applyOnly"];
 
-export function OptionBoxes({
+export function OptionCheckboxes({
   names,
   options,
   onChange,

@@ -1,8 +1,8 @@
 import { queryOptions, useMutation } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
-import { servicePathParams, serviceRef } from "~/api/fleet";
-import { refreshTopics } from "~/api/queryClient";
-import type { Schemas, ServiceKey } from "~/api/types";
+import { answer, api } from "./client";
+import { serviceParams, serviceRef } from "./fleet";
+import { refreshTopics } from "./queryClient";
+import type { Schemas, ServiceKey } from "./types";
 
 export type Retained = Schemas["RetainedLogs"];
 
@@ -19,14 +19,14 @@ export const retentionQuery = queryOptions({
 export const retainedQuery = (service: ServiceKey) =>
   queryOptions({
     queryKey: [topic, serviceRef(service)],
-    queryFn: ({ signal }) => answer(api.GET(path, { params: { path: servicePathParams(service) }, signal })),
+    queryFn: ({ signal }) => answer(api.GET(path, { params: serviceParams(service), signal })),
     ...current,
   });
 
 export const useSetService = () =>
   useMutation({
     mutationFn: ({ service, setting }: { service: ServiceKey; setting: Retained["setting"] }) =>
-      answer(api.PUT(path, { params: { path: servicePathParams(service) }, body: { setting } })),
+      answer(api.PUT(path, { params: serviceParams(service), body: { setting } })),
     onSuccess: () => refreshTopics(topic),
   });
 

@@ -43,6 +43,8 @@ export interface Contribution<Props> {
   right?: Right;
 }
 
+export const byOrder = (a: { order: number }, b: { order: number }) => a.order - b.order;
+
 /** The places in other features' pages that can be filled, and what each passes. */
 export interface SlotProps {
   /** Between a service's heading and its tabs. */
@@ -57,4 +59,8 @@ export interface SlotProps {
   overviewAside: object;
   /** The buttons for the services that are selected in a table. */
   selectionActions: { selection: ServiceSelection };
+  /** The table of services on an environment's page. */
+  environmentServices: { environmentId: string };
+  /** The dialog that "Roll back to this run" opens on a service's Runs tab. */
+  rollbackDialog: { service: Service; run?: number; onClose: () => void };
 }

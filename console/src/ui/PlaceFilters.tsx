@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { facetsQuery } from "~/api/fleet";
 import { useUrlState } from "~/lib/url";
-import { FilterMenu } from "~/ui/FilterMenu";
+import { FilterMenu } from "./FilterMenu";
 
 const places = [
   ["environmentType", "Type"],

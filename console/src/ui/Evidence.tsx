@@ -1,6 +1,6 @@
 import type { Schemas } from "~/api/types";
-import { plainText } from "../logs/ansi";
-import classes from "./Diagnosis.module.css";
+import { plainText } from "~/lib/ansi";
+import classes from "./Evidence.module.css";
 
 export function Evidence({ items }: { items: Schemas["Evidence"][] }) {
   return items.map(({ source, text, log }) => (
@@ -10,3 +10,6 @@ export function Evidence({ items }: { items: Schemas["Evidence"][] }) {
     </figure>
   ));
 }
+
+/** The class of a caption, for headings that stand beside evidence. */
+export const evidenceLabel = classes.label;

@@ -1,7 +1,7 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
-import { servicePath, servicePathParams, serviceRef, serviceTopic } from "~/api/fleet";
-import type { QueryOf, Run, ServiceKey } from "~/api/types";
+import { answer, api } from "./client";
+import { servicePath, servicePathParams, serviceRef, serviceTopic } from "./fleet";
+import type { QueryOf, Run, ServiceKey } from "./types";
 
 export const runKey = (run: Run) => `${run.serviceId}/${run.number}`;
 

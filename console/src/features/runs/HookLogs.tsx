@@ -5,7 +5,7 @@ import { servicePathParams } from "~/api/fleet";
 import type { Place } from "~/api/rights";
 import { useRights } from "~/api/session";
 import type { ServiceKey } from "~/api/types";
-import { Evidence } from "./Evidence";
+import { Evidence } from "~/ui/Evidence";
 
 /** The last lines of a run's failed hooks, where Argosy could keep them. */
 export function HookLogs({ service, place, number }: { service: ServiceKey; place: Place; number: number }) {

@@ -1,13 +1,11 @@
-import { type FocusEvent, type PointerEvent, useCallback, useEffect, useState } from "react";
-import { onChange } from "~/api/changes";
-import type { Service } from "~/api/types";
+import { type FocusEvent, type PointerEvent, useCallback, useState } from "react";
 
 /** Whether the mouse or the keyboard's focus is in an element. Spread the handlers on it. */
-export function useAttention() {
+export function useHoverOrFocus() {
   const [pointing, setPointing] = useState(false);
   const [focused, setFocused] = useState(false);
   return {
-    attending: pointing || focused,
+    active: pointing || focused,
     handlers: {
       onPointerMove: (event: PointerEvent) => setPointing(event.pointerType === "mouse"),
       onPointerLeave: () => setPointing(false),
@@ -21,7 +19,7 @@ export function useAttention() {
  * Keeps rows where they are while someone is aiming at them. Their contents still change; rows are
  * added, dropped and reordered only once `hold` ends or `view` (the filters, order and page) changes.
  */
-export function useSteady<Row>(latest: Row[], hold: boolean, view: string, keyOf: (row: Row) => string | number) {
+export function useStableRows<Row>(latest: Row[], hold: boolean, view: string, keyOf: (row: Row) => string | number) {
   const [held, setHeld] = useState<{ view: string; rows: Row[] }>();
   const holding = hold && latest.length + (held?.rows.length ?? 0) > 0;
   if (holding ? held?.view !== view : held) setHeld(holding ? { view, rows: latest } : undefined);
@@ -38,18 +36,4 @@ export function useSteady<Row>(latest: Row[], hold: boolean, view: string, keyOf
       [],
     ),
   };
-}
-
-export function useSteadyServices(latest: Service[], hold: boolean, view: string) {
-  const { rows, behind, catchUp, amend } = useSteady(latest, hold, view, (service) => service.id);
-  // A row that no longer matches the filters is in no answer, so its news comes from the stream.
-  useEffect(
-    () =>
-      onChange(({ services, removed }) => {
-        const changed = new Map(services.map((service) => [service.id, service]));
-        amend((row) => changed.get(row.id) ?? (removed.includes(row.id) ? { ...row, gone: true } : row));
-      }),
-    [amend],
-  );
-  return { services: rows, behind, catchUp };
 }

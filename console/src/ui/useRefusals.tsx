@@ -1,20 +1,7 @@
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { answer, api } from "~/api/client";
-import { servicePathParams, serviceTopic } from "~/api/fleet";
+import { useAbilities } from "~/api/abilities";
 import { useRights } from "~/api/session";
 import type { Schemas, Service } from "~/api/types";
-
-export const paramsOf = (service: Service) => ({ path: servicePathParams(service) });
-
-export function useAbilities(service: Service) {
-  return useQuery({
-    queryKey: ["abilities", service.id],
-    queryFn: ({ signal }) =>
-      answer(api.GET("/services/{instance}/{appNamespace}/{name}/abilities", { params: paramsOf(service), signal })),
-    meta: { topics: [serviceTopic(service), "instances"] },
-  });
-}
 
 type AbilityName = Exclude<keyof Schemas["Abilities"], "pauseOutlook">;
 

@@ -1,7 +1,7 @@
 import { Stack } from "@mantine/core";
 import { IconLock } from "@tabler/icons-react";
-import { CodeBlock } from "~/ui/CodeBlock";
-import { Empty } from "~/ui/States";
+import { CodeBlock } from "./CodeBlock";
+import { Empty } from "./States";
 
 /** A refusal, with the policy line at its end, if it has one, ready to copy. */
 export function Refused({ title, reason }: { title: string; reason: string }) {

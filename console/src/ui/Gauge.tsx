@@ -1,4 +1,4 @@
-import classes from "./Metrics.module.css";
+import classes from "./Gauge.module.css";
 import type { Measure, Usage } from "./measures";
 
 const nearLimit = 0.9;

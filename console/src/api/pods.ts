@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
-import { servicePathParams, serviceTopic } from "~/api/fleet";
-import type { Service } from "~/api/types";
+import { answer, api } from "./client";
+import { serviceParams, servicePathParams, serviceTopic } from "./fleet";
+import type { Service } from "./types";
 
 /** The server shares one answer from Argo CD among all viewers for this long. */
 export const livePause = 2000;
@@ -12,7 +12,7 @@ export const podsQuery = (service: Service) =>
     queryFn: ({ signal }) =>
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/pods", {
-          params: { path: servicePathParams(service) },
+          params: serviceParams(service),
           signal,
         }),
       ),
@@ -42,7 +42,7 @@ export const accessQuery = (service: Service) =>
     queryFn: ({ signal }) =>
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/access", {
-          params: { path: servicePathParams(service) },
+          params: serviceParams(service),
           signal,
         }),
       ),

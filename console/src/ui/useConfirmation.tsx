@@ -2,7 +2,7 @@ import { Checkbox, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { useSession } from "~/api/session";
 import type { Service } from "~/api/types";
-import { Notice } from "~/ui/Notice";
+import { Notice } from "./Notice";
 
 /** Why an action on the service needs confirming, or "" when it does not. The server checks the same. */
 export function risksOf(service: Service, options: { prune?: boolean; force?: boolean } = {}): string {
@@ -17,7 +17,7 @@ export function risksOf(service: Service, options: { prune?: boolean; force?: bo
 }
 
 /** The reason and the confirmation that every action takes. A change in the risks asks for a new confirmation. */
-export function useIntent(production: boolean, risks = "") {
+export function useConfirmation(production: boolean, risks = "") {
   const needsReason = (useSession()?.reasonRequired ?? false) && production;
   const [reason, setReason] = useState("");
   const [accepted, setAccepted] = useState("");

@@ -1,4 +1,4 @@
-import type { ServiceFilter } from "~/api/types";
+import type { ServiceFilter } from "./types";
 
 /** The URL of a view uses the API's own parameter names. */
 export const facets = [

@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
-import { servicePathParams } from "~/api/fleet";
-import type { Service } from "~/api/types";
+import { answer, api } from "./client";
+import { serviceParams } from "./fleet";
+import type { Service } from "./types";
 
 export const usageQuery = (service: Service) =>
   queryOptions({
@@ -9,7 +9,7 @@ export const usageQuery = (service: Service) =>
     queryFn: ({ signal }) =>
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/metrics", {
-          params: { path: servicePathParams(service) },
+          params: serviceParams(service),
           signal,
         }),
       ),
@@ -25,7 +25,7 @@ export const usageHistoryQuery = (service: Service) =>
     queryFn: ({ signal }) =>
       answer(
         api.GET("/services/{instance}/{appNamespace}/{name}/metrics/history", {
-          params: { path: servicePathParams(service) },
+          params: serviceParams(service),
           signal,
         }),
       ),

@@ -1,4 +1,4 @@
-import { Fact } from "~/ui/Facts";
+import { Fact } from "./Facts";
 
 export function ImagesFact({ images }: { images: string[] }) {
   return (
