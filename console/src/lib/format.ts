@@ -12,32 +12,6 @@ export function formatBytes(bytes: number): string {
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
-const units = [
-  ["d", 86400],
-  ["h", 3600],
-  ["m", 60],
-  ["s", 1],
-] as const;
-
-/** "3m 20s". Precision is how many units to keep. */
-export function formatDuration(seconds: number, precision = 2): string {
-  let rest = Math.max(0, Math.floor(seconds));
-  const first = units.findIndex(([, size]) => rest >= size);
-  if (first < 0) return "0s";
-  const parts: string[] = [];
-  for (const [unit, size] of units.slice(first, first + precision)) {
-    if (rest >= size) parts.push(`${Math.floor(rest / size)}${unit}`);
-    rest %= size;
-  }
-  return parts.join(" ");
-}
-
-const moments = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
-
-export const formatMoment = (time: string) => moments.format(new Date(time));
-
-export const secondsBetween = (from: string, to: string) => (Date.parse(to) - Date.parse(from)) / 1000;
-
 /** Shortens commit hashes and digests, and leaves versions whole. It takes comma-joined revisions too. */
 export function shortRevision(revision: string): string {
   return revision

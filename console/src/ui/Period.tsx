@@ -1,8 +1,10 @@
-import { Button, Popover, Stack, TextInput } from "@mantine/core";
+import { Button, Popover, Stack } from "@mantine/core";
 import { IconCalendar } from "@tabler/icons-react";
 import { useMemo } from "react";
+import { hoursFromNow, toLocalInput } from "~/lib/time";
 import { useUrlState } from "~/lib/url";
 import { Segments } from "./Segments";
+import { TimeInput } from "./TimeInput";
 
 const hoursOf = new Map([
   ["1h", 1],
@@ -18,30 +20,23 @@ export function usePeriod(): { since?: string; until?: string } {
   const [period, since, until] = ["period", "since", "until"].map((name) => params.get(name) ?? undefined);
   return useMemo(() => {
     const hours = hoursOf.get(period ?? "");
-    return hours ? { since: new Date(Date.now() - hours * 3_600_000).toISOString() } : { since, until };
+    return hours ? { since: hoursFromNow(-hours) } : { since, until };
   }, [period, since, until]);
 }
 
 const noPeriod = { period: undefined, since: undefined, until: undefined, after: undefined };
 
-function toLocal(time: string | null): string {
-  const date = new Date(time ?? "");
-  if (Number.isNaN(date.getTime())) return "";
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
+const describeBound = (time: string | null) => toLocalInput(time).replace("T", " ") || "…";
 
+/** Chooses the period that `usePeriod` reads: a recent one, or any two times. */
 export function PeriodFilter() {
   const [params, update] = useUrlState();
   const custom = params.has("since") || params.has("until");
   const bound = (name: string, label: string) => (
-    <TextInput
-      type="datetime-local"
+    <TimeInput
       label={label}
-      max="9999-12-31T23:59"
-      defaultValue={toLocal(params.get(name))}
-      onChange={({ currentTarget: { value } }) =>
-        update({ period: undefined, after: undefined, [name]: value && new Date(value).toISOString() })
-      }
+      defaultValue={params.get(name)}
+      onChange={(time) => update({ period: undefined, after: undefined, [name]: time })}
     />
   );
   return (
@@ -62,11 +57,7 @@ export function PeriodFilter() {
             variant={custom ? "light" : "default"}
             leftSection={<IconCalendar size={13} />}
           >
-            {custom
-              ? [params.get("since"), params.get("until")]
-                  .map((time) => toLocal(time).replace("T", " ") || "…")
-                  .join(" to ")
-              : "Dates"}
+            {custom ? `${describeBound(params.get("since"))} to ${describeBound(params.get("until"))}` : "Dates"}
           </Button>
         </Popover.Target>
         <Popover.Dropdown>

@@ -3,6 +3,7 @@ import { type Icon, IconAlertTriangle, IconLock, IconSearchOff } from "@tabler/i
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { errorCode } from "~/api/client";
+import { toTimestamp } from "~/lib/time";
 import { Notice } from "./Notice";
 import classes from "./States.module.css";
 import type { Tone } from "./Status";
@@ -73,7 +74,7 @@ export function Outdated({ query }: { query: UseQueryResult<unknown> }) {
   if (!query.isRefetchError) return null;
   return (
     <Notice tone="warn" action={<Button onClick={() => query.refetch()}>Try again</Button>}>
-      Last updated <Ago time={new Date(query.dataUpdatedAt).toISOString()} />. {query.error.message}
+      Last updated <Ago time={toTimestamp(query.dataUpdatedAt)} />. {query.error.message}
     </Notice>
   );
 }

@@ -1,4 +1,4 @@
-import { formatDuration, formatMoment } from "~/lib/format";
+import { formatDuration, formatTime } from "~/lib/time";
 import { useNow } from "~/lib/useNow";
 
 /** "4m ago" or "in 12d", with the exact moment on hover. */
@@ -19,7 +19,7 @@ export function Elapsed({ since, precision = 2 }: { since: string; precision?: n
 
 function Moment({ time, children }: { time: string; children: string }) {
   return (
-    <time dateTime={time} title={formatMoment(time)} className="numeric" style={{ whiteSpace: "nowrap" }}>
+    <time dateTime={time} title={formatTime(time)} className="numeric" style={{ whiteSpace: "nowrap" }}>
       {children}
     </time>
   );

@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
 import type { Schemas } from "~/api/types";
+import { hoursFromNow, isPast } from "~/lib/time";
 import { CodeBlock } from "~/ui/CodeBlock";
 import { Dialog } from "~/ui/Dialog";
 import { Notice } from "~/ui/Notice";
@@ -78,7 +79,7 @@ const never = <span className="muted">Never</span>;
 
 function TokenRow({ token }: { token: Schemas["APIToken"] }) {
   const { name, expiresAt, lastUsedAt } = token;
-  const expired = expiresAt && Date.parse(expiresAt) < Date.now();
+  const expired = expiresAt && isPast(expiresAt);
   return (
     <tr>
       <td className="strong wrap">{name}</td>
@@ -116,7 +117,7 @@ function TokenDialog({ onCreated, onClose }: { onCreated: (token: Created) => vo
   const [days, setDays] = useState("90");
   const role = useRoleFields(["viewer", "operator", "admin", "reporter"]);
   const add = useAccessChange(async () => {
-    const expiresAt = days ? new Date(Date.now() + Number(days) * 86_400_000).toISOString() : undefined;
+    const expiresAt = days ? hoursFromNow(24 * Number(days)) : undefined;
     onCreated(await answer(api.POST("/tokens", { body: { name, expiresAt, ...role.read() } })));
   }, onClose);
   return (

@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "~/api/client";
 import { useRights } from "~/api/session";
-import { formatMoment } from "~/lib/format";
+import { formatTime, hoursFromNow } from "~/lib/time";
 import { Dialog } from "~/ui/Dialog";
 import { Refusal } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
@@ -46,7 +46,7 @@ export function Silences() {
                     )
                   }
                 >
-                  By {author}, until {formatMoment(until)}. {reason}
+                  By {author}, until {formatTime(until)}. {reason}
                 </Row>
               ))}
             </Rows>
@@ -74,7 +74,7 @@ export function SilenceDialog({ about, onClose }: { about: { rule: string; subje
   });
   const add = useAlertChange(() => {
     const { hours, ...silence } = draft;
-    const until = new Date(Date.now() + Number(hours) * 3_600_000).toISOString();
+    const until = hoursFromNow(Number(hours));
     return answer(api.POST("/silences", { body: { ...silence, until } }));
   }, onClose);
   return (

@@ -2,7 +2,8 @@ import { NativeSelect } from "@mantine/core";
 import { IconGitBranch, IconGitCommit } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import type { Schemas } from "~/api/types";
-import { formatDuration, formatMoment, plural, secondsBetween, shortRevision } from "~/lib/format";
+import { plural, shortRevision } from "~/lib/format";
+import { formatDuration, formatTime, secondsBetween } from "~/lib/time";
 import { useUrlState } from "~/lib/url";
 import { Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
@@ -40,7 +41,7 @@ export function Timelines({ cluster }: { cluster: string }) {
         all.length > 1 && (
           <NativeSelect
             aria-label="Which run of the reconciler"
-            data={all.map((one) => ({ value: one.id, label: `${timelineLabel(one)}, ${formatMoment(one.startedAt)}` }))}
+            data={all.map((one) => ({ value: one.id, label: `${timelineLabel(one)}, ${formatTime(one.startedAt)}` }))}
             value={shown?.id}
             onChange={({ currentTarget: { value } }) => update({ run: value === all[0]?.id ? undefined : value })}
           />

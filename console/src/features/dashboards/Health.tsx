@@ -1,5 +1,6 @@
 import type { Schemas } from "~/api/types";
-import { formatBytes, formatMoment, formatNumber } from "~/lib/format";
+import { formatBytes, formatNumber } from "~/lib/format";
+import { formatTime, minute } from "~/lib/time";
 import { Panel } from "~/ui/Page";
 import classes from "./Dashboard.module.css";
 import { Figure, Figures, percent } from "./Figure";
@@ -16,7 +17,7 @@ const parts = [
 
 /** The server sends no more. */
 const mostMarks = 300;
-const sampleMilliseconds = 5 * 60_000;
+const sampleMilliseconds = 5 * minute;
 
 const cpu = (millicores: number) =>
   millicores < 2000
@@ -27,7 +28,7 @@ export function Health({ history }: { history: History }) {
   const [from, to] = [Date.parse(history.from), Date.parse(history.to)];
   const slots = history.buckets.map((bucket, i) => ({
     bucket,
-    at: formatMoment(new Date(from + ((to - from) * i) / history.buckets.length).toISOString()),
+    at: formatTime(from + ((to - from) * i) / history.buckets.length),
   }));
   // A sample stands for five minutes, which in a short period is several slots.
   const reach = Math.max(Math.floor((sampleMilliseconds * slots.length) / (to - from)), 1);
@@ -63,7 +64,7 @@ export function Health({ history }: { history: History }) {
             <i
               key={run.service + run.number + run.at}
               data-failed={run.result === "failed" || undefined}
-              title={`${run.service}, run ${run.number}: ${run.result}, ${formatMoment(run.at)}`}
+              title={`${run.service}, run ${run.number}: ${run.result}, ${formatTime(run.at)}`}
               style={{ left: `${(100 * (Date.parse(run.at) - from)) / (to - from)}%` }}
             />
           ))}
@@ -72,7 +73,7 @@ export function Health({ history }: { history: History }) {
         <Series name="CPU" slots={measured} of={(b) => b.cpuMillicores} format={cpu} empty={unmeasured} />
         <Series name="Memory" slots={measured} of={(b) => b.memoryBytes} format={formatBytes} empty={unmeasured} />
         <div className={classes.axis}>
-          <span>{formatMoment(history.from)}</span>
+          <span>{formatTime(history.from)}</span>
           <span className={classes.legend}>
             {parts.map(([part, label]) => (
               <span key={part}>

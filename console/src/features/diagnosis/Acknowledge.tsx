@@ -8,6 +8,7 @@ import { useRights } from "~/api/session";
 import type { Schemas, Service } from "~/api/types";
 import { plural } from "~/lib/format";
 import { notifyFailure } from "~/lib/notify";
+import { hoursFromNow, isPast } from "~/lib/time";
 import { Dialog } from "~/ui/Dialog";
 import { Ago } from "~/ui/Time";
 
@@ -21,7 +22,7 @@ const spans = [
 ];
 
 export function acknowledgementOf({ acknowledgement }: Service) {
-  return acknowledgement && Date.parse(acknowledgement.until) > Date.now() ? acknowledgement : undefined;
+  return acknowledgement && !isPast(acknowledgement.until) ? acknowledgement : undefined;
 }
 
 export function Acknowledged({
@@ -84,7 +85,7 @@ function AcknowledgeDialog({
     mutationFn: () => {
       const body = {
         note,
-        until: new Date(Date.now() + Number(hours) * 3_600_000).toISOString(),
+        until: hoursFromNow(Number(hours)),
         sameCause: group !== undefined,
       };
       return answer(api.PUT(route, { params: serviceParams(service), body }));

@@ -3,6 +3,7 @@ import { IconArrowDown } from "@tabler/icons-react";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { memo, type ReactNode, useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { plural } from "~/lib/format";
+import { formatTime } from "~/lib/time";
 import { type Block, type LogLine, type Snapshot, search } from "./buffer";
 import classes from "./Logs.module.css";
 import { readable } from "./readable";
@@ -118,14 +119,6 @@ const Lines = memo(({ block, display }: { block: Block; display: Display }) =>
   block.lines.map((line, i) => <Line key={i} line={line} display={display} />),
 );
 
-const clock = new Intl.DateTimeFormat(undefined, {
-  hour: "2-digit",
-  minute: "2-digit",
-  second: "2-digit",
-  fractionalSecondDigits: 3,
-  hourCycle: "h23",
-});
-const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "2-digit" });
 const podColours = new Map<string, number>();
 
 function podColour(pod: string): number {
@@ -136,8 +129,8 @@ function podColour(pod: string): number {
 const Line = memo(({ line, display }: { line: LogLine; display: Display }) => (
   <div className={classes.line} data-notice={line.notice}>
     <span className={classes.time} title={line.time}>
-      {line.time && display.dates && `${day.format(new Date(line.time))} `}
-      {line.time && clock.format(new Date(line.time))}
+      {line.time && display.dates && `${formatTime(line.time, "day")} `}
+      {line.time && formatTime(line.time, "milliseconds")}
     </span>
     {line.pod && (
       <span className={classes.source} data-colour={podColour(line.pod)} title={`${line.pod} ${line.container ?? ""}`}>

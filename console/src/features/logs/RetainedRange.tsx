@@ -1,5 +1,8 @@
-import { NativeSelect, TextInput } from "@mantine/core";
+import { NativeSelect } from "@mantine/core";
+import { clamp } from "@mantine/hooks";
+import { hour, toTimestamp } from "~/lib/time";
 import { useUrlState } from "~/lib/url";
+import { TimeInput } from "~/ui/TimeInput";
 import type { LogQuery } from "./useLog";
 
 /** The view takes this many of the newest matches. A download has them all. */
@@ -13,21 +16,21 @@ const periods = [
   { value: "672", label: "Four weeks" },
 ];
 
+/** Keeps a mistyped address within the times that a Date can hold. */
+const maxHours = 100_000;
+
 function readRange(url: Pick<URLSearchParams, "get">) {
   const until = Date.parse(url.get("until") ?? "");
-  return { hours: Math.min(Math.max(0, Number(url.get("hours")) || 0), 1e5), until: until > 0 ? until : undefined };
+  const hours = Number(url.get("hours")) || 0;
+  return { hours: clamp(hours, 0, maxHours), until: until > 0 ? until : undefined };
 }
 
 export function retainedRange(url: Pick<URLSearchParams, "get">): LogQuery {
   const { hours, until } = readRange(url);
   if (until === undefined) return { since: hours ? `${hours}h` : undefined };
-  const since = hours ? new Date(until - hours * 3_600_000).toISOString() : undefined;
-  return { since, until: new Date(until).toISOString() };
+  const since = hours ? toTimestamp(until - hours * hour) : undefined;
+  return { since, until: toTimestamp(until) };
 }
-
-/** The address holds UTC, so that a shared link means the same everywhere. */
-const asLocal = (time: number) =>
-  new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 
 export function RetainedRange() {
   const [url, update] = useUrlState();
@@ -42,14 +45,12 @@ export function RetainedRange() {
         data={periods}
       />
       <span className="muted">up to</span>
-      <TextInput
+      <TimeInput
         size="xs"
-        type="datetime-local"
         aria-label="Up to"
         title="Leave it empty for now"
-        max="9999-12-31T23:59"
-        defaultValue={until === undefined ? "" : asLocal(until)}
-        onChange={({ currentTarget: { value } }) => update({ until: value && new Date(value).toISOString() })}
+        defaultValue={until}
+        onChange={(time) => update({ until: time })}
       />
     </>
   );

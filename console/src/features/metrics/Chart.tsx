@@ -1,18 +1,18 @@
 import { useElementSize } from "@mantine/hooks";
 import { useState } from "react";
 import type { Run, Schemas } from "~/api/types";
+import { formatTime } from "~/lib/time";
 import type { Measure, Usage } from "~/ui/measures";
 import classes from "./Metrics.module.css";
 
 type Series = Schemas["UsageSeries"];
 
-export const hour = 3600;
+export const chartSeconds = 3600;
 /** Samples further apart than this are not joined: nothing is known of the time between. */
 const gap = 90;
 const height = 210;
 const margin = { top: 20, right: 8, bottom: 22, left: 52 };
 const colours = ["#4187f0", "#2f9e6a", "#d9822b", "#9b6bdf", "#1fa5b8", "#d6569b", "#8a9a2b", "#7d8798"];
-const clock = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
 export const colourOf = (position: number) => colours[position % colours.length];
 
@@ -44,7 +44,7 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
   const step = unit * roundStep(highest / unit / 4);
   const levels = Array.from({ length: Math.ceil(highest / step) + 1 }, (_, n) => n * step);
   const [left, right, floor] = [margin.left, width - margin.right, height - margin.bottom];
-  const x = (time: number) => left + (right - left) * Math.min(1, Math.max(0, 1 - (now - time) / hour));
+  const x = (time: number) => left + (right - left) * Math.min(1, Math.max(0, 1 - (now - time) / chartSeconds));
   const y = (value: number) => floor - ((floor - margin.top) * value) / (levels.at(-1) ?? 1);
   const ticks = [0, 1, 2, 3].map((n) => (Math.floor(now / 900) - n) * 900).filter((time) => x(time) < right - 14);
   const path = (one: Series) =>
@@ -65,7 +65,7 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
           aria-label={`${title} of each pod in the last hour. The highest is ${format(peak)}.`}
           onPointerMove={({ clientX, currentTarget }) => {
             const along = (clientX - currentTarget.getBoundingClientRect().left - left) / (right - left);
-            setPointed(along < 0 ? undefined : now - hour * (1 - Math.min(1, along)));
+            setPointed(along < 0 ? undefined : now - chartSeconds * (1 - Math.min(1, along)));
           }}
           onPointerLeave={() => setPointed(undefined)}
         >
@@ -79,7 +79,7 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
           ))}
           {ticks.map((time) => (
             <text key={time} x={x(time)} y={height - 4} textAnchor="middle">
-              {clock.format(time * 1000)}
+              {formatTime(time * 1000, "minutes")}
             </text>
           ))}
           {series.map((one, position) => (
@@ -109,7 +109,7 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
       )}
       {pointed && (
         <div className={classes.readout} style={x(pointed) > width / 2 ? { left } : { right: margin.right }}>
-          <span className="strong">{clock.format(pointed * 1000)}</span>
+          <span className="strong">{formatTime(pointed * 1000, "minutes")}</span>
           {series
             .map((one) => ({ ...one, value: history(one)[one.times.findIndex((t) => Math.abs(t - pointed) <= 30)] }))
             .filter(({ value }) => value !== undefined)

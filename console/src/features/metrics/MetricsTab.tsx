@@ -12,7 +12,7 @@ import { cpu, memory, type Usage } from "~/ui/measures";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Table } from "~/ui/Table";
-import { Chart, colourOf, hour } from "./Chart";
+import { Chart, chartSeconds, colourOf } from "./Chart";
 import classes from "./Metrics.module.css";
 
 type Pod = Schemas["PodUsage"];
@@ -63,7 +63,7 @@ function Charts({ service, pods }: { service: Service; pods: Pod[] }) {
   const query = useQuery(usageHistoryQuery(service));
   const now = query.dataUpdatedAt / 1000;
   const runs = useQuery(serviceRunsQuery(service, { limit: 20 })).data?.items.filter(
-    ({ startedAt, dryRun }) => !dryRun && Date.parse(startedAt ?? "") / 1000 > now - hour,
+    ({ startedAt, dryRun }) => !dryRun && Date.parse(startedAt ?? "") / 1000 > now - chartSeconds,
   );
   const bounds = sameBounds(pods) ? pods[0] : undefined;
   return (

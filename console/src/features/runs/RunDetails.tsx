@@ -1,6 +1,7 @@
 import { serviceOf } from "~/api/runs";
 import type { Run } from "~/api/types";
-import { formatDuration, formatMoment, shortRepository } from "~/lib/format";
+import { shortRepository } from "~/lib/format";
+import { formatDuration, formatTime } from "~/lib/time";
 import { Revision } from "~/ui/ExternalLink";
 import { Fact, Facts } from "~/ui/Facts";
 import { ImagesFact } from "~/ui/ImagesFact";
@@ -60,11 +61,11 @@ export function RunDetails({ run }: { run: Run }) {
         </Fact>
         <Fact name="Only">{run.options.resources?.map(({ kind, name }) => `${kind}/${name}`).join(", ")}</Fact>
         <Fact name="Started">
-          {formatMoment(run.startedAt)}
+          {formatTime(run.startedAt)}
           {run.actor && `, by ${run.actor}`}
           {run.actionId && " through Argosy"}
         </Fact>
-        <Fact name="Ended">{run.finishedAt && !run.endMissed && formatMoment(run.finishedAt)}</Fact>
+        <Fact name="Ended">{run.finishedAt && !run.endMissed && formatTime(run.finishedAt)}</Fact>
         <Fact name="Health after">
           {run.healthAfter && (
             <>

@@ -2,7 +2,7 @@ import { IconChevronRight, IconEyeOff } from "@tabler/icons-react";
 import { Fragment, type ReactNode, useState } from "react";
 import { runKey } from "~/api/runs";
 import type { Run, Schemas } from "~/api/types";
-import { formatDuration, formatMoment, secondsBetween } from "~/lib/format";
+import { formatDuration, formatTime, secondsBetween } from "~/lib/time";
 import { useHoverOrFocus, useStableRows } from "~/lib/useStableRows";
 import { Revision } from "~/ui/ExternalLink";
 import { Place } from "~/ui/Place";
@@ -59,8 +59,8 @@ function GapRow({ gap }: { gap: Gap }) {
       <p className="wrap">
         <span className="strong">Gap.</span>{" "}
         {gap.to
-          ? `Argosy could not see ${gap.instance} for ${formatDuration(secondsBetween(gap.from, gap.to))}, from ${formatMoment(gap.from)}.`
-          : `Argosy has not seen ${gap.instance} since ${formatMoment(gap.from)}.`}{" "}
+          ? `Argosy could not see ${gap.instance} for ${formatDuration(secondsBetween(gap.from, gap.to))}, from ${formatTime(gap.from)}.`
+          : `Argosy has not seen ${gap.instance} since ${formatTime(gap.from)}.`}{" "}
         Failed runs may be missing. {gap.cause}
       </p>
     </li>

@@ -18,7 +18,7 @@ import type { ReactNode } from "react";
 import { answer, api } from "~/api/client";
 import { servicePath } from "~/api/fleet";
 import type { QueryOf, Schemas } from "~/api/types";
-import { formatMoment } from "~/lib/format";
+import { formatTime } from "~/lib/time";
 import { useUrlState } from "~/lib/url";
 import { FilterMenu } from "~/ui/FilterMenu";
 import { Panel, Toolbar } from "~/ui/Page";
@@ -44,15 +44,6 @@ const kinds: Record<Event["kind"], [label: string, icon: Icon]> = {
   action: ["Action", IconHandClick],
   cluster: ["Cluster", IconHexagons],
 };
-
-const clock = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "2-digit",
-  minute: "2-digit",
-  second: "2-digit",
-  hourCycle: "h23",
-});
 
 interface TimelineProps {
   about: QueryOf<"list-timeline">;
@@ -132,8 +123,8 @@ function EventRow({ event, named }: { event: Event; named: boolean }) {
   return (
     <tr>
       <td className="muted numeric">
-        <time dateTime={event.at} title={formatMoment(event.at)} style={{ whiteSpace: "nowrap" }}>
-          {clock.format(new Date(event.at))}
+        <time dateTime={event.at} title={formatTime(event.at)} style={{ whiteSpace: "nowrap" }}>
+          {formatTime(event.at, "dayAndSeconds")}
         </time>
       </td>
       <td>

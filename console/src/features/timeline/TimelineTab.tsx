@@ -2,16 +2,15 @@ import { Button } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { serviceRef, serviceTopic } from "~/api/fleet";
 import type { Service } from "~/api/types";
+import { minute, toTimestamp } from "~/lib/time";
 import { Timeline } from "./Timeline";
-
-const halfAnHour = 30 * 60_000;
 
 export default function TimelineTab({ service }: { service: Service }) {
   const broke = Date.parse(service.problem?.since ?? "");
   const before = !Number.isNaN(broke) && {
     environmentType: service.environmentType,
-    since: new Date(broke - halfAnHour).toISOString(),
-    until: new Date(broke + 60_000).toISOString(),
+    since: toTimestamp(broke - 30 * minute),
+    until: toTimestamp(broke + minute),
   };
   return (
     <Timeline about={{ service: serviceRef(service) }} topic={serviceTopic(service)}>
