@@ -1,4 +1,5 @@
 import createClient from "openapi-fetch";
+import { ApiError, toApiError } from "./errors";
 import type { paths } from "./schema";
 
 /** The absolute URL of an API path, which holds under a sub-path too. For streams and downloads. */
@@ -10,38 +11,6 @@ type Routes = { [Path in keyof paths as Path extends `/api/v1${infer Below}` ? B
 
 /** Typed from the OpenAPI file. Wrap each call in `answer`. */
 export const api = createClient<Routes>({ baseUrl: apiUrl("") });
-
-/** A request that failed. The message is fit to show. */
-export class ApiError extends Error {
-  constructor(
-    message: string,
-    /** The problem's code, or "offline" when no answer came. */
-    readonly code: string,
-    readonly status: number,
-  ) {
-    super(message);
-  }
-}
-
-export const errorCode = (error: unknown) => (error instanceof ApiError ? error.code : undefined);
-
-interface Problem {
-  code?: string;
-  detail?: string;
-}
-
-const codesByStatus: Record<number, string> = { 401: "unauthenticated", 403: "forbidden", 404: "not-found" };
-
-/** Turns a failed response into an ApiError. A gateway's page is no problem document, and is not shown. */
-export function toApiError(response: Response, body: unknown): ApiError {
-  const problem: Problem = typeof body === "object" && body !== null ? body : {};
-  return new ApiError(
-    problem.detail ??
-      `The server answered with status ${response.status}. Check that Argosy is running behind this address.`,
-    problem.code ?? codesByStatus[response.status] ?? "unavailable",
-    response.status,
-  );
-}
 
 /** Gives a call's data, or throws an ApiError. */
 export async function answer<Data>(call: Promise<{ data?: Data; error?: unknown; response: Response }>): Promise<Data> {

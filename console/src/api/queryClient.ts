@@ -1,5 +1,5 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
-import { ApiError, errorCode } from "./client";
+import { ApiError, errorCode } from "./errors";
 
 declare module "@tanstack/react-query" {
   interface Register {

@@ -1,5 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
-import { answer, api, errorCode } from "./client";
+import { answer, api } from "./client";
+import { errorCode } from "./errors";
 import { clustersQuery } from "./fleet";
 import { sessionKey } from "./queryClient";
 import { hasRight, type Place } from "./rights";

@@ -4,7 +4,7 @@ import { spotlight } from "@mantine/spotlight";
 import { IconPlugConnectedX, IconSearch } from "@tabler/icons-react";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
-import { useStream } from "~/api/stream";
+import { useFleetStream } from "~/api/fleetStream";
 import type { Session } from "~/api/types";
 import { FeaturesContext } from "~/ui/Slot";
 import { DemoBanner } from "./DemoBanner";
@@ -14,7 +14,7 @@ import classes from "./Shell.module.css";
 import { Brand, Sidebar } from "./Sidebar";
 
 export function Shell({ session }: { session: Session }) {
-  const stream = useStream();
+  const stream = useFleetStream();
   const [menuOpened, menu] = useDisclosure();
   const main = useRef<HTMLElement>(null);
   const pathname = useLocation({ select: (location) => location.pathname });

@@ -14,9 +14,9 @@ import {
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { answer, api } from "~/api/client";
+import type { StreamState } from "~/api/fleetStream";
 import { queryClient } from "~/api/queryClient";
 import { useRights } from "~/api/session";
-import type { StreamState } from "~/api/stream";
 import type { Session } from "~/api/types";
 import { notifyFailure } from "~/lib/notify";
 import { Logo } from "~/ui/Logo";

@@ -2,7 +2,7 @@ import { Button, Skeleton } from "@mantine/core";
 import { type Icon, IconAlertTriangle, IconLock, IconSearchOff } from "@tabler/icons-react";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { errorCode } from "~/api/client";
+import { errorCode } from "~/api/errors";
 import { toTimestamp } from "~/lib/time";
 import { Notice } from "./Notice";
 import classes from "./States.module.css";

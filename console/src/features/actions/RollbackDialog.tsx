@@ -1,7 +1,8 @@
 import { NativeSelect } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api, errorCode } from "~/api/client";
+import { answer, api } from "~/api/client";
+import { errorCode } from "~/api/errors";
 import { serviceParams } from "~/api/fleet";
 import { isGuarded } from "~/api/rights";
 import { serviceRunsQuery } from "~/api/runs";

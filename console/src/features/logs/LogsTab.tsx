@@ -2,7 +2,7 @@ import { Button, Checkbox, NativeSelect } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import { errorCode } from "~/api/client";
+import { errorCode } from "~/api/errors";
 import { accessQuery, containersQuery, podsQuery } from "~/api/pods";
 import { retainedQuery } from "~/api/retention";
 import type { Service } from "~/api/types";

@@ -9,9 +9,10 @@ export interface Block {
   lines: LogLine[];
 }
 
+/** The buffer at one moment, for the view to render. Later lines do not change it. */
 export interface Snapshot {
   blocks: Block[];
-  /** Lines received in all, and those of them that were let go. */
+  /** Lines received in all, and those of them that were dropped to save memory. */
   received: number;
   discarded: number;
 }
@@ -20,11 +21,12 @@ const blockLines = 100;
 const maxLines = 100_000;
 const maxCharacters = 64_000_000;
 
-const size = (lines: LogLine[]) => lines.reduce((sum, line) => sum + line.text.length, 0);
+const countCharacters = (lines: LogLine[]) => lines.reduce((sum, line) => sum + line.text.length, 0);
 
+/** Holds the newest lines of a log in bounded memory, and drops the oldest a block at a time. */
 export class LogBuffer {
   private full: Block[] = [];
-  private open: LogLine[] = [];
+  private partial: LogLine[] = [];
   private received = 0;
   private discarded = 0;
   private characters = 0;
@@ -32,35 +34,41 @@ export class LogBuffer {
   add(line: LogLine) {
     this.received++;
     this.characters += line.text.length;
-    if (this.open.push(line) < blockLines) return;
-    this.full.push({ id: this.received / blockLines - 1, lines: this.open });
-    this.open = [];
+    this.partial.push(line);
+    if (this.partial.length < blockLines) return;
+    this.full.push({ id: this.received / blockLines - 1, lines: this.partial });
+    this.partial = [];
     while (this.full.length * blockLines > maxLines || this.characters > maxCharacters) {
-      this.characters -= size(this.full.shift()?.lines ?? []);
+      const oldest = this.full.shift();
+      this.characters -= countCharacters(oldest?.lines ?? []);
       this.discarded += blockLines;
     }
   }
 
   snapshot(): Snapshot {
-    const last = this.open.length > 0 ? [{ id: Math.floor(this.received / blockLines), lines: [...this.open] }] : [];
+    const last =
+      this.partial.length > 0 ? [{ id: Math.floor(this.received / blockLines), lines: [...this.partial] }] : [];
     return { blocks: [...this.full, ...last], received: this.received, discarded: this.discarded };
   }
 }
 
-const searched = new WeakMap<Block, { text: string; found: Block }>();
+const searchCache = new WeakMap<Block, { text: string; found: Block }>();
 
 /** Keeps the lines that hold the text, in any letter case, and Argosy's notices. */
 export function search(blocks: Block[], text: string): Block[] {
   if (text === "") return blocks;
   const wanted = text.toLowerCase();
-  const matches = (line: LogLine) =>
-    line.notice || (line.text.includes("\x1b") ? plainText(line.text) : line.text).toLowerCase().includes(wanted);
+  const matches = (line: LogLine) => {
+    if (line.notice) return true;
+    const plain = line.text.includes("\x1b") ? plainText(line.text) : line.text;
+    return plain.toLowerCase().includes(wanted);
+  };
   return blocks.flatMap((block) => {
-    let known = searched.get(block);
-    if (known?.text !== text) {
-      known = { text, found: { id: block.id, lines: block.lines.filter(matches) } };
-      searched.set(block, known);
+    let cached = searchCache.get(block);
+    if (cached?.text !== text) {
+      cached = { text, found: { id: block.id, lines: block.lines.filter(matches) } };
+      searchCache.set(block, cached);
     }
-    return known.found.lines.length > 0 ? [known.found] : [];
+    return cached.found.lines.length > 0 ? [cached.found] : [];
   });
 }

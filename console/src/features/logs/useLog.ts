@@ -1,11 +1,13 @@
 import { useEffect, useState } from "react";
-import { ApiError, apiUrl, toApiError } from "~/api/client";
+import { apiUrl } from "~/api/client";
 import { servicePath } from "~/api/fleet";
 import type { ServiceKey } from "~/api/types";
 import { stringifySearch } from "~/lib/url";
 import { LogBuffer, type LogLine, type Snapshot } from "./buffer";
+import { readLog } from "./readLog";
 
 export type LogState = "connecting" | "open" | "reconnecting" | "ended";
+/** The query string of the API's log route. */
 export type LogQuery = Partial<
   Record<
     "pod" | "container" | "follow" | "previous" | "tail" | "since" | "until" | "search" | "source" | "format",
@@ -16,69 +18,12 @@ export type LogQuery = Partial<
 export const logUrl = (service: ServiceKey, query: LogQuery) =>
   apiUrl(servicePath(service, "logs")) + stringifySearch(query);
 
-const drawPause = 100;
-/** How far back a reconnect starts, for pods whose clocks or lines lag behind the newest. */
-const overlap = 30_000;
-
-/** Times have up to nine decimals, more than a Date holds. Padded, they compare as text. */
-const comparable = (time = "") => time.slice(0, 19) + time.slice(20, -1).padEnd(9, "0");
-
-/** Remembers how far each container's log has been read, to skip what a reconnect sends again. */
-class Positions {
-  newest = "";
-  private readonly streams = new Map<string, { time: string; seen: number; skip?: number }>();
-
-  resume() {
-    for (const position of this.streams.values()) position.skip = position.seen;
-  }
-
-  isNew(line: LogLine): boolean {
-    if (line.notice) return true;
-    const [stream, time] = [`${line.pod}/${line.container}`, comparable(line.time)];
-    const position = this.streams.get(stream);
-    if (!position || time > position.time) {
-      this.streams.set(stream, { time, seen: 1 });
-      if (line.time && line.time > this.newest) this.newest = line.time;
-      return true;
-    }
-    if (time < position.time) return position.skip === undefined;
-    if (position.skip) {
-      position.skip--;
-      return false;
-    }
-    position.seen++;
-    return true;
-  }
-}
-
-/** Reads one connection, and tells whether the log ended rather than the connection. */
-async function read(
-  url: string,
-  signal: AbortSignal,
-  onOpen: () => void,
-  onLines: (lines: LogLine[]) => void,
-): Promise<boolean> {
-  const response = await fetch(url, { signal });
-  if (!response.ok || !response.body) throw toApiError(response, await response.json().catch(() => {}));
-  onOpen();
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = ""; ; ) {
-    const { done, value } = await reader.read();
-    if (done) return false;
-    const events = (rest + value).split("\n\n");
-    rest = events.pop() ?? "";
-    for (const event of events) {
-      const [, name, data = ""] = /^event: (\w+)\ndata: (.*)$/s.exec(event) ?? [];
-      if (name === "lines") onLines(JSON.parse(data));
-      if (name === "end") return true;
-      if (name === "failure") throw toApiError(response, JSON.parse(data));
-    }
-  }
-}
+/** Lines are gathered for this many milliseconds, so that a busy log does not render for each. */
+const renderDelay = 100;
 
 const empty = new LogBuffer().snapshot();
 
-/** Reads a service's log. A followed one reconnects by itself. */
+/** Reads a service's log into a buffer for the view. A new query or a new `attempt` starts it over. */
 export function useLog(service: ServiceKey, query: LogQuery, attempt: number) {
   const [snapshot, setSnapshot] = useState<Snapshot>(empty);
   const [state, setState] = useState<LogState>("connecting");
@@ -88,53 +33,32 @@ export function useLog(service: ServiceKey, query: LogQuery, attempt: number) {
   // biome-ignore lint/correctness/useExhaustiveDependencies: a new attempt starts it over
   useEffect(() => {
     const abort = new AbortController();
-    const [buffer, positions, url] = [new LogBuffer(), new Positions(), new URL(address)];
-    let draw: number | undefined;
-    let opened = false;
+    const buffer = new LogBuffer();
+    let renderTimer: number | undefined;
 
-    function add(lines: LogLine[]) {
-      for (const line of lines) if (positions.isNew(line)) buffer.add(line);
-      draw ??= window.setTimeout(() => {
-        draw = undefined;
+    function onLines(lines: LogLine[]) {
+      for (const line of lines) buffer.add(line);
+      renderTimer ??= window.setTimeout(() => {
+        renderTimer = undefined;
         setSnapshot(buffer.snapshot());
-      }, drawPause);
+      }, renderDelay);
     }
 
-    function open() {
-      opened = true;
-      setState("open");
-    }
-
-    async function follow() {
-      while (!abort.signal.aborted) {
-        const outcome = await read(url.href, abort.signal, open, add).catch((cause: Error) => cause);
-        if (abort.signal.aborted) return;
-        const lasting = outcome instanceof ApiError && !["unavailable", "internal"].includes(outcome.code);
-        if (outcome === true || lasting || !opened || !url.searchParams.has("follow")) {
-          if (outcome !== true)
-            setError(
-              outcome instanceof ApiError ? outcome : new Error("The connection to Argosy broke before the log's end."),
-            );
-          setSnapshot(buffer.snapshot());
-          return setState("ended");
-        }
-        setState("reconnecting");
-        positions.resume();
-        if (positions.newest) {
-          url.searchParams.set("since", new Date(Date.parse(positions.newest) - overlap).toISOString());
-          url.searchParams.delete("tail");
-        }
-        await new Promise((resolve) => window.setTimeout(resolve, 1000));
-      }
+    async function read() {
+      const failure = await readLog(address, { onState: setState, onLines }, abort.signal);
+      if (abort.signal.aborted) return;
+      setError(failure);
+      setSnapshot(buffer.snapshot());
+      setState("ended");
     }
 
     setSnapshot(empty);
     setError(undefined);
     setState("connecting");
-    void follow();
+    void read();
     return () => {
       abort.abort();
-      window.clearTimeout(draw);
+      window.clearTimeout(renderTimer);
     };
   }, [address, attempt]);
 

@@ -2,7 +2,7 @@ import { IconBoxOff, IconChartLine } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Fragment } from "react";
-import { errorCode } from "~/api/client";
+import { errorCode } from "~/api/errors";
 import { instancePath } from "~/api/fleet";
 import { serviceRunsQuery } from "~/api/runs";
 import type { Schemas, Service } from "~/api/types";

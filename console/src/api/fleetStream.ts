@@ -2,16 +2,17 @@ import type { Query } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { announce, withChanges } from "./changes";
 import { apiUrl } from "./client";
+import { followStream, type StreamHandlers } from "./eventStream";
 import { type ServicePage, serviceKey, servicePagesKey, serviceTopic } from "./fleet";
 import { queryClient, sessionKey } from "./queryClient";
 import type { Change, Service } from "./types";
 
+/** Whether the page is being kept current. The sidebar shows it. */
 export type StreamState = "connecting" | "live" | "reconnecting";
 
-const shortestPause = 500;
-const longestPause = 2000;
-const pauseForEachChange = 20;
-const longestRetry = 10_000;
+const minDelay = 500;
+const maxDelay = 2000;
+const delayPerChange = 20;
 
 /** Gathers topics, so that each query has one request at a time, and fewer the busier its topics are. */
 function createRefetcher() {
@@ -26,14 +27,17 @@ function createRefetcher() {
     const ready = new Set([...due].filter((query) => query.state.fetchStatus === "idle"));
     for (const query of ready) due.delete(query);
     void queryClient.invalidateQueries({ predicate: (query) => ready.has(query) });
-    timer = window.setTimeout(flush, Math.min(Math.max(shortestPause, changes * pauseForEachChange), longestPause));
+    const delay = Math.min(Math.max(minDelay, changes * delayPerChange), maxDelay);
+    timer = window.setTimeout(flush, delay);
     changes = 0;
   }
 
   return {
     add(follows: (topic: string) => boolean, changed = 0) {
       changes += changed;
-      for (const query of queryClient.getQueryCache().getAll()) if (query.meta?.topics?.some(follows)) due.add(query);
+      for (const query of queryClient.getQueryCache().getAll()) {
+        if (query.meta?.topics?.some(follows)) due.add(query);
+      }
       if (timer === undefined) flush();
     },
     stop: () => window.clearTimeout(timer),
@@ -46,17 +50,16 @@ function patchPages(changed: Service[]) {
     const page = state.data as ServicePage | undefined;
     if (!page || state.status === "error") continue;
     const items = withChanges(page.items, changed);
-    if (items !== page.items)
-      queryClient.setQueryData(queryKey, { ...page, items }, { updatedAt: state.dataUpdatedAt });
+    if (items === page.items) continue;
+    queryClient.setQueryData(queryKey, { ...page, items }, { updatedAt: state.dataUpdatedAt });
   }
 }
 
+/** Follows the fleet while the tab is visible, until the returned function is called. */
 function connect(report: (state: StreamState) => void): () => void {
   const refetcher = createRefetcher();
   const fleetRefetcher = createRefetcher();
-  let source: EventSource | undefined;
-  let retry: number | undefined;
-  let failures = 0;
+  let connection: AbortController | undefined;
 
   function apply(change: Change) {
     const topics = new Set<string>();
@@ -75,27 +78,27 @@ function connect(report: (state: StreamState) => void): () => void {
     announce(change);
   }
 
-  function close() {
-    window.clearTimeout(retry);
-    source?.close();
-  }
+  const handlers: StreamHandlers = {
+    url: () => apiUrl("/stream"),
+    onOpen: () => report("live"),
+    // A connection's first event says to fetch everything again, which covers what was missed.
+    onEvent(name, data) {
+      if (name === "change") apply(data as Change);
+    },
+    onBreak() {
+      report("reconnecting");
+      // The session may have ended, and then the shell gives way to the sign-in form.
+      void queryClient.invalidateQueries({ queryKey: sessionKey });
+      return "reconnect";
+    },
+  };
+
+  const close = () => connection?.abort();
 
   function open() {
     close();
-    source = new EventSource(apiUrl("/stream"));
-    // Its first event says to fetch everything again, which covers what was missed.
-    source.addEventListener("change", (event) => apply(JSON.parse(event.data)));
-    source.onopen = () => {
-      failures = 0;
-      report("live");
-    };
-    // The browser gives up for good after an error status, so the retrying is done here.
-    source.onerror = () => {
-      close();
-      report("reconnecting");
-      void queryClient.invalidateQueries({ queryKey: sessionKey });
-      retry = window.setTimeout(open, Math.min(500 * 2 ** failures++, longestRetry));
-    };
+    connection = new AbortController();
+    void followStream(handlers, connection.signal);
   }
 
   // Over HTTP/1.1 a browser keeps six connections to a host, which six hidden tabs would use up.
@@ -111,7 +114,7 @@ function connect(report: (state: StreamState) => void): () => void {
 }
 
 /** Owns the tab's one event stream, and keeps the query cache current from it. Only the shell calls it. */
-export function useStream(): StreamState {
+export function useFleetStream(): StreamState {
   const [state, setState] = useState<StreamState>("connecting");
   useEffect(() => connect(setState), []);
   return state;
