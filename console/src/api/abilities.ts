@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { answer, api } from "./client";
+import { api, unwrap } from "./client";
 import { serviceParams, serviceTopic } from "./fleet";
 import type { Service } from "./types";
 
@@ -8,7 +8,7 @@ export function useAbilities(service: Service) {
   return useQuery({
     queryKey: ["abilities", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/abilities", { params: serviceParams(service), signal }),
       ),
     meta: { topics: [serviceTopic(service), "instances"] },

@@ -8,7 +8,8 @@ export function onChange(listener: (change: Change) => void): () => void {
   return () => listeners.delete(listener);
 }
 
-export function announce(change: Change) {
+/** Passes a change from the event stream to every listener. */
+export function emitChange(change: Change) {
   for (const listener of listeners) listener(change);
 }
 
@@ -18,10 +19,10 @@ export function withChanges(rows: Service[], changed: Service[]): Service[] {
   return rows.some((row) => byId.has(row.id)) ? rows.map((row) => byId.get(row.id) ?? row) : rows;
 }
 
-/** An answer may be older than the changes that came while it was on its way, so they are laid over it. */
-export async function keptCurrent<List extends { items: Service[] }>(answer: Promise<List>): Promise<List> {
-  const meanwhile: Service[] = [];
-  const stop = onChange(({ services }) => meanwhile.push(...services));
-  const list = await answer.finally(stop);
-  return { ...list, items: withChanges(list.items, meanwhile) };
+/** An answer may be older than the changes that came while it was on its way, so they are applied to it. */
+export async function withConcurrentChanges<List extends { items: Service[] }>(request: Promise<List>): Promise<List> {
+  const concurrent: Service[] = [];
+  const stop = onChange(({ services }) => concurrent.push(...services));
+  const list = await request.finally(stop);
+  return { ...list, items: withChanges(list.items, concurrent) };
 }

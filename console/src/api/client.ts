@@ -9,11 +9,11 @@ export function apiUrl(path: string): string {
 
 type Routes = { [Path in keyof paths as Path extends `/api/v1${infer Below}` ? Below : never]: paths[Path] };
 
-/** Typed from the OpenAPI file. Wrap each call in `answer`. */
+/** Typed from the OpenAPI file. Wrap each call in `unwrap`. */
 export const api = createClient<Routes>({ baseUrl: apiUrl("") });
 
 /** Gives a call's data, or throws an ApiError. */
-export async function answer<Data>(call: Promise<{ data?: Data; error?: unknown; response: Response }>): Promise<Data> {
+export async function unwrap<Data>(call: Promise<{ data?: Data; error?: unknown; response: Response }>): Promise<Data> {
   const { data, error, response } = await call.catch((cause: unknown) => {
     if (cause instanceof DOMException && cause.name === "AbortError") throw cause;
     const message =
@@ -28,7 +28,7 @@ export async function answer<Data>(call: Promise<{ data?: Data; error?: unknown;
 
 /** Reads JSON from a route that the OpenAPI file does not describe. */
 export function fetchJson<Data>(path: string, signal: AbortSignal): Promise<Data> {
-  return answer<Data>(
+  return unwrap<Data>(
     fetch(apiUrl(path), { signal }).then(async (response) =>
       response.ok
         ? { response, data: await response.json() }

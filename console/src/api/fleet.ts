@@ -1,8 +1,9 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { keptCurrent } from "./changes";
-import { answer, api } from "./client";
+import { withConcurrentChanges } from "./changes";
+import { api, unwrap } from "./client";
 import type { Schemas, Service, ServiceFilter, ServiceKey, ServicesQuery } from "./types";
 
+/** A service's full name, as the API and the CLI take it. */
 export const serviceRef = ({ instance, appNamespace, name }: ServiceKey) => `${instance}/${appNamespace}/${name}`;
 
 /** The address of a service's page, or of one of its tabs. */
@@ -23,18 +24,20 @@ export const resourceId = ({ group = "", kind, namespace = "", name }: Schemas["
 /** The topic of queries that are fetched again whenever this one service changes. */
 export const serviceTopic = (key: ServiceKey) => `service ${serviceRef(key)}`;
 
+/** Where the cache holds one service. */
 export const serviceKey = (key: ServiceKey) => ["service", serviceRef(key)];
 
 export const serviceQuery = (key: ServiceKey) =>
   queryOptions({
     queryKey: serviceKey(key),
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}", { params: { path: servicePathParams(key) }, signal }),
       ),
     meta: { topics: [serviceTopic(key), "removals", "instances", "topology"] },
   });
 
+/** One page of a list of services, as the cache holds it. The event stream changes its rows in place. */
 export interface ServicePage {
   items: Service[];
   total: number;
@@ -49,7 +52,7 @@ export const servicesQuery = (query: ServicesQuery) =>
   queryOptions({
     queryKey: [servicePagesKey, query],
     queryFn: async ({ signal }): Promise<ServicePage> => ({
-      ...(await keptCurrent(answer(api.GET("/services", { params: { query }, signal })))),
+      ...(await withConcurrentChanges(unwrap(api.GET("/services", { params: { query }, signal })))),
       offset: query.offset ?? 0,
       request: JSON.stringify(query),
     }),
@@ -60,25 +63,25 @@ export const servicesQuery = (query: ServicesQuery) =>
 export const facetsQuery = (filter: ServiceFilter) =>
   queryOptions({
     queryKey: ["facets", filter],
-    queryFn: ({ signal }) => answer(api.GET("/services/facets", { params: { query: filter }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/services/facets", { params: { query: filter }, signal })),
     placeholderData: keepPreviousData,
     meta: { topics: ["services"] },
   });
 
 export const environmentsQuery = queryOptions({
   queryKey: ["environments"],
-  queryFn: ({ signal }) => answer(api.GET("/environments", { signal })),
+  queryFn: ({ signal }) => unwrap(api.GET("/environments", { signal })),
   meta: { topics: ["services", "topology"] },
 });
 
 export const clustersQuery = queryOptions({
   queryKey: ["clusters"],
-  queryFn: ({ signal }) => answer(api.GET("/clusters", { signal })),
+  queryFn: ({ signal }) => unwrap(api.GET("/clusters", { signal })),
   meta: { topics: ["services", "instances", "topology"] },
 });
 
 export const instancesQuery = queryOptions({
   queryKey: ["instances"],
-  queryFn: ({ signal }) => answer(api.GET("/instances", { signal })),
+  queryFn: ({ signal }) => unwrap(api.GET("/instances", { signal })),
   meta: { topics: ["services", "instances"] },
 });

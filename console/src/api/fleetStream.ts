@@ -1,6 +1,6 @@
 import type { Query } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { announce, withChanges } from "./changes";
+import { emitChange, withChanges } from "./changes";
 import { apiUrl } from "./client";
 import { followStream, type StreamHandlers } from "./eventStream";
 import { type ServicePage, serviceKey, servicePagesKey, serviceTopic } from "./fleet";
@@ -75,7 +75,7 @@ function connect(report: (state: StreamState) => void): () => void {
       patchPages(change.services);
       fleetRefetcher.add((topic) => topic === "services", change.services.length);
     }
-    announce(change);
+    emitChange(change);
   }
 
   const handlers: StreamHandlers = {

@@ -1,16 +1,16 @@
 import { queryOptions } from "@tanstack/react-query";
-import { answer, api } from "./client";
+import { api, unwrap } from "./client";
 import { serviceParams, servicePathParams, serviceTopic } from "./fleet";
 import type { Service } from "./types";
 
 /** The server shares one answer from Argo CD among all viewers for this long. */
-export const livePause = 2000;
+export const livePollInterval = 2000;
 
 export const podsQuery = (service: Service) =>
   queryOptions({
     queryKey: ["pods", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/pods", {
           params: serviceParams(service),
           signal,
@@ -18,14 +18,14 @@ export const podsQuery = (service: Service) =>
       ),
     select: ({ items }) => items,
     meta: { topics: [serviceTopic(service)] },
-    refetchInterval: livePause,
+    refetchInterval: livePollInterval,
   });
 
 export const containersQuery = (service: Service, pod: string | undefined) =>
   queryOptions({
     queryKey: ["pod", service.id, pod],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/pods/{pod}", {
           params: { path: { ...servicePathParams(service), pod: pod ?? "" } },
           signal,
@@ -40,7 +40,7 @@ export const accessQuery = (service: Service) =>
   queryOptions({
     queryKey: ["access", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/access", {
           params: serviceParams(service),
           signal,

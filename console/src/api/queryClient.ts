@@ -14,6 +14,7 @@ function signOutIfExpired(error: Error) {
   if (errorCode(error) === "unauthenticated") queryClient.setQueryData(sessionKey, null);
 }
 
+/** The tab's one cache of the API's answers. The event stream keeps it current, and a 401 signs the person out. */
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError: signOutIfExpired }),
   mutationCache: new MutationCache({ onError: signOutIfExpired }),

@@ -9,7 +9,8 @@ export type Place = Partial<
 >;
 
 /** A cluster that nobody has classified counts as production. */
-export const isGuarded = (place: Place) => place.environmentType === "PRODUCTION" || place.unclassified === true;
+export const countsAsProduction = (place: Place) =>
+  place.environmentType === "PRODUCTION" || place.unclassified === true;
 
 function covers(limit: Schemas["Limit"], place: Place): boolean {
   const within = (allowed: string[] | undefined, value: string | undefined) =>
@@ -21,11 +22,12 @@ function covers(limit: Schemas["Limit"], place: Place): boolean {
     within(limit.argoProjects, place.argoProject) &&
     within(limit.clusters, place.cluster) &&
     within(limit.namespaces, place.environment) &&
-    within(limit.environmentTypes, isGuarded(place) ? "PRODUCTION" : place.environmentType) &&
+    within(limit.environmentTypes, countsAsProduction(place) ? "PRODUCTION" : place.environmentType) &&
     (!labels || Object.entries(limit.labels ?? {}).every(([key, value]) => labels[key] === value))
   );
 }
 
+/** Whether any of the grants gives the right there. It decides only what to offer; the server enforces it. */
 export function hasRight({ grants }: Session, right: Right, place: Place): boolean {
   return grants.some(({ rights, limit = {} }) => rights.includes(right) && covers(limit, place));
 }

@@ -1,5 +1,5 @@
 import { keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { answer, api } from "./client";
+import { api, unwrap } from "./client";
 import { servicePath, servicePathParams, serviceRef, serviceTopic } from "./fleet";
 import type { QueryOf, Run, ServiceKey } from "./types";
 
@@ -20,7 +20,7 @@ export const serviceRunsQuery = (service: ServiceKey, query: QueryOf<"list-servi
   queryOptions({
     queryKey: ["runs", serviceRef(service), query],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/runs", {
           params: { path: servicePathParams(service), query },
           signal,
@@ -33,7 +33,7 @@ export const runQuery = (service: ServiceKey, number: number) =>
   queryOptions({
     queryKey: ["run", serviceRef(service), number],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/runs/{number}", {
           params: { path: { ...servicePathParams(service), number } },
           signal,
@@ -46,7 +46,7 @@ export const activityQuery = (query: QueryOf<"list-runs">) =>
   queryOptions({
     queryKey: ["activity", query],
     queryFn: async ({ signal }) => ({
-      ...(await answer(api.GET("/runs", { params: { query }, signal }))),
+      ...(await unwrap(api.GET("/runs", { params: { query }, signal }))),
       request: JSON.stringify(query),
     }),
     placeholderData: keepPreviousData,

@@ -1,5 +1,5 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
-import { answer, api } from "./client";
+import { api, unwrap } from "./client";
 import { errorCode } from "./errors";
 import { clustersQuery } from "./fleet";
 import { sessionKey } from "./queryClient";
@@ -10,7 +10,7 @@ import type { Right, Session } from "./types";
 export const sessionQuery = queryOptions({
   queryKey: sessionKey,
   queryFn: ({ signal }): Promise<Session | null> =>
-    answer(api.GET("/session", { signal })).catch((error: unknown) => {
+    unwrap(api.GET("/session", { signal })).catch((error: unknown) => {
       if (errorCode(error) === "unauthenticated") return null;
       throw error;
     }),
@@ -18,13 +18,14 @@ export const sessionQuery = queryOptions({
   meta: { topics: ["instances"] },
 });
 
+/** Who is signed in, and with which grants. */
 export function useSession(): Session | undefined {
   return useQuery(sessionQuery).data ?? undefined;
 }
 
 export const signInMethodsQuery = queryOptions({
   queryKey: ["sign-in-methods"],
-  queryFn: ({ signal }) => answer(api.GET("/session/methods", { signal })),
+  queryFn: ({ signal }) => unwrap(api.GET("/session/methods", { signal })),
 });
 
 /** Tells whether the person has a right on a service, or without one anywhere. The server still checks each request. */

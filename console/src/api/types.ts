@@ -7,6 +7,7 @@ export type Schemas = components["schemas"];
 export type QueryOf<Id extends keyof operations> = NonNullable<operations[Id]["parameters"]["query"]>;
 
 export type Batch = Schemas["Batch"];
+/** One event of the fleet's stream. */
 export type Change = Schemas["FleetChange"];
 export type Cluster = Schemas["Cluster"];
 export type Destination = Schemas["InstanceDestination"];
@@ -23,6 +24,7 @@ export type TokenRight = Schemas["TokenRight"];
 
 export type Right = Session["rights"][number];
 export type Status = Service["status"];
+/** What identifies a service in a URL. */
 export type ServiceKey = Pick<Service, "instance" | "appNamespace" | "name">;
 export type ServiceFilter = QueryOf<"get-facets">;
 export type ServicesQuery = QueryOf<"list-services">;

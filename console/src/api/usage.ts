@@ -1,5 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
-import { answer, api } from "./client";
+import { api, unwrap } from "./client";
 import { serviceParams } from "./fleet";
 import type { Service } from "./types";
 
@@ -7,7 +7,7 @@ export const usageQuery = (service: Service) =>
   queryOptions({
     queryKey: ["usage", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/metrics", {
           params: serviceParams(service),
           signal,
@@ -23,7 +23,7 @@ export const usageHistoryQuery = (service: Service) =>
   queryOptions({
     queryKey: ["usage-history", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/metrics/history", {
           params: serviceParams(service),
           signal,

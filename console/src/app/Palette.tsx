@@ -12,6 +12,7 @@ import { navigation } from "./features";
 import classes from "./Palette.module.css";
 import { themes } from "./Sidebar";
 
+/** One row of the palette. */
 interface Command {
   key: string;
   label: string;
@@ -20,6 +21,7 @@ interface Command {
   run: () => void;
 }
 
+/** The pages that the person may open, and the themes. */
 function useCommands(): Command[] {
   const navigate = useNavigate();
   const may = useRights();

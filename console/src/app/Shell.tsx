@@ -13,6 +13,7 @@ import { Palette } from "./Palette";
 import classes from "./Shell.module.css";
 import { Brand, Sidebar } from "./Sidebar";
 
+/** The frame around every page once someone is signed in: sidebar, banners, palette and the event stream. */
 export function Shell({ session }: { session: Session }) {
   const stream = useFleetStream();
   const [menuOpened, menu] = useDisclosure();

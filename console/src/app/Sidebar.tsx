@@ -13,7 +13,7 @@ import {
 } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import type { StreamState } from "~/api/fleetStream";
 import { queryClient } from "~/api/queryClient";
 import { useRights } from "~/api/session";
@@ -25,7 +25,7 @@ import classes from "./Sidebar.module.css";
 
 const sections = ["Fleet", "History", "Settings"] as const;
 
-const streamLooks = {
+const streamAppearances = {
   connecting: { label: "Connecting", tone: "neutral" },
   live: { label: "Live", tone: "good" },
   reconnecting: { label: "Reconnecting", tone: "warn" },
@@ -55,8 +55,8 @@ export function Sidebar({
     <>
       <div className={classes.head}>
         <Brand />
-        <span className={classes.stream} data-tone={streamLooks[stream].tone} role="status" aria-label="Updates">
-          {streamLooks[stream].label}
+        <span className={classes.stream} data-tone={streamAppearances[stream].tone} role="status" aria-label="Updates">
+          {streamAppearances[stream].label}
         </span>
       </div>
       <UnstyledButton
@@ -108,7 +108,7 @@ export const themes = [
 function Account({ session, onNavigate }: { session: Session; onNavigate?: () => void }) {
   const { colorScheme, setColorScheme } = useMantineColorScheme();
   const signOut = useMutation({
-    mutationFn: () => answer(api.DELETE("/session")),
+    mutationFn: () => unwrap(api.DELETE("/session")),
     onSuccess: () => queryClient.resetQueries(),
     onError: (error) => notifyFailure("Could not sign out", error),
   });

@@ -3,12 +3,12 @@ import { useDocumentTitle } from "@mantine/hooks";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useLocation } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { queryClient } from "~/api/queryClient";
 import { signInMethodsQuery } from "~/api/session";
 import { stringifySearch, useUrlState } from "~/lib/url";
 import { Logo } from "~/ui/Logo";
-import { Notice, Refusal } from "~/ui/Notice";
+import { FormError, Notice } from "~/ui/Notice";
 import classes from "./SignIn.module.css";
 
 const failures = new Map<string | null, ReactNode>([
@@ -52,7 +52,7 @@ export function SignIn() {
   const methods = useQuery(signInMethodsQuery);
   const [token, setToken] = useState("");
   const signIn = useMutation({
-    mutationFn: () => answer(api.POST("/session", { body: { token: token.trim() } })),
+    mutationFn: () => unwrap(api.POST("/session", { body: { token: token.trim() } })),
     // What was cached may belong to whoever was signed in before.
     onSuccess: () => queryClient.resetQueries(),
   });
@@ -90,7 +90,7 @@ export function SignIn() {
               value={token}
               onChange={(event) => setToken(event.currentTarget.value)}
             />
-            <Refusal error={signIn.error} />
+            <FormError error={signIn.error} />
             <Button type="submit" variant={oidc ? "default" : "filled"} size="sm" loading={signIn.isPending}>
               Sign in
             </Button>

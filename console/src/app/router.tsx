@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { IconCompassOff } from "@tabler/icons-react";
 import { createRootRoute, createRoute, createRouter, Link, Navigate } from "@tanstack/react-router";
 import { parseSearch, stringifySearch } from "~/lib/url";
-import { Boundary } from "~/ui/Boundary";
+import { ErrorBoundary } from "~/ui/ErrorBoundary";
 import { Page } from "~/ui/Page";
 import { Empty, Loading } from "~/ui/States";
 import { routes } from "./features";
@@ -33,9 +33,9 @@ const pages = routes.map(({ path, component: Component }) =>
     getParentRoute: () => root,
     path,
     component: () => (
-      <Boundary fallback={<Loading rows={8} inset />}>
+      <ErrorBoundary fallback={<Loading rows={8} inset />}>
         <Component />
-      </Boundary>
+      </ErrorBoundary>
     ),
   }),
 );

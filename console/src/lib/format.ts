@@ -27,3 +27,7 @@ export function shortRepository(url: string): string {
     .replace(/^git@/, "")
     .replace(/\.git\/?$/, "");
 }
+
+/** Why something cannot be changed in the console, with the remedy. */
+export const declaredInConfig = (what: string) =>
+  `${what} is declared in the server's config file. Change it there, and restart Argosy.`;

@@ -1,5 +1,6 @@
 import { type ComponentType, useEffect, useState } from "react";
 
+/** A component whose code can be fetched before it is shown. */
 export type Preloadable<Props> = ComponentType<Props> & { preload?: () => Promise<void> };
 
 /**

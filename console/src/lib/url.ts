@@ -1,6 +1,7 @@
 import { useLocation, useParams, useRouter } from "@tanstack/react-router";
 import { useCallback, useMemo } from "react";
 
+/** A query string by key. A list is a repeated key. */
 export type SearchValues = Record<string, string | readonly string[] | undefined>;
 
 /** Reads a query string as the API does: everything is text, and a list is a repeated key. */
@@ -17,9 +18,15 @@ export function parseSearch(search: string): SearchValues {
 export function stringifySearch(search: SearchValues): string {
   const params = new URLSearchParams();
   for (const [key, value] of Object.entries(search)) {
-    for (const item of [value ?? []].flat()) if (item !== "") params.append(key, item);
+    const items = [value ?? []].flat().filter((item) => item !== "");
+    for (const item of items) params.append(key, item);
   }
   return params.size > 0 ? `?${params}` : "";
+}
+
+/** An address with some keys of its query string changed. */
+export function withSearch({ pathname, search }: { pathname: string; search: string }, changes: SearchValues): string {
+  return pathname + stringifySearch({ ...parseSearch(search), ...changes });
 }
 
 /** Keeps a view's state in the URL. An update changes only the keys given; an empty value removes one. */
@@ -28,12 +35,12 @@ export function useUrlState(): [URLSearchParams, (changes: SearchValues) => void
   const search = useLocation({ select: (location) => location.searchStr });
   const update = useCallback(
     (changes: SearchValues) => {
-      const { pathname, search } = router.history.location;
-      router.history.replace(pathname + stringifySearch({ ...parseSearch(search), ...changes }));
+      router.history.replace(withSearch(router.history.location, changes));
     },
     [router],
   );
-  return [useMemo(() => new URLSearchParams(search), [search]), update];
+  const params = useMemo(() => new URLSearchParams(search), [search]);
+  return [params, update];
 }
 
 /** The parameters in the route's path, by name. */

@@ -16,13 +16,14 @@ export function useHoverOrFocus() {
 }
 
 /**
- * Keeps rows where they are while someone is aiming at them. Their contents still change; rows are
+ * Keeps rows where they are while the pointer or the focus is on them. Their contents still change; rows are
  * added, dropped and reordered only once `hold` ends or `view` (the filters, order and page) changes.
  */
 export function useStableRows<Row>(latest: Row[], hold: boolean, view: string, keyOf: (row: Row) => string | number) {
   const [held, setHeld] = useState<{ view: string; rows: Row[] }>();
   const holding = hold && latest.length + (held?.rows.length ?? 0) > 0;
-  if (holding ? held?.view !== view : held) setHeld(holding ? { view, rows: latest } : undefined);
+  if (holding && held?.view !== view) setHeld({ view, rows: latest });
+  if (!holding && held) setHeld(undefined);
 
   const kept = holding && held?.view === view ? held.rows : latest;
   const fresh = new Map(latest.map((row) => [keyOf(row), row]));
@@ -30,9 +31,9 @@ export function useStableRows<Row>(latest: Row[], hold: boolean, view: string, k
     rows: kept.map((row) => fresh.get(keyOf(row)) ?? row),
     /** The order shown is no longer the true one. */
     behind: kept.map(keyOf).join() !== latest.map(keyOf).join(),
-    catchUp: () => setHeld(undefined),
-    amend: useCallback(
-      (amend: (row: Row) => Row) => setHeld((held) => held && { ...held, rows: held.rows.map(amend) }),
+    release: () => setHeld(undefined),
+    updateHeld: useCallback(
+      (updateHeld: (row: Row) => Row) => setHeld((held) => held && { ...held, rows: held.rows.map(updateHeld) }),
       [],
     ),
   };

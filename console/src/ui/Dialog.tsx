@@ -1,7 +1,7 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
 import { type ReactNode, useEffect, useRef } from "react";
 import classes from "./Dialog.module.css";
-import { Refusal } from "./Notice";
+import { FormError } from "./Notice";
 
 interface DialogProps {
   title: string;
@@ -56,7 +56,7 @@ export function Dialog({
         <Stack gap="md">{children}</Stack>
         {/* A long form scrolls under its refusal and its buttons. */}
         <Stack gap="md" className={classes.footer}>
-          <Refusal error={request.error} />
+          <FormError error={request.error} />
           <Group justify="flex-end" gap="xs">
             <Button onClick={onClose}>Not now</Button>
             <Button

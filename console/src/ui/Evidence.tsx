@@ -2,6 +2,7 @@ import type { Schemas } from "~/api/types";
 import { plainText } from "~/lib/ansi";
 import classes from "./Evidence.module.css";
 
+/** Messages and log lines that back a finding, each with its source. */
 export function Evidence({ items }: { items: Schemas["Evidence"][] }) {
   return items.map(({ source, text, log }) => (
     <figure key={source + text} className={classes.evidence}>

@@ -40,7 +40,7 @@ export function FilterMenu(props: FilterMenuProps) {
   );
 }
 
-const mostShown = 100;
+const maxShown = 100;
 
 function Options({ label, options, open, selected, onChange, renderValue = (value) => value }: FilterMenuProps) {
   const [search, setSearch] = useState("");
@@ -65,7 +65,7 @@ function Options({ label, options, open, selected, onChange, renderValue = (valu
         />
       )}
       <div className={classes.options}>
-        {matches.slice(0, mostShown).map((value) => (
+        {matches.slice(0, maxShown).map((value) => (
           // biome-ignore lint/a11y/noLabelWithoutControl: Checkbox renders the input
           <label key={value} className={classes.option}>
             <Checkbox
@@ -82,8 +82,8 @@ function Options({ label, options, open, selected, onChange, renderValue = (valu
           </label>
         ))}
         {matches.length === 0 && <p className={classes.remark}>Nothing to choose from.</p>}
-        {matches.length > mostShown && (
-          <p className={classes.remark}>Search to see {formatNumber(matches.length - mostShown)} more.</p>
+        {matches.length > maxShown && (
+          <p className={classes.remark}>Search to see {formatNumber(matches.length - maxShown)} more.</p>
         )}
       </div>
       {selected.length > 0 && (

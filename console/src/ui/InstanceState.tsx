@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import type { Instance } from "~/api/types";
 import { formatNumber, plural } from "~/lib/format";
 import { Notice } from "./Notice";
-import { type Look, Mark } from "./Status";
+import { type Appearance, Mark } from "./Status";
 import { Ago } from "./Time";
 
-const looks: Record<Instance["state"], Look> = {
+const appearances: Record<Instance["state"], Appearance> = {
   importing: { label: "Importing", tone: "busy", icon: IconProgress },
   connected: { label: "Connected", tone: "good", icon: IconCircleCheckFilled },
   unreachable: { label: "Unreachable", tone: "bad", icon: IconPlugConnectedX },
@@ -15,12 +15,16 @@ const looks: Record<Instance["state"], Look> = {
 
 export function InstanceMark({ instance: { state, stale } }: { instance: Instance }) {
   return (
-    <Mark look={state === "connected" && stale ? { label: "Stale", tone: "warn", icon: IconClock } : looks[state]} />
+    <Mark
+      appearance={
+        state === "connected" && stale ? { label: "Stale", tone: "warn", icon: IconClock } : appearances[state]
+      }
+    />
   );
 }
 
 /** Says why an instance's services are missing or old. Nothing when all is well. */
-export function InstanceTrouble({ instance, action }: { instance: Instance; action?: ReactNode }) {
+export function InstanceNotice({ instance, action }: { instance: Instance; action?: ReactNode }) {
   const { state, title, stale, seenAt, services } = instance;
   const age = stale && seenAt && services > 0 && (
     <p>
@@ -45,7 +49,7 @@ export function InstanceTrouble({ instance, action }: { instance: Instance; acti
   return (
     <Notice
       tone="bad"
-      icon={looks[state].icon}
+      icon={appearances[state].icon}
       title={state === "rejected" ? `${title} refuses Argosy's token` : `${title} is unreachable`}
       action={action}
     >

@@ -20,6 +20,7 @@ interface NoticeProps {
   children?: ReactNode;
 }
 
+/** A message within a page or a dialog, with an icon and at most one action. */
 export function Notice({ tone = "neutral", icon: Glyph = icons[tone], title, action, role, children }: NoticeProps) {
   return (
     <div className={classes.notice} data-tone={tone} role={role}>
@@ -34,7 +35,7 @@ export function Notice({ tone = "neutral", icon: Glyph = icons[tone], title, act
 }
 
 /** The server's refusal of a form, in its own words. */
-export function Refusal({ error }: { error: Error | null }) {
+export function FormError({ error }: { error: Error | null }) {
   return (
     error && (
       <Notice tone="bad" role="alert">

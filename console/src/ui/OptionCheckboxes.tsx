@@ -10,10 +10,12 @@ const wording = {
 } as const;
 
 export type OptionName = keyof typeof wording;
+/** The switches of an action, under the API's names. */
 export type Options = Partial<Record<OptionName, boolean>>;
 
 export const syncOptions: OptionName[] = ["prune", "dryRun", "force", "applyOnly"];
 
+/** The options of a sync, rollback or refresh, worded alike for one service and for a batch. */
 export function OptionCheckboxes({
   names,
   options,

@@ -16,6 +16,7 @@ interface PageProps {
   children: ReactNode;
 }
 
+/** A page's heading and body. It sets the window's title too. */
 export function Page({ title, trail, badges, description, actions, layout = "wide", children }: PageProps) {
   useDocumentTitle(`${title} · Argosy`);
   return (
@@ -57,6 +58,7 @@ interface PanelProps {
   children: ReactNode;
 }
 
+/** A titled box within a page. */
 export function Panel({ title, note, actions, flush = false, children }: PanelProps) {
   const id = useId();
   return (

@@ -1,6 +1,7 @@
 import { Button, CloseButton, Group, Input, Stack, TextInput } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 
+/** One row of the input. Its id stays while its name is edited. */
 export interface Pair {
   id: number;
   name: string;
@@ -14,7 +15,8 @@ export const toPairs = (record: Record<string, string> = {}): Pair[] =>
 export function fromPairs(pairs: Pair[], noun: string): Record<string, string> {
   const entries = new Map<string, string>();
   for (const pair of pairs) {
-    const [name, value] = [pair.name.trim(), pair.value.trim()];
+    const name = pair.name.trim();
+    const value = pair.value.trim();
     if (!name && !value) continue;
     if (!name) throw new Error(`A ${noun} has a value but no name. Name it, or remove it.`);
     if (entries.has(name)) throw new Error(`The ${noun} “${name}” is given twice. Remove one of them.`);
@@ -33,6 +35,7 @@ interface PairsInputProps {
   onChange: (pairs: Pair[]) => void;
 }
 
+/** Edits names and values, such as labels or headers. */
 export function PairsInput({ label, description, noun, secret, pairs, onChange }: PairsInputProps) {
   const edit = (id: number, change: Partial<Pair>) =>
     onChange(pairs.map((pair) => (pair.id === id ? { ...pair, ...change } : pair)));

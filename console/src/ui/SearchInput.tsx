@@ -14,14 +14,14 @@ interface SearchInputProps {
   onChange: (value: string) => void;
 }
 
-const typingPause = 120;
+const debounceDelay = 120;
 
 /** A search field for a value that lives in the URL. The / key focuses it. */
 export function SearchInput({ label, placeholder = label, secondary, eager, value, onChange }: SearchInputProps) {
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<number>(undefined);
   const sent = useRef(value);
-  const sentAt = useRef(-typingPause);
+  const sentAt = useRef(-debounceDelay);
   const [text, setText] = useState(value);
   useHotkeys(secondary ? [] : [["/", () => input.current?.focus(), { usePhysicalKeys: false }]]);
 
@@ -42,7 +42,7 @@ export function SearchInput({ label, placeholder = label, secondary, eager, valu
       onChange(typed);
     };
     // Safari refuses a page that changes its URL more than ten times a second.
-    const wait = eager ? sentAt.current + typingPause - performance.now() : typingPause;
+    const wait = eager ? sentAt.current + debounceDelay - performance.now() : debounceDelay;
     if (wait > 0) timer.current = window.setTimeout(send, wait);
     else send();
   }

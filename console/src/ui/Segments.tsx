@@ -17,7 +17,9 @@ export function Segments({ label, choices, value, onChange }: SegmentsProps) {
           key={choice}
           type="button"
           aria-pressed={choice === value}
-          onClick={() => choice !== value && onChange(choice)}
+          onClick={() => {
+            if (choice !== value) onChange(choice);
+          }}
         >
           {text}
         </button>

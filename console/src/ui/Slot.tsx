@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
 import { useRights } from "~/api/session";
-import { Boundary } from "./Boundary";
+import { ErrorBoundary } from "./ErrorBoundary";
 import { byOrder, type Contribution, type Feature, type SlotProps } from "./feature";
 
 /** Every feature. The shell provides them, so that a page can show what others add without importing them. */
@@ -25,9 +25,9 @@ export function Slot<Name extends keyof SlotProps>({ name, props }: { name: Name
     ({ component: Component, right }, position) =>
       may(right, "service" in props ? props.service : undefined) && (
         // biome-ignore lint/suspicious/noArrayIndexKey: contributions are fixed when the console is built
-        <Boundary key={position} fallback={null}>
+        <ErrorBoundary key={position} fallback={null}>
           <Component {...props} />
-        </Boundary>
+        </ErrorBoundary>
       ),
   );
 }

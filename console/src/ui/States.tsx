@@ -11,6 +11,7 @@ import { Ago } from "./Time";
 
 const widths = ["42%", "68%", "55%", "74%", "38%", "61%", "48%", "70%"];
 
+/** A skeleton that holds the place of content on its way. */
 export function Loading({ rows = 4, inset = false }: { rows?: number; inset?: boolean }) {
   return (
     <div role="status" aria-label="Loading" className={classes.loading} data-inset={inset || undefined}>
@@ -29,6 +30,7 @@ interface EmptyProps {
   children?: ReactNode;
 }
 
+/** Stands where content would be, and says why there is none. */
 export function Empty({ icon: Glyph, title, tone = "neutral", action, children }: EmptyProps) {
   return (
     <div className={classes.empty}>
@@ -44,18 +46,29 @@ export function Empty({ icon: Glyph, title, tone = "neutral", action, children }
 
 /** A request that gave nothing to show. Forbidden and missing read differently from broken. */
 export function Failed({ error, retry }: { error: Error; retry?: () => void }) {
-  const code = errorCode(error);
   return (
     <div role="alert">
-      {code === "forbidden" ? (
+      <FailureMessage error={error} retry={retry} />
+    </div>
+  );
+}
+
+function FailureMessage({ error, retry }: { error: Error; retry?: () => void }) {
+  switch (errorCode(error)) {
+    case "forbidden":
+      return (
         <Empty icon={IconLock} title="You do not have access to this">
           {error.message}
         </Empty>
-      ) : code === "not-found" ? (
+      );
+    case "not-found":
+      return (
         <Empty icon={IconSearchOff} title="Not found">
           {error.message}
         </Empty>
-      ) : (
+      );
+    default:
+      return (
         <Empty
           icon={IconAlertTriangle}
           tone="bad"
@@ -64,9 +77,8 @@ export function Failed({ error, retry }: { error: Error; retry?: () => void }) {
         >
           {error.message}
         </Empty>
-      )}
-    </div>
-  );
+      );
+  }
 }
 
 /** Says how old the data is when refreshing it has failed. */

@@ -18,16 +18,18 @@ import type { Status } from "~/api/types";
 import { formatNumber } from "~/lib/format";
 import classes from "./Status.module.css";
 
+/** The meaning of a colour. app/global.css gives each its colours in both themes. */
 export type Tone = "bad" | "warn" | "good" | "busy" | "neutral";
 
-export interface Look {
+/** How a state is shown: a word, a colour and a shape. */
+export interface Appearance {
   label: string;
   tone: Tone;
   icon: Icon;
 }
 
 /** The most urgent first. Each has a shape and a word of its own, so colour is never the only sign. */
-export const statusLooks: Record<Status, Look> = {
+export const statusAppearances: Record<Status, Appearance> = {
   failed: { label: "Failed", tone: "bad", icon: IconCircleXFilled },
   running: { label: "Running", tone: "busy", icon: IconProgress },
   pending: { label: "Pending", tone: "warn", icon: IconClock },
@@ -35,9 +37,9 @@ export const statusLooks: Record<Status, Look> = {
   success: { label: "Success", tone: "good", icon: IconCircleCheckFilled },
 };
 
-export const statuses = Object.keys(statusLooks) as Status[];
+export const statuses = Object.keys(statusAppearances) as Status[];
 
-const argoLooks = new Map<string, Omit<Look, "label">>([
+const argoAppearances = new Map<string, Omit<Appearance, "label">>([
   ["Healthy", { tone: "good", icon: IconHeart }],
   ["Progressing", { tone: "busy", icon: IconProgress }],
   ["Degraded", { tone: "bad", icon: IconHeartBroken }],
@@ -48,7 +50,13 @@ const argoLooks = new Map<string, Omit<Look, "label">>([
 ]);
 
 /** An icon and a word. With iconOnly, the word is there for screen readers and on hover. */
-export function Mark({ look: { label, tone, icon: Glyph }, iconOnly = false }: { look: Look; iconOnly?: boolean }) {
+export function Mark({
+  appearance: { label, tone, icon: Glyph },
+  iconOnly = false,
+}: {
+  appearance: Appearance;
+  iconOnly?: boolean;
+}) {
   return (
     <span className={classes.mark} data-tone={tone}>
       {iconOnly ? (
@@ -64,12 +72,16 @@ export function Mark({ look: { label, tone, icon: Glyph }, iconOnly = false }: {
 }
 
 export function StatusMark({ status, iconOnly }: { status: Status; iconOnly?: boolean }) {
-  return <Mark look={statusLooks[status]} iconOnly={iconOnly} />;
+  return <Mark appearance={statusAppearances[status]} iconOnly={iconOnly} />;
 }
 
 /** Health or sync, in Argo CD's own word. */
 export function ArgoMark({ word }: { word: string }) {
-  return <Mark look={{ label: word || "Unknown", tone: "neutral", icon: IconHelpCircle, ...argoLooks.get(word) }} />;
+  return (
+    <Mark
+      appearance={{ label: word || "Unknown", tone: "neutral", icon: IconHelpCircle, ...argoAppearances.get(word) }}
+    />
+  );
 }
 
 interface Outcome {
@@ -78,11 +90,12 @@ interface Outcome {
   endMissed?: boolean;
 }
 
-export function runLook({ status, cancelled, endMissed }: Outcome): Look {
+export function runAppearance({ status, cancelled, endMissed }: Outcome): Appearance {
   if (endMissed) return { label: "Unknown", tone: "neutral", icon: IconHelpCircle };
-  return statusLooks[cancelled ? "cancelled" : status];
+  return statusAppearances[cancelled ? "cancelled" : status];
 }
 
+/** A short label beside a name. */
 export function Tag({ tone = "neutral", title, children }: { tone?: Tone; title?: string; children: ReactNode }) {
   return (
     <span className={classes.tag} data-tone={tone} title={title}>
@@ -91,6 +104,7 @@ export function Tag({ tone = "neutral", title, children }: { tone?: Tone; title?
   );
 }
 
+/** How many services have each status. */
 export type Counts = Partial<Record<string, number>>;
 
 /** The share of each status, as one bar. */
@@ -100,7 +114,7 @@ export function StatusBar({ counts }: { counts: Counts }) {
   return (
     <div className={classes.bar} role="img" aria-label={summary} title={summary}>
       {present.map((status) => (
-        <span key={status} data-tone={statusLooks[status].tone} style={{ flexGrow: counts[status] }} />
+        <span key={status} data-tone={statusAppearances[status].tone} style={{ flexGrow: counts[status] }} />
       ))}
     </div>
   );

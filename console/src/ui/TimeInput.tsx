@@ -8,7 +8,7 @@ interface TimeInputProps extends Pick<TextInputProps, "label" | "aria-label" | "
   onChange: (time: string) => void;
 }
 
-/** A date and time, typed in the reader's zone and given out in UTC, so that a shared link means the same everywhere. */
+/** A time, typed in the reader's zone and given out in UTC, so that a shared link means the same everywhere. */
 export function TimeInput({ defaultValue, onChange, ...props }: TimeInputProps) {
   return (
     <TextInput

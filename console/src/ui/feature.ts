@@ -11,6 +11,7 @@ export interface Feature {
   slots?: { [Name in keyof SlotProps]?: Contribution<SlotProps[Name]>[] };
 }
 
+/** A page, and its address. */
 interface FeatureRoute {
   /** In TanStack Router's notation, such as /clusters/$name. */
   path: string;
@@ -19,6 +20,7 @@ interface FeatureRoute {
   prefetch?: (params: URLSearchParams) => void;
 }
 
+/** An entry in the sidebar and the command palette. */
 interface NavigationItem {
   label: string;
   to: string;
@@ -29,6 +31,7 @@ interface NavigationItem {
   right?: Right;
 }
 
+/** A tab of a service's page. */
 interface ServiceTab extends Contribution<{ service: Service }> {
   /** The last part of the tab's URL. */
   id: string;
@@ -37,6 +40,7 @@ interface ServiceTab extends Contribution<{ service: Service }> {
   whenGone?: boolean;
 }
 
+/** A component that one feature adds to another's page. A lower order comes first. */
 export interface Contribution<Props> {
   order: number;
   component: ComponentType<Props>;

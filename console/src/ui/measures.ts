@@ -3,6 +3,7 @@ import { formatNumber } from "~/lib/format";
 
 export type Usage = Omit<Schemas["ContainerUsage"], "name">;
 
+/** CPU or memory: how to read it from a sample and how to write it, so that one gauge and one chart serve both. */
 export interface Measure {
   title: string;
   format: (value: number) => string;

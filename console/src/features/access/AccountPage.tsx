@@ -1,7 +1,7 @@
 import { useSession } from "~/api/session";
 import { Page, Panel } from "~/ui/Page";
+import { HeldGrants } from "./GrantSummary";
 import { Sessions } from "./Sessions";
-import { HeldGrants } from "./words";
 
 export default function AccountPage() {
   const session = useSession();

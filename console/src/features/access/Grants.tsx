@@ -2,19 +2,20 @@ import { Button, SimpleGrid, Textarea, TextInput } from "@mantine/core";
 import { IconUsersPlus } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { signInMethodsQuery } from "~/api/session";
 import type { Schemas } from "~/api/types";
+import { useWrite } from "~/api/useWrite";
 import { Dialog } from "~/ui/Dialog";
 import { Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
 import { Table } from "~/ui/Table";
-import { grantsQuery, useAccessChange } from "./queries";
+import { LimitSummary, RoleSummary } from "./GrantSummary";
+import { grantsQuery } from "./queries";
 import { RemoveButton } from "./RemoveButton";
 import { useRoleFields } from "./useRoleFields";
-import { LimitWords, RoleWords } from "./words";
 
 export function Grants() {
   const [adding, setAdding] = useState(false);
@@ -83,10 +84,10 @@ function GrantRow({ grant }: { grant: Schemas["AccessGrant"] }) {
         )}
       </td>
       <td>
-        <RoleWords {...grant} />
+        <RoleSummary {...grant} />
       </td>
       <td className="wrap">
-        <LimitWords limit={grant.limit} />
+        <LimitSummary limit={grant.limit} />
       </td>
       <td>
         {grant.fromFile ? (
@@ -95,7 +96,7 @@ function GrantRow({ grant }: { grant: Schemas["AccessGrant"] }) {
           <RemoveButton
             verb="Remove"
             what={name}
-            send={() => answer(api.DELETE("/grants/{name}", { params: { path: { name } } }))}
+            send={() => unwrap(api.DELETE("/grants/{name}", { params: { path: { name } } }))}
           >
             Whoever has it loses it at once, with the streams and shells that need it.
           </RemoveButton>
@@ -113,9 +114,10 @@ function GrantDialog({ onClose }: { onClose: () => void }) {
   const [groups, setGroups] = useState("");
   const [users, setUsers] = useState("");
   const role = useRoleFields(["viewer", "operator", "admin"]);
-  const add = useAccessChange(
+  const add = useWrite(
+    "access",
     async () =>
-      answer(api.POST("/grants", { body: { name, groups: lines(groups), users: lines(users), ...role.read() } })),
+      unwrap(api.POST("/grants", { body: { name, groups: lines(groups), users: lines(users), ...role.read() } })),
     onClose,
   );
   return (

@@ -1,11 +1,11 @@
 import { Button, Stack } from "@mantine/core";
 import { IconTerminal2 } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { useSession } from "~/api/session";
 import { useUrlState } from "~/lib/url";
 import { CodeBlock } from "~/ui/CodeBlock";
-import { Refusal } from "~/ui/Notice";
+import { FormError } from "~/ui/Notice";
 import { Page, Panel } from "~/ui/Page";
 import { Empty } from "~/ui/States";
 
@@ -16,7 +16,7 @@ export default function LoginPage() {
   const challenge = params.get("challenge") ?? "";
   const port = /^\d{4,5}$/.exec(params.get("port") ?? "")?.[0];
   const approve = useMutation({
-    mutationFn: () => answer(api.POST("/session/login-codes", { body: { challenge } })),
+    mutationFn: () => unwrap(api.POST("/session/login-codes", { body: { challenge } })),
     onSuccess: ({ code }) => {
       if (port) window.location.assign(`http://127.0.0.1:${port}/?${new URLSearchParams({ code })}`);
     },
@@ -47,7 +47,7 @@ export default function LoginPage() {
             Go on only if you have just run <code>argosy login</code> yourself.
           </Empty>
         )}
-        <Refusal error={approve.error} />
+        <FormError error={approve.error} />
       </Panel>
     </Page>
   );

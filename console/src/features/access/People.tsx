@@ -1,7 +1,7 @@
 import { IconUsers } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Table } from "~/ui/Table";
@@ -47,7 +47,7 @@ export function People() {
                         <RemoveButton
                           verb="Sign out"
                           what={user}
-                          send={() => answer(api.DELETE("/sessions", { params: { query: { user } } }))}
+                          send={() => unwrap(api.DELETE("/sessions", { params: { query: { user } } }))}
                         >
                           All their sessions end at once. They can sign in again while a grant names them.
                         </RemoveButton>

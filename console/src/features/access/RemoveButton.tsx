@@ -1,7 +1,7 @@
 import { Button } from "@mantine/core";
 import { useState } from "react";
+import { useWrite } from "~/api/useWrite";
 import { Dialog } from "~/ui/Dialog";
-import { useAccessChange } from "./queries";
 
 interface RemoveProps {
   verb: string;
@@ -19,13 +19,13 @@ export function RemoveButton(props: RemoveProps) {
       <Button h={26} fz="xs" aria-label={`${props.verb} ${props.what}`} onClick={() => setAsking(true)}>
         {props.verb}
       </Button>
-      {asking && <Question {...props} onClose={() => setAsking(false)} />}
+      {asking && <ConfirmDialog {...props} onClose={() => setAsking(false)} />}
     </>
   );
 }
 
-function Question({ verb, what, send, children, onClose }: RemoveProps & { onClose: () => void }) {
-  const remove = useAccessChange(send, onClose);
+function ConfirmDialog({ verb, what, send, children, onClose }: RemoveProps & { onClose: () => void }) {
+  const remove = useWrite("access", send, onClose);
   return (
     <Dialog
       title={`${verb} ${what}?`}

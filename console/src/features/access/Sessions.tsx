@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
@@ -45,7 +45,7 @@ export function Sessions({ all }: { all: boolean }) {
                     <RemoveButton
                       verb="End"
                       what={`the session ${id}`}
-                      send={() => answer(api.DELETE("/sessions/{id}", { params: { path: { id } } }))}
+                      send={() => unwrap(api.DELETE("/sessions/{id}", { params: { path: { id } } }))}
                     >
                       {current
                         ? "You are signed out here."

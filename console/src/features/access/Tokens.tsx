@@ -2,8 +2,9 @@ import { Button, NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
 import { IconKey } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import type { Schemas } from "~/api/types";
+import { useWrite } from "~/api/useWrite";
 import { hoursFromNow, isPast } from "~/lib/time";
 import { CodeBlock } from "~/ui/CodeBlock";
 import { Dialog } from "~/ui/Dialog";
@@ -13,10 +14,10 @@ import { Empty, Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { Ago } from "~/ui/Time";
-import { tokensQuery, useAccessChange } from "./queries";
+import { LimitSummary, RoleSummary } from "./GrantSummary";
+import { tokensQuery } from "./queries";
 import { RemoveButton } from "./RemoveButton";
 import { useRoleFields } from "./useRoleFields";
-import { LimitWords, RoleWords } from "./words";
 
 type Created = Schemas["CreatedToken"];
 
@@ -79,23 +80,22 @@ const never = <span className="muted">Never</span>;
 
 function TokenRow({ token }: { token: Schemas["APIToken"] }) {
   const { name, expiresAt, lastUsedAt } = token;
-  const expired = expiresAt && isPast(expiresAt);
   return (
     <tr>
       <td className="strong wrap">{name}</td>
       <td>
-        <RoleWords {...token} />
+        <RoleSummary {...token} />
       </td>
       <td className="wrap">
-        <LimitWords limit={token.limit} />
+        <LimitSummary limit={token.limit} />
       </td>
-      <td>{expired ? <Tag tone="bad">Expired</Tag> : expiresAt ? <Ago time={expiresAt} /> : never}</td>
+      <td>{expiresAt ? <Expiry time={expiresAt} /> : never}</td>
       <td>{lastUsedAt ? <Ago time={lastUsedAt} /> : never}</td>
       <td>
         <RemoveButton
           verb="Revoke"
           what={name}
-          send={() => answer(api.DELETE("/tokens/{name}", { params: { path: { name } } }))}
+          send={() => unwrap(api.DELETE("/tokens/{name}", { params: { path: { name } } }))}
         >
           It stops working at once, and its sessions, streams and shells end.
         </RemoveButton>
@@ -104,7 +104,7 @@ function TokenRow({ token }: { token: Schemas["APIToken"] }) {
   );
 }
 
-const lives = [
+const lifetimes = [
   { value: "1", label: "In a day" },
   { value: "30", label: "In 30 days" },
   { value: "90", label: "In 90 days" },
@@ -116,10 +116,14 @@ function TokenDialog({ onCreated, onClose }: { onCreated: (token: Created) => vo
   const [name, setName] = useState("");
   const [days, setDays] = useState("90");
   const role = useRoleFields(["viewer", "operator", "admin", "reporter"]);
-  const add = useAccessChange(async () => {
-    const expiresAt = days ? hoursFromNow(24 * Number(days)) : undefined;
-    onCreated(await answer(api.POST("/tokens", { body: { name, expiresAt, ...role.read() } })));
-  }, onClose);
+  const add = useWrite(
+    "access",
+    async () => {
+      const expiresAt = days ? hoursFromNow(24 * Number(days)) : undefined;
+      onCreated(await unwrap(api.POST("/tokens", { body: { name, expiresAt, ...role.read() } })));
+    },
+    onClose,
+  );
   return (
     <Dialog
       title="Create a token"
@@ -140,7 +144,7 @@ function TokenDialog({ onCreated, onClose }: { onCreated: (token: Created) => vo
         />
         <NativeSelect
           label="Expires"
-          data={lives}
+          data={lifetimes}
           value={days}
           onChange={(event) => setDays(event.currentTarget.value)}
         />
@@ -148,4 +152,8 @@ function TokenDialog({ onCreated, onClose }: { onCreated: (token: Created) => vo
       {role.fields}
     </Dialog>
   );
+}
+
+function Expiry({ time }: { time: string }) {
+  return isPast(time) ? <Tag tone="bad">Expired</Tag> : <Ago time={time} />;
 }

@@ -8,14 +8,15 @@ import { Fact, Facts } from "~/ui/Facts";
 import { Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
+import { HeldGrants } from "./GrantSummary";
 import { userAccessQuery } from "./queries";
-import { HeldGrants } from "./words";
 
 const rights = Object.entries({ read: "Sees", logs: "Reads logs of", operate: "Operates", shell: "Opens shells in" });
 
 export function UserAccess() {
   const [params, update] = useUrlState();
-  const [user, groups] = [params.get("user") ?? "", params.getAll("group")];
+  const user = params.get("user") ?? "";
+  const groups = params.getAll("group");
   const [draft, setDraft] = useState({ user, group: groups[0] ?? "" });
   return (
     <>
@@ -46,7 +47,7 @@ export function UserAccess() {
         </Group>
       </form>
       {user || groups.length > 0 ? (
-        <Answer user={user} groups={groups} />
+        <AccessReport user={user} groups={groups} />
       ) : (
         <Panel>
           <Empty icon={IconUserQuestion} title="What may this user do?">
@@ -58,7 +59,7 @@ export function UserAccess() {
   );
 }
 
-function Answer({ user, groups }: { user: string; groups: string[] }) {
+function AccessReport({ user, groups }: { user: string; groups: string[] }) {
   return (
     <Loaded query={useQuery(userAccessQuery(user, groups))}>
       {(access) => (

@@ -2,7 +2,7 @@ import { Checkbox, Group, Input, NativeSelect, SimpleGrid, TextInput } from "@ma
 import { useState } from "react";
 import type { Schemas } from "~/api/types";
 import { fromPairs, type Pair, PairsInput } from "~/ui/PairsInput";
-import { limitNames } from "./words";
+import { limitNames } from "./GrantSummary";
 
 const roleLabels = {
   viewer: "Viewer: reads",
@@ -23,11 +23,11 @@ const commaList = (text = "") => (text.trim() ? text.split(",").map((name) => na
 /** The role, rights and limit that grants and tokens share. `read` throws for labels that cannot be used. */
 export function useRoleFields<Role extends keyof typeof roleLabels>(roles: [Role, ...Role[]]) {
   const [role, setRole] = useState(roles[0]);
-  const [chosen, choose] = useState<{ logs?: boolean; shell?: boolean }>({});
+  const [chosen, setChosen] = useState<{ logs?: boolean; shell?: boolean }>({});
   const [type, setType] = useState("");
   const [names, setNames] = useState<Record<string, string>>({});
   const [labels, setLabels] = useState<Pair[]>([]);
-  const usual = { logs: role !== "reporter", shell: role === "admin" };
+  const defaults = { logs: role !== "reporter", shell: role === "admin" };
   const limited = role === "viewer" || role === "operator";
 
   function read() {
@@ -36,12 +36,12 @@ export function useRoleFields<Role extends keyof typeof roleLabels>(roles: [Role
     return { role, ...chosen, limit: limited ? limit : undefined };
   }
 
-  const right = (name: keyof typeof usual, label: string) => (
+  const right = (name: keyof typeof defaults, label: string) => (
     <Checkbox
       label={label}
-      checked={chosen[name] ?? usual[name]}
+      checked={chosen[name] ?? defaults[name]}
       onChange={({ currentTarget: { checked } }) =>
-        choose({ ...chosen, [name]: checked === usual[name] ? undefined : checked })
+        setChosen({ ...chosen, [name]: checked === defaults[name] ? undefined : checked })
       }
     />
   );
@@ -54,7 +54,7 @@ export function useRoleFields<Role extends keyof typeof roleLabels>(roles: [Role
         value={role}
         onChange={({ currentTarget }) => {
           setRole(roles[currentTarget.selectedIndex] ?? roles[0]);
-          choose({});
+          setChosen({});
         }}
       />
       {role !== "reporter" && (

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useAbilities } from "~/api/abilities";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { serviceParams, serviceTopic } from "~/api/fleet";
 import { refreshTopics } from "~/api/queryClient";
-import { isGuarded } from "~/api/rights";
+import { countsAsProduction } from "~/api/rights";
 import type { Service } from "~/api/types";
 import { CodeBlock } from "~/ui/CodeBlock";
 import { Dialog } from "~/ui/Dialog";
@@ -28,11 +28,12 @@ interface PauseDialogProps {
   onClose: () => void;
 }
 
+/** The request and the fields that the dialogs for pausing and resuming share. */
 function useAutoSyncChange(change: "pause" | "resume", { service, onClose }: PauseDialogProps) {
-  const confirmation = useConfirmation(isGuarded(service));
+  const confirmation = useConfirmation(countsAsProduction(service));
   const request = useMutation({
     mutationFn: () =>
-      answer(
+      unwrap(
         api.POST(`/services/{instance}/{appNamespace}/{name}/${change}`, {
           params: serviceParams(service),
           body: confirmation.body,

@@ -2,9 +2,9 @@ import { Radio, Stack, TextInput } from "@mantine/core";
 import { IconBoltOff } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { resourceId, serviceParams } from "~/api/fleet";
-import { isGuarded } from "~/api/rights";
+import { countsAsProduction } from "~/api/rights";
 import type { Schemas, Service } from "~/api/types";
 import { notify } from "~/lib/notify";
 import { Dialog } from "~/ui/Dialog";
@@ -23,11 +23,11 @@ const labelOf = ({ name, displayName }: Schemas["ResourceAction"]) =>
 
 export function ResourceActionsDialog({ service, onClose }: { service: Service; onClose: () => void }) {
   const [choice, setChoice] = useState<Choice>();
-  const confirmation = useConfirmation(isGuarded(service), risksOf(service));
+  const confirmation = useConfirmation(countsAsProduction(service), risksOf(service));
   const query = useQuery({
     queryKey: ["resource-actions", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/resource-actions", {
           params: serviceParams(service),
           signal,
@@ -37,7 +37,7 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
   });
   const run = useMutation({
     mutationFn: ({ resource, action, params }: Choice) =>
-      answer(
+      unwrap(
         api.POST("/services/{instance}/{appNamespace}/{name}/resource-actions", {
           params: serviceParams(service),
           body: { ...confirmation.body, resource, action, params },
@@ -55,7 +55,9 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
       submitLabel={choice ? choice.label : "Run the action"}
       disabled={!choice || !confirmation.ready}
       request={run}
-      onSubmit={() => choice && run.mutate(choice)}
+      onSubmit={() => {
+        if (choice) run.mutate(choice);
+      }}
       onClose={onClose}
     >
       <Loaded query={query} rows={3}>

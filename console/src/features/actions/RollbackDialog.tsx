@@ -1,10 +1,10 @@
 import { NativeSelect } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { errorCode } from "~/api/errors";
 import { serviceParams } from "~/api/fleet";
-import { isGuarded } from "~/api/rights";
+import { countsAsProduction } from "~/api/rights";
 import { serviceRunsQuery } from "~/api/runs";
 import type { Run, Service } from "~/api/types";
 import { shortRevision } from "~/lib/format";
@@ -19,7 +19,7 @@ import { Ago } from "~/ui/Time";
 import { risksOf, useConfirmation } from "~/ui/useConfirmation";
 import { PauseWarning } from "./PauseDialogs";
 import { SyncDialog } from "./SyncDialog";
-import { useStarted } from "./useStarted";
+import { useGoToRun } from "./useGoToRun";
 
 const describe = ({ number, revision, sources }: Pick<Run, "number" | "revision" | "sources">) =>
   [`Run ${number}`, shortRevision(revision), sources.find((source) => source.commit)?.commit?.subject]
@@ -44,7 +44,7 @@ export default function RollbackDialog({
     // The plan is not fetched again by itself: the run that is shown must be the run that is sent.
     queryKey: ["rollback-plan", service.id, to],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/rollback-plan", {
           params: { ...serviceParams(service), query: { to } },
           signal,
@@ -54,16 +54,16 @@ export default function RollbackDialog({
     gcTime: 0,
   });
   const plan = query.data;
-  const confirmation = useConfirmation(isGuarded(service), risksOf(service, options));
+  const confirmation = useConfirmation(countsAsProduction(service), risksOf(service, options));
   const rollback = useMutation({
     mutationFn: () =>
-      answer(
+      unwrap(
         api.POST("/services/{instance}/{appNamespace}/{name}/rollback", {
           params: serviceParams(service),
           body: { ...confirmation.body, ...options, to: plan?.run.number },
         }),
       ),
-    onSuccess: useStarted(service, onClose),
+    onSuccess: useGoToRun(service, onClose),
   });
 
   if (syncing && plan)
@@ -74,6 +74,7 @@ export default function RollbackDialog({
         onClose={onClose}
       />
     );
+  const ready = confirmation.ready && (!service.autoSync || options.pauseAutoSync);
   const onlySync = plan?.held === false;
   const choices =
     plan && !deployments.some(({ number }) => number === plan.run.number) ? [...deployments, plan.run] : deployments;
@@ -82,9 +83,12 @@ export default function RollbackDialog({
       size={600}
       title={`Roll back ${service.name}`}
       submitLabel={onlySync ? "Sync to its revision instead" : "Roll back"}
-      disabled={!plan || (plan.held && (!confirmation.ready || (service.autoSync && !options.pauseAutoSync)))}
+      disabled={!plan || (plan.held && !ready)}
       request={rollback}
-      onSubmit={() => (onlySync ? setSyncing(true) : rollback.mutate())}
+      onSubmit={() => {
+        if (onlySync) setSyncing(true);
+        else rollback.mutate();
+      }}
       onClose={onClose}
     >
       {choices.length > 1 && (

@@ -10,7 +10,7 @@ import {
 } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { serviceParams } from "~/api/fleet";
 import type { Service } from "~/api/types";
 import { notify, notifyFailure } from "~/lib/notify";
@@ -25,10 +25,10 @@ const dialogs = { sync: SyncDialog, rollback: RollbackDialog, pause: PauseDialog
 
 export default function ServiceActions({ service }: { service: Service }) {
   const refusal = useRefusals(service);
-  const [opened, open] = useState<keyof typeof dialogs>();
+  const [opened, setOpened] = useState<keyof typeof dialogs>();
   const refresh = useMutation({
     mutationFn: (hard: boolean) =>
-      answer(
+      unwrap(
         api.POST("/services/{instance}/{appNamespace}/{name}/refresh", {
           params: serviceParams(service),
           body: { hard },
@@ -37,7 +37,7 @@ export default function ServiceActions({ service }: { service: Service }) {
     onSuccess: ({ name, sync }) => notify(`Argo CD has compared ${name} with its source: ${sync}.`),
     onError: (error) => notifyFailure(`Could not refresh ${service.name}`, error),
   });
-  const Opened = opened && dialogs[opened];
+  const OpenedDialog = opened && dialogs[opened];
   return (
     <>
       <GuardedButton
@@ -51,7 +51,7 @@ export default function ServiceActions({ service }: { service: Service }) {
       <GuardedButton
         leftSection={<IconArrowBackUp size={14} />}
         refusal={refusal("sync")}
-        onClick={() => open("rollback")}
+        onClick={() => setOpened("rollback")}
       >
         Roll back
       </GuardedButton>
@@ -59,7 +59,7 @@ export default function ServiceActions({ service }: { service: Service }) {
         variant="filled"
         leftSection={<IconRocket size={14} />}
         refusal={refusal("sync")}
-        onClick={() => open("sync")}
+        onClick={() => setOpened("sync")}
       >
         Sync
       </GuardedButton>
@@ -70,20 +70,20 @@ export default function ServiceActions({ service }: { service: Service }) {
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
-          <Item icon={<IconBolt size={15} />} refusal={refusal("actions")} onClick={() => open("resources")}>
+          <Item icon={<IconBolt size={15} />} refusal={refusal("actions")} onClick={() => setOpened("resources")}>
             Restart and other actions
           </Item>
           <Item icon={<IconRefreshAlert size={15} />} refusal={refusal("refresh")} onClick={() => refresh.mutate(true)}>
             Hard refresh
           </Item>
           {service.autoSync && (
-            <Item icon={<IconPlayerPause size={15} />} refusal={refusal("pause")} onClick={() => open("pause")}>
+            <Item icon={<IconPlayerPause size={15} />} refusal={refusal("pause")} onClick={() => setOpened("pause")}>
               Pause auto-sync
             </Item>
           )}
         </Menu.Dropdown>
       </Menu>
-      {Opened && <Opened service={service} onClose={() => open(undefined)} />}
+      {OpenedDialog && <OpenedDialog service={service} onClose={() => setOpened(undefined)} />}
     </>
   );
 }

@@ -2,7 +2,7 @@ import { IconPlayerPause, IconProgress } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useAbilities } from "~/api/abilities";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { serviceParams } from "~/api/fleet";
 import type { Service } from "~/api/types";
 import { notifyFailure } from "~/lib/notify";
@@ -26,7 +26,7 @@ function Running({ service }: { service: Service }) {
   const cancel = useMutation({
     // Naming the run keeps a late click from stopping a newer one.
     mutationFn: (run: number) =>
-      answer(
+      unwrap(
         api.POST("/services/{instance}/{appNamespace}/{name}/cancel", {
           params: serviceParams(service),
           body: { run },

@@ -1,9 +1,9 @@
 import { TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { serviceParams } from "~/api/fleet";
-import { isGuarded } from "~/api/rights";
+import { countsAsProduction } from "~/api/rights";
 import type { Service } from "~/api/types";
 import { shortRepository, shortRevision } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
@@ -11,7 +11,7 @@ import { Notice } from "~/ui/Notice";
 import { OptionCheckboxes, type Options, syncOptions } from "~/ui/OptionCheckboxes";
 import { risksOf, useConfirmation } from "~/ui/useConfirmation";
 import { type Chosen, SyncPreview } from "./SyncPreview";
-import { useStarted } from "./useStarted";
+import { useGoToRun } from "./useGoToRun";
 
 interface SyncDialogProps {
   service: Service;
@@ -25,7 +25,7 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
   const [options, setOptions] = useState<Options>({});
   const [chosen, setChosen] = useState<Chosen>();
   const confirmation = useConfirmation(
-    isGuarded(service) && !options.dryRun,
+    countsAsProduction(service) && !options.dryRun,
     options.dryRun ? "" : risksOf(service, options),
   );
   const { sources } = service;
@@ -33,7 +33,7 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
   const pinned = revisions.some(Boolean);
   const sync = useMutation({
     mutationFn: () =>
-      answer(
+      unwrap(
         api.POST("/services/{instance}/{appNamespace}/{name}/sync", {
           params: serviceParams(service),
           body: {
@@ -44,7 +44,7 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
           },
         }),
       ),
-    onSuccess: useStarted(service, onClose),
+    onSuccess: useGoToRun(service, onClose),
   });
 
   return (

@@ -1,10 +1,11 @@
 import { Button, Checkbox } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { resourceId, serviceParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { plural } from "~/lib/format";
+import { toggleEntry } from "~/lib/maps";
 import type { Options } from "~/ui/OptionCheckboxes";
 import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
@@ -25,14 +26,14 @@ interface SyncPreviewProps {
   onChoose: (chosen: Chosen) => void;
 }
 
-const rowsAtOnce = 200;
+const initialRows = 200;
 
 export function SyncPreview({ service, options, pinned, chosen, onChoose }: SyncPreviewProps) {
-  const [limit, setLimit] = useState(rowsAtOnce);
+  const [limit, setLimit] = useState(initialRows);
   const query = useQuery({
     queryKey: ["sync-preview", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/sync-preview", { params: serviceParams(service), signal }),
       ),
     gcTime: 0,
@@ -43,9 +44,7 @@ export function SyncPreview({ service, options, pinned, chosen, onChoose }: Sync
   const unchanged = all.filter(({ change }) => change === "none").length;
 
   function toggle({ change: _, ...resource }: Change) {
-    const next = new Map(chosen);
-    if (!next.delete(resourceId(resource))) next.set(resourceId(resource), resource);
-    onChoose(next);
+    onChoose(toggleEntry(chosen, resourceId(resource), resource));
   }
 
   return (

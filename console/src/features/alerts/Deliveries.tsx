@@ -4,12 +4,12 @@ import type { Schemas } from "~/api/types";
 import { plural } from "~/lib/format";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
-import { type Look, Mark } from "~/ui/Status";
+import { type Appearance, Mark } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { Ago } from "~/ui/Time";
 import { deliveriesQuery } from "./queries";
 
-const looks: Record<Schemas["Delivery"]["state"], Look> = {
+const appearances: Record<Schemas["Delivery"]["state"], Appearance> = {
   sent: { label: "Sent", tone: "good", icon: IconCircleCheckFilled },
   queued: { label: "Queued", tone: "warn", icon: IconClock },
   failed: { label: "Given up", tone: "bad", icon: IconCircleXFilled },
@@ -41,7 +41,7 @@ export function Deliveries() {
                       <Ago time={createdAt} />
                     </td>
                     <td>
-                      <Mark look={looks[state]} />
+                      <Mark appearance={appearances[state]} />
                     </td>
                     <td>{receiver}</td>
                     <td className="wrap">

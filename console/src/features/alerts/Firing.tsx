@@ -13,7 +13,7 @@ import { Elapsed } from "~/ui/Time";
 import { alertsQuery } from "./queries";
 import { SilenceDialog } from "./Silences";
 
-const mostShown = 200;
+const maxShown = 200;
 
 export function Firing() {
   const may = useRightsByCluster();
@@ -21,20 +21,20 @@ export function Firing() {
   return (
     <Loaded query={useQuery(alertsQuery)}>
       {({ items }) => (
-        <Panel title="Firing" note={items.length > mostShown ? `${mostShown} of ${items.length}` : items.length} flush>
+        <Panel title="Firing" note={items.length > maxShown ? `${maxShown} of ${items.length}` : items.length} flush>
           {items.length === 0 ? (
             <Empty icon={IconBellCheck} title="No alert is firing">
               Only what a rule watches for shows here.
             </Empty>
           ) : (
             <Rows aria-label="Firing alerts">
-              {items.slice(0, mostShown).map((alert) => (
+              {items.slice(0, maxShown).map((alert) => (
                 <Row
                   key={`${alert.rule} ${alert.subject}`}
                   icon={
                     <Mark
                       iconOnly
-                      look={
+                      appearance={
                         alert.notifiedAt
                           ? { label: "Firing", tone: "bad", icon: IconBellRinging }
                           : { label: "Silenced", tone: "neutral", icon: IconBellOff }
@@ -76,7 +76,7 @@ export function Firing() {
               ))}
             </Rows>
           )}
-          {silencing && <SilenceDialog about={silencing} onClose={() => setSilencing(undefined)} />}
+          {silencing && <SilenceDialog scope={silencing} onClose={() => setSilencing(undefined)} />}
         </Panel>
       )}
     </Loaded>

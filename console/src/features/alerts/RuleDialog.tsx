@@ -1,15 +1,16 @@
 import { Group, NativeSelect, NumberInput, PasswordInput, TextInput } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { facets } from "~/api/filters";
 import { facetsQuery } from "~/api/fleet";
 import type { Schemas } from "~/api/types";
+import { useWrite } from "~/api/useWrite";
 import { plural } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
 import { FilterMenu } from "~/ui/FilterMenu";
 import { Notice } from "~/ui/Notice";
-import { conditionsQuery, useAlertChange } from "./queries";
+import { conditionsQuery } from "./queries";
 
 type Kind = Schemas["Receiver"]["kind"];
 
@@ -29,11 +30,12 @@ export function RuleDialog({ set, onClose }: { set: boolean; onClose: () => void
   const [receiver, setReceiver] = useState({ kind: "slack" as Kind, url: "", secret: "" });
   const rule = { name, when, filter, forSeconds: Math.round(Number(minutes) * 60) };
   const receivers = receiver.url.trim() ? [receiver] : [];
-  const add = useAlertChange(
+  const add = useWrite(
+    "alerts",
     () =>
       set
-        ? answer(api.POST("/alert-rule-sets", { body: { filter, receivers } }))
-        : answer(api.POST("/alert-rules", { body: { ...rule, name: name || when, receivers } })),
+        ? unwrap(api.POST("/alert-rule-sets", { body: { filter, receivers } }))
+        : unwrap(api.POST("/alert-rules", { body: { ...rule, name: name || when, receivers } })),
     onClose,
   );
   const recommended = conditions.filter((condition) => condition.recommended).map(({ name }) => name);
@@ -126,7 +128,7 @@ function Scope({ filter, onChange }: { filter: Filter; onChange: (filter: Filter
 function Preview({ rule }: { rule: Schemas["Rule"] }) {
   const { data } = useQuery({
     queryKey: ["alert-preview", rule],
-    queryFn: ({ signal }) => answer(api.POST("/alert-previews", { body: rule, signal })),
+    queryFn: ({ signal }) => unwrap(api.POST("/alert-previews", { body: rule, signal })),
     placeholderData: keepPreviousData,
   });
   return (

@@ -2,8 +2,9 @@ import { Button, Group } from "@mantine/core";
 import { IconBellPlus } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import type { Schemas } from "~/api/types";
+import { useWrite } from "~/api/useWrite";
 import { notify, notifyFailure } from "~/lib/notify";
 import { formatDuration } from "~/lib/time";
 import { Dialog } from "~/ui/Dialog";
@@ -12,7 +13,7 @@ import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
 import { Table } from "~/ui/Table";
-import { rulesQuery, useAlertChange } from "./queries";
+import { rulesQuery } from "./queries";
 import { RuleDialog } from "./RuleDialog";
 
 type Rule = Schemas["Rule"];
@@ -72,7 +73,7 @@ function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
   const { name, when, forSeconds, fromFile, receivers = [] } = rule;
   const test = useMutation({
     mutationFn: async () => {
-      const { items } = await answer(api.POST("/alert-rules/{name}/test", { params: { path: { name } } }));
+      const { items } = await unwrap(api.POST("/alert-rules/{name}/test", { params: { path: { name } } }));
       const failed = items.find(({ error }) => error);
       if (failed) throw new Error(`${failed.receiver}: ${failed.error}`);
     },
@@ -118,8 +119,9 @@ function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
 }
 
 function RemoveDialog({ name, onClose }: { name: string; onClose: () => void }) {
-  const remove = useAlertChange(
-    () => answer(api.DELETE("/alert-rules/{name}", { params: { path: { name } } })),
+  const remove = useWrite(
+    "alerts",
+    () => unwrap(api.DELETE("/alert-rules/{name}", { params: { path: { name } } })),
     onClose,
   );
   return (

@@ -1,21 +1,22 @@
 import { Button, NativeSelect, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { useRights } from "~/api/session";
+import { useWrite } from "~/api/useWrite";
 import { formatTime, hoursFromNow } from "~/lib/time";
 import { Dialog } from "~/ui/Dialog";
-import { Refusal } from "~/ui/Notice";
+import { FormError } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Row, Rows } from "~/ui/Rows";
 import { Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
-import { silencesQuery, useAlertChange } from "./queries";
+import { silencesQuery } from "./queries";
 
 export function Silences() {
   const operator = useRights()("operate");
   const [adding, setAdding] = useState(false);
-  const end = useAlertChange((id: string) => answer(api.DELETE("/silences/{id}", { params: { path: { id } } })));
+  const end = useWrite("alerts", (id: string) => unwrap(api.DELETE("/silences/{id}", { params: { path: { id } } })));
   return (
     <Loaded query={useQuery(silencesQuery)} rows={2}>
       {({ items }) => (
@@ -25,7 +26,7 @@ export function Silences() {
           flush={items.length > 0}
           actions={operator && <Button onClick={() => setAdding(true)}>Add a silence</Button>}
         >
-          <Refusal error={end.error} />
+          <FormError error={end.error} />
           {items.length === 0 && <p className="muted">Nothing is silenced.</p>}
           {items.length > 0 && (
             <Rows aria-label="Silences">
@@ -51,32 +52,36 @@ export function Silences() {
               ))}
             </Rows>
           )}
-          {adding && <SilenceDialog about={{ rule: "", subject: "" }} onClose={() => setAdding(false)} />}
+          {adding && <SilenceDialog scope={{ rule: "", subject: "" }} onClose={() => setAdding(false)} />}
         </Panel>
       )}
     </Loaded>
   );
 }
 
-const lengths = [
+const durations = [
   { value: "1", label: "1 hour" },
   { value: "4", label: "4 hours" },
   { value: "24", label: "1 day" },
   { value: "168", label: "1 week" },
 ];
 
-export function SilenceDialog({ about, onClose }: { about: { rule: string; subject: string }; onClose: () => void }) {
-  const [draft, setDraft] = useState({ rule: about.rule, subject: about.subject, reason: "", hours: "1" });
+export function SilenceDialog({ scope, onClose }: { scope: { rule: string; subject: string }; onClose: () => void }) {
+  const [draft, setDraft] = useState({ rule: scope.rule, subject: scope.subject, reason: "", hours: "1" });
   const field = (name: keyof typeof draft) => ({
     value: draft[name],
     onChange: ({ currentTarget }: { currentTarget: { value: string } }) =>
       setDraft({ ...draft, [name]: currentTarget.value }),
   });
-  const add = useAlertChange(() => {
-    const { hours, ...silence } = draft;
-    const until = hoursFromNow(Number(hours));
-    return answer(api.POST("/silences", { body: { ...silence, until } }));
-  }, onClose);
+  const add = useWrite(
+    "alerts",
+    () => {
+      const { hours, ...silence } = draft;
+      const until = hoursFromNow(Number(hours));
+      return unwrap(api.POST("/silences", { body: { ...silence, until } }));
+    },
+    onClose,
+  );
   return (
     <Dialog title="Silence alerts" submitLabel="Silence" request={add} onSubmit={add.mutate} onClose={onClose}>
       <TextInput
@@ -85,7 +90,7 @@ export function SilenceDialog({ about, onClose }: { about: { rule: string; subje
         {...field("subject")}
       />
       <TextInput label="Rule" description="Empty is any rule." {...field("rule")} />
-      <NativeSelect label="For" data={lengths} {...field("hours")} />
+      <NativeSelect label="For" data={durations} {...field("hours")} />
       <TextInput label="Reason" data-autofocus {...field("reason")} />
     </Dialog>
   );

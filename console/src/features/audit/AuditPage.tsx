@@ -1,28 +1,22 @@
-import { Button } from "@mantine/core";
-import {
-  IconCircleCheckFilled,
-  IconCircleXFilled,
-  IconDownload,
-  IconHandStop,
-  IconShieldCheck,
-} from "@tabler/icons-react";
+import { IconCircleCheckFilled, IconCircleXFilled, IconHandStop, IconShieldCheck } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { answer, api, apiUrl } from "~/api/client";
+import { api, apiUrl, unwrap } from "~/api/client";
 import type { Schemas } from "~/api/types";
 import { plural } from "~/lib/format";
 import { stringifySearch, useUrlState } from "~/lib/url";
+import { DownloadButton } from "~/ui/DownloadButton";
 import { FilterMenu } from "~/ui/FilterMenu";
 import { Page, Panel, Toolbar } from "~/ui/Page";
 import { Pager } from "~/ui/Pager";
 import { PeriodFilter, usePeriod } from "~/ui/Period";
 import { Empty, Loaded } from "~/ui/States";
-import { type Look, Mark } from "~/ui/Status";
+import { type Appearance, Mark } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { Ago } from "~/ui/Time";
 
 type Entry = Schemas["AuditEntry"];
 
-const looks: Record<Entry["result"], Look> = {
+const appearances: Record<Entry["result"], Appearance> = {
   ok: { label: "Done", tone: "good", icon: IconCircleCheckFilled },
   refused: { label: "Refused", tone: "warn", icon: IconHandStop },
   failed: { label: "Failed", tone: "bad", icon: IconCircleXFilled },
@@ -46,7 +40,7 @@ export default function AuditPage() {
   const page = { ...filter, after: Number(params.get("after")) || undefined, limit: 50 };
   const query = useQuery({
     queryKey: ["audit", page],
-    queryFn: ({ signal }) => answer(api.GET("/audit", { params: { query: page }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/audit", { params: { query: page }, signal })),
     placeholderData: keepPreviousData,
     staleTime: 0,
     // The audit log is not in the event stream.
@@ -58,22 +52,16 @@ export default function AuditPage() {
       title="Audit log"
       description="Every write, sign-in, refusal and shell. Entries are never changed."
       actions={Object.entries({ csv: "CSV", jsonl: "JSON" }).map(([extension, name]) => (
-        <Button
-          key={name}
-          component="a"
-          href={apiUrl(`/audit.${extension}${stringifySearch(filter)}`)}
-          download
-          leftSection={<IconDownload size={14} />}
-        >
+        <DownloadButton key={name} href={apiUrl(`/audit.${extension}${stringifySearch(filter)}`)}>
           Export {name}
-        </Button>
+        </DownloadButton>
       ))}
     >
       <Toolbar>
         <PeriodFilter />
         <FilterMenu
           label="Result"
-          options={Object.keys(looks).map((value) => ({ value }))}
+          options={Object.keys(appearances).map((value) => ({ value }))}
           selected={filter.result}
           onChange={(result) => update({ result, after: undefined })}
         />
@@ -141,7 +129,7 @@ function EntryRow({ entry }: { entry: Entry }) {
       </td>
       <td className="wrap">{entry.target}</td>
       <td>
-        <Mark look={looks[entry.result]} />
+        <Mark appearance={appearances[entry.result]} />
       </td>
       <td className="wrap">
         {entry.reason && <p>“{entry.reason}”</p>}

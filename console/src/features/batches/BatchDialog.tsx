@@ -3,7 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { serviceRef } from "~/api/fleet";
 import type { Batch, ServiceSelection } from "~/api/types";
 import { Dialog } from "~/ui/Dialog";
@@ -13,8 +13,8 @@ import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
 import { useConfirmation } from "~/ui/useConfirmation";
 import classes from "./Batch.module.css";
+import { describeCounts, titleOf, verbs } from "./labels";
 import { Waves } from "./Waves";
-import { describeCounts, titleOf, verbs } from "./words";
 
 const optionsOf: Record<Batch["kind"], OptionName[]> = {
   sync: syncOptions,
@@ -24,12 +24,15 @@ const optionsOf: Record<Batch["kind"], OptionName[]> = {
   resume: [],
 };
 
-function named(selection: ServiceSelection) {
+function selectionBody(selection: ServiceSelection) {
   if ("services" in selection) return { services: selection.services.map(serviceRef) };
   return Object.keys(selection.filter).length > 0 ? { filter: selection.filter } : { all: true };
 }
 
-const whole = { allowDecimal: false, allowNegative: false, clampBehavior: "strict" } as const;
+/** How many fields each kind has, which stand in one row. */
+const fieldCount: Record<Batch["kind"], number> = { sync: 4, rollback: 3, refresh: 2, pause: 2, resume: 2 };
+
+const integerProps = { allowDecimal: false, allowNegative: false, clampBehavior: "strict" } as const;
 
 export function BatchDialog({
   kind,
@@ -48,10 +51,11 @@ export function BatchDialog({
   const [minutes, setMinutes] = useState<number | string>(10);
 
   const [plannedRevision] = useDebouncedValue(revision, 250);
-  const shape = { kind, ...options, revision: plannedRevision.trim() || undefined, canary: Number(canary) };
+  const planInput = { kind, ...options, revision: plannedRevision.trim() || undefined, canary: Number(canary) };
   const query = useQuery({
-    queryKey: ["batch-plan", shape, named(selection)],
-    queryFn: ({ signal }) => answer(api.POST("/batch-plans", { body: { ...shape, ...named(selection) }, signal })),
+    queryKey: ["batch-plan", planInput, selectionBody(selection)],
+    queryFn: ({ signal }) =>
+      unwrap(api.POST("/batch-plans", { body: { ...planInput, ...selectionBody(selection) }, signal })),
     placeholderData: keepPreviousData,
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 0,
@@ -64,10 +68,10 @@ export function BatchDialog({
   const start = useMutation({
     // It names the plan's services, since by now the filter may match others that nobody has seen.
     mutationFn: ({ steps }: Batch) =>
-      answer(
+      unwrap(
         api.POST("/batches", {
           body: {
-            ...shape,
+            ...planInput,
             ...confirmation.body,
             concurrency: Number(concurrency),
             timeoutSeconds: Number(minutes) * 60,
@@ -87,7 +91,9 @@ export function BatchDialog({
       submitLabel={plan ? titleOf(plan) : verbs[kind]}
       disabled={!plan?.counts.planned || !current || !confirmation.ready}
       request={start}
-      onSubmit={() => plan && start.mutate(plan)}
+      onSubmit={() => {
+        if (plan) start.mutate(plan);
+      }}
       onClose={onClose}
     >
       <Panel flush title="Plan" note={plan && describeCounts(plan)}>
@@ -112,7 +118,7 @@ export function BatchDialog({
         </Notice>
       ))}
       <OptionCheckboxes names={optionsOf[kind]} options={options} onChange={setOptions} />
-      <SimpleGrid cols={{ base: 2, xs: kind === "sync" ? 4 : deploys ? 3 : 2 }} spacing="sm">
+      <SimpleGrid cols={{ base: 2, xs: fieldCount[kind] }} spacing="sm">
         {kind === "sync" && (
           <TextInput
             label="Revision"
@@ -124,7 +130,7 @@ export function BatchDialog({
         )}
         <NumberInput
           label="At a time"
-          {...whole}
+          {...integerProps}
           hideControls
           min={1}
           max={50}
@@ -133,7 +139,7 @@ export function BatchDialog({
         />
         <NumberInput
           label="Canaries first"
-          {...whole}
+          {...integerProps}
           hideControls
           min={0}
           max={5000}
@@ -143,7 +149,7 @@ export function BatchDialog({
         {deploys && (
           <NumberInput
             label="Minutes to be healthy"
-            {...whole}
+            {...integerProps}
             hideControls
             min={1}
             max={1440}

@@ -1,6 +1,6 @@
 import { Button, Group } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { useRights } from "~/api/session";
 import type { Batch } from "~/api/types";
 import { shortRevision } from "~/lib/format";
@@ -13,8 +13,8 @@ import { Loaded } from "~/ui/States";
 import { Mark, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 import classes from "./Batch.module.css";
+import { countsOf, describeCounts, isActive, stateAppearances, titleOf } from "./labels";
 import { Waves } from "./Waves";
-import { countsOf, describeCounts, isUnderWay, stateLooks, titleOf } from "./words";
 
 export default function BatchPage() {
   const { id } = usePathParams<{ id: string }>();
@@ -22,12 +22,12 @@ export default function BatchPage() {
   const params = { path: { id } };
   const query = useQuery({
     queryKey: ["batch", id],
-    queryFn: ({ signal }) => answer(api.GET("/batches/{id}", { params, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/batches/{id}", { params, signal })),
     // Batches are not in the event stream.
-    refetchInterval: ({ state }) => (state.data && isUnderWay(state.data) ? 1000 : false),
+    refetchInterval: ({ state }) => (state.data && isActive(state.data) ? 1000 : false),
   });
   const stop = useMutation({
-    mutationFn: () => answer(api.POST("/batches/{id}/stop", { params })),
+    mutationFn: () => unwrap(api.POST("/batches/{id}/stop", { params })),
     onSuccess: () => notify("The batch starts nothing more. Runs that are under way go on."),
     onError: (error) => notifyFailure("Could not stop the batch", error),
   });
@@ -39,14 +39,14 @@ export default function BatchPage() {
       badges={
         batch && (
           <span role="status" aria-label="State">
-            <Mark look={stateLooks[batch.state]} />
+            <Mark appearance={stateAppearances[batch.state]} />
           </span>
         )
       }
       description={batch && <Origin batch={batch} />}
       actions={
         batch &&
-        isUnderWay(batch) &&
+        isActive(batch) &&
         may("operate") && (
           <Button loading={stop.isPending} onClick={() => stop.mutate()}>
             Stop the batch
@@ -57,7 +57,7 @@ export default function BatchPage() {
       <Loaded query={query} rows={8}>
         {(batch) => (
           <>
-            {batch.message && <Notice tone={stateLooks[batch.state].tone}>{batch.message}</Notice>}
+            {batch.message && <Notice tone={stateAppearances[batch.state].tone}>{batch.message}</Notice>}
             {batch.warnings.map((warning) => (
               <Notice key={warning} tone="warn">
                 {warning}
@@ -69,8 +69,8 @@ export default function BatchPage() {
                 <Settings batch={batch} />
               </Group>
               <div className={classes.progress} aria-hidden>
-                {countsOf(batch).map(({ state, look, count }) => (
-                  <span key={state} data-tone={look.tone} style={{ flexGrow: count }} />
+                {countsOf(batch).map(({ state, appearance, count }) => (
+                  <span key={state} data-tone={appearance.tone} style={{ flexGrow: count }} />
                 ))}
               </div>
             </Panel>

@@ -2,20 +2,20 @@ import { Button } from "@mantine/core";
 import { IconListCheck } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { Page, Panel } from "~/ui/Page";
 import { Row, Rows, rowLink } from "~/ui/Rows";
 import { Empty, Loaded } from "~/ui/States";
 import { Mark } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
-import { describeCounts, isUnderWay, stateLooks, titleOf } from "./words";
+import { describeCounts, isActive, stateAppearances, titleOf } from "./labels";
 
 export default function BatchesPage() {
   const query = useQuery({
     queryKey: ["batches"],
-    queryFn: ({ signal }) => answer(api.GET("/batches", { signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/batches", { signal })),
     staleTime: 0,
-    refetchInterval: ({ state }) => (state.data?.items.some(isUnderWay) ? 2000 : 15_000),
+    refetchInterval: ({ state }) => (state.data?.items.some(isActive) ? 2000 : 15_000),
   });
   return (
     <Page
@@ -50,7 +50,7 @@ export default function BatchesPage() {
                         </span>
                       </>
                     }
-                    end={<Mark look={stateLooks[batch.state]} />}
+                    end={<Mark appearance={stateAppearances[batch.state]} />}
                   >
                     {describeCounts(batch)}
                     {batch.reason && ` · “${batch.reason}”`}

@@ -4,11 +4,11 @@ import { useState } from "react";
 import { runLink } from "~/api/runs";
 import type { Batch } from "~/api/types";
 import { plural } from "~/lib/format";
-import { groupBy } from "~/lib/groupBy";
+import { groupBy } from "~/lib/maps";
 import { Place } from "~/ui/Place";
 import { Mark } from "~/ui/Status";
 import classes from "./Batch.module.css";
-import { type Step, stateLooks } from "./words";
+import { type Step, stateAppearances } from "./labels";
 
 const titles: Record<string, string> = {
   canary: "Canary",
@@ -30,13 +30,13 @@ export function Waves({ batch }: { batch: Batch }) {
   ));
 }
 
-const stepsAtOnce = 100;
+const initialSteps = 100;
 
 function Wave({ title, steps, started }: { title: string; steps: Step[]; started: boolean }) {
-  const [all, showAll] = useState(false);
+  const [showAll, setShowAll] = useState(false);
   // However long the wave, what is running or has gone wrong is shown.
   const shown = steps.filter(
-    ({ state }, position) => all || position < stepsAtOnce || ["running", "failed", "interrupted"].includes(state),
+    ({ state }, position) => showAll || position < initialSteps || ["running", "failed", "interrupted"].includes(state),
   );
   return (
     <section className={classes.wave} aria-label={title}>
@@ -48,7 +48,7 @@ function Wave({ title, steps, started }: { title: string; steps: Step[]; started
           <li key={step.serviceId}>
             {started && (
               <span className={classes.state}>
-                <Mark look={stateLooks[step.state]} />
+                <Mark appearance={stateAppearances[step.state]} />
               </span>
             )}
             <span className={classes.service}>
@@ -66,7 +66,7 @@ function Wave({ title, steps, started }: { title: string; steps: Step[]; started
         ))}
       </ul>
       {shown.length < steps.length && (
-        <Button m="sm" onClick={() => showAll(true)}>
+        <Button m="sm" onClick={() => setShowAll(true)}>
           Show all
         </Button>
       )}

@@ -1,16 +1,17 @@
 import { Group, Stack, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { refreshTopics } from "~/api/queryClient";
 import type { Cluster } from "~/api/types";
+import { declaredInConfig } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
 import { Fact, Facts } from "~/ui/Facts";
 import { GuardedButton } from "~/ui/GuardedButton";
 import { Panel } from "~/ui/Page";
 import { Ago } from "~/ui/Time";
 import { InstallAgent } from "./InstallAgent";
-import { onlyInFile, ReachMark } from "./marks";
+import { ReachMark } from "./marks";
 
 interface DialogProps {
   cluster: Cluster;
@@ -20,7 +21,7 @@ interface DialogProps {
 export function Access({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
   const [open, setOpen] = useState<"install" | "revoke" | "kubeconfig">();
   const { agent, kubeconfig, reach, declared } = cluster;
-  const tokenRefusal = declared?.agentToken && onlyInFile("The agent's token");
+  const tokenRefusal = declared?.agentToken && declaredInConfig("The agent's token");
   const dialog = { cluster, onClose: () => setOpen(undefined) };
   const seen = agent?.state === "waiting" ? undefined : agent;
   return (
@@ -59,7 +60,7 @@ export function Access({ cluster, admin }: { cluster: Cluster; admin: boolean })
               </GuardedButton>
             )}
             <GuardedButton
-              refusal={declared?.kubeconfig && onlyInFile("The kubeconfig")}
+              refusal={declared?.kubeconfig && declaredInConfig("The kubeconfig")}
               onClick={() => setOpen("kubeconfig")}
             >
               {kubeconfig ? "Change the kubeconfig" : "Give a kubeconfig"}
@@ -76,7 +77,7 @@ export function Access({ cluster, admin }: { cluster: Cluster; admin: boolean })
 
 function RevokeToken({ cluster: { name }, onClose }: DialogProps) {
   const revoke = useMutation({
-    mutationFn: () => answer(api.DELETE("/clusters/{name}/token", { params: { path: { name } } })),
+    mutationFn: () => unwrap(api.DELETE("/clusters/{name}/token", { params: { path: { name } } })),
     onSuccess: () => refreshTopics("topology").then(onClose),
   });
   return (
@@ -98,7 +99,7 @@ function Kubeconfig({ cluster: { name, kubeconfig: stored }, onClose }: DialogPr
   const blank = text.trim() === "";
   const save = useMutation({
     mutationFn: () =>
-      answer(api.PATCH("/clusters/{name}", { params: { path: { name } }, body: { kubeconfig: blank ? "" : text } })),
+      unwrap(api.PATCH("/clusters/{name}", { params: { path: { name } }, body: { kubeconfig: blank ? "" : text } })),
     onSuccess: () => refreshTopics("topology").then(onClose),
   });
   return (

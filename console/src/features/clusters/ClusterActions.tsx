@@ -2,7 +2,7 @@ import { ActionIcon, Checkbox, Group, TextInput } from "@mantine/core";
 import { IconTrash } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { refreshTopics } from "~/api/queryClient";
 import type { Cluster } from "~/api/types";
 import { notifyFailure } from "~/lib/notify";
@@ -15,7 +15,7 @@ const classes = { production: "Production", staging: "Staging" };
 export function Classify({ cluster: { name, instance, class: current, unclassified } }: { cluster: Cluster }) {
   const classify = useMutation({
     mutationFn: (production: boolean) =>
-      answer(api.PATCH("/clusters/{name}", { params: { path: { name } }, body: { production, instance } })),
+      unwrap(api.PATCH("/clusters/{name}", { params: { path: { name } }, body: { production, instance } })),
     onSuccess: () => refreshTopics("topology"),
     onError: (error) => notifyFailure(`Could not classify ${name}`, error),
   });
@@ -25,7 +25,9 @@ export function Classify({ cluster: { name, instance, class: current, unclassifi
         label={`Class of ${name}`}
         choices={classes}
         value={current}
-        onChange={(chosen) => classify.isPending || classify.mutate(chosen === "production")}
+        onChange={(chosen) => {
+          if (!classify.isPending) classify.mutate(chosen === "production");
+        }}
       />
       {unclassified && <TypeTag type="STAGING" unclassified />}
     </Group>
@@ -36,7 +38,7 @@ export function AddClusterDialog({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
   const [production, setProduction] = useState(false);
   const add = useMutation({
-    mutationFn: () => answer(api.POST("/clusters", { body: { name, production } })),
+    mutationFn: () => unwrap(api.POST("/clusters", { body: { name, production } })),
     onSuccess: () => refreshTopics("topology").then(onClose),
   });
   return (
@@ -62,7 +64,7 @@ export function AddClusterDialog({ onClose }: { onClose: () => void }) {
 export function RemoveCluster({ name }: { name: string }) {
   const [asking, setAsking] = useState(false);
   const remove = useMutation({
-    mutationFn: () => answer(api.DELETE("/clusters/{name}", { params: { path: { name } } })),
+    mutationFn: () => unwrap(api.DELETE("/clusters/{name}", { params: { path: { name } } })),
     onSuccess: () => refreshTopics("topology"),
   });
   function close() {

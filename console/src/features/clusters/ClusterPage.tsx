@@ -7,13 +7,12 @@ import { usePathParams } from "~/lib/url";
 import { Fact, Facts } from "~/ui/Facts";
 import { Notice } from "~/ui/Notice";
 import { Columns, Page, Panel } from "~/ui/Page";
-import { TypeTag } from "~/ui/Place";
 import { Loaded } from "~/ui/States";
 import { StatusCounts } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 import { Access } from "./Access";
 import { Classify } from "./ClusterActions";
-import { DeclaredTag, instanceNames, nodeCount, TimelineTag } from "./marks";
+import { ClusterTypeTag, DeclaredTag, instanceNames, nodeCount, TimelineTag } from "./marks";
 import { clusterQuery } from "./queries";
 import { Timelines } from "./Timeline";
 
@@ -30,9 +29,7 @@ export default function ClusterPage() {
       badges={
         cluster && (
           <>
-            {!classifiable && (
-              <TypeTag type={cluster.production ? "PRODUCTION" : "STAGING"} unclassified={cluster.unclassified} />
-            )}
+            {!classifiable && <ClusterTypeTag cluster={cluster} />}
             <DeclaredTag cluster={cluster} />
             <TimelineTag timeline={cluster.timeline} />
           </>
@@ -43,7 +40,7 @@ export default function ClusterPage() {
       <Loaded query={query} rows={8}>
         {(cluster) => (
           <>
-            <Trouble cluster={cluster} />
+            <ClusterNotices cluster={cluster} />
             <Columns
               aside={
                 <>
@@ -61,7 +58,7 @@ export default function ClusterPage() {
   );
 }
 
-function Trouble({ cluster: { agent, reachError } }: { cluster: Cluster }) {
+function ClusterNotices({ cluster: { agent, reachError } }: { cluster: Cluster }) {
   return (
     <>
       {agent?.state === "lost" && (

@@ -9,12 +9,12 @@ import type { Cluster } from "~/api/types";
 import { plural } from "~/lib/format";
 import { Notice } from "~/ui/Notice";
 import { Page, Panel } from "~/ui/Page";
-import { TypeTag, UnmappedTag } from "~/ui/Place";
+import { UnmappedTag } from "~/ui/Place";
 import { Empty, Loaded } from "~/ui/States";
 import { StatusCounts } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { AddClusterDialog, Classify, RemoveCluster } from "./ClusterActions";
-import { DeclaredTag, instanceNames, nodeCount, ReachMark, TimelineTag } from "./marks";
+import { ClusterTypeTag, DeclaredTag, instanceNames, nodeCount, ReachMark, TimelineTag } from "./marks";
 
 export default function ClustersPage() {
   const query = useQuery(clustersQuery);
@@ -96,13 +96,7 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
           {[cluster.provider, cluster.region].filter(Boolean).join(" · ")}
         </p>
       </th>
-      <td>
-        {admin && !cluster.declared ? (
-          <Classify cluster={cluster} />
-        ) : (
-          <TypeTag type={cluster.production ? "PRODUCTION" : "STAGING"} unclassified={cluster.unclassified} />
-        )}
-      </td>
+      <td>{admin && !cluster.declared ? <Classify cluster={cluster} /> : <ClusterTypeTag cluster={cluster} />}</td>
       <td>
         {cluster.kubernetesVersion ?? <span className="muted">Not known</span>}
         {typeof cluster.nodes === "number" && (

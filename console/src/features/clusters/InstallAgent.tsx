@@ -1,7 +1,7 @@
 import { Button, Checkbox, Group, Modal, Stack, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api, apiUrl } from "~/api/client";
+import { api, apiUrl, unwrap } from "~/api/client";
 import { refreshTopics } from "~/api/queryClient";
 import type { Cluster } from "~/api/types";
 import { CodeBlock } from "~/ui/CodeBlock";
@@ -9,7 +9,7 @@ import { Dialog } from "~/ui/Dialog";
 import { Notice } from "~/ui/Notice";
 import { Mark } from "~/ui/Status";
 import classes from "./Cluster.module.css";
-import { agentLooks } from "./marks";
+import { agentAppearances } from "./marks";
 
 const ownUrl = () => new URL(apiUrl(""), location.href).href.replace(/\/api\/v1\/?$/, "");
 
@@ -21,7 +21,7 @@ export function InstallAgent({ cluster: { name, agent }, onClose }: { cluster: C
   const [kubelet, setKubelet] = useState(false);
   const create = useMutation({
     mutationFn: () =>
-      answer(
+      unwrap(
         api.POST("/clusters/{name}/agent-manifest", {
           params: { path: { name } },
           body: { server, image, allow: allow.split(/[\s,]+/).filter(Boolean), shell, kubelet },
@@ -43,7 +43,7 @@ export function InstallAgent({ cluster: { name, agent }, onClose }: { cluster: C
           </div>
           <Group justify="space-between">
             <span role="status">
-              <Mark look={agentLooks[agent?.state ?? "waiting"]} />
+              <Mark appearance={agentAppearances[agent?.state ?? "waiting"]} />
             </span>
             <Button variant="filled" onClick={onClose}>
               Done

@@ -8,7 +8,7 @@ import { useUrlState } from "~/lib/url";
 import { Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
-import { Mark, statusLooks } from "~/ui/Status";
+import { Mark, statusAppearances } from "~/ui/Status";
 import { Ago, Elapsed } from "~/ui/Time";
 import classes from "./Cluster.module.css";
 import { timelineLabel } from "./marks";
@@ -95,7 +95,7 @@ function Steps({ timeline }: { timeline: Timeline }) {
       <ol className={classes.steps} aria-label="Steps">
         {commit && (
           <li>
-            <Mark look={{ label: "Commit", tone: "neutral", icon: IconGitCommit }} iconOnly />
+            <Mark appearance={{ label: "Commit", tone: "neutral", icon: IconGitCommit }} iconOnly />
             <div>
               <span className="strong">{commitSubject || "Commit"}</span>
               <p className="muted">
@@ -117,14 +117,14 @@ function Steps({ timeline }: { timeline: Timeline }) {
 
 function StepRow({ step }: { step: Step }) {
   const { stage, name, status, message, startedAt, finishedAt, output = [], omitted = 0 } = step;
-  const look = status === "cancelled" ? { ...statusLooks.cancelled, label: "Skipped" } : statusLooks[status];
+  const stageClass = status === "pending" ? "muted" : "strong";
+  const appearance =
+    status === "cancelled" ? { ...statusAppearances.cancelled, label: "Skipped" } : statusAppearances[status];
   return (
     <li data-nested={name ? "" : undefined}>
-      <Mark look={status === "pending" ? { ...look, tone: "neutral" } : look} iconOnly />
+      <Mark appearance={status === "pending" ? { ...appearance, tone: "neutral" } : appearance} iconOnly />
       <div>
-        <span className={name ? undefined : status === "pending" ? "muted" : "strong"}>
-          {name ?? stageTitles[stage] ?? `Hook ${stage}`}
-        </span>
+        <span className={name ? undefined : stageClass}>{name ?? stageTitles[stage] ?? `Hook ${stage}`}</span>
         {message && <p className="muted">{message}</p>}
         {output.length > 0 && (
           <details open={status !== "success"} className={classes.output}>

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import type { QueryOf } from "~/api/types";
 import { useUrlState } from "~/lib/url";
 import { Toolbar } from "~/ui/Page";
@@ -19,19 +19,20 @@ const hoursOf = new Map([
 const choices = Object.fromEntries([...hoursOf.keys()].map((period) => [period, period]));
 const shared = { placeholderData: keepPreviousData, refetchInterval: 30_000 };
 
-export function Dashboard({ about, children }: { about: QueryOf<"get-health-history">; children?: ReactNode }) {
+export function Dashboard({ scope, children }: { scope: QueryOf<"get-health-history">; children?: ReactNode }) {
   const [params, update] = useUrlState();
-  const period = hoursOf.has(params.get("period") ?? "") ? (params.get("period") ?? "7d") : "7d";
-  const query = { ...about, periodSeconds: (hoursOf.get(period) ?? 0) * 3600 };
+  const asked = params.get("period") ?? "";
+  const period = hoursOf.has(asked) ? asked : "7d";
+  const query = { ...scope, periodSeconds: (hoursOf.get(period) ?? 0) * 3600 };
   const health = useQuery({
     ...shared,
     queryKey: ["health-history", query],
-    queryFn: ({ signal }) => answer(api.GET("/dashboards/health", { params: { query }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/dashboards/health", { params: { query }, signal })),
   });
   const delivery = useQuery({
     ...shared,
     queryKey: ["delivery", query],
-    queryFn: ({ signal }) => answer(api.GET("/dashboards/delivery", { params: { query }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/dashboards/delivery", { params: { query }, signal })),
   });
   return (
     <>
@@ -40,7 +41,7 @@ export function Dashboard({ about, children }: { about: QueryOf<"get-health-hist
         {children}
       </Toolbar>
       <Loaded query={health}>{(history) => <Health history={history} />}</Loaded>
-      <Loaded query={delivery}>{(figures) => <Delivery figures={figures} about={about} />}</Loaded>
+      <Loaded query={delivery}>{(figures) => <Delivery figures={figures} scope={scope} />}</Loaded>
     </>
   );
 }

@@ -8,9 +8,8 @@ import { Dashboard } from "./Dashboard";
 export default function DashboardPage() {
   const [params] = useUrlState();
   const environmentId = params.getAll("environmentId");
-  const environment = useQuery({ ...environmentsQuery, enabled: environmentId.length > 0 }).data?.items.find(({ id }) =>
-    environmentId.includes(id),
-  );
+  const environments = useQuery({ ...environmentsQuery, enabled: environmentId.length > 0 }).data?.items;
+  const environment = environments?.find(({ id }) => environmentId.includes(id));
   return (
     <Page
       title="Dashboard"
@@ -20,7 +19,7 @@ export default function DashboardPage() {
           : "How the fleet has fared. Time that Argosy could not see is unknown, never healthy."
       }
     >
-      <Dashboard about={{ ...readPlaces(params), environmentId }}>{!environment && <PlaceFilters />}</Dashboard>
+      <Dashboard scope={{ ...readPlaces(params), environmentId }}>{!environment && <PlaceFilters />}</Dashboard>
     </Page>
   );
 }

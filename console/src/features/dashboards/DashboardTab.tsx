@@ -3,5 +3,5 @@ import type { Service } from "~/api/types";
 import { Dashboard } from "./Dashboard";
 
 export default function DashboardTab({ service }: { service: Service }) {
-  return <Dashboard about={{ service: serviceRef(service) }} />;
+  return <Dashboard scope={{ service: serviceRef(service) }} />;
 }

@@ -19,13 +19,13 @@ const reasons: Record<Schemas["FailedChange"]["why"], string> = {
 
 export function Delivery({
   figures,
-  about,
+  scope,
 }: {
   figures: Schemas["DeliveryFigures"];
-  about: QueryOf<"get-health-history">;
+  scope: QueryOf<"get-health-history">;
 }) {
   const [listing, setListing] = useState(false);
-  const { service, periodSeconds: _, ...places } = about;
+  const { service, periodSeconds: _, ...places } = scope;
   const toggle = (label: string) =>
     figures.failures.length > 0 && (
       <Anchor

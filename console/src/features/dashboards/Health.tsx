@@ -16,7 +16,7 @@ const parts = [
 ] as const;
 
 /** The server sends no more. */
-const mostMarks = 300;
+const maxMarks = 300;
 const sampleMilliseconds = 5 * minute;
 
 const cpu = (millicores: number) =>
@@ -25,17 +25,19 @@ const cpu = (millicores: number) =>
     : `${formatNumber(Math.round(millicores / 100) / 10)} cores`;
 
 export function Health({ history }: { history: History }) {
-  const [from, to] = [Date.parse(history.from), Date.parse(history.to)];
+  const from = Date.parse(history.from);
+  const to = Date.parse(history.to);
   const slots = history.buckets.map((bucket, i) => ({
     bucket,
     at: formatTime(from + ((to - from) * i) / history.buckets.length),
   }));
   // A sample stands for five minutes, which in a short period is several slots.
-  const reach = Math.max(Math.floor((sampleMilliseconds * slots.length) / (to - from)), 1);
+  const slotsPerSample = Math.max(Math.floor((sampleMilliseconds * slots.length) / (to - from)), 1);
   const measured = slots.map(({ bucket, at }, i) => ({
     at,
     bucket:
-      history.buckets.slice(Math.max(i + 1 - reach, 0), i + 1).find((b) => b.cpuMillicores !== undefined) ?? bucket,
+      history.buckets.slice(Math.max(i + 1 - slotsPerSample, 0), i + 1).find((b) => b.cpuMillicores !== undefined) ??
+      bucket,
   }));
   const unmeasured = "Not measured: Argosy has no way into the cluster.";
   return (
@@ -55,10 +57,10 @@ export function Health({ history }: { history: History }) {
         <span className="muted">Health</span>
         <div className={classes.bars} role="img" aria-label={`Health over time: ${percent(history.availability, 2)}`}>
           {slots.map(({ bucket, at }) => (
-            <Stack key={at} bucket={bucket} at={at} />
+            <StackedBar key={at} bucket={bucket} at={at} />
           ))}
         </div>
-        <span className="muted">Runs{history.runs.length === mostMarks && <small>latest {mostMarks}</small>}</span>
+        <span className="muted">Runs{history.runs.length === maxMarks && <small>latest {maxMarks}</small>}</span>
         <div className={classes.marks} role="img" aria-label={`${history.runs.length} runs`}>
           {history.runs.map((run) => (
             <i
@@ -88,7 +90,7 @@ export function Health({ history }: { history: History }) {
   );
 }
 
-function Stack({ bucket, at }: { bucket: Bucket; at: string }) {
+function StackedBar({ bucket, at }: { bucket: Bucket; at: string }) {
   const present = parts.filter(([part]) => bucket[part] > 0);
   const total = present.reduce((sum, [part]) => sum + bucket[part], 0);
   return (

@@ -1,7 +1,7 @@
 import { Button, NativeSelect, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { serviceParams, serviceTopic } from "~/api/fleet";
 import { refreshTopics } from "~/api/queryClient";
 import { useRights } from "~/api/session";
@@ -13,7 +13,7 @@ import { Dialog } from "~/ui/Dialog";
 import { Ago } from "~/ui/Time";
 
 const route = "/services/{instance}/{appNamespace}/{name}/acknowledgement";
-const spans = [
+const durations = [
   { value: "1", label: "1 hour" },
   { value: "8", label: "8 hours" },
   { value: "24", label: "1 day" },
@@ -39,12 +39,12 @@ export function Acknowledged({
 
 /** Acknowledges the services' problem, or takes that back. With `group`, it covers all that share the first one's cause. */
 export function AcknowledgeButton({ services, group }: { services: Service[]; group?: number }) {
-  const [asking, setAsking] = useState(false);
+  const [dialogOpen, setDialogOpen] = useState(false);
   const [service] = services;
   const may = useRights()("operate", service);
   const refresh = () => refreshTopics("services", ...services.map(serviceTopic));
   const withdraw = useMutation({
-    mutationFn: (service: Service) => answer(api.DELETE(route, { params: serviceParams(service) })),
+    mutationFn: (service: Service) => unwrap(api.DELETE(route, { params: serviceParams(service) })),
     onSuccess: refresh,
     onError: (error) => notifyFailure("The acknowledgement stays", error),
   });
@@ -58,11 +58,11 @@ export function AcknowledgeButton({ services, group }: { services: Service[]; gr
   }
   return (
     <>
-      <Button size="compact-sm" onClick={() => setAsking(true)}>
+      <Button size="compact-sm" onClick={() => setDialogOpen(true)}>
         {group ? "Acknowledge all" : "Acknowledge"}
       </Button>
-      {asking && (
-        <AcknowledgeDialog service={service} group={group} onDone={refresh} onClose={() => setAsking(false)} />
+      {dialogOpen && (
+        <AcknowledgeDialog service={service} group={group} onDone={refresh} onClose={() => setDialogOpen(false)} />
       )}
     </>
   );
@@ -88,7 +88,7 @@ function AcknowledgeDialog({
         until: hoursFromNow(Number(hours)),
         sameCause: group !== undefined,
       };
-      return answer(api.PUT(route, { params: serviceParams(service), body }));
+      return unwrap(api.PUT(route, { params: serviceParams(service), body }));
     },
     onSuccess: () => {
       onClose();
@@ -114,7 +114,12 @@ function AcknowledgeDialog({
         value={note}
         onChange={(event) => setNote(event.currentTarget.value)}
       />
-      <NativeSelect label="For" data={spans} value={hours} onChange={(event) => setHours(event.currentTarget.value)} />
+      <NativeSelect
+        label="For"
+        data={durations}
+        value={hours}
+        onChange={(event) => setHours(event.currentTarget.value)}
+      />
     </Dialog>
   );
 }

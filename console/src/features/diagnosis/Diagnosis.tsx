@@ -3,7 +3,7 @@ import { IconAlertCircle, IconAlertTriangle, IconChevronDown, IconChevronUp, Ico
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { resourceId, serviceParams, servicePath, serviceTopic } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Schemas, Service } from "~/api/types";
@@ -26,21 +26,21 @@ const tones: Record<string, Tone> = {
 };
 
 export default function Diagnosis({ service }: { service: Service }) {
-  const troubled = service.status !== "success" || service.problem !== undefined;
+  const needsDiagnosis = service.status !== "success" || service.problem !== undefined;
   const query = useQuery({
     queryKey: ["diagnosis", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/diagnosis", {
           params: serviceParams(service),
           signal,
         }),
       ),
     meta: { topics: [serviceTopic(service)] },
-    enabled: troubled,
+    enabled: needsDiagnosis,
     refetchInterval: 10_000,
   });
-  if (!troubled || query.data?.cause === "none") return null;
+  if (!needsDiagnosis || query.data?.cause === "none") return null;
   if (query.data) return <Explanation service={service} diagnosis={query.data} outdated={query.isRefetchError} />;
   if (!query.error)
     return (
@@ -72,10 +72,10 @@ function Explanation({
   const acknowledgement = acknowledgementOf(service);
   // The other tabs need the room, so there it starts as one line.
   const [choice, setChoice] = useState<{ tab?: string; open: boolean }>();
-  const open =
-    choice && choice.tab === tab ? choice.open : !tab && !acknowledgement && diagnosis.cause !== "progressing";
+  const openAtFirst = !tab && !acknowledgement && diagnosis.cause !== "progressing";
+  const open = choice && choice.tab === tab ? choice.open : openAtFirst;
   const tone = acknowledgement ? "neutral" : (tones[diagnosis.cause] ?? "bad");
-  const Glyph = diagnosis.cause === "progressing" ? IconProgress : tone === "bad" ? IconAlertCircle : IconAlertTriangle;
+  const Glyph = iconOf(diagnosis.cause, tone);
   return (
     <section className={classes.card} data-tone={tone} aria-label="Diagnosis">
       <header className={classes.head}>
@@ -128,7 +128,7 @@ function Explanation({
                 <Shortcuts service={service} finding={diagnosis} />
               </div>
             )}
-            {diagnosis.run && <RunBefore service={service} run={diagnosis.run} />}
+            {diagnosis.run && <PrecedingRun service={service} run={diagnosis.run} />}
           </div>
         </div>
       )}
@@ -166,7 +166,7 @@ function Shortcuts({ service, finding: { resource, container, cause } }: { servi
   );
 }
 
-function RunBefore({ service, run }: { service: Service; run: Schemas["PrecedingRun"] }) {
+function PrecedingRun({ service, run }: { service: Service; run: Schemas["PrecedingRun"] }) {
   return (
     <div>
       <h3 className={evidenceLabel}>The run just before</h3>
@@ -184,4 +184,9 @@ function RunBefore({ service, run }: { service: Service; run: Schemas["Preceding
       </ul>
     </div>
   );
+}
+
+function iconOf(cause: string, tone: Tone) {
+  if (cause === "progressing") return IconProgress;
+  return tone === "bad" ? IconAlertCircle : IconAlertTriangle;
 }

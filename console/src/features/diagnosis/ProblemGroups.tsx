@@ -3,8 +3,9 @@ import { IconCircleCheck, IconHourglass, IconStack2 } from "@tabler/icons-react"
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { instancesQuery, servicePath } from "~/api/fleet";
+import { countsAsProduction } from "~/api/rights";
 import type { Schemas, Service } from "~/api/types";
 import { formatNumber, plural } from "~/lib/format";
 import { Panel } from "~/ui/Page";
@@ -21,21 +22,21 @@ type Problems = Schemas["Problems"];
 export default function ProblemGroups() {
   const query = useQuery({
     queryKey: ["problems"],
-    queryFn: ({ signal }) => answer(api.GET("/problems", { signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/problems", { signal })),
     meta: { topics: ["services", "instances"] },
     // Causes are looked into in the background, and acknowledgements end by themselves.
     refetchInterval: ({ state }) => (state.data?.items.some((group) => group.cause === "") ? 2000 : 30_000),
   });
   // Rows must not move under the pointer, unless they have just been acknowledged.
-  const [held, hold] = useState<Problems["items"]>();
+  const [held, setHeld] = useState<Problems["items"]>();
   return (
     <Loaded query={query}>
       {({ items, total, services, acknowledged }) => (
         <>
           <div
-            onPointerEnter={() => hold(items)}
-            onPointerLeave={() => hold(undefined)}
-            onClickCapture={() => hold(undefined)}
+            onPointerEnter={() => setHeld(items)}
+            onPointerLeave={() => setHeld(undefined)}
+            onClickCapture={() => setHeld(undefined)}
           >
             <Panel
               title="Needs attention"
@@ -50,7 +51,7 @@ export default function ProblemGroups() {
               }
             >
               {items.length === 0 ? (
-                <Calm acknowledged={acknowledged.total} />
+                <NoProblems acknowledged={acknowledged.total} />
               ) : (
                 <Rows>
                   {(held?.length
@@ -71,7 +72,7 @@ export default function ProblemGroups() {
   );
 }
 
-function Calm({ acknowledged }: { acknowledged: number }) {
+function NoProblems({ acknowledged }: { acknowledged: number }) {
   const instances = useQuery(instancesQuery).data?.items ?? [];
   if (instances.some((instance) => instance.stale || instance.state !== "connected")) {
     return (
@@ -89,16 +90,14 @@ function Calm({ acknowledged }: { acknowledged: number }) {
   );
 }
 
-function Named({ service }: { service: Service }) {
+function ServiceTitle({ service }: { service: Service }) {
   return (
     <>
       <Link to={servicePath(service)} className={rowLink}>
         {service.name}
       </Link>
       <Place of={service} />
-      {(service.environmentType === "PRODUCTION" || service.unclassified) && (
-        <TypeTag type={service.environmentType} unclassified={service.unclassified} />
-      )}
+      {countsAsProduction(service) && <TypeTag type={service.environmentType} unclassified={service.unclassified} />}
     </>
   );
 }
@@ -106,7 +105,7 @@ function Named({ service }: { service: Service }) {
 const namesShown = 4;
 
 function GroupRow({ group }: { group: Schemas["ProblemGroup"] }) {
-  const [all, showAll] = useState(false);
+  const [showAll, setShowAll] = useState(false);
   const [service] = group.services;
   const since = group.since && <Ago time={group.since} />;
   if (!service) return null;
@@ -116,7 +115,7 @@ function GroupRow({ group }: { group: Schemas["ProblemGroup"] }) {
         icon={<StatusMark status={service.status} iconOnly />}
         title={
           <>
-            <Named service={service} />
+            <ServiceTitle service={service} />
             <ServiceFlags service={service} />
           </>
         }
@@ -126,7 +125,7 @@ function GroupRow({ group }: { group: Schemas["ProblemGroup"] }) {
       </Row>
     );
   }
-  const shown = all ? group.services : group.services.slice(0, namesShown);
+  const shown = showAll ? group.services : group.services.slice(0, namesShown);
   const hidden = group.total - shown.length;
   return (
     <Row
@@ -152,10 +151,10 @@ function GroupRow({ group }: { group: Schemas["ProblemGroup"] }) {
           </Link>
         ))}
         {hidden > 0 &&
-          (all ? (
+          (showAll ? (
             <span>and {formatNumber(hidden)} more</span>
           ) : (
-            <Button size="compact-xs" variant="subtle" color="gray" onClick={() => showAll(true)}>
+            <Button size="compact-xs" variant="subtle" color="gray" onClick={() => setShowAll(true)}>
               {formatNumber(hidden)} more
             </Button>
           ))}
@@ -181,7 +180,11 @@ function AcknowledgedList({ list }: { list: Problems["acknowledged"] }) {
       {open && (
         <Rows>
           {list.items.map((service) => (
-            <Row key={service.id} title={<Named service={service} />} end={<AcknowledgeButton services={[service]} />}>
+            <Row
+              key={service.id}
+              title={<ServiceTitle service={service} />}
+              end={<AcknowledgeButton services={[service]} />}
+            >
               {service.acknowledgement && <Acknowledged acknowledgement={service.acknowledgement} />}
             </Row>
           ))}

@@ -1,6 +1,6 @@
 import { IconAlertTriangle, IconBellOff, IconInfoCircle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { serviceParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { formatNumber, plural } from "~/lib/format";
@@ -17,7 +17,7 @@ export default function EventsTab({ service }: { service: Service }) {
   const query = useQuery({
     queryKey: ["events", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/events", {
           params: serviceParams(service),
           signal,
@@ -61,7 +61,7 @@ function EventList({ title, events }: { title: string; events: KubernetesEvent[]
             icon={
               <Mark
                 iconOnly
-                look={
+                appearance={
                   type === "Warning"
                     ? { label: type, tone: "warn", icon: IconAlertTriangle }
                     : { label: type, tone: "neutral", icon: IconInfoCircle }

@@ -1,7 +1,7 @@
 import { Checkbox, SimpleGrid, Stack } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { CodeBlock } from "~/ui/CodeBlock";
 import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
@@ -20,7 +20,7 @@ export function AccountSetup() {
   const [features, setFeatures] = useState(["logs", "clusters", "sync"]);
   const query = useQuery({
     queryKey: ["account-setup", features],
-    queryFn: ({ signal }) => answer(api.GET("/account-setup", { params: { query: { feature: features } }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/account-setup", { params: { query: { feature: features } }, signal })),
     placeholderData: keepPreviousData,
   });
   return (

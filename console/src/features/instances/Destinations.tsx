@@ -1,8 +1,7 @@
 import { Autocomplete, Button, Group } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
-import { clustersQuery } from "~/api/fleet";
+import { api, unwrap } from "~/api/client";
 import { refreshTopics } from "~/api/queryClient";
 import type { Destination, Instance } from "~/api/types";
 import { formatNumber } from "~/lib/format";
@@ -11,6 +10,7 @@ import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
 import { Table } from "~/ui/Table";
+import { useClusterNames } from "./queries";
 
 const nameOf = (destination: Destination) => destination.name || destination.server;
 
@@ -19,7 +19,7 @@ export function Destinations({ instance }: { instance: Instance }) {
   const query = useQuery({
     queryKey: ["destinations", instance.name],
     queryFn: ({ signal }) =>
-      answer(api.GET("/instances/{name}/destinations", { params: { path: { name: instance.name } }, signal })),
+      unwrap(api.GET("/instances/{name}/destinations", { params: { path: { name: instance.name } }, signal })),
     meta: { topics: ["instances", "topology", "services"] },
   });
   return (
@@ -76,17 +76,14 @@ function MapDialog({
   destination: Destination;
   onClose: () => void;
 }) {
-  const clusters =
-    useQuery(clustersQuery)
-      .data?.items.filter((cluster) => !cluster.unmapped)
-      .map((cluster) => cluster.name) ?? [];
+  const clusters = useClusterNames();
   const [typed, setTyped] = useState(destination.cluster ?? destination.suggestion ?? "");
   const cluster = typed.trim();
   const isNew = cluster !== "" && !clusters.includes(cluster);
   const save = useMutation({
     mutationFn: async () => {
-      if (isNew) await answer(api.POST("/clusters", { body: { name: cluster } }));
-      await answer(
+      if (isNew) await unwrap(api.POST("/clusters", { body: { name: cluster } }));
+      await unwrap(
         api.PUT("/instances/{name}/destinations", {
           params: { path: { name: instance } },
           body: { destination: nameOf(destination), cluster },
@@ -99,9 +96,7 @@ function MapDialog({
   return (
     <Dialog
       title={`Map ${nameOf(destination)}`}
-      submitLabel={
-        isNew ? "Add the cluster and map" : cluster === "" && !destination.unmapped ? "Remove the mapping" : "Map"
-      }
+      submitLabel={submitLabel(destination, cluster, isNew)}
       disabled={cluster === "" && destination.unmapped}
       request={save}
       onSubmit={save.mutate}
@@ -121,4 +116,9 @@ function MapDialog({
       />
     </Dialog>
   );
+}
+
+function submitLabel(destination: Destination, cluster: string, isNew: boolean): string {
+  if (isNew) return "Add the cluster and map";
+  return cluster === "" && !destination.unmapped ? "Remove the mapping" : "Map";
 }

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { instancePath } from "~/api/fleet";
+import { declaredInConfig } from "~/lib/format";
 import { usePathParams } from "~/lib/url";
 import { Notice } from "~/ui/Notice";
 import { Page } from "~/ui/Page";
@@ -20,7 +21,7 @@ export default function EditPage() {
       <Loaded query={query} rows={8}>
         {(instance) =>
           instance.fromFile ? (
-            <Notice>This instance is declared in the server's config file. Change it there, and restart Argosy.</Notice>
+            <Notice>{declaredInConfig("This instance")}</Notice>
           ) : (
             <div className={classes.layout}>
               <InstanceForm instance={instance} />

@@ -7,10 +7,10 @@ import { refreshTopics } from "~/api/queryClient";
 import { useSession } from "~/api/session";
 import type { Instance, InstanceTest } from "~/api/types";
 import { plural } from "~/lib/format";
-import { Notice, Refusal } from "~/ui/Notice";
+import { FormError, Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Ago } from "~/ui/Time";
-import { type Draft, draftOf, inputOf, movesInstance } from "./draft";
+import { changesUrl, type Draft, draftOf, inputOf } from "./draft";
 import { MoreSettings } from "./MoreSettings";
 import { addInstance, leaveDemo, testInstance, updateInstance } from "./save";
 import { TokenRights } from "./TokenRights";
@@ -48,7 +48,7 @@ export function InstanceForm({ instance }: { instance?: Instance }) {
     setDraft({ ...draft, ...changes });
     if (["url", "token", "insecure", "ca", "headers"].some((field) => field in changes)) test.reset();
   }
-  const needsToken = !instance || movesInstance(draft, instance);
+  const needsToken = !instance || changesUrl(draft, instance);
 
   return (
     <Panel title="Connection">
@@ -84,13 +84,7 @@ export function InstanceForm({ instance }: { instance?: Instance }) {
           />
           <PasswordInput
             label="Token"
-            description={
-              !instance
-                ? "It is stored encrypted, and never shown again."
-                : needsToken
-                  ? "The stored token is never sent to another URL, so give it again."
-                  : "Leave it empty to keep the stored token."
-            }
+            description={tokenHint(instance, needsToken)}
             placeholder={needsToken ? undefined : instance?.token}
             required={needsToken}
             withAsterisk={false}
@@ -111,7 +105,7 @@ export function InstanceForm({ instance }: { instance?: Instance }) {
             onChange={(event) => change({ readOnly: event.currentTarget.checked })}
           />
           <MoreSettings draft={draft} foundOrganizations={found} onChange={change} />
-          <Refusal error={save.error ?? test.error} />
+          <FormError error={save.error ?? test.error} />
           <Group justify="flex-end" gap="xs">
             <Button loading={test.isPending} disabled={save.isPending} onClick={() => test.mutate()}>
               Test the connection
@@ -150,4 +144,10 @@ function TestResult({ result }: { result: InstanceTest }) {
       </Panel>
     </>
   );
+}
+
+function tokenHint(instance: Instance | undefined, needsToken: boolean): string {
+  if (!instance) return "It is stored encrypted, and never shown again.";
+  if (needsToken) return "The stored token is never sent to another URL, so give it again.";
+  return "Leave it empty to keep the stored token.";
 }

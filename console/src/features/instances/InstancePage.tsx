@@ -3,12 +3,12 @@ import { IconPencil, IconRefresh, IconTrash } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { instancePath } from "~/api/fleet";
 import { refreshTopics } from "~/api/queryClient";
 import { useRights } from "~/api/session";
 import type { Instance } from "~/api/types";
-import { plural } from "~/lib/format";
+import { declaredInConfig, plural } from "~/lib/format";
 import { notify, notifyFailure } from "~/lib/notify";
 import { formatDuration } from "~/lib/time";
 import { usePathParams } from "~/lib/url";
@@ -16,7 +16,7 @@ import { Dialog } from "~/ui/Dialog";
 import { ExternalLink } from "~/ui/ExternalLink";
 import { Fact, Facts } from "~/ui/Facts";
 import { GuardedButton } from "~/ui/GuardedButton";
-import { InstanceMark, InstanceTrouble } from "~/ui/InstanceState";
+import { InstanceMark, InstanceNotice } from "~/ui/InstanceState";
 import { Notice } from "~/ui/Notice";
 import { Columns, Page, Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
@@ -49,7 +49,7 @@ export default function InstancePage() {
       <Loaded query={query} rows={8}>
         {(instance) => (
           <>
-            <InstanceTrouble instance={instance} />
+            <InstanceNotice instance={instance} />
             {instance.warnings.map((warning) => (
               <Notice key={warning} tone="warn">
                 {warning}
@@ -115,13 +115,15 @@ function Actions({ instance }: { instance: Instance }) {
   const [removing, setRemoving] = useState(false);
   const params = { path: { name: instance.name } };
   const refresh = useMutation({
-    mutationFn: () => answer(api.POST("/instances/{name}/refresh", { params })),
-    onSuccess: ({ state }) => state === "connected" && notify(`Listed ${instance.title} again.`),
+    mutationFn: () => unwrap(api.POST("/instances/{name}/refresh", { params })),
+    onSuccess: ({ state }) => {
+      if (state === "connected") notify(`Listed ${instance.title} again.`);
+    },
     onError: (error) => notifyFailure(`Could not refresh ${instance.title}`, error),
     onSettled: () => refreshTopics("instances"),
   });
   const remove = useMutation({
-    mutationFn: () => answer(api.DELETE("/instances/{name}", { params })),
+    mutationFn: () => unwrap(api.DELETE("/instances/{name}", { params })),
     onSuccess: async () => {
       await navigate({ to: "/settings/argocd" });
       void refreshTopics("instances", "services");
@@ -129,8 +131,7 @@ function Actions({ instance }: { instance: Instance }) {
   });
   const refusal = !may("admin")
     ? "Only an administrator can change an instance."
-    : instance.fromFile &&
-      "This instance is declared in the server's config file. Change it there, and restart Argosy.";
+    : instance.fromFile && declaredInConfig("This instance");
   return (
     <>
       {may("operate", { instance: instance.name }) && (

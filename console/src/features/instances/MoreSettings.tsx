@@ -1,9 +1,8 @@
 import { Autocomplete, Checkbox, NumberInput, Stack, TagsInput, Textarea, TextInput } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
-import { clustersQuery } from "~/api/fleet";
 import { PairsInput } from "~/ui/PairsInput";
 import classes from "./Connect.module.css";
 import type { Draft } from "./draft";
+import { useClusterNames } from "./queries";
 
 interface MoreSettingsProps {
   draft: Draft;
@@ -12,9 +11,8 @@ interface MoreSettingsProps {
 }
 
 export function MoreSettings({ draft, foundOrganizations, onChange }: MoreSettingsProps) {
-  const clusters = useQuery(clustersQuery)
-    .data?.items.filter((cluster) => !cluster.unmapped)
-    .map((cluster) => cluster.name);
+  const clusters = useClusterNames();
+  const testHint = foundOrganizations.length > 0 ? "" : " Test the connection to be offered those that it has.";
   return (
     <details className={classes.more}>
       <summary>
@@ -57,7 +55,7 @@ export function MoreSettings({ draft, foundOrganizations, onChange }: MoreSettin
         />
         <TagsInput
           label="Organizations"
-          description={`Keep only applications from these Git organizations.${foundOrganizations.length > 0 ? "" : " Test the connection to be offered those that it has."}`}
+          description={`Keep only applications from these Git organizations.${testHint}`}
           placeholder={draft.organizations.length > 0 ? undefined : "All"}
           data={foundOrganizations}
           limit={20}

@@ -2,9 +2,9 @@ import { IconCheck, IconCircleHalf2, IconX } from "@tabler/icons-react";
 import type { TokenRight } from "~/api/types";
 import { CodeBlock } from "~/ui/CodeBlock";
 import { Row, Rows } from "~/ui/Rows";
-import { type Look, Mark } from "~/ui/Status";
+import { type Appearance, Mark } from "~/ui/Status";
 
-function look({ allowed, argoProjects }: TokenRight): Look {
+function appearance({ allowed, argoProjects }: TokenRight): Appearance {
   if (allowed) return { label: "Allowed", tone: "good", icon: IconCheck };
   if (argoProjects?.length) return { label: "In some projects", tone: "warn", icon: IconCircleHalf2 };
   return { label: "Not allowed", tone: "neutral", icon: IconX };
@@ -16,7 +16,7 @@ export function TokenRights({ rights, shellEnabled }: { rights: TokenRight[]; sh
       {rights.map((right) => {
         const shellOff = right.feature === "shell" && !shellEnabled;
         return (
-          <Row key={right.feature} title={right.title} end={<Mark look={look(right)} />}>
+          <Row key={right.feature} title={right.title} end={<Mark appearance={appearance(right)} />}>
             {(!right.allowed || shellOff) && (
               <div style={{ display: "grid", gap: 4, marginTop: 6 }}>
                 {right.argoProjects?.length ? (

@@ -34,6 +34,6 @@ export function inputOf({ headers, token, refreshIntervalSeconds, name, ...rest 
   };
 }
 
-const tidy = (url: string) => url.trim().replace(/\/+$/, "");
+const normalizeUrl = (url: string) => url.trim().replace(/\/+$/, "");
 
-export const movesInstance = (draft: Draft, instance: Instance) => tidy(draft.url) !== instance.url;
+export const changesUrl = (draft: Draft, instance: Instance) => normalizeUrl(draft.url) !== instance.url;

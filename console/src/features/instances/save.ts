@@ -1,12 +1,12 @@
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import type { Instance, InstanceInput } from "~/api/types";
 
-export const testInstance = (body: InstanceInput) => answer(api.POST("/instance-tests", { body }));
+export const testInstance = (body: InstanceInput) => unwrap(api.POST("/instance-tests", { body }));
 
-export const addInstance = (body: InstanceInput) => answer(api.POST("/instances", { body }));
+export const addInstance = (body: InstanceInput) => unwrap(api.POST("/instances", { body }));
 
 export function updateInstance({ name, ...body }: InstanceInput): Promise<Instance> {
-  return answer(api.PATCH("/instances/{name}", { params: { path: { name } }, body }));
+  return unwrap(api.PATCH("/instances/{name}", { params: { path: { name } }, body }));
 }
 
-export const leaveDemo = () => answer(api.POST("/demo/leave"));
+export const leaveDemo = () => unwrap(api.POST("/demo/leave"));

@@ -5,9 +5,10 @@ import { memo, type ReactNode, useCallback, useLayoutEffect, useMemo, useRef, us
 import { plural } from "~/lib/format";
 import { formatTime } from "~/lib/time";
 import { type Block, type LogLine, type Snapshot, search } from "./buffer";
+import { formatLine } from "./formatLine";
 import classes from "./Logs.module.css";
-import { readable } from "./readable";
 
+/** How the reader has chosen to see the lines. */
 interface Display {
   search: string;
   wrap: boolean;
@@ -32,8 +33,8 @@ export function LogView({
 }) {
   const scroller = useRef<HTMLElement>(null);
   const lastTop = useRef(0);
-  const [held, hold] = useState<Snapshot>();
-  const shown = held ?? snapshot;
+  const [frozen, setFrozen] = useState<Snapshot>();
+  const shown = frozen ?? snapshot;
   const blocks = useMemo(() => search(shown.blocks, display.search), [shown, display.search]);
   const virtual = useVirtualizer({
     count: blocks.length,
@@ -45,22 +46,23 @@ export function LogView({
     estimateSize: (i) => (blocks[i]?.lines.length ?? 0) * lineHeight,
     overscan: 0,
   });
+  const matches = search(snapshot.blocks, display.search).reduce((sum, block) => sum + block.lines.length, 0);
   const height = virtual.getTotalSize();
   // At the end, the last blocks are drawn without waiting to be scrolled to, so that nothing flickers.
   const inView = virtual.getVirtualItems();
-  const first = held ? (inView[0]?.index ?? 0) : lastScreenful(blocks);
-  const drawn = blocks.slice(first, held ? (inView.at(-1)?.index ?? 0) + 1 : undefined);
+  const first = frozen ? (inView[0]?.index ?? 0) : lastScreenful(blocks);
+  const drawn = blocks.slice(first, frozen ? (inView.at(-1)?.index ?? 0) + 1 : undefined);
 
   useLayoutEffect(() => {
     const element = scroller.current;
-    if (held || !element) return;
+    if (frozen || !element) return;
     element.scrollTop = element.scrollHeight;
     lastTop.current = element.scrollTop;
   });
 
-  function scrolled({ scrollTop, scrollHeight, clientHeight }: HTMLElement) {
-    if (scrollHeight - scrollTop - clientHeight < lineHeight) hold(undefined);
-    else if (!held && scrollTop < lastTop.current) hold(snapshot);
+  function onScroll({ scrollTop, scrollHeight, clientHeight }: HTMLElement) {
+    if (scrollHeight - scrollTop - clientHeight < lineHeight) setFrozen(undefined);
+    else if (!frozen && scrollTop < lastTop.current) setFrozen(snapshot);
     lastTop.current = scrollTop;
   }
 
@@ -73,7 +75,7 @@ export function LogView({
         aria-label="Log"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
-        onScroll={(event) => scrolled(event.currentTarget)}
+        onScroll={(event) => onScroll(event.currentTarget)}
       >
         <div
           className={classes.sheet}
@@ -90,27 +92,30 @@ export function LogView({
           ))}
         </div>
       </section>
-      {held && (
+      {frozen && (
         <Button
           className={classes.jump}
           size="xs"
           leftSection={<IconArrowDown size={14} />}
-          onClick={() => hold(undefined)}
+          onClick={() => setFrozen(undefined)}
         >
-          {snapshot.received > held.received ? plural(snapshot.received - held.received, "new line") : "Go to the end"}
+          {snapshot.received > frozen.received
+            ? plural(snapshot.received - frozen.received, "new line")
+            : "Go to the end"}
         </Button>
       )}
-      <div className={classes.footer}>
-        {footer(search(snapshot.blocks, display.search).reduce((sum, block) => sum + block.lines.length, 0))}
-      </div>
+      <div className={classes.footer}>{footer(matches)}</div>
     </div>
   );
 }
 
 function lastScreenful(blocks: Block[]): number {
   let first = blocks.length;
-  for (let lines = 0; first > 0 && lines * lineHeight < window.innerHeight; )
-    lines += blocks[--first]?.lines.length ?? 0;
+  let height = 0;
+  while (first > 0 && height < window.innerHeight) {
+    first--;
+    height += (blocks[first]?.lines.length ?? 0) * lineHeight;
+  }
   return first;
 }
 
@@ -119,11 +124,16 @@ const Lines = memo(({ block, display }: { block: Block; display: Display }) =>
   block.lines.map((line, i) => <Line key={i} line={line} display={display} />),
 );
 
-const podColours = new Map<string, number>();
+const podColours = new Map<string, number | undefined>();
 
-function podColour(pod: string): number {
-  if (!podColours.has(pod)) podColours.set(pod, [4, 5, 6, 2, 3][podColours.size % 5] ?? 4);
-  return podColours.get(pod) ?? 4;
+/** Of the eight basic colours, all but red and the greys. */
+const podPalette = [4, 5, 6, 2, 3];
+
+/** Pods take the palette's colours in the order in which they first appear. */
+function podColour(pod: string): number | undefined {
+  const colour = podColours.get(pod) ?? podPalette[podColours.size % podPalette.length];
+  podColours.set(pod, colour);
+  return colour;
 }
 
 const Line = memo(({ line, display }: { line: LogLine; display: Display }) => (
@@ -139,10 +149,10 @@ const Line = memo(({ line, display }: { line: LogLine; display: Display }) => (
       </span>
     )}
     <span className={classes.text}>
-      {readable(line.text, display.formatJson).map(({ text, colour, bold }, i) => (
+      {formatLine(line.text, display.formatJson).map(({ text, colour, bold }, i) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a line never changes
         <span key={i} data-colour={colour} data-bold={bold || undefined}>
-          {marked(text, display.search)}
+          {highlight(text, display.search)}
         </span>
       ))}
       {line.cut && <span className={classes.cut}> [cut at 64 KiB]</span>}
@@ -150,7 +160,7 @@ const Line = memo(({ line, display }: { line: LogLine; display: Display }) => (
   </div>
 ));
 
-function marked(text: string, wanted: string): ReactNode {
+function highlight(text: string, wanted: string): ReactNode {
   const at = wanted ? text.toLowerCase().indexOf(wanted.toLowerCase()) : -1;
   if (at < 0) return text;
   return (

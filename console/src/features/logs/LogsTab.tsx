@@ -1,5 +1,4 @@
 import { Button, Checkbox, NativeSelect } from "@mantine/core";
-import { IconDownload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import { errorCode } from "~/api/errors";
@@ -8,9 +7,10 @@ import { retainedQuery } from "~/api/retention";
 import type { Service } from "~/api/types";
 import { formatNumber, plural } from "~/lib/format";
 import { useUrlState } from "~/lib/url";
+import { AccessDenied } from "~/ui/AccessDenied";
+import { DownloadButton } from "~/ui/DownloadButton";
 import { Notice } from "~/ui/Notice";
 import { Toolbar } from "~/ui/Page";
-import { Refused } from "~/ui/Refused";
 import { SearchInput } from "~/ui/SearchInput";
 import { Segments } from "~/ui/Segments";
 import { Failed } from "~/ui/States";
@@ -35,23 +35,23 @@ export default function LogsTab({ service }: { service: Service }) {
   const retained = service.gone || url.get("source") === "retained";
   const refusal = useQuery({ ...accessQuery(service), enabled: !retained }).data?.logs;
   return refusal && !retained ? (
-    <LiveRefused service={service} reason={refusal} />
+    <LiveLogDenied service={service} reason={refusal} />
   ) : (
     <Logs service={service} retained={retained} />
   );
 }
 
 /** What was retained can be read even when Argo CD refuses the live log. */
-function LiveRefused({ service, reason }: { service: Service; reason: string }) {
-  const held = useQuery(retainedQuery(service)).data;
+function LiveLogDenied({ service, reason }: { service: Service; reason: string }) {
+  const retention = useQuery(retainedQuery(service)).data;
   return (
     <>
-      {held && held.lines > 0 && (
+      {retention && retention.lines > 0 && (
         <Toolbar>
           <Source retained={false} />
         </Toolbar>
       )}
-      <Refused title="Logs cannot be read" reason={reason} />
+      <AccessDenied title="Logs cannot be read" reason={reason} />
     </>
   );
 }
@@ -70,23 +70,19 @@ function Source({ retained }: { retained: boolean }) {
 
 function Logs({ service, retained }: { service: Service; retained: boolean }) {
   const [url, update] = useUrlState();
-  const [pod, container, range, search] = [
-    url.get("pod") ?? "",
-    url.get("container") ?? "",
-    url.get("range") ?? "1000",
-    url.get("search") ?? "",
-  ];
-  const flag = (name: string, usually: boolean) => ({
-    checked: url.has(name) ? url.get(name) === "true" : usually,
+  const pod = url.get("pod") ?? "";
+  const container = url.get("container") ?? "";
+  const range = url.get("range") ?? "1000";
+  const search = url.get("search") ?? "";
+  const flag = (name: string, byDefault: boolean) => ({
+    checked: url.has(name) ? url.get(name) === "true" : byDefault,
     onChange: ({ currentTarget: { checked } }: { currentTarget: HTMLInputElement }) =>
-      update({ [name]: checked === usually ? undefined : String(checked) }),
+      update({ [name]: checked === byDefault ? undefined : String(checked) }),
   });
-  const [previous, follow, wrap, formatJson] = [
-    flag("previous", false),
-    flag("follow", true),
-    flag("wrap", true),
-    flag("json", true),
-  ];
+  const previous = flag("previous", false);
+  const follow = flag("follow", true);
+  const wrap = flag("wrap", true);
+  const formatJson = flag("json", true);
   const following = follow.checked && !previous.checked && !retained;
   const query: LogQuery = retained
     ? { pod, container, search, source: "retained", ...retainedRange(url) }
@@ -102,20 +98,20 @@ function Logs({ service, retained }: { service: Service; retained: boolean }) {
     retained ? { ...query, tail: String(retainedTail) } : { ...query, follow: following ? "true" : undefined },
     attempt,
   );
-  const held = useQuery({ ...retainedQuery(service), enabled: retained }).data;
+  const retention = useQuery({ ...retainedQuery(service), enabled: retained }).data;
   const livePods = useQuery({ ...podsQuery(service), enabled: !retained }).data ?? [];
   const liveContainers = useQuery(containersQuery(service, retained ? undefined : pod || livePods[0]?.name)).data ?? [];
-  const sources = held?.sources ?? [];
+  const sources = retention?.sources ?? [];
   const pods = retained ? sources.map(({ pod }) => pod) : livePods.map(({ name }) => name);
   const containers = retained ? [...new Set(sources.map(({ container }) => container))] : liveContainers;
-  const several = container === "" && containers.length > 1;
+  const showContainers = container === "" && containers.length > 1;
   const display = useMemo(
-    () => ({ search, wrap: wrap.checked, formatJson: formatJson.checked, containers: several, dates: retained }),
-    [search, wrap.checked, formatJson.checked, several, retained],
+    () => ({ search, wrap: wrap.checked, formatJson: formatJson.checked, containers: showContainers, dates: retained }),
+    [search, wrap.checked, formatJson.checked, showContainers, retained],
   );
   const retry = () => setAttempt(attempt + 1);
 
-  if (error && errorCode(error) === "forbidden") return <LiveRefused service={service} reason={error.message} />;
+  if (error && errorCode(error) === "forbidden") return <LiveLogDenied service={service} reason={error.message} />;
   const choices = (all: string, names: string[], chosen: string) => [
     { value: "", label: all },
     ...new Set([...names, chosen].filter(Boolean)),
@@ -156,7 +152,7 @@ function Logs({ service, retained }: { service: Service; retained: boolean }) {
           </>
         )}
       </Toolbar>
-      {retained && held && <RetainedNotice service={service} retained={held} />}
+      {retained && retention && <RetainedNotice service={service} retained={retention} />}
       {error && snapshot.received > 0 && (
         <Notice tone="warn" role="alert" action={<Button onClick={retry}>Try again</Button>}>
           {error.message}
@@ -189,17 +185,14 @@ function Logs({ service, retained }: { service: Service; retained: boolean }) {
               )}
               <Checkbox size="xs" label="Wrap" {...wrap} />
               <Checkbox size="xs" label="Format JSON" {...formatJson} />
-              <Button
+              <DownloadButton
                 size="compact-xs"
                 variant="subtle"
                 color="gray"
-                component="a"
                 href={logUrl(service, { ...query, format: "text" })}
-                download
-                leftSection={<IconDownload size={14} />}
               >
                 Download
-              </Button>
+              </DownloadButton>
             </>
           )}
         />

@@ -1,9 +1,9 @@
 import { IconFileOff, IconSearchOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { resourceId, serviceParams, serviceTopic } from "~/api/fleet";
-import { livePause } from "~/api/pods";
+import { livePollInterval } from "~/api/pods";
 import type { Service } from "~/api/types";
 import { formatNumber } from "~/lib/format";
 import { useUrlState } from "~/lib/url";
@@ -20,14 +20,14 @@ export default function ManifestTab({ service }: { service: Service }) {
   const query = useQuery({
     queryKey: ["resources", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/resources", {
           params: serviceParams(service),
           signal,
         }),
       ),
     meta: { topics: [serviceTopic(service)] },
-    refetchInterval: 3 * livePause,
+    refetchInterval: 3 * livePollInterval,
   });
   return (
     <Loaded query={query} rows={8}>
@@ -51,7 +51,9 @@ const filters: Partial<Record<string, (resource: Resource) => boolean>> = {
 
 function Browser({ service, resources }: { service: Service; resources: Resource[] }) {
   const [url, update] = useUrlState();
-  const [search, only, chosen] = [url.get("search") ?? "", url.get("only") ?? "", url.get("resource")];
+  const search = url.get("search") ?? "";
+  const only = url.get("only") ?? "";
+  const chosen = url.get("resource");
   const [toggled, setToggled] = useState<ReadonlyMap<string, boolean>>(new Map());
   const rows = useMemo(() => {
     const words = search.toLowerCase().split(/\s+/).filter(Boolean);

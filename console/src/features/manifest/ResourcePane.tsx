@@ -1,7 +1,7 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconCheck, IconFileOff, IconHelpCircle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { resourceId, servicePathParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { useUrlState } from "~/lib/url";
@@ -27,7 +27,7 @@ export function ResourcePane({ service, resource }: { service: Service; resource
   const query = useQuery({
     queryKey: ["resource", service.id, id, resource.change, resource.health],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/resource", {
           params: { path: servicePathParams(service), query: { group, kind, namespace, resource: name } },
           signal,

@@ -30,7 +30,7 @@ export function Tree({ rows, selected, onSelect, onToggle }: TreeProps) {
     if (position >= 0) virtual.scrollToIndex(position);
   }, [position, virtual]);
 
-  function press(event: KeyboardEvent) {
+  function onKeyDown(event: KeyboardEvent) {
     const row = rows[position];
     const moves: Record<string, number> = {
       ArrowDown: position + 1,
@@ -56,7 +56,7 @@ export function Tree({ rows, selected, onSelect, onToggle }: TreeProps) {
       role="tree"
       aria-label="Resources"
       tabIndex={0}
-      onKeyDown={press}
+      onKeyDown={onKeyDown}
       aria-activedescendant={items.some((item) => item.index === position) ? prefix + position : undefined}
     >
       <div style={{ height: virtual.getTotalSize(), position: "relative" }}>

@@ -1,3 +1,4 @@
+/** A line of a diff, with its numbers in the live state (before) and the target (after). */
 export interface Line {
   kind: "same" | "removed" | "added";
   text: string;
@@ -12,18 +13,23 @@ const context = 3;
 
 /** Reads a unified diff that covers the whole file. */
 export function parseDiff(diff: string): Line[] {
-  let [before, after] = [0, 0];
-  return diff
-    .split("\n")
-    .slice(2)
-    .flatMap((line): Line[] => {
-      const text = line.slice(1);
-      if (line[0] === "-") return [{ kind: "removed", text, before: ++before }];
-      if (line[0] === "+") return [{ kind: "added", text, after: ++after }];
-      return line[0] === " " ? [{ kind: "same", text, before: ++before, after: ++after }] : [];
-    });
+  const lines: Line[] = [];
+  let before = 0;
+  let after = 0;
+  const body = diff.split("\n").slice(2);
+  for (const line of body) {
+    const sign = line[0];
+    const text = line.slice(1);
+    if (sign === "-" || sign === " ") before++;
+    if (sign === "+" || sign === " ") after++;
+    if (sign === "-") lines.push({ kind: "removed", text, before });
+    if (sign === "+") lines.push({ kind: "added", text, after });
+    if (sign === " ") lines.push({ kind: "same", text, before, after });
+  }
+  return lines;
 }
 
+/** Lays lines out as rows, and folds each long unchanged stretch that has not been opened. */
 export function diffRows(lines: Line[], split: boolean, opened: ReadonlySet<number>): CodeRow[] {
   const rows: CodeRow[] = [];
   const show = (run: Line[]) => {
@@ -33,7 +39,8 @@ export function diffRows(lines: Line[], split: boolean, opened: ReadonlySet<numb
     const same = lines[start]?.kind === "same";
     while (end < lines.length && (lines[end]?.kind === "same") === same) end++;
     const run = lines.slice(start, end);
-    const [head, tail] = [start === 0 ? 0 : context, end === lines.length ? 0 : context];
+    const head = start === 0 ? 0 : context;
+    const tail = end === lines.length ? 0 : context;
     if (same && run.length > head + tail + 1 && !opened.has(start)) {
       show(run.slice(0, head));
       rows.push({ fold: start, count: run.length - head - tail });
@@ -41,10 +48,8 @@ export function diffRows(lines: Line[], split: boolean, opened: ReadonlySet<numb
     } else if (same || !split) {
       show(run);
     } else {
-      const [removed, added] = [
-        run.filter((line) => line.kind === "removed"),
-        run.filter((line) => line.kind === "added"),
-      ];
+      const removed = run.filter((line) => line.kind === "removed");
+      const added = run.filter((line) => line.kind === "added");
       for (let i = 0; i < Math.max(removed.length, added.length); i++)
         rows.push({ removed: removed[i], added: added[i] });
     }

@@ -13,6 +13,7 @@ export const changes: Partial<Record<string, { label: string; tone: Tone }>> = {
 export const isDrifted = ({ change }: { change?: string }) => change !== undefined && change in changes;
 export const isUnhealthy = ({ health }: Resource) => health !== undefined && health !== "Healthy";
 
+/** A resource as the tree shows it. */
 export interface TreeRow {
   id: string;
   resource: Resource;
@@ -31,27 +32,28 @@ interface View {
 export function visibleRows(resources: Resource[], { matches, toggled, selected }: View): TreeRow[] {
   // Children follow their parent, so going backwards settles each branch before its top.
   const kept: boolean[] = [];
-  const leads: boolean[] = [];
+  const startsOpen: boolean[] = [];
   const keptBelow: boolean[] = [];
   const ofInterestBelow: boolean[] = [];
-  const parents: boolean[] = [];
+  const hasChildren: boolean[] = [];
   for (let i = resources.length - 1; i >= 0; i--) {
     const resource = resources[i] as Resource;
     const { depth } = resource;
-    parents[i] = keptBelow[depth + 1] ?? false;
-    leads[i] = ofInterestBelow[depth + 1] ?? false;
-    kept[i] = !matches || matches(resource) || parents[i] === true;
-    keptBelow[depth + 1] = ofInterestBelow[depth + 1] = false;
+    hasChildren[i] = keptBelow[depth + 1] ?? false;
+    startsOpen[i] = ofInterestBelow[depth + 1] ?? false;
+    kept[i] = !matches || matches(resource) || hasChildren[i] === true;
+    const interesting = matches ? kept[i] === true : isUnhealthy(resource) || resourceId(resource) === selected;
+    keptBelow[depth + 1] = false;
+    ofInterestBelow[depth + 1] = false;
     keptBelow[depth] ||= kept[i] === true;
-    ofInterestBelow[depth] ||=
-      leads[i] === true || (matches ? kept[i] === true : isUnhealthy(resource) || resourceId(resource) === selected);
+    ofInterestBelow[depth] ||= startsOpen[i] === true || interesting;
   }
   const rows: TreeRow[] = [];
   let hideBelow = Number.POSITIVE_INFINITY;
   resources.forEach((resource, i) => {
     if (resource.depth > hideBelow || !kept[i]) return;
     const id = resourceId(resource);
-    const expanded = parents[i] ? (toggled.get(id) ?? leads[i]) : undefined;
+    const expanded = hasChildren[i] ? (toggled.get(id) ?? startsOpen[i]) : undefined;
     hideBelow = expanded === false ? resource.depth : Number.POSITIVE_INFINITY;
     rows.push({ id, resource, expanded });
   });

@@ -9,7 +9,7 @@ type Series = Schemas["UsageSeries"];
 
 export const chartSeconds = 3600;
 /** Samples further apart than this are not joined: nothing is known of the time between. */
-const gap = 90;
+const maxSampleGap = 90;
 const height = 210;
 const margin = { top: 20, right: 8, bottom: 22, left: 52 };
 const colours = ["#4187f0", "#2f9e6a", "#d9822b", "#9b6bdf", "#1fa5b8", "#d6569b", "#8a9a2b", "#7d8798"];
@@ -33,7 +33,7 @@ interface ChartProps {
 
 export function Chart({ measure: { title, format, unit, history, of }, series, bounds, runs, now }: ChartProps) {
   const { ref, width } = useElementSize();
-  const [pointed, setPointed] = useState<number>();
+  const [hoverTime, setHoverTime] = useState<number>();
   const { request, limit } = bounds ? of(bounds) : {};
   const peak = Math.max(0, ...series.map((one) => Math.max(...history(one))));
   // A bound far above the use would flatten every line.
@@ -43,7 +43,9 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
   const highest = 1.05 * Math.max(peak, unit, ...lines.map(([, value]) => value));
   const step = unit * roundStep(highest / unit / 4);
   const levels = Array.from({ length: Math.ceil(highest / step) + 1 }, (_, n) => n * step);
-  const [left, right, floor] = [margin.left, width - margin.right, height - margin.bottom];
+  const left = margin.left;
+  const right = width - margin.right;
+  const floor = height - margin.bottom;
   const x = (time: number) => left + (right - left) * Math.min(1, Math.max(0, 1 - (now - time) / chartSeconds));
   const y = (value: number) => floor - ((floor - margin.top) * value) / (levels.at(-1) ?? 1);
   const ticks = [0, 1, 2, 3].map((n) => (Math.floor(now / 900) - n) * 900).filter((time) => x(time) < right - 14);
@@ -51,7 +53,7 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
     one.times
       .map((time, n) => {
         const point = `${x(time).toFixed(1)} ${y(history(one)[n] ?? 0).toFixed(1)}`;
-        return time - (one.times[n - 1] ?? 0) > gap ? `M${point}h0` : `L${point}`;
+        return time - (one.times[n - 1] ?? 0) > maxSampleGap ? `M${point}h0` : `L${point}`;
       })
       .join("");
 
@@ -65,9 +67,9 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
           aria-label={`${title} of each pod in the last hour. The highest is ${format(peak)}.`}
           onPointerMove={({ clientX, currentTarget }) => {
             const along = (clientX - currentTarget.getBoundingClientRect().left - left) / (right - left);
-            setPointed(along < 0 ? undefined : now - chartSeconds * (1 - Math.min(1, along)));
+            setHoverTime(along < 0 ? undefined : now - chartSeconds * (1 - Math.min(1, along)));
           }}
-          onPointerLeave={() => setPointed(undefined)}
+          onPointerLeave={() => setHoverTime(undefined)}
         >
           {levels.map((level) => (
             <g key={level}>
@@ -104,14 +106,16 @@ export function Chart({ measure: { title, format, unit, history, of }, series, b
               </g>
             );
           })}
-          {pointed && <line className={classes.bound} x1={x(pointed)} x2={x(pointed)} y1={margin.top} y2={floor} />}
+          {hoverTime && (
+            <line className={classes.bound} x1={x(hoverTime)} x2={x(hoverTime)} y1={margin.top} y2={floor} />
+          )}
         </svg>
       )}
-      {pointed && (
-        <div className={classes.readout} style={x(pointed) > width / 2 ? { left } : { right: margin.right }}>
-          <span className="strong">{formatTime(pointed * 1000, "minutes")}</span>
+      {hoverTime && (
+        <div className={classes.readout} style={x(hoverTime) > width / 2 ? { left } : { right: margin.right }}>
+          <span className="strong">{formatTime(hoverTime * 1000, "minutes")}</span>
           {series
-            .map((one) => ({ ...one, value: history(one)[one.times.findIndex((t) => Math.abs(t - pointed) <= 30)] }))
+            .map((one) => ({ ...one, value: history(one)[one.times.findIndex((t) => Math.abs(t - hoverTime) <= 30)] }))
             .filter(({ value }) => value !== undefined)
             .slice(0, colours.length)
             .map(({ pod, namespace, value = 0 }) => (

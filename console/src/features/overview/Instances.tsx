@@ -5,14 +5,14 @@ import { instancePath } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Cluster, Instance } from "~/api/types";
 import { plural } from "~/lib/format";
-import { InstanceMark, InstanceTrouble } from "~/ui/InstanceState";
+import { InstanceMark, InstanceNotice } from "~/ui/InstanceState";
 import { Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Row, Rows, rowLink } from "~/ui/Rows";
 
 export function InstanceNotices({ instances }: { instances: Instance[] }) {
   return instances.map((instance) => (
-    <InstanceTrouble
+    <InstanceNotice
       key={instance.name}
       instance={instance}
       action={

@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { IconPlugConnected } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { useRights } from "~/api/session";
 import type { Overview } from "~/api/types";
 import { plural } from "~/lib/format";
@@ -16,7 +16,7 @@ import { Paused } from "./Paused";
 export default function OverviewPage() {
   const query = useQuery({
     queryKey: ["overview"],
-    queryFn: ({ signal }) => answer(api.GET("/overview", { signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/overview", { signal })),
     meta: { topics: ["services", "instances", "topology"] },
   });
   return (

@@ -11,7 +11,7 @@ import { Gauge } from "~/ui/Gauge";
 import { cpu, memory } from "~/ui/measures";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
-import { type Look, Mark } from "~/ui/Status";
+import { type Appearance, Mark } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { Elapsed } from "~/ui/Time";
 
@@ -63,7 +63,7 @@ export default function PodsTab({ service }: { service: Service }) {
   );
 }
 
-function look({ status, health }: Pod): Look {
+function appearance({ status, health }: Pod): Appearance {
   if (health === "Healthy") return { label: status, tone: "good", icon: IconCircleCheck };
   return health === "Degraded"
     ? { label: status, tone: "bad", icon: IconAlertCircle }
@@ -88,7 +88,7 @@ function PodRow({ service, pod, usage }: { service: Service; pod: Pod; usage?: S
         </div>
       </th>
       <td title={pod.message}>
-        <Mark look={look(pod)} />
+        <Mark appearance={appearance(pod)} />
       </td>
       <td className="numeric">{pod.ready}</td>
       <td className={pod.restarts > 0 ? "numeric strong" : "numeric muted"}>{pod.restarts}</td>

@@ -3,7 +3,7 @@ import { IconPencil } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { refreshTopics } from "~/api/queryClient";
 import { placeOf } from "~/api/rights";
 import { useRights } from "~/api/session";
@@ -23,7 +23,7 @@ export default function EnvironmentPage() {
   const [editing, setEditing] = useState(false);
   const query = useQuery({
     queryKey: ["environment", id],
-    queryFn: ({ signal }) => answer(api.GET("/environments/{id}", { params: { path: { id } }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/environments/{id}", { params: { path: { id } }, signal })),
     meta: { topics: ["services", "topology"] },
   });
   const environment = query.data;
@@ -84,7 +84,7 @@ function NoteDialog({ environment, onClose }: { environment: Environment; onClos
   const [labels, setLabels] = useState(() => toPairs(environment.labels));
   const save = useMutation({
     mutationFn: () =>
-      answer(
+      unwrap(
         api.PUT("/environments/{id}", {
           params: { path: { id: environment.id } },
           body: { description, labels: fromPairs(labels, "label") },

@@ -6,7 +6,7 @@ import { useState } from "react";
 import { environmentsQuery } from "~/api/fleet";
 import type { Environment } from "~/api/types";
 import { plural } from "~/lib/format";
-import { groupBy } from "~/lib/groupBy";
+import { groupBy } from "~/lib/maps";
 import { useUrlState } from "~/lib/url";
 import { FilterMenu } from "~/ui/FilterMenu";
 import { Page, Panel, Toolbar } from "~/ui/Page";
@@ -74,10 +74,10 @@ export default function ProjectsPage() {
   );
 }
 
-const cardsAtOnce = 120;
+const initialCards = 120;
 
 function Project({ name, environments }: { name: string; environments: Environment[] }) {
-  const [shown, setShown] = useState(cardsAtOnce);
+  const [shown, setShown] = useState(initialCards);
   const services = environments.reduce((sum, environment) => sum + environment.services, 0);
   const ordered = environments.toSorted(
     (a, b) =>
@@ -100,7 +100,7 @@ function Project({ name, environments }: { name: string; environments: Environme
       {[...clusters].map(([key, members]) => (
         <ClusterGroup key={key} environments={members} />
       ))}
-      {ordered.length > shown && <Button onClick={() => setShown(shown + 4 * cardsAtOnce)}>Show more</Button>}
+      {ordered.length > shown && <Button onClick={() => setShown(shown + 4 * initialCards)}>Show more</Button>}
     </section>
   );
 }

@@ -1,10 +1,10 @@
-import { Button } from "@mantine/core";
-import { IconDownload, IconSearchOff } from "@tabler/icons-react";
+import { IconSearchOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { apiUrl, fetchJson } from "~/api/client";
-import { groupBy } from "~/lib/groupBy";
+import { groupBy } from "~/lib/maps";
 import { useUrlState } from "~/lib/url";
 import { CodeBlock } from "~/ui/CodeBlock";
+import { DownloadButton } from "~/ui/DownloadButton";
 import { Page, Panel, Toolbar } from "~/ui/Page";
 import { SearchInput } from "~/ui/SearchInput";
 import { Empty, Loaded } from "~/ui/States";
@@ -25,14 +25,9 @@ export default function ReferencePage() {
       title="API reference"
       description="The console and the command line use only these routes. Send a bearer token; errors are RFC 9457 problems."
       actions={
-        <Button
-          component="a"
-          href={apiUrl("/openapi.json")}
-          download="openapi.json"
-          leftSection={<IconDownload size={14} />}
-        >
+        <DownloadButton href={apiUrl("/openapi.json")} filename="openapi.json">
           OpenAPI file
-        </Button>
+        </DownloadButton>
       }
     >
       <CodeBlock

@@ -4,16 +4,16 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { environmentsQuery, servicePath, serviceRef } from "~/api/fleet";
-import { type Retained, retentionQuery, useSetEnvironment, useSetService } from "~/api/retention";
+import { type Retained, retentionQuery, useSetEnvironmentRetention, useSetServiceRetention } from "~/api/retention";
 import { placeOf } from "~/api/rights";
 import { useRights, useRightsByCluster } from "~/api/session";
-import { formatBytes, formatNumber, plural } from "~/lib/format";
-import { Notice, Refusal } from "~/ui/Notice";
+import { formatBytes, formatNumber } from "~/lib/format";
+import { FormError, Notice } from "~/ui/Notice";
 import { Page, Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Table } from "~/ui/Table";
 import { Ago } from "~/ui/Time";
-import { collection } from "./words";
+import { describeCollection, describeLimits } from "./labels";
 
 const shownServices = 500;
 const settings: { value: Retained["setting"]; label: string }[] = [
@@ -26,13 +26,7 @@ export default function RetentionPage() {
   const query = useQuery(retentionQuery);
   const limits = query.data;
   return (
-    <Page
-      title="Retained logs"
-      description={
-        limits &&
-        `Lines are kept for ${plural(Number((limits.retentionSeconds / 86400).toFixed(2)), "day")}, in up to ${formatBytes(limits.maxBytes)}, from up to ${plural(limits.streamLimit, "container")} of each instance.${limits.exporting ? " They are also exported over OTLP." : ""}`
-      }
-    >
+    <Page title="Retained logs" description={limits && describeLimits(limits)}>
       <Loaded query={query}>
         {({ items, environments, exportProblem }) => (
           <>
@@ -47,9 +41,10 @@ export default function RetentionPage() {
 }
 
 function Environments({ enabled }: { enabled: string[] }) {
-  const [may, set] = [useRights(), useSetEnvironment()];
+  const may = useRights();
+  const set = useSetEnvironmentRetention();
   const all = useQuery(environmentsQuery).data?.items ?? [];
-  const [chosen, choose] = useState("");
+  const [chosen, setChosen] = useState("");
   const off = all
     .filter((environment) => !enabled.includes(environment.id) && may("operate", placeOf(environment)))
     .map(({ id, namespace, cluster }) => ({ value: id, label: `${namespace} on ${cluster}` }));
@@ -60,13 +55,13 @@ function Environments({ enabled }: { enabled: string[] }) {
         maw={260}
         aria-label="Environment"
         value={chosen}
-        onChange={(event) => choose(event.currentTarget.value)}
+        onChange={(event) => setChosen(event.currentTarget.value)}
         data={[{ value: "", label: "Choose an environment" }, ...off]}
       />
       <Button
         size="xs"
         disabled={!chosen}
-        onClick={() => set.mutate({ id: chosen, enabled: true }, { onSuccess: () => choose("") })}
+        onClick={() => set.mutate({ id: chosen, enabled: true }, { onSuccess: () => setChosen("") })}
       >
         Retain logs
       </Button>
@@ -74,7 +69,7 @@ function Environments({ enabled }: { enabled: string[] }) {
   );
   return (
     <Panel title="Environments" note={enabled.length} actions={actions} flush={enabled.length > 0}>
-      <Refusal error={set.error} />
+      <FormError error={set.error} />
       {enabled.length === 0 ? (
         <span className="muted">Turned on for an environment, it covers all its services, and those added later.</span>
       ) : (
@@ -115,11 +110,12 @@ function Environments({ enabled }: { enabled: string[] }) {
 }
 
 function Services({ items }: { items: Retained[] }) {
-  const [may, set] = [useRightsByCluster(), useSetService()];
+  const may = useRightsByCluster();
+  const set = useSetServiceRetention();
   const count = items.length > shownServices ? `${shownServices} of ${formatNumber(items.length)}` : items.length;
   return (
     <Panel title="Services" note={`${count} · ${formatBytes(items.reduce((sum, { bytes }) => sum + bytes, 0))}`} flush>
-      <Refusal error={set.error} />
+      <FormError error={set.error} />
       {items.length === 0 ? (
         <Empty icon={IconArchive} title="No logs are retained">
           Choose an environment above, or turn it on for one service from its Logs tab.
@@ -144,7 +140,7 @@ function Services({ items }: { items: Retained[] }) {
                 <td>
                   {item.environment} <span className="muted">on {item.cluster}</span>
                 </td>
-                <td>{collection(item)}</td>
+                <td>{describeCollection(item)}</td>
                 <td className="numeric">{formatNumber(item.lines)}</td>
                 <td className="numeric">{formatBytes(item.bytes)}</td>
                 <td>{item.oldest && <Ago time={item.oldest} />}</td>

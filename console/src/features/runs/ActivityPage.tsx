@@ -1,11 +1,11 @@
-import { Button } from "@mantine/core";
-import { IconActivity, IconDownload } from "@tabler/icons-react";
+import { IconActivity } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { apiUrl } from "~/api/client";
 import { activityQuery, runLink, serviceOf } from "~/api/runs";
 import { formatNumber, plural } from "~/lib/format";
 import { stringifySearch, useUrlState } from "~/lib/url";
+import { DownloadButton } from "~/ui/DownloadButton";
 import { FilterMenu } from "~/ui/FilterMenu";
 import { Page, Panel, Toolbar } from "~/ui/Page";
 import { Pager } from "~/ui/Pager";
@@ -25,7 +25,7 @@ const results: Record<string, string> = {
 };
 
 /** The server stops counting here. */
-const mostCounted = 10_000;
+const maxCounted = 10_000;
 
 export default function ActivityPage() {
   const [params, update] = useUrlState();
@@ -44,16 +44,7 @@ export default function ActivityPage() {
     <Page
       title="Activity"
       description="Every sync and rollback in the fleet, whoever started it."
-      actions={
-        <Button
-          component="a"
-          href={apiUrl(`/runs.csv${stringifySearch(filter)}`)}
-          download
-          leftSection={<IconDownload size={14} />}
-        >
-          Export CSV
-        </Button>
-      }
+      actions={<DownloadButton href={apiUrl(`/runs.csv${stringifySearch(filter)}`)}>Export CSV</DownloadButton>}
     >
       <Toolbar>
         <SearchInput
@@ -79,7 +70,7 @@ export default function ActivityPage() {
         <PlaceFilters />
         <span className="muted numeric" style={{ marginLeft: "auto" }} role="status" aria-label="Matches">
           {total !== undefined &&
-            (total >= mostCounted ? `${formatNumber(mostCounted)} runs or more` : plural(total, "run"))}
+            (total >= maxCounted ? `${formatNumber(maxCounted)} runs or more` : plural(total, "run"))}
         </span>
       </Toolbar>
       <Loaded query={query} rows={8}>

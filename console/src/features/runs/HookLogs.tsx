@@ -1,6 +1,6 @@
 import { Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { servicePathParams } from "~/api/fleet";
 import type { Place } from "~/api/rights";
 import { useRights } from "~/api/session";
@@ -13,7 +13,7 @@ export function HookLogs({ service, place, number }: { service: ServiceKey; plac
   const { data } = useQuery({
     queryKey: ["hook-logs", path],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/runs/{number}/hook-logs", { params: { path }, signal }),
       ),
     enabled: useRights()("logs", place),

@@ -7,10 +7,13 @@ import { useHoverOrFocus, useStableRows } from "~/lib/useStableRows";
 import { Panel } from "~/ui/Page";
 import { Row, Rows, rowLink } from "~/ui/Rows";
 import { Loaded } from "~/ui/States";
-import { Mark, runLook } from "~/ui/Status";
+import { Mark, runAppearance } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 
-const kindOf = (run: Run) => (run.dryRun ? "Dry run of" : run.kind === "rollback" ? "Rollback to" : "Sync to");
+function kindOf(run: Run): string {
+  if (run.dryRun) return "Dry run of";
+  return run.kind === "rollback" ? "Rollback to" : "Sync to";
+}
 
 export default function LatestRuns() {
   const query = useQuery({ ...activityQuery({ limit: 6 }), refetchInterval: false });
@@ -33,7 +36,7 @@ export default function LatestRuns() {
             {rows.map((run) => (
               <Row
                 key={runKey(run)}
-                icon={<Mark look={runLook(run)} iconOnly />}
+                icon={<Mark appearance={runAppearance(run)} iconOnly />}
                 title={
                   <Link className={rowLink} {...runLink(serviceOf(run), run.number)}>
                     {run.service}

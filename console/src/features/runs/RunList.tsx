@@ -6,7 +6,7 @@ import { formatDuration, formatTime, secondsBetween } from "~/lib/time";
 import { useHoverOrFocus, useStableRows } from "~/lib/useStableRows";
 import { Revision } from "~/ui/ExternalLink";
 import { Place } from "~/ui/Place";
-import { Mark, runLook, Tag } from "~/ui/Status";
+import { Mark, runAppearance, Tag } from "~/ui/Status";
 import { Ago, Elapsed } from "~/ui/Time";
 import { RunDetails } from "./RunDetails";
 import classes from "./RunList.module.css";
@@ -27,17 +27,14 @@ interface RunListProps {
   actions: (run: Run) => ReactNode;
 }
 
-/** Runs, newest first, with the gaps in Argosy's sight where they fall among them. */
+/** Runs, newest first, with the gaps in the history where they fall among them. */
 export function RunList({ runs, gaps, complete, view, fleetWide = false, opened, actions }: RunListProps) {
   const { active, handlers } = useHoverOrFocus();
   // A service's own new run is what its viewer is waiting for, so only the fleet's list holds still.
   const { rows } = useStableRows(runs, active && fleetWide, view, runKey);
   const gapsAbove = (position: number) =>
     gaps
-      .filter((gap) => {
-        const next = rows.findIndex((run) => secondsBetween(run.startedAt, gap.from) > 0);
-        return position === (gap.to === null ? 0 : next < 0 ? rows.length : next);
-      })
+      .filter((gap) => gapPosition(gap, rows) === position)
       .map((gap) => <GapRow key={gap.instance + gap.from} gap={gap} />);
   return (
     <ul className={classes.runs} aria-label="Runs" {...handlers}>
@@ -50,6 +47,13 @@ export function RunList({ runs, gaps, complete, view, fleetWide = false, opened,
       {complete && gapsAbove(rows.length)}
     </ul>
   );
+}
+
+/** The index of the run that a gap stands above. One that has not ended comes first. */
+function gapPosition(gap: Gap, runs: Run[]): number {
+  if (gap.to === null) return 0;
+  const older = runs.findIndex((run) => secondsBetween(run.startedAt, gap.from) > 0);
+  return older < 0 ? runs.length : older;
 }
 
 function GapRow({ gap }: { gap: Gap }) {
@@ -98,7 +102,7 @@ function RunRow({
     <li>
       <button type="button" className={classes.run} aria-expanded={expanded} onClick={() => setToggled(!expanded)}>
         <span className={classes.result}>
-          <Mark look={runLook(run)} />
+          <Mark appearance={runAppearance(run)} />
         </span>
         <span className={classes.what}>
           <span className={classes.title}>

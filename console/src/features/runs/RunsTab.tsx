@@ -14,7 +14,7 @@ import { RunList } from "./RunList";
 
 export default function RunsTab({ service }: { service: Service }) {
   const [params] = useUrlState();
-  const [rollingBackTo, rollBackTo] = useState<number>();
+  const [rollbackRun, setRollbackRun] = useState<number>();
   const after = params.get("after") ?? undefined;
   const linked = Number(params.get("run")) || undefined;
   const query = useQuery(serviceRunsQuery(service, { after }));
@@ -24,7 +24,7 @@ export default function RunsTab({ service }: { service: Service }) {
     run.status === "success" &&
     !run.dryRun &&
     !run.options.resources &&
-    !isCurrent(run) && <RollbackButton service={service} onClick={() => rollBackTo(run.number)} />;
+    !isCurrent(run) && <RollbackButton service={service} onClick={() => setRollbackRun(run.number)} />;
   return (
     <>
       <Loaded query={query} rows={6}>
@@ -53,8 +53,8 @@ export default function RunsTab({ service }: { service: Service }) {
           </>
         )}
       </Loaded>
-      {rollingBackTo && (
-        <Slot name="rollbackDialog" props={{ service, run: rollingBackTo, onClose: () => rollBackTo(undefined) }} />
+      {rollbackRun && (
+        <Slot name="rollbackDialog" props={{ service, run: rollbackRun, onClose: () => setRollbackRun(undefined) }} />
       )}
     </>
   );

@@ -10,7 +10,7 @@ import { Columns, Panel } from "~/ui/Page";
 import { UnmappedTag } from "~/ui/Place";
 import { Row, Rows } from "~/ui/Rows";
 import { Slot } from "~/ui/Slot";
-import { Mark, runLook, Tag } from "~/ui/Status";
+import { Mark, runAppearance, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 
 export default function OverviewTab({ service }: { service: Service }) {
@@ -130,7 +130,7 @@ function Details({ service }: { service: Service }) {
           <Fact name="Last operation">
             {last ? (
               <Group gap={6}>
-                <Mark look={runLook(last)} />
+                <Mark appearance={runAppearance(last)} />
                 <span className="muted">
                   <Ago time={last.finishedAt ?? last.startedAt} />
                 </span>
@@ -140,7 +140,7 @@ function Details({ service }: { service: Service }) {
               "Never synced"
             )}
           </Fact>
-          <Fact name="Auto-sync">{service.autoSync ? "On" : service.pause ? "Paused" : "Off"}</Fact>
+          <Fact name="Auto-sync">{autoSyncLabel(service)}</Fact>
           <Fact name="Environment">
             <Link className="link" to={`/environments/${service.environmentId}`}>
               {service.environment}
@@ -182,4 +182,9 @@ function Details({ service }: { service: Service }) {
       )}
     </>
   );
+}
+
+function autoSyncLabel({ autoSync, pause }: Service): string {
+  if (autoSync) return "On";
+  return pause ? "Paused" : "Off";
 }

@@ -2,11 +2,11 @@ import { Button, Group } from "@mantine/core";
 import { IconArrowUpRight, IconCompassOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { servicePath, serviceQuery } from "~/api/fleet";
+import { instancePath, servicePath, serviceQuery } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Service, ServiceKey } from "~/api/types";
 import { usePathParams, webUrl } from "~/lib/url";
-import { Boundary } from "~/ui/Boundary";
+import { ErrorBoundary } from "~/ui/ErrorBoundary";
 import { Notice } from "~/ui/Notice";
 import { Page } from "~/ui/Page";
 import { Place, TypeTag } from "~/ui/Place";
@@ -96,7 +96,7 @@ function Freshness({ service }: { service: Service }) {
       tone="warn"
       title="Stale"
       action={
-        <Button component={Link} to={`/settings/argocd/instances/${service.instance}`}>
+        <Button component={Link} to={instancePath(service.instance)}>
           See the instance
         </Button>
       }
@@ -125,7 +125,7 @@ function Tabs({ service, current }: { service: Service; current: string }) {
           </Link>
         ))}
       </nav>
-      <Boundary key={current} fallback={<Loading />}>
+      <ErrorBoundary key={current} fallback={<Loading />}>
         {Tab ? (
           <Tab service={service} />
         ) : (
@@ -133,7 +133,7 @@ function Tabs({ service, current }: { service: Service; current: string }) {
             The service has no such tab, or you lack the right to see it.
           </Empty>
         )}
-      </Boundary>
+      </ErrorBoundary>
     </>
   );
 }

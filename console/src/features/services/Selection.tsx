@@ -3,9 +3,11 @@ import { useState } from "react";
 import { useRights } from "~/api/session";
 import type { Service, ServiceFilter } from "~/api/types";
 import { formatNumber } from "~/lib/format";
+import { toggleEntry } from "~/lib/maps";
 import { Slot, useContributions } from "~/ui/Slot";
 import classes from "./ServiceTable.module.css";
 
+/** The services that are ticked in the table, for a batch to act on. */
 export type Selection = ReturnType<typeof useSelection>;
 
 const none: ReadonlyMap<number, Service> = new Map();
@@ -30,9 +32,7 @@ export function useSelection(filter: ServiceFilter) {
       setPicked(none);
     },
     toggle(service: Service) {
-      const next = new Map(picked);
-      if (!next.delete(service.id)) next.set(service.id, service);
-      setPicked(next);
+      setPicked(toggleEntry(picked, service.id, service));
     },
   };
 }

@@ -24,10 +24,11 @@ interface ServiceTableProps {
   onOffset: (offset: number) => void;
 }
 
+/** Renders only the rows in view, and tells its parent which part of the list to fetch. */
 export function ServiceTable({ page, view, sort, selection, empty, onSort, onOffset }: ServiceTableProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const { active, handlers } = useHoverOrFocus();
-  const { services, behind, catchUp } = useStableServices(page.items, active, page.request);
+  const { services, behind, release } = useStableServices(page.items, active, page.request);
   const count = behind ? page.total - page.items.length + services.length : page.total;
   const virtualizer = useVirtualizer({
     count,
@@ -84,7 +85,7 @@ export function ServiceTable({ page, view, sort, selection, empty, onSort, onOff
         {count === 0 && empty}
       </div>
       {behind && (
-        <Button className={classes.behind} radius="xl" leftSection={<IconRefresh size={14} />} onClick={catchUp}>
+        <Button className={classes.behind} radius="xl" leftSection={<IconRefresh size={14} />} onClick={release}>
           Show the new order
         </Button>
       )}
@@ -107,7 +108,7 @@ function Heading({
   sort: string;
   onSort: (sort: string) => void;
 }) {
-  const direction = sort === name ? "ascending" : sort === `-${name}` ? "descending" : undefined;
+  const direction = sortDirection(sort, name);
   const Arrow = direction === "descending" ? IconArrowDown : IconArrowUp;
   return (
     <th scope="col" data-column={name} aria-sort={direction}>
@@ -117,4 +118,9 @@ function Heading({
       </button>
     </th>
   );
+}
+
+function sortDirection(sort: string, column: string) {
+  if (sort === column) return "ascending";
+  return sort === `-${column}` ? "descending" : undefined;
 }

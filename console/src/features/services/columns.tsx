@@ -5,10 +5,11 @@ import { servicePath } from "~/api/fleet";
 import type { Service } from "~/api/types";
 import { Revision } from "~/ui/ExternalLink";
 import { Place, ServiceFlags } from "~/ui/Place";
-import { ArgoMark, Mark, runLook, StatusMark, Tag } from "~/ui/Status";
+import { ArgoMark, Mark, runAppearance, StatusMark, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 import classes from "./ServiceTable.module.css";
 
+/** One column of the table of services. */
 interface Column {
   label: string;
   /** The API's name for the order. */
@@ -83,7 +84,11 @@ function Name({ service }: { service: Service }) {
       {service.problem && service.status !== "failed" && (
         <Mark
           iconOnly
-          look={{ label: `${service.problem.kind}: ${service.problem.message}`, tone: "bad", icon: IconAlertCircle }}
+          appearance={{
+            label: `${service.problem.kind}: ${service.problem.message}`,
+            tone: "bad",
+            icon: IconAlertCircle,
+          }}
         />
       )}
       <ServiceFlags service={service} />
@@ -95,7 +100,7 @@ function LastOperation({ service: { lastOperation: last } }: { service: Service 
   if (!last) return <span className="muted">Never synced</span>;
   return (
     <>
-      <Mark look={runLook(last)} iconOnly />
+      <Mark appearance={runAppearance(last)} iconOnly />
       <Ago time={last.finishedAt ?? last.startedAt} />
       {last.dryRun && <Tag>Dry run</Tag>}
     </>

@@ -5,15 +5,15 @@ import { useStableRows } from "~/lib/useStableRows";
 
 /** `useStableRows` for services, whose held rows stay current from the event stream. */
 export function useStableServices(latest: Service[], hold: boolean, view: string) {
-  const { rows, behind, catchUp, amend } = useStableRows(latest, hold, view, (service) => service.id);
+  const { rows, behind, release, updateHeld } = useStableRows(latest, hold, view, (service) => service.id);
   // A row that no longer matches the filters is in no answer, so its news comes from the stream.
   useEffect(
     () =>
       onChange(({ services, removed }) => {
         const changed = new Map(services.map((service) => [service.id, service]));
-        amend((row) => changed.get(row.id) ?? (removed.includes(row.id) ? { ...row, gone: true } : row));
+        updateHeld((row) => changed.get(row.id) ?? (removed.includes(row.id) ? { ...row, gone: true } : row));
       }),
-    [amend],
+    [updateHeld],
   );
-  return { services: rows, behind, catchUp };
+  return { services: rows, behind, release };
 }

@@ -5,19 +5,20 @@ import { useState } from "react";
 import { accessQuery, containersQuery, podsQuery } from "~/api/pods";
 import type { Schemas, Service } from "~/api/types";
 import { useUrlState } from "~/lib/url";
+import { AccessDenied } from "~/ui/AccessDenied";
 import { Notice } from "~/ui/Notice";
 import { Toolbar } from "~/ui/Page";
-import { Refused } from "~/ui/Refused";
 import { Empty, Loaded } from "~/ui/States";
 import { type Ending, Terminal } from "./Terminal";
 
 export default function ShellTab({ service }: { service: Service }) {
   const access = useQuery({ ...accessQuery(service), refetchOnWindowFocus: false });
   const pods = useQuery(podsQuery(service));
-  if (access.data?.shell) return <Refused title="No shell can be opened" reason={access.data.shell} />;
+  if (access.data?.shell) return <AccessDenied title="No shell can be opened" reason={access.data.shell} />;
   return <Loaded query={pods}>{(pods) => <Shell service={service} pods={pods} />}</Loaded>;
 }
 
+/** One shell that was opened. A new number gives it a new terminal. */
 interface Session {
   number: number;
   pod: string;
@@ -73,7 +74,9 @@ function Shell({ service, pods }: { service: Service; pods: Schemas["Pod"][] }) 
               size="xs"
               variant="filled"
               disabled={!pod}
-              onClick={() => pod && setSession({ number: (session?.number ?? 0) + 1, pod, container })}
+              onClick={() => {
+                if (pod) setSession({ number: (session?.number ?? 0) + 1, pod, container });
+              }}
             >
               Open a shell
             </Button>

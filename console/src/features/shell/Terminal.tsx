@@ -9,6 +9,7 @@ import { styleNonce } from "~/lib/nonce";
 import { stringifySearch } from "~/lib/url";
 import classes from "./Terminal.module.css";
 
+/** Why a shell closed. */
 export interface Ending {
   message: string;
   /** Set when it did not end in the ordinary way. */
@@ -41,6 +42,7 @@ function withNoncedStyles(work: () => void) {
   }
 }
 
+/** A shell in one container, over a WebSocket. It never reconnects, since that would be a new shell. */
 export function Terminal({ service, pod, container, open, onEnd }: TerminalProps) {
   const screen = useRef<HTMLDivElement>(null);
   const connection = useRef<WebSocket>(undefined);
@@ -61,15 +63,19 @@ export function Terminal({ service, pod, container, open, onEnd }: TerminalProps
     terminal.loadAddon(fit);
     withNoncedStyles(() => terminal.open(element));
     // Shift+Tab leaves. Ctrl+V, and Ctrl+C on a selection, are the browser's paste and copy.
-    terminal.attachCustomKeyEventHandler(
-      ({ key, shiftKey, ctrlKey }) =>
-        !((key === "Tab" && shiftKey) || (ctrlKey && (key === "v" || (key === "c" && terminal.hasSelection())))),
-    );
+    terminal.attachCustomKeyEventHandler(({ key, shiftKey, ctrlKey }) => {
+      const leaves = shiftKey && key === "Tab";
+      const pastes = ctrlKey && key === "v";
+      const copies = ctrlKey && key === "c" && terminal.hasSelection();
+      return !(leaves || pastes || copies);
+    });
 
     const socket = new WebSocket(address);
     connection.current = socket;
     socket.binaryType = "arraybuffer";
-    const send = (data: string | Uint8Array<ArrayBuffer>) => socket.readyState === WebSocket.OPEN && socket.send(data);
+    const send = (data: string | Uint8Array<ArrayBuffer>) => {
+      if (socket.readyState === WebSocket.OPEN) socket.send(data);
+    };
     const sendSize = () => send(JSON.stringify({ type: "resize", rows: terminal.rows, cols: terminal.cols }));
     socket.onopen = sendSize;
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {

@@ -15,7 +15,7 @@ import {
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { servicePath } from "~/api/fleet";
 import type { QueryOf, Schemas } from "~/api/types";
 import { formatTime } from "~/lib/time";
@@ -46,17 +46,17 @@ const kinds: Record<Event["kind"], [label: string, icon: Icon]> = {
 };
 
 interface TimelineProps {
-  about: QueryOf<"list-timeline">;
+  scope: QueryOf<"list-timeline">;
   topic: string;
   /** More controls for the toolbar. */
   children?: ReactNode;
 }
 
-export function Timeline({ about, topic, children }: TimelineProps) {
+export function Timeline({ scope, topic, children }: TimelineProps) {
   const [params, update] = useUrlState();
   const text = params.get("text") ?? "";
   const filter = {
-    ...about,
+    ...scope,
     ...usePeriod(),
     kind: params.getAll("kind"),
     text: text.trim() || undefined,
@@ -65,7 +65,7 @@ export function Timeline({ about, topic, children }: TimelineProps) {
   };
   const query = useQuery({
     queryKey: ["timeline", filter],
-    queryFn: ({ signal }) => answer(api.GET("/timeline", { params: { query: filter }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/timeline", { params: { query: filter }, signal })),
     placeholderData: keepPreviousData,
     meta: { topics: [topic] },
     // Alerts and warnings are not in the event stream.
@@ -98,13 +98,13 @@ export function Timeline({ about, topic, children }: TimelineProps) {
                     <tr>
                       <th style={{ width: 150 }}>When</th>
                       <th style={{ width: 130 }}>Kind</th>
-                      {!about.service && <th style={{ width: "24%" }}>Service</th>}
+                      {!scope.service && <th style={{ width: "24%" }}>Service</th>}
                       <th>What happened</th>
                     </tr>
                   </thead>
                   <tbody style={{ verticalAlign: "baseline" }}>
                     {items.map((event) => (
-                      <EventRow key={event.id} event={event} named={!about.service} />
+                      <EventRow key={event.id} event={event} named={!scope.service} />
                     ))}
                   </tbody>
                 </Table>
@@ -128,7 +128,7 @@ function EventRow({ event, named }: { event: Event; named: boolean }) {
         </time>
       </td>
       <td>
-        <Mark look={{ label, icon, tone: event.warning ? "bad" : "neutral" }} />
+        <Mark appearance={{ label, icon, tone: event.warning ? "bad" : "neutral" }} />
       </td>
       {named && (
         <td className="wrap">

@@ -13,7 +13,7 @@ export default function TimelineTab({ service }: { service: Service }) {
     until: toTimestamp(broke + minute),
   };
   return (
-    <Timeline about={{ service: serviceRef(service) }} topic={serviceTopic(service)}>
+    <Timeline scope={{ service: serviceRef(service) }} topic={serviceTopic(service)}>
       {before && (
         <Button h={28} fz="xs" ml="auto" renderRoot={(props) => <Link to="/timeline" search={before} {...props} />}>
           What changed in {service.environmentType.toLowerCase()} before this broke?

@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { servicePath, serviceRef } from "~/api/fleet";
 import type { Schemas } from "~/api/types";
 import { shortRevision } from "~/lib/format";
-import { groupBy } from "~/lib/groupBy";
+import { groupBy } from "~/lib/maps";
 import { ExternalLink } from "~/ui/ExternalLink";
 import { StatusMark } from "~/ui/Status";
 import classes from "./Matrix.module.css";
@@ -55,13 +55,7 @@ export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]
                         <Version
                           key={serviceRef(cell.service)}
                           cell={cell}
-                          caption={
-                            here.length > 1
-                              ? cell.service.name
-                              : byCluster && namespaces.size > 1
-                                ? cell.environment
-                                : undefined
-                          }
+                          caption={captionOf(cell, here.length > 1, byCluster && namespaces.size > 1)}
                         />
                       ))}
                     </td>
@@ -101,4 +95,10 @@ function Version({ cell, caption }: { cell: Cell; caption?: string }) {
       )}
     </div>
   );
+}
+
+/** What tells a version from its neighbours, where its row and column do not. */
+function captionOf(cell: Cell, sharesCell: boolean, severalNamespaces: boolean): string | undefined {
+  if (sharesCell) return cell.service.name;
+  return severalNamespaces ? cell.environment : undefined;
 }

@@ -1,7 +1,7 @@
 import { Checkbox } from "@mantine/core";
 import { IconVersions } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { facetsQuery } from "~/api/fleet";
 import { plural } from "~/lib/format";
 import { type SearchValues, useUrlState } from "~/lib/url";
@@ -17,7 +17,7 @@ import { Matrix } from "./Matrix";
 const pageSize = 50;
 
 /** Past this many, a column for each environment is mostly empty cells. */
-const mostEnvironments = 8;
+const maxEnvironmentColumns = 8;
 
 export default function VersionsPage() {
   const [params, setParams] = useUrlState();
@@ -35,13 +35,14 @@ export default function VersionsPage() {
   };
   const query = useQuery({
     queryKey: ["versions", filter],
-    queryFn: ({ signal }) => answer(api.GET("/versions", { params: { query: filter }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/versions", { params: { query: filter }, signal })),
     placeholderData: keepPreviousData,
     meta: { topics: ["services"] },
   });
   const labels = useQuery(facetsQuery({})).data?.facets.label ?? [];
   const columns =
-    params.get("columns") ?? ((query.data?.environments.length ?? 0) > mostEnvironments ? "clusters" : "environments");
+    params.get("columns") ??
+    ((query.data?.environments.length ?? 0) > maxEnvironmentColumns ? "clusters" : "environments");
 
   return (
     <Page
@@ -92,16 +93,7 @@ export default function VersionsPage() {
           <>
             <Panel flush>
               {matrix.items.length === 0 ? (
-                <Empty
-                  icon={IconVersions}
-                  title={
-                    filter.image
-                      ? "That image runs nowhere"
-                      : filter.differs
-                        ? "Production matches staging"
-                        : "No applications"
-                  }
-                >
+                <Empty icon={IconVersions} title={emptyTitle(filter)}>
                   Among the services that fit these filters, and that Argosy can see.
                 </Empty>
               ) : (
@@ -109,7 +101,7 @@ export default function VersionsPage() {
               )}
             </Panel>
             <Pager
-              words={["First", "Next"]}
+              labels={["First", "Next"]}
               next={offset + pageSize < matrix.total ? String(offset + pageSize) : undefined}
             />
           </>
@@ -117,4 +109,9 @@ export default function VersionsPage() {
       </Loaded>
     </Page>
   );
+}
+
+function emptyTitle({ image, differs }: { image?: string; differs: boolean }): string {
+  if (image) return "That image runs nowhere";
+  return differs ? "Production matches staging" : "No applications";
 }

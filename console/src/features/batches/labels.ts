@@ -10,7 +10,7 @@ import {
 } from "@tabler/icons-react";
 import type { Batch } from "~/api/types";
 import { plural } from "~/lib/format";
-import type { Look } from "~/ui/Status";
+import type { Appearance } from "~/ui/Status";
 
 export type Step = Batch["steps"][number];
 
@@ -22,7 +22,7 @@ export const verbs: Record<Batch["kind"], string> = {
   resume: "Resume",
 };
 
-export const stateLooks: Record<Batch["state"] | Step["state"], Look> = {
+export const stateAppearances: Record<Batch["state"] | Step["state"], Appearance> = {
   failed: { label: "Failed", tone: "bad", icon: IconCircleXFilled },
   interrupted: { label: "Interrupted", tone: "warn", icon: IconPlugConnectedX },
   succeeded: { label: "Succeeded", tone: "good", icon: IconCircleCheckFilled },
@@ -34,15 +34,17 @@ export const stateLooks: Record<Batch["state"] | Step["state"], Look> = {
   skipped: { label: "Skipped", tone: "neutral", icon: IconPlayerSkipForward },
 };
 
-export const isUnderWay = (batch: Batch) => batch.state === "queued" || batch.state === "running";
+export const isActive = (batch: Batch) => batch.state === "queued" || batch.state === "running";
 
 /** The states that some step is in, with how many are. */
 export const countsOf = ({ counts }: Batch) =>
-  Object.entries(stateLooks).flatMap(([state, look]) => (counts[state] ? [{ state, look, count: counts[state] }] : []));
+  Object.entries(stateAppearances).flatMap(([state, appearance]) =>
+    counts[state] ? [{ state, appearance, count: counts[state] }] : [],
+  );
 
 export const describeCounts = (batch: Batch) =>
   countsOf(batch)
-    .map(({ look, count }) => `${count} ${look.label.toLowerCase()}`)
+    .map(({ appearance, count }) => `${count} ${appearance.label.toLowerCase()}`)
     .join(", ");
 
 export function titleOf(batch: Batch): string {

@@ -11,7 +11,7 @@ export const limitNames = [
   ["namespaces", "Namespace"],
 ] as const;
 
-export function LimitWords({ limit = {} }: { limit?: Schemas["Limit"] }) {
+export function LimitSummary({ limit = {} }: { limit?: Schemas["Limit"] }) {
   const parts = [
     { name: "Type", values: limit.environmentTypes?.map((type) => type.toLowerCase()) },
     ...limitNames.map(([key, name]) => ({ name, values: limit[key] })),
@@ -25,7 +25,7 @@ export function LimitWords({ limit = {} }: { limit?: Schemas["Limit"] }) {
   ));
 }
 
-export function RoleWords({ role, logs, shell }: Pick<Schemas["APIToken"], "role" | "logs" | "shell">) {
+export function RoleSummary({ role, logs, shell }: Pick<Schemas["APIToken"], "role" | "logs" | "shell">) {
   return (
     <Group gap={6}>
       {role}
@@ -52,7 +52,7 @@ export function HeldGrants({ grants }: { grants: Schemas["Grant"][] }) {
             <td className="strong">{role}</td>
             <td>{rights.join(", ")}</td>
             <td className="wrap">
-              <LimitWords limit={limit} />
+              <LimitSummary limit={limit} />
             </td>
             <td>{source ?? <span className="muted">The token</span>}</td>
           </tr>

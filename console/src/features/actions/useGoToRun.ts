@@ -5,7 +5,7 @@ import type { Schemas, Service } from "~/api/types";
 import { notify } from "~/lib/notify";
 
 /** Takes the person to the run that they have just started. */
-export function useStarted(service: Service, onClose: () => void) {
+export function useGoToRun(service: Service, onClose: () => void) {
   const navigate = useNavigate();
   return ({ run }: Schemas["Progress"]) => {
     onClose();

@@ -4,7 +4,7 @@ import { CodeBlock } from "./CodeBlock";
 import { Empty } from "./States";
 
 /** A refusal, with the policy line at its end, if it has one, ready to copy. */
-export function Refused({ title, reason }: { title: string; reason: string }) {
+export function AccessDenied({ title, reason }: { title: string; reason: string }) {
   const [, words = reason, policy] = /^(.*?) (p, .*, allow)$/s.exec(reason) ?? [];
   return (
     <div role="alert">

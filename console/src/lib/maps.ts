@@ -9,3 +9,15 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
   }
   return groups;
 }
+
+/** A copy of the map without the key if it has it, and otherwise with it. */
+export function toggleEntry<Key, Value>(
+  map: ReadonlyMap<Key, Value> | undefined,
+  key: Key,
+  value: Value,
+): Map<Key, Value> {
+  const copy = new Map(map);
+  if (copy.has(key)) copy.delete(key);
+  else copy.set(key, value);
+  return copy;
+}

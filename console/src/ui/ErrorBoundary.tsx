@@ -4,7 +4,7 @@ import { Component, type ReactNode, Suspense } from "react";
 import { Empty } from "./States";
 
 /** Waits for lazily loaded code, and keeps a crash from blanking the rest of the page. */
-export class Boundary extends Component<{ fallback: ReactNode; children: ReactNode }, { error?: Error }> {
+export class ErrorBoundary extends Component<{ fallback: ReactNode; children: ReactNode }, { error?: Error }> {
   state: { error?: Error } = {};
 
   static getDerivedStateFromError(error: Error) {

@@ -1,6 +1,9 @@
 import { ansiSpans, plainText, type Span } from "~/lib/ansi";
 
-const [grey, red, green, yellow] = [0, 1, 2, 3];
+const grey = 0;
+const red = 1;
+const green = 2;
+const yellow = 3;
 const levelKeys = ["level", "severity", "lvl", "log.level"];
 const messageKeys = ["msg", "message"];
 
@@ -17,25 +20,22 @@ function parseObject(text: string): Record<string, unknown> | undefined {
 const show = (value: unknown) =>
   plainText(typeof value === "string" ? value.replaceAll("\n", " ⏎ ") : JSON.stringify(value));
 
+function levelColour(level: string): number {
+  if (/ERR|FATAL|CRIT|PANIC/.test(level)) return red;
+  if (level.startsWith("WARN")) return yellow;
+  return level === "INFO" ? green : grey;
+}
+
 /** Gives a JSON line as its level, its message and then its other fields, and any other line in its colours. */
-export function readable(text: string, formatJson: boolean): Span[] {
+export function formatLine(text: string, formatJson: boolean): Span[] {
   const fields = formatJson ? parseObject(text) : undefined;
   if (!fields || Object.keys(fields).length === 0) return ansiSpans(text);
-  const [level, message] = [levelKeys.find((key) => key in fields), messageKeys.find((key) => key in fields)];
+  const level = levelKeys.find((key) => key in fields);
+  const message = messageKeys.find((key) => key in fields);
   const spans: Span[] = [];
   if (level) {
     const word = show(fields[level]).toUpperCase();
-    spans.push({
-      text: `${word.padEnd(5)} `,
-      bold: true,
-      colour: /ERR|FATAL|CRIT|PANIC/.test(word)
-        ? red
-        : word.startsWith("WARN")
-          ? yellow
-          : word === "INFO"
-            ? green
-            : grey,
-    });
+    spans.push({ text: `${word.padEnd(5)} `, bold: true, colour: levelColour(word) });
   }
   if (message) spans.push({ text: `${show(fields[message])}  ` });
   for (const [key, value] of Object.entries(fields)) {
