@@ -14,10 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/agent/agenttest"
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
-	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/cluster/agent/agenttest"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/server/servertest"
 )
@@ -61,7 +60,7 @@ func BenchmarkImport(b *testing.B) {
 		defer argosy.Stop()
 		startAgent(b, binary, argosy, argo.URL)
 		start := time.Now()
-		if err := argosy.Add("crowd", argo.URL, argo.Token(sim.Operator), func(c *connect.InstanceChange) { c.ViaAgent, c.Cluster = &viaAgent, new("edge") }); err != nil {
+		if err := argosy.Add("crowd", argo.URL, argo.Token(sim.Operator), func(c *api.InstanceChange) { c.ViaAgent, c.Cluster = &viaAgent, new("edge") }); err != nil {
 			b.Fatal(err)
 		}
 		for servertest.Get[fleet.Instance](argosy, "/instances/crowd").State != fleet.Connected {
@@ -87,7 +86,7 @@ func BenchmarkIdleAgent(b *testing.B) {
 	argosy, argo := servertest.Start(b), servertest.StartArgo(b, sim.Options{})
 	argo.Populate()
 	pid := startAgent(b, build(b), argosy, argo.URL)
-	argosy.Connect("main", argo, sim.Operator, func(c *connect.InstanceChange) { c.ViaAgent, c.Cluster = new(true), new("edge") })
+	argosy.Connect("main", argo, sim.Operator, func(c *api.InstanceChange) { c.ViaAgent, c.Cluster = new(true), new("edge") })
 	time.Sleep(5 * time.Second)
 	b.ReportMetric(megabytes(b, pid, "VmRSS"), "resident-MB")
 	b.ReportMetric(megabytes(b, pid, "RssAnon"), "private-MB")

@@ -22,9 +22,8 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/argocd/sim"
-	"argosy.example/argosy/internal/client"
-	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/server/servertest"
 )
@@ -145,7 +144,7 @@ func (a argo) download(b *testing.B) {
 }
 
 func (p *process) add(name string, a argo) {
-	instance := connect.NewInstance{Name: name, InstanceChange: connect.InstanceChange{URL: &a.url, Token: &a.token, Insecure: new(true)}}
+	instance := api.NewInstance{Name: name, InstanceChange: api.InstanceChange{URL: &a.url, Token: &a.token, Insecure: new(true)}}
 	check(p.b, p.Do(context.Background(), http.MethodPost, "/instances", nil, instance, nil))
 }
 

@@ -21,10 +21,9 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
-	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text/texttest"
 	. "argosy.example/argosy/internal/server/servertest"
-	"argosy.example/argosy/internal/text/texttest"
 )
 
 // memoryAllowance is what a process may take, in KiB, on top of what it has when idle.
@@ -63,7 +62,7 @@ func TestEachLimitIsARefusalUnderAMemoryCap(t *testing.T) {
 		argo.Close()
 		gateway.Close()
 	})
-	server.add(&Argo{Server: argo.Server, URL: gateway.URL}, connect.InstanceChange{})
+	server.add(&Argo{Server: argo.Server, URL: gateway.URL}, api.InstanceChange{})
 	limit := server.kibibytes("VmData") + memoryAllowance()
 	check(t, unix.Prlimit(server.command.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: limit << 10, Max: limit << 10}, nil))
 	read := func(path string, query url.Values) error {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/doctor"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
@@ -187,8 +186,8 @@ func TestARollingRestartRotatesTheKey(t *testing.T) {
 		p.env = env
 		p.start()
 	}
-	keyCheck := func(p *process) (found doctor.Check) {
-		for _, c := range get[api.List[doctor.Check]](p, "/checks").Items {
+	keyCheck := func(p *process) (found api.Check) {
+		for _, c := range get[api.List[api.Check]](p, "/checks").Items {
 			if c.Name == "key" {
 				found = c
 			}
@@ -199,13 +198,13 @@ func TestARollingRestartRotatesTheKey(t *testing.T) {
 	check(t, first.Do(t.Context(), http.MethodPatch, "/instances/eu", nil, map[string]string{"token": synced.argo.Token("admin")}, nil))
 	synced.begin(first)
 	synced.awaitRecorded(second)
-	if updated, old := keyCheck(first), keyCheck(second); updated.Result != doctor.Warning || old.Result != doctor.OK {
+	if updated, old := keyCheck(first), keyCheck(second); updated.Result != api.CheckWarning || old.Result != api.CheckOK {
 		t.Fatalf("while one replica has only the old key, they say %+v and %+v", updated, old)
 	}
 	restart(second, first.env...)
-	Eventually(t, "the rotation to end", func() (doctor.Check, bool) {
+	Eventually(t, "the rotation to end", func() (api.Check, bool) {
 		c := keyCheck(second)
-		return c, c.Result == doctor.OK
+		return c, c.Result == api.CheckOK
 	})
 	restart(first, newKey)
 	synced.begin(first)

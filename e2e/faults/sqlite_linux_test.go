@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/doctor"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
 )
@@ -74,7 +73,7 @@ func TestAFullDiskRefusesWritesServesReadsAndIsRecoveredFrom(t *testing.T) {
 	if services := get[api.List[fleet.Service]](server, "/services"); services.Total != len(apps) {
 		t.Errorf("it lists %d services", services.Total)
 	}
-	if checks := get[api.List[doctor.Check]](server, "/checks").Items; !slices.ContainsFunc(checks, func(c doctor.Check) bool { return c.Name == "writable" && c.Result == doctor.Failed }) {
+	if checks := get[api.List[api.Check]](server, "/checks").Items; !slices.ContainsFunc(checks, func(c api.Check) bool { return c.Name == "writable" && c.Result == api.CheckFailed }) {
 		t.Errorf("the doctor finds %+v", checks)
 	}
 

@@ -16,9 +16,8 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/argocd/sim"
-	"argosy.example/argosy/internal/client"
-	"argosy.example/argosy/internal/connect"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
@@ -80,7 +79,7 @@ func TestASkewedArgoCDLosesNoRunAndRaisesNoAlarm(t *testing.T) {
 		for _, name := range apps {
 			argo.Add(sim.App(name))
 		}
-		server.add(argo, connect.InstanceChange{})
+		server.add(argo, api.InstanceChange{})
 		synced := newSyncs(argo)
 		for _, through := range []*process{nil, server} {
 			synced.begin(through)

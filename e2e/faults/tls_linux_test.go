@@ -13,11 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/agent/agenttest"
 	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/argocd/sim"
-	"argosy.example/argosy/internal/client"
-	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/cluster/agent/agenttest"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
 	"argosy.example/argosy/internal/store/storetest"
@@ -58,11 +57,11 @@ func TestAnAgentsClusterIsReachedFromBothReplicasOverRenewedTLS(t *testing.T) {
 	agent := agenttest.New(t, holder.URL, token.Token, argo.URL)
 	agent.Transport = transport
 	agenttest.Run(t, agent)
-	change := connect.InstanceChange{ViaAgent: new(true), Cluster: new("edge"), URL: &argo.URL, Token: new(argo.Token(sim.Viewer))}
+	change := api.InstanceChange{ViaAgent: new(true), Cluster: new("edge"), URL: &argo.URL, Token: new(argo.Token(sim.Viewer))}
 	awaitReach := func() {
 		for _, p := range []*process{holder, other} {
 			Eventually(t, "a new connection through the agent", func() (any, bool) {
-				err := p.post("/instance-tests", connect.NewInstance{Name: "eu", InstanceChange: change})
+				err := p.post("/instance-tests", api.NewInstance{Name: "eu", InstanceChange: change})
 				return err, err == nil
 			})
 		}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
@@ -40,7 +39,7 @@ func TestARefusedNoticeLeavesTheQueue(t *testing.T) {
 	argosy, argo, box := start(t, sim.App("web"))
 	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestEntityTooLarge) }))
 	t.Cleanup(refusing.Close)
-	addRule(argosy, box, "out-of-sync", func(r *alert.Rule) { r.Receivers[0].URL = refusing.URL })
+	addRule(argosy, box, "out-of-sync", func(r *fleet.Rule) { r.Receivers[0].URL = refusing.URL })
 	argo.Fail("web", sim.Drift)
 	awaitFirstDelivery(t, argosy, fleet.DeliveryFailed, "413")
 }

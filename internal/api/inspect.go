@@ -1,10 +1,7 @@
 package api
 
 import (
-	"context"
-
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/inspect"
 )
 
 // EventList is a service's Kubernetes events.
@@ -15,85 +12,67 @@ type EventList struct {
 	Unseen  string                  `json:"unseen,omitzero" doc:"Why only the application's own events are listed, if its resources could not be read."`
 }
 
-type manifestsInput struct {
-	ServicePath
+// ServiceRetention is a service's own setting for retained logs.
+type ServiceRetention struct {
+	Setting string `json:"setting" enum:"on,off,inherit" doc:"inherit follows the environment."`
+}
+
+// EnvironmentRetention is an environment's setting for retained logs.
+type EnvironmentRetention struct {
+	Enabled bool `json:"enabled"`
+}
+
+// ShellMessage is a text message on a shell's WebSocket. Keys and output travel as binary messages.
+type ShellMessage struct {
+	// Type is "open" or "end" from the server, and "resize" from the client.
+	Type      string `json:"type"`
+	Pod       string `json:"pod,omitzero"`
+	Container string `json:"container,omitzero"`
+	Rows      int    `json:"rows,omitzero"`
+	Cols      int    `json:"cols,omitzero"`
+	// Message says why it ended. Code is set unless the shell simply exited.
+	Message string     `json:"message,omitzero"`
+	Code    fleet.Code `json:"code,omitzero"`
+}
+
+// Refusals say why logs and a shell cannot be had. Each is empty when nothing is known to stand in the way.
+type Refusals struct {
+	Logs  string `json:"logs,omitzero" doc:"Why logs cannot be read, with the remedy."`
+	Shell string `json:"shell,omitzero" doc:"Why no shell can be opened, with the remedy."`
+}
+
+// ManifestQuery picks managed resources.
+type ManifestQuery struct {
 	Kind     string `query:"kind" maxLength:"300"`
 	Resource string `query:"resource" maxLength:"300" doc:"A resource's name."`
 	Drifted  bool   `query:"drifted" doc:"Only those that differ from Git. It fails when Argo CD cannot compare."`
 }
 
-type resourceInput struct {
-	ServicePath
+// ResourceQuery names one resource of a service.
+type ResourceQuery struct {
 	Group     string `query:"group" maxLength:"300"`
 	Kind      string `query:"kind" required:"true" maxLength:"300"`
 	Namespace string `query:"namespace" maxLength:"300"`
 	Resource  string `query:"resource" required:"true" maxLength:"300" doc:"Its name."`
 }
 
-type podInput struct {
-	ServicePath
-	Pod string `path:"pod" maxLength:"300"`
+// ShellQuery picks the container of a shell.
+type ShellQuery struct {
+	Pod       string `query:"pod" maxLength:"300" doc:"Without it, one that is running."`
+	Container string `query:"container" maxLength:"300" doc:"Without it, the pod's default."`
 }
 
-func (p ServicePath) path() ServicePath { return p }
-
-func (s *Server) subject(c *call, path ServicePath) (*inspect.Subject, error) {
-	service, err := s.liveService(c, path)
-	if err != nil {
-		return nil, err
-	}
-	return s.Inspect.Subject(service)
-}
-
-// handleSubject registers a GET that looks inside a service.
-func handleSubject[In interface{ path() ServicePath }, Out any](s *Server, id, path, summary string, look func(context.Context, *call, *inspect.Subject, In) (Out, error)) {
-	handle(s, route{ID: id, Pattern: "GET " + servicePath + path, Right: fleet.RightRead, Summary: summary}, func(ctx context.Context, c *call, in *In) (out Out, err error) {
-		subject, err := s.subject(c, (*in).path())
-		if err != nil {
-			return out, err
-		}
-		return look(ctx, c, subject, *in)
-	})
-}
-
-func (s *Server) inspectRoutes() {
-	handleSubject(s, "get-diagnosis", "/diagnosis", "Explain why a service is failing",
-		func(ctx context.Context, c *call, subject *inspect.Subject, _ ServicePath) (fleet.Diagnosis, error) {
-			return subject.Diagnose(ctx, c.Caller.Scope(fleet.RightLogs).Covers(&subject.Service))
-		})
-	handleSubject(s, "list-resources", "/resources", "List a service's tree of resources, depth first",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (List[fleet.Resource], error) {
-			tree, err := subject.Tree(ctx)
-			return listOf(tree), err
-		})
-	handleSubject(s, "get-resource", "/resource", "Get one resource's states, with a diff that covers the whole of it",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, in resourceInput) (fleet.Manifest, error) {
-			return subject.Manifest(ctx, fleet.ResourceRef{Group: in.Group, Kind: in.Kind, Namespace: in.Namespace, Name: in.Resource})
-		})
-	handleSubject(s, "list-manifests", "/manifests", "List the managed resources' states and diffs",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, in manifestsInput) (List[fleet.Manifest], error) {
-			manifests, err := subject.Manifests(ctx, inspect.ManifestQuery{Kind: in.Kind, Name: in.Resource, Drifted: in.Drifted})
-			return listOf(manifests), err
-		})
-	handleSubject(s, "list-pods", "/pods", "List a service's pods",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (List[fleet.Pod], error) {
-			pods, err := subject.Pods(ctx)
-			return listOf(pods), err
-		})
-	handleSubject(s, "get-pod", "/pods/{pod}", "Get a pod's containers",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, in podInput) (fleet.PodDetail, error) {
-			return subject.Pod(ctx, in.Pod)
-		})
-	handleSubject(s, "list-events", "/events", "List a service's Kubernetes events",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (EventList, error) {
-			events, err := subject.Events(ctx)
-			return EventList{Items: events.Items, Total: len(events.Items), Skipped: events.Skipped, Unseen: events.Unseen}, err
-		})
-	handleSubject(s, "get-access", "/access", "Learn what stands in the way of a service's logs and shell",
-		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (inspect.Refusals, error) {
-			return subject.Refusals(ctx)
-		})
-	s.problemRoutes()
-	s.logRoutes()
-	s.shellRoutes()
+// LogQuery picks lines of a service's log.
+type LogQuery struct {
+	Pod       string `query:"pod" maxLength:"300" doc:"Without it, every pod."`
+	Container string `query:"container" maxLength:"300" doc:"Without it, every container."`
+	Follow    bool   `query:"follow" doc:"Go on with new lines and new pods."`
+	Previous  bool   `query:"previous" doc:"The container before the last restart."`
+	Tail      int    `query:"tail" minimum:"0" doc:"Start with so many lines of each container, or of retained logs so many in all; 0 is all."`
+	Since     string `query:"since" maxLength:"40" doc:"An RFC 3339 time, or how long ago, such as 90s or 2h."`
+	Until     string `query:"until" maxLength:"40" doc:"Only lines before this, written like since."`
+	Search    string `query:"search" maxLength:"1000" doc:"Only lines with this text, in any letter case."`
+	Grep      string `query:"grep" maxLength:"1000" doc:"Only lines that match this regular expression (RE2)."`
+	Source    string `query:"source" enum:"live,retained,auto" default:"live" doc:"live is what Kubernetes holds now. auto is retained where the service has such lines."`
+	Format    string `query:"format" enum:"events,text" default:"events" doc:"text is a file to download, without control sequences."`
 }

@@ -4,22 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
-	"argosy.example/argosy/internal/operate"
 )
 
 const defaultTimeout = 10 * time.Minute
 
 // actionFlags are those that every action has.
 type actionFlags struct {
-	operate.Intent
+	api.Intent
 	output  *format
 	wait    bool
 	timeout duration
@@ -37,17 +35,17 @@ func (f *actionFlags) addWait(command *cobra.Command) {
 	command.Flags().Var(&f.timeout, "timeout", "how long to wait for a service; 0 is for ever")
 }
 
-// sendConfirmed posts a request that embeds an intent. If the server wants confirmation, it asks and posts again.
-func sendConfirmed[T any](ctx context.Context, a *App, c *client.Client, path string, request interface{ Common() *operate.Intent }) (T, error) {
-	reply, err := client.Send[T](ctx, c, http.MethodPost, path, request)
+// confirmed calls send. If the server wants confirmation, it asks, sets that in the intent, and calls again.
+func confirmed[T any](ctx context.Context, a *App, intent *api.Intent, send func() (T, error)) (T, error) {
+	reply, err := send()
 	if fleet.CodeOf(err) != fleet.Unconfirmed {
 		return reply, err
 	}
 	if err := a.confirm(ctx, err.Error()); err != nil {
 		return reply, err
 	}
-	request.Common().Confirm = true
-	return client.Send[T](ctx, c, http.MethodPost, path, request)
+	intent.Confirm = true
+	return send()
 }
 
 // onServices makes a command act on one SERVICE or, given several or a filter, on a batch.
@@ -86,7 +84,7 @@ func (a *App) onServices(command *cobra.Command, f *actionFlags, batch func() (f
 
 type batchFlags struct {
 	*actionFlags
-	filter                *index.Filter
+	filter                *fleet.Filter
 	all, planOnly, detach bool
 	concurrency, canary   int
 }
@@ -100,7 +98,7 @@ func within(ctx context.Context, timeout duration) (context.Context, context.Can
 }
 
 // report prints a sync or rollback that has started, after following it if that was asked for.
-func (a *App) report(ctx context.Context, c *client.Client, f *actionFlags, progress operate.Progress) error {
+func (a *App) report(ctx context.Context, c *client.Client, f *actionFlags, progress api.Progress) error {
 	for _, note := range progress.Notes {
 		a.notef("%s", note)
 	}
@@ -124,7 +122,7 @@ func (a *App) report(ctx context.Context, c *client.Client, f *actionFlags, prog
 }
 
 // actionResult is the run, with how the wait for it stands. Until Argo CD starts it, it has no number.
-func actionResult(p *operate.Progress) any {
+func actionResult(p *api.Progress) any {
 	run := fleet.Run{Kind: p.Action.Kind, Status: fleet.Pending, Actor: p.Action.Actor, Reason: p.Action.Reason, ActionID: p.Action.ID, StartedAt: p.Action.CreatedAt}
 	if p.Run != nil {
 		run = *p.Run
@@ -136,16 +134,17 @@ func actionResult(p *operate.Progress) any {
 	}{run, p.Action.Service, p.Verdict}
 }
 
-func (a *App) followAction(ctx context.Context, c *client.Client, timeout duration, progress operate.Progress) (operate.Progress, error) {
+func (a *App) followAction(ctx context.Context, c *client.Client, timeout duration, progress api.Progress) (api.Progress, error) {
 	ctx, cancel := within(ctx, timeout)
 	defer cancel()
 	said := ""
 	err := a.onChange(ctx, c, func() (bool, error) {
-		latest, err := client.Get[operate.Progress](ctx, c, "/actions/"+progress.Action.ID, nil)
+		latest, err := c.Progress(ctx, progress.Action.ID)
 		if err != nil {
 			return false, err
 		}
-		if progress = latest; progress.State == fleet.VerdictWaiting && progress.Message != said {
+		progress = latest
+		if progress.State == fleet.VerdictWaiting && progress.Message != said {
 			said = progress.Message
 			a.notef("%s", said)
 		}

@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"net/url"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/operate"
 )
 
 func (a *App) actionCommand() *cobra.Command {
@@ -21,19 +20,20 @@ func (a *App) actionCommand() *cobra.Command {
 	f := newActionFlags(command)
 	params := command.Flags().StringToString("param", nil, "a parameter of the action, as NAME=VALUE")
 	return a.onService(command, func(ctx context.Context, c *client.Client, service *fleet.Service, args []string) error {
-		path := client.ServicePath(service.ServiceKey) + "/resource-actions"
 		if len(args) == 0 {
-			return a.listResourceActions(ctx, c, f.output, path, nil)
+			return a.listResourceActions(ctx, c, f.output, service.ServiceKey, "")
 		}
-		resource, err := operate.ParseResource(args[0])
+		resource, err := fleet.ParseResource(args[0])
 		if err != nil {
 			return usageError{err}
 		}
 		if len(args) == 1 {
-			return a.listResourceActions(ctx, c, f.output, path, url.Values{"resource": args})
+			return a.listResourceActions(ctx, c, f.output, service.ServiceKey, args[0])
 		}
-		request := operate.ResourceActionRequest{Intent: f.Intent, Resource: resource, Action: args[1], Params: *params}
-		after, err := sendConfirmed[fleet.Service](ctx, a, c, path, &request)
+		request := api.ResourceActionRequest{Intent: f.Intent, Resource: resource, Action: args[1], Params: *params}
+		after, err := confirmed(ctx, a, &request.Intent, func() (fleet.Service, error) {
+			return c.RunResourceAction(ctx, service.ServiceKey, request)
+		})
 		if err != nil {
 			return err
 		}
@@ -41,8 +41,8 @@ func (a *App) actionCommand() *cobra.Command {
 	})
 }
 
-func (a *App) listResourceActions(ctx context.Context, c *client.Client, output *format, path string, query url.Values) error {
-	resources, err := client.Items[operate.ResourceActions](ctx, c, path, query)
+func (a *App) listResourceActions(ctx context.Context, c *client.Client, output *format, key fleet.ServiceKey, only string) error {
+	resources, err := c.ResourceActions(ctx, key, only)
 	if err != nil {
 		return err
 	}

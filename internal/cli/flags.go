@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,7 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/fleet"
 )
 
 // duration is a flag's value that also takes days and weeks, as 12w or 1d6h.
@@ -88,38 +88,31 @@ func periodFlags(command *cobra.Command) *period {
 	return p
 }
 
-func (p *period) addTo(query url.Values) url.Values {
-	for name, at := range map[string]*moment{"since": &p.since, "until": &p.until} {
-		if !at.IsZero() {
-			query.Set(name, at.String())
-		}
-	}
-	return query
-}
+func (p *period) value() api.Period { return api.Period{Since: p.since.Time, Until: p.until.Time} }
 
 // filterFlags adds the service list's filters to a command.
-func (a *App) filterFlags(command *cobra.Command) *index.Filter {
-	filter := new(index.Filter)
+func (a *App) filterFlags(command *cobra.Command) *fleet.Filter {
+	filter := new(fleet.Filter)
 	lists := filter.Dimensions()
 	for _, flag := range []struct {
 		name      string
-		dimension index.Dimension
+		dimension fleet.Dimension
 		usage     string
 	}{
-		{"instance", index.ByInstance, "of these instances"},
-		{"cluster", index.ByCluster, "on these clusters"},
-		{"env", index.ByEnvironment, "in these environments (namespaces)"},
-		{"type", index.ByEnvironmentType, "in environments of this type: production or staging"},
-		{"status", index.ByStatus, "with this status: success, failed, running, pending or cancelled"},
-		{"health", index.ByHealth, "with this health, such as Degraded"},
-		{"sync", index.BySync, "in this sync state, such as OutOfSync"},
-		{"project", index.ByProject, "in these projects"},
-		{"argo-project", index.ByArgoProject, "in these Argo CD projects"},
-		{"application-set", index.ByApplicationSet, "made by these ApplicationSets"},
-		{"parent", index.ByParent, "managed by these applications"},
-		{"organization", index.ByOrganization, "from these Git organizations"},
-		{"label", index.ByLabel, "with this label, as KEY=VALUE or KEY"},
-		{"flag", index.ByFlag, "flagged problem, paused, unclassified or unmapped"},
+		{"instance", fleet.ByInstance, "of these instances"},
+		{"cluster", fleet.ByCluster, "on these clusters"},
+		{"env", fleet.ByEnvironment, "in these environments (namespaces)"},
+		{"type", fleet.ByEnvironmentType, "in environments of this type: production or staging"},
+		{"status", fleet.ByStatus, "with this status: success, failed, running, pending or cancelled"},
+		{"health", fleet.ByHealth, "with this health, such as Degraded"},
+		{"sync", fleet.BySync, "in this sync state, such as OutOfSync"},
+		{"project", fleet.ByProject, "in these projects"},
+		{"argo-project", fleet.ByArgoProject, "in these Argo CD projects"},
+		{"application-set", fleet.ByApplicationSet, "made by these ApplicationSets"},
+		{"parent", fleet.ByParent, "managed by these applications"},
+		{"organization", fleet.ByOrganization, "from these Git organizations"},
+		{"label", fleet.ByLabel, "with this label, as KEY=VALUE or KEY"},
+		{"flag", fleet.ByFlag, "flagged problem, paused, unclassified or unmapped"},
 	} {
 		command.Flags().StringSliceVar(lists[flag.dimension], flag.name, nil, "only services "+flag.usage)
 		_ = command.RegisterFlagCompletionFunc(flag.name, a.completeFacet(flag.dimension))
@@ -128,4 +121,9 @@ func (a *App) filterFlags(command *cobra.Command) *index.Filter {
 	command.Flags().StringVar(&filter.Image, "image", "", "only services with this text in one of their images")
 	command.PreRunE = func(*cobra.Command, []string) error { return filter.Check() }
 	return filter
+}
+
+// about is the subject of a command that takes filters and at most one SERVICE.
+func about(filter *fleet.Filter, args []string) api.About {
+	return api.About{Filter: *filter, Service: strings.Join(args, "")}
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -10,13 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/client"
-	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 )
 
 // instanceFlags adds the flags that describe an instance, and returns what reads those that were given.
-func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(context.Context) (connect.InstanceChange, error) {
+func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(context.Context) (api.InstanceChange, error) {
 	flags := command.Flags()
 	flags.String("url", "", "Argo CD's address, with http:// or https:// and any sub-path")
 	flags.String("title", "", "a name to show in the console")
@@ -34,8 +32,8 @@ func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(contex
 	interval := duration(fleet.DefaultRefreshSeconds * time.Second)
 	flags.Var(&interval, "refresh-interval", "how often to list all applications; 0 only on request and after a break")
 
-	return func(ctx context.Context) (change connect.InstanceChange, err error) {
-		change = connect.InstanceChange{
+	return func(ctx context.Context) (change api.InstanceChange, err error) {
+		change = api.InstanceChange{
 			URL: given(command, "url", flags.GetString), Title: given(command, "title", flags.GetString),
 			Cluster: given(command, "cluster", flags.GetString), Project: given(command, "project", flags.GetString),
 			ProductionLabel: given(command, "production-label", flags.GetString), Insecure: given(command, "insecure", flags.GetBool),
@@ -106,7 +104,7 @@ func (a *App) instanceAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		instance, err := client.Send[fleet.Instance](ctx, c, http.MethodPost, "/instances", connect.NewInstance{Name: args[0], InstanceChange: change})
+		instance, err := c.AddInstance(ctx, api.NewInstance{Name: args[0], InstanceChange: change})
 		if err != nil {
 			return err
 		}
@@ -128,7 +126,7 @@ func (a *App) instanceTestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		test, err := client.Send[api.InstanceTest](ctx, c, http.MethodPost, "/instance-tests", connect.NewInstance{InstanceChange: change})
+		test, err := c.TestInstance(ctx, api.NewInstance{InstanceChange: change})
 		if err != nil {
 			return err
 		}
@@ -154,10 +152,10 @@ func (a *App) instanceUpdateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if change == (connect.InstanceChange{}) {
+		if change == (api.InstanceChange{}) {
 			return usagef("Nothing to change. Give at least one flag, such as --token-file.")
 		}
-		instance, err := client.Send[fleet.Instance](ctx, c, http.MethodPatch, instancePath(args[0]), change)
+		instance, err := c.UpdateInstance(ctx, args[0], change)
 		if err != nil {
 			return err
 		}

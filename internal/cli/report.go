@@ -2,17 +2,17 @@ package cli
 
 import (
 	"context"
-	"net/url"
 	"os"
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/infra/event"
 	"argosy.example/argosy/internal/infra/reconcile"
 	"argosy.example/argosy/internal/infra/report"
-	"argosy.example/argosy/internal/text"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 // serverOfRun gives the server that a run's ARGOSY_URL and ARGOSY_TOKEN name, or nil.
@@ -63,7 +63,7 @@ func (a *App) nameCasualties(ctx context.Context, options *reconcile.Options, re
 		if r.Action != reconcile.Delete {
 			continue
 		}
-		services, err := client.Items[fleet.ServiceKey](ctx, c, "/services", url.Values{"cluster": {r.Name}, "limit": {"10000"}})
+		services, err := c.ServiceKeys(ctx, fleet.Filter{Cluster: []string{r.Name}}, api.MaxPage)
 		if err != nil {
 			a.notef("warning: the services on %s are not known: %s", r.Name, err)
 			return

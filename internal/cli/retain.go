@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -11,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/retain"
+	"argosy.example/argosy/internal/service/logs"
 )
 
 func (a *App) retainCommand() *cobra.Command {
@@ -40,7 +39,7 @@ func (a *App) retainSetCommand(setting, short string) *cobra.Command {
 				return err
 			}
 			body := api.EnvironmentRetention{Enabled: setting == fleet.RetainOn}
-			if err := c.Do(ctx, http.MethodPut, "/environments/"+environment.ID+"/log-retention", nil, body, nil); err != nil {
+			if err := c.SetEnvironmentLogRetention(ctx, environment.ID, body); err != nil {
 				return err
 			}
 			return a.printResult(output, body, "Retained logs are %s for %s on %s.", setting, environment.Namespace, environment.Cluster)
@@ -50,7 +49,7 @@ func (a *App) retainSetCommand(setting, short string) *cobra.Command {
 			return err
 		}
 		body := api.ServiceRetention{Setting: setting}
-		if err := c.Do(ctx, http.MethodPut, client.ServicePath(service.ServiceKey)+"/log-retention", nil, body, nil); err != nil {
+		if err := c.SetLogRetention(ctx, service.ServiceKey, body); err != nil {
 			return err
 		}
 		return a.printResult(output, body, "Retained logs are %s for %s.", strings.Replace(setting, fleet.RetainInherit, "as in its environment", 1), service.Name)
@@ -62,7 +61,7 @@ func (a *App) retainListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List whose logs are retained", Example: "  argosy retain list", Args: cobra.NoArgs}
 	output := formatFlag(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) error {
-		all, err := client.Get[fleet.LogRetention](ctx, c, "/log-retention", nil)
+		all, err := c.LogRetention(ctx)
 		if err != nil {
 			return err
 		} else if output.isJSON() {
@@ -83,8 +82,8 @@ func (a *App) retainListCommand() *cobra.Command {
 }
 
 // retentionFlags adds the limits of retained logs to `argosy serve`.
-func (a *App) retentionFlags(command *cobra.Command, o *retain.Options) {
-	o.MaxBytes, o.Streams, o.ExportHeaders = retain.DefaultMaxBytes, retain.DefaultStreams, a.Getenv("ARGOSY_OTLP_HEADERS")
+func (a *App) retentionFlags(command *cobra.Command, o *logs.Options) {
+	o.MaxBytes, o.Streams, o.ExportHeaders = logs.DefaultMaxBytes, logs.DefaultStreams, a.Getenv("ARGOSY_OTLP_HEADERS")
 	flags := command.Flags()
 	flags.Func("log-retention", "keep retained logs for this `duration` (default 12w)", func(value string) (err error) {
 		if o.Retention, err = parseDuration(value); err == nil && o.Retention <= 0 {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/operate"
 )
 
 func (a *App) syncCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *App) syncCommand() *cobra.Command {
 	}
 	f, flags := newActionFlags(command), command.Flags()
 	f.addWait(command)
-	var request operate.SyncRequest
+	var request api.SyncRequest
 	revisions := flags.StringArray("revision", nil, "a branch, tag, commit or chart version; give one for each of several sources")
 	resources := flags.StringArray("resource", nil, "sync only this resource, as KIND/NAME; may be repeated")
 	preview := flags.Bool("preview", false, "list what a sync to the target would change and prune, and stop")
@@ -40,9 +40,8 @@ func (a *App) syncCommand() *cobra.Command {
 		return options, nil
 	}
 	return a.onServices(command, f, batch, func(ctx context.Context, c *client.Client, service *fleet.Service) error {
-		path := client.ServicePath(service.ServiceKey)
 		if *preview {
-			return a.previewSync(ctx, c, f.output, path)
+			return a.previewSync(ctx, c, f.output, service.ServiceKey)
 		}
 		request.Intent, request.Revisions = f.Intent, *revisions
 		// A run's revision is comma-joined, and may be pasted as it is.
@@ -50,13 +49,15 @@ func (a *App) syncCommand() *cobra.Command {
 			request.Revisions = strings.Split((*revisions)[0], ",")
 		}
 		for _, text := range *resources {
-			resource, err := operate.ParseResource(text)
+			resource, err := fleet.ParseResource(text)
 			if err != nil {
 				return usageError{err}
 			}
 			request.Resources = append(request.Resources, resource)
 		}
-		progress, err := sendConfirmed[operate.Progress](ctx, a, c, path+"/sync", &request)
+		progress, err := confirmed(ctx, a, &request.Intent, func() (api.Progress, error) {
+			return c.Sync(ctx, service.ServiceKey, request)
+		})
 		if err != nil {
 			return err
 		}
@@ -64,12 +65,12 @@ func (a *App) syncCommand() *cobra.Command {
 	})
 }
 
-func (a *App) previewSync(ctx context.Context, c *client.Client, output *format, path string) error {
-	changes, err := client.Items[operate.PlannedChange](ctx, c, path+"/sync-preview", nil)
+func (a *App) previewSync(ctx context.Context, c *client.Client, output *format, key fleet.ServiceKey) error {
+	changes, err := c.PreviewSync(ctx, key)
 	if err != nil {
 		return err
 	}
-	return printList(a, output, changes, []string{"CHANGE", "KIND", "NAMESPACE", "NAME"}, func(p operate.PlannedChange) []string {
+	return printList(a, output, changes, []string{"CHANGE", "KIND", "NAMESPACE", "NAME"}, func(p api.PlannedChange) []string {
 		return []string{p.Change, p.Kind, p.Namespace, p.Name}
 	})
 }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/observe"
 )
 
 func (a *App) timelineCommand() *cobra.Command {
@@ -22,13 +22,12 @@ func (a *App) timelineCommand() *cobra.Command {
 	words := flags.StringArray("text", nil, "only events with these words in their message")
 	limit := flags.Int("limit", 0, "at most this many (default: all)")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
-		query := when.addTo(client.FilterQuery(filter))
-		query["kind"], query["text"], query["service"] = *kinds, []string{strings.Join(*words, " ")}, args
-		events, err := client.Pages[observe.TimelineEvent](ctx, c, "/timeline", query, *limit)
+		query := api.TimelineQuery{Kinds: *kinds, Text: strings.Join(*words, " "), Since: when.since.Time, Until: when.until.Time, Limit: *limit}
+		entries, err := c.Timeline(ctx, about(filter, args), query)
 		if err != nil {
 			return err
 		}
-		return printList(a, output, events, []string{"TIME", "KIND", "SERVICE", "CLUSTER", "ACTOR", "MESSAGE"}, func(e observe.TimelineEvent) []string {
+		return printList(a, output, entries, []string{"TIME", "KIND", "SERVICE", "CLUSTER", "ACTOR", "MESSAGE"}, func(e api.TimelineEvent) []string {
 			var name string
 			if e.Service != nil {
 				name = shortName(*e.Service)

@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/index"
 )
 
 // awaited is how one service stands in a wait.
@@ -42,7 +41,7 @@ func (a *App) waitCommand() *cobra.Command {
 		ctx, cancel := within(ctx, timeout)
 		defer cancel()
 		w := &waiter{app: a, client: c, filter: filter, refs: args, revision: strings.TrimSpace(*revision)}
-		err := a.onChange(ctx, c, func() (bool, error) { return w.look(ctx) })
+		err := a.onChange(ctx, c, func() (bool, error) { return w.check(ctx) })
 		if len(w.services) == 0 {
 			return err
 		}
@@ -59,12 +58,12 @@ func (a *App) waitCommand() *cobra.Command {
 	return command
 }
 
-// waiter follows the services that matched at its first look, so that a filter such as --status
+// waiter follows the services that matched at its first check, so that a filter such as --status
 // does not lose them as they change.
 type waiter struct {
 	app      *App
 	client   *client.Client
-	filter   *index.Filter
+	filter   *fleet.Filter
 	refs     []string
 	revision string
 	services []*awaited
@@ -77,7 +76,7 @@ func (w *waiter) first(state string) *awaited {
 	return nil
 }
 
-func (w *waiter) look(ctx context.Context) (done bool, err error) {
+func (w *waiter) check(ctx context.Context) (done bool, err error) {
 	listed, err := w.list(ctx)
 	if err != nil {
 		return false, err
@@ -99,7 +98,7 @@ func (w *waiter) look(ctx context.Context) (done bool, err error) {
 		}
 		service, isListed := current[s.ServiceKey]
 		if !isListed {
-			if service, err = client.Get[fleet.Service](ctx, w.client, client.ServicePath(s.ServiceKey), nil); err != nil {
+			if service, err = w.client.Service(ctx, s.ServiceKey); err != nil {
 				return false, err
 			}
 		}
@@ -114,7 +113,7 @@ func (w *waiter) look(ctx context.Context) (done bool, err error) {
 
 func (w *waiter) list(ctx context.Context) (services []fleet.Service, err error) {
 	if len(w.refs) == 0 {
-		return client.Services[fleet.Service](ctx, w.client, w.filter, "name")
+		return w.client.Services(ctx, w.filter, "name")
 	}
 	if w.services != nil {
 		return nil, nil

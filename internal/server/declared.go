@@ -6,23 +6,23 @@ import (
 	"fmt"
 
 	"argosy.example/argosy/internal/auth"
-	"argosy.example/argosy/internal/config"
-	"argosy.example/argosy/internal/connect"
+	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/server/config"
 	"argosy.example/argosy/internal/store"
 )
 
 func (i *installation) applyFile(ctx context.Context, file *config.File) error {
 	if file == nil {
-		return errors.Join(i.Connect.ReleaseFile(ctx), i.Store.ReleaseClusters(ctx), i.Alerts.ReleaseFile(ctx))
+		return errors.Join(i.Registry.ReleaseFile(ctx), i.Store.ReleaseClusters(ctx), i.Alerts.ReleaseFile(ctx))
 	}
-	declared := make([]connect.Declared, len(file.Instances))
+	declared := make([]registry.Declared, len(file.Instances))
 	for n, instance := range file.Instances {
-		declared[n] = connect.Declared{Settings: instance.Settings(), Credentials: instance.Credentials()}
-		if err := i.Connect.Check(&declared[n]); err != nil {
+		declared[n] = registry.Declared{Settings: instance.Settings(), Credentials: instance.Credentials()}
+		if err := i.Registry.Check(&declared[n]); err != nil {
 			return fmt.Errorf("%s:%d: %w", i.options.ConfigFile, instance.Line, err)
 		}
 	}
-	if err := i.Connect.ApplyFile(ctx, declared); err != nil {
+	if err := i.Registry.ApplyFile(ctx, declared); err != nil {
 		return err
 	}
 	if err := i.Store.DeclareClusters(ctx, declaredClusters(file), i.declaredMappings(file)); err != nil {

@@ -4,8 +4,8 @@ import (
 	"log/slog"
 	"time"
 
-	"argosy.example/argosy/internal/demo"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/server/demo"
 )
 
 // retainDemoLogs turns retained logs on for a few of the demo's services, and gives them a past.
@@ -18,11 +18,11 @@ func (i *installation) retainDemoLogs() {
 			return missing == nil, nil
 		})
 		if err == nil {
-			err = i.Retain.SetEnvironment(i.ctx, fleet.Everything, service.EnvironmentID, true)
+			err = i.Archiver.SetEnvironment(i.ctx, fleet.Everything, service.EnvironmentID, true)
 		}
 		for source, lines := range demo.PastLogs(name, time.Now()) {
 			if err == nil {
-				err = i.Retain.Import(i.ctx, service.ID, source, lines)
+				err = i.Archiver.Import(i.ctx, service.ID, source, lines)
 			}
 		}
 		if err != nil && i.ctx.Err() == nil {

@@ -4,15 +4,18 @@ import { spotlight } from "@mantine/spotlight";
 import { IconPlugConnectedX, IconSearch } from "@tabler/icons-react";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
-import { useStream } from "~/api/stream";
+import { useFleetStream } from "~/api/fleetStream";
 import type { Session } from "~/api/types";
+import { FeaturesContext } from "~/ui/Slot";
 import { DemoBanner } from "./DemoBanner";
+import { features } from "./features";
 import { Palette } from "./Palette";
 import classes from "./Shell.module.css";
 import { Brand, Sidebar } from "./Sidebar";
 
+/** The frame around every page once someone is signed in: sidebar, banners, palette and the event stream. */
 export function Shell({ session }: { session: Session }) {
-  const stream = useStream();
+  const stream = useFleetStream();
   const [menuOpened, menu] = useDisclosure();
   const main = useRef<HTMLElement>(null);
   const pathname = useLocation({ select: (location) => location.pathname });
@@ -52,7 +55,9 @@ export function Shell({ session }: { session: Session }) {
           </div>
         )}
         {session.demo && <DemoBanner />}
-        <Outlet />
+        <FeaturesContext value={features}>
+          <Outlet />
+        </FeaturesContext>
       </main>
       <Palette />
     </div>

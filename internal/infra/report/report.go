@@ -8,12 +8,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"sync"
 	"time"
 
-	"argosy.example/argosy/internal/client"
+	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/infra/event"
 	"argosy.example/argosy/internal/infra/reconcile"
 )
@@ -103,7 +101,7 @@ func (r *Reporter) send(ctx context.Context) error {
 		body, version := p.report(), p.version
 		sending.Go(func() {
 			slots <- struct{}{}
-			err := r.server.Do(ctx, http.MethodPut, "/clusters/"+url.PathEscape(name)+"/reports/"+r.id, nil, body, nil)
+			err := r.server.ReportCluster(ctx, name, r.id, body)
 			<-slots
 			r.mu.Lock()
 			defer r.mu.Unlock()

@@ -10,30 +10,34 @@ import {
 } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
+import { serviceParams } from "~/api/fleet";
 import type { Service } from "~/api/types";
 import { notify, notifyFailure } from "~/lib/notify";
 import { GuardedButton } from "~/ui/GuardedButton";
-import { paramsOf, useRefusals } from "./abilities";
+import { useRefusals } from "~/ui/useRefusals";
 import { PauseDialog } from "./PauseDialogs";
 import { ResourceActionsDialog } from "./ResourceActionsDialog";
-import { RollbackDialog } from "./RollbackDialog";
+import RollbackDialog from "./RollbackDialog";
 import { SyncDialog } from "./SyncDialog";
 
 const dialogs = { sync: SyncDialog, rollback: RollbackDialog, pause: PauseDialog, resources: ResourceActionsDialog };
 
 export default function ServiceActions({ service }: { service: Service }) {
   const refusal = useRefusals(service);
-  const [opened, open] = useState<keyof typeof dialogs>();
+  const [opened, setOpened] = useState<keyof typeof dialogs>();
   const refresh = useMutation({
     mutationFn: (hard: boolean) =>
-      answer(
-        api.POST("/services/{instance}/{appNamespace}/{name}/refresh", { params: paramsOf(service), body: { hard } }),
+      unwrap(
+        api.POST("/services/{instance}/{appNamespace}/{name}/refresh", {
+          params: serviceParams(service),
+          body: { hard },
+        }),
       ),
     onSuccess: ({ name, sync }) => notify(`Argo CD has compared ${name} with its source: ${sync}.`),
     onError: (error) => notifyFailure(`Could not refresh ${service.name}`, error),
   });
-  const Opened = opened && dialogs[opened];
+  const OpenedDialog = opened && dialogs[opened];
   return (
     <>
       <GuardedButton
@@ -47,7 +51,7 @@ export default function ServiceActions({ service }: { service: Service }) {
       <GuardedButton
         leftSection={<IconArrowBackUp size={14} />}
         refusal={refusal("sync")}
-        onClick={() => open("rollback")}
+        onClick={() => setOpened("rollback")}
       >
         Roll back
       </GuardedButton>
@@ -55,7 +59,7 @@ export default function ServiceActions({ service }: { service: Service }) {
         variant="filled"
         leftSection={<IconRocket size={14} />}
         refusal={refusal("sync")}
-        onClick={() => open("sync")}
+        onClick={() => setOpened("sync")}
       >
         Sync
       </GuardedButton>
@@ -66,20 +70,20 @@ export default function ServiceActions({ service }: { service: Service }) {
           </ActionIcon>
         </Menu.Target>
         <Menu.Dropdown>
-          <Item icon={<IconBolt size={15} />} refusal={refusal("actions")} onClick={() => open("resources")}>
+          <Item icon={<IconBolt size={15} />} refusal={refusal("actions")} onClick={() => setOpened("resources")}>
             Restart and other actions
           </Item>
           <Item icon={<IconRefreshAlert size={15} />} refusal={refusal("refresh")} onClick={() => refresh.mutate(true)}>
             Hard refresh
           </Item>
           {service.autoSync && (
-            <Item icon={<IconPlayerPause size={15} />} refusal={refusal("pause")} onClick={() => open("pause")}>
+            <Item icon={<IconPlayerPause size={15} />} refusal={refusal("pause")} onClick={() => setOpened("pause")}>
               Pause auto-sync
             </Item>
           )}
         </Menu.Dropdown>
       </Menu>
-      {Opened && <Opened service={service} onClose={() => open(undefined)} />}
+      {OpenedDialog && <OpenedDialog service={service} onClose={() => setOpened(undefined)} />}
     </>
   );
 }

@@ -1,24 +1,21 @@
 import { Button, Checkbox } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
-import { serviceTopic } from "~/api/fleet";
+import { api, unwrap } from "~/api/client";
+import { resourceId, serviceParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { plural } from "~/lib/format";
+import { toggleEntry } from "~/lib/maps";
+import type { Options } from "~/ui/OptionCheckboxes";
 import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
-import { paramsOf } from "./abilities";
-import type { Options } from "./OptionBoxes";
 import classes from "./SyncPreview.module.css";
 
 type Change = Schemas["PlannedChange"];
 
 /** The resources to sync, by key. Undefined stands for all of them. */
 export type Chosen = Map<string, Schemas["ResourceRef"]> | undefined;
-
-export const resourceKey = ({ group, kind, namespace, name }: Schemas["ResourceRef"]) =>
-  [group, kind, namespace, name].join("/");
 
 interface SyncPreviewProps {
   service: Service;
@@ -29,14 +26,16 @@ interface SyncPreviewProps {
   onChoose: (chosen: Chosen) => void;
 }
 
-const rowsAtOnce = 200;
+const initialRows = 200;
 
 export function SyncPreview({ service, options, pinned, chosen, onChoose }: SyncPreviewProps) {
-  const [limit, setLimit] = useState(rowsAtOnce);
+  const [limit, setLimit] = useState(initialRows);
   const query = useQuery({
     queryKey: ["sync-preview", service.id],
     queryFn: ({ signal }) =>
-      answer(api.GET("/services/{instance}/{appNamespace}/{name}/sync-preview", { params: paramsOf(service), signal })),
+      unwrap(
+        api.GET("/services/{instance}/{appNamespace}/{name}/sync-preview", { params: serviceParams(service), signal }),
+      ),
     gcTime: 0,
     meta: { topics: [serviceTopic(service)] },
   });
@@ -45,9 +44,7 @@ export function SyncPreview({ service, options, pinned, chosen, onChoose }: Sync
   const unchanged = all.filter(({ change }) => change === "none").length;
 
   function toggle({ change: _, ...resource }: Change) {
-    const next = new Map(chosen);
-    if (!next.delete(resourceKey(resource))) next.set(resourceKey(resource), resource);
-    onChoose(next);
+    onChoose(toggleEntry(chosen, resourceId(resource), resource));
   }
 
   return (
@@ -85,7 +82,7 @@ export function SyncPreview({ service, options, pinned, chosen, onChoose }: Sync
               </li>
             )}
             {listed.slice(0, limit).map((change) => {
-              const key = resourceKey(change);
+              const key = resourceId(change);
               const name = (
                 <>
                   <span className="muted">{change.kind}/</span>

@@ -2,13 +2,13 @@ import { Anchor } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { servicePath } from "~/api/fleet";
-import type { Schemas } from "~/api/types";
-import { formatDuration, formatNumber, plural } from "~/lib/format";
+import type { QueryOf, Schemas } from "~/api/types";
+import { formatNumber, plural } from "~/lib/format";
+import { formatDuration } from "~/lib/time";
 import { Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Table } from "~/ui/Table";
 import { Ago } from "~/ui/Time";
-import type { About } from "./Dashboard";
 import { Figure, Figures, percent } from "./Figure";
 
 const reasons: Record<Schemas["FailedChange"]["why"], string> = {
@@ -17,9 +17,15 @@ const reasons: Record<Schemas["FailedChange"]["why"], string> = {
   "rolled-back": "It was rolled back",
 };
 
-export function Delivery({ figures, about }: { figures: Schemas["DeliveryFigures"]; about: About }) {
+export function Delivery({
+  figures,
+  scope,
+}: {
+  figures: Schemas["DeliveryFigures"];
+  scope: QueryOf<"get-health-history">;
+}) {
   const [listing, setListing] = useState(false);
-  const { service, periodSeconds: _, ...places } = about;
+  const { service, periodSeconds: _, ...places } = scope;
   const toggle = (label: string) =>
     figures.failures.length > 0 && (
       <Anchor

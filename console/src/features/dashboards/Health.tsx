@@ -1,5 +1,6 @@
 import type { Schemas } from "~/api/types";
-import { formatBytes, formatMoment, formatNumber } from "~/lib/format";
+import { formatBytes, formatNumber } from "~/lib/format";
+import { formatTime, minute } from "~/lib/time";
 import { Panel } from "~/ui/Page";
 import classes from "./Dashboard.module.css";
 import { Figure, Figures, percent } from "./Figure";
@@ -15,8 +16,8 @@ const parts = [
 ] as const;
 
 /** The server sends no more. */
-const mostMarks = 300;
-const sampleMilliseconds = 5 * 60_000;
+const maxMarks = 300;
+const sampleMilliseconds = 5 * minute;
 
 const cpu = (millicores: number) =>
   millicores < 2000
@@ -24,17 +25,19 @@ const cpu = (millicores: number) =>
     : `${formatNumber(Math.round(millicores / 100) / 10)} cores`;
 
 export function Health({ history }: { history: History }) {
-  const [from, to] = [Date.parse(history.from), Date.parse(history.to)];
+  const from = Date.parse(history.from);
+  const to = Date.parse(history.to);
   const slots = history.buckets.map((bucket, i) => ({
     bucket,
-    at: formatMoment(new Date(from + ((to - from) * i) / history.buckets.length).toISOString()),
+    at: formatTime(from + ((to - from) * i) / history.buckets.length),
   }));
   // A sample stands for five minutes, which in a short period is several slots.
-  const reach = Math.max(Math.floor((sampleMilliseconds * slots.length) / (to - from)), 1);
+  const slotsPerSample = Math.max(Math.floor((sampleMilliseconds * slots.length) / (to - from)), 1);
   const measured = slots.map(({ bucket, at }, i) => ({
     at,
     bucket:
-      history.buckets.slice(Math.max(i + 1 - reach, 0), i + 1).find((b) => b.cpuMillicores !== undefined) ?? bucket,
+      history.buckets.slice(Math.max(i + 1 - slotsPerSample, 0), i + 1).find((b) => b.cpuMillicores !== undefined) ??
+      bucket,
   }));
   const unmeasured = "Not measured: Argosy has no way into the cluster.";
   return (
@@ -54,16 +57,16 @@ export function Health({ history }: { history: History }) {
         <span className="muted">Health</span>
         <div className={classes.bars} role="img" aria-label={`Health over time: ${percent(history.availability, 2)}`}>
           {slots.map(({ bucket, at }) => (
-            <Stack key={at} bucket={bucket} at={at} />
+            <StackedBar key={at} bucket={bucket} at={at} />
           ))}
         </div>
-        <span className="muted">Runs{history.runs.length === mostMarks && <small>latest {mostMarks}</small>}</span>
+        <span className="muted">Runs{history.runs.length === maxMarks && <small>latest {maxMarks}</small>}</span>
         <div className={classes.marks} role="img" aria-label={`${history.runs.length} runs`}>
           {history.runs.map((run) => (
             <i
               key={run.service + run.number + run.at}
               data-failed={run.result === "failed" || undefined}
-              title={`${run.service}, run ${run.number}: ${run.result}, ${formatMoment(run.at)}`}
+              title={`${run.service}, run ${run.number}: ${run.result}, ${formatTime(run.at)}`}
               style={{ left: `${(100 * (Date.parse(run.at) - from)) / (to - from)}%` }}
             />
           ))}
@@ -72,7 +75,7 @@ export function Health({ history }: { history: History }) {
         <Series name="CPU" slots={measured} of={(b) => b.cpuMillicores} format={cpu} empty={unmeasured} />
         <Series name="Memory" slots={measured} of={(b) => b.memoryBytes} format={formatBytes} empty={unmeasured} />
         <div className={classes.axis}>
-          <span>{formatMoment(history.from)}</span>
+          <span>{formatTime(history.from)}</span>
           <span className={classes.legend}>
             {parts.map(([part, label]) => (
               <span key={part}>
@@ -87,7 +90,7 @@ export function Health({ history }: { history: History }) {
   );
 }
 
-function Stack({ bucket, at }: { bucket: Bucket; at: string }) {
+function StackedBar({ bucket, at }: { bucket: Bucket; at: string }) {
   const present = parts.filter(([part]) => bucket[part] > 0);
   const total = present.reduce((sum, [part]) => sum + bucket[part], 0);
   return (

@@ -1,7 +1,7 @@
 import { IconAlertTriangle, IconBellOff, IconInfoCircle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import { answer, api } from "~/api/client";
-import { servicePathParams, serviceTopic } from "~/api/fleet";
+import { api, unwrap } from "~/api/client";
+import { serviceParams, serviceTopic } from "~/api/fleet";
 import type { Schemas, Service } from "~/api/types";
 import { formatNumber, plural } from "~/lib/format";
 import { Notice } from "~/ui/Notice";
@@ -17,9 +17,9 @@ export default function EventsTab({ service }: { service: Service }) {
   const query = useQuery({
     queryKey: ["events", service.id],
     queryFn: ({ signal }) =>
-      answer(
+      unwrap(
         api.GET("/services/{instance}/{appNamespace}/{name}/events", {
-          params: { path: servicePathParams(service) },
+          params: serviceParams(service),
           signal,
         }),
       ),
@@ -61,7 +61,7 @@ function EventList({ title, events }: { title: string; events: KubernetesEvent[]
             icon={
               <Mark
                 iconOnly
-                look={
+                appearance={
                   type === "Warning"
                     ? { label: type, tone: "warn", icon: IconAlertTriangle }
                     : { label: type, tone: "neutral", icon: IconInfoCircle }

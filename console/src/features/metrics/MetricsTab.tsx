@@ -2,18 +2,18 @@ import { IconBoxOff, IconChartLine } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Fragment } from "react";
-import { errorCode } from "~/api/client";
+import { errorCode } from "~/api/errors";
 import { instancePath } from "~/api/fleet";
+import { serviceRunsQuery } from "~/api/runs";
 import type { Schemas, Service } from "~/api/types";
-import { serviceRunsQuery } from "~/features/runs/queries";
+import { usageHistoryQuery, usageQuery } from "~/api/usage";
+import { Gauge } from "~/ui/Gauge";
+import { cpu, memory, type Usage } from "~/ui/measures";
 import { Panel } from "~/ui/Page";
 import { Empty, Loaded } from "~/ui/States";
 import { Table } from "~/ui/Table";
-import { Chart, colourOf, hour } from "./Chart";
-import { Gauge } from "./Gauge";
+import { Chart, chartSeconds, colourOf } from "./Chart";
 import classes from "./Metrics.module.css";
-import { cpu, memory, type Usage } from "./measures";
-import { usageHistoryQuery, usageQuery } from "./queries";
 
 type Pod = Schemas["PodUsage"];
 
@@ -63,7 +63,7 @@ function Charts({ service, pods }: { service: Service; pods: Pod[] }) {
   const query = useQuery(usageHistoryQuery(service));
   const now = query.dataUpdatedAt / 1000;
   const runs = useQuery(serviceRunsQuery(service, { limit: 20 })).data?.items.filter(
-    ({ startedAt, dryRun }) => !dryRun && Date.parse(startedAt ?? "") / 1000 > now - hour,
+    ({ startedAt, dryRun }) => !dryRun && Date.parse(startedAt ?? "") / 1000 > now - chartSeconds,
   );
   const bounds = sameBounds(pods) ? pods[0] : undefined;
   return (

@@ -2,12 +2,12 @@ import { Button } from "@mantine/core";
 import { IconPlugConnected } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { useRights } from "~/api/session";
 import type { Overview } from "~/api/types";
-import { Slot } from "~/app/Slot";
 import { plural } from "~/lib/format";
 import { Columns, Page, Panel } from "~/ui/Page";
+import { Slot } from "~/ui/Slot";
 import { Empty, Loaded } from "~/ui/States";
 import { Counts } from "./Counts";
 import { InstanceNotices, Instances, UnclassifiedNotice } from "./Instances";
@@ -16,7 +16,7 @@ import { Paused } from "./Paused";
 export default function OverviewPage() {
   const query = useQuery({
     queryKey: ["overview"],
-    queryFn: ({ signal }) => answer(api.GET("/overview", { signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/overview", { signal })),
     meta: { topics: ["services", "instances", "topology"] },
   });
   return (

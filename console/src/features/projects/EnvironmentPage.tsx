@@ -3,17 +3,17 @@ import { IconPencil } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { answer, api } from "~/api/client";
+import { api, unwrap } from "~/api/client";
 import { refreshTopics } from "~/api/queryClient";
 import { placeOf } from "~/api/rights";
 import { useRights } from "~/api/session";
 import type { Environment } from "~/api/types";
-import { ServiceBrowser } from "~/features/services/ServiceBrowser";
 import { usePathParams } from "~/lib/url";
 import { Dialog } from "~/ui/Dialog";
 import { Page } from "~/ui/Page";
 import { fromPairs, PairsInput, toPairs } from "~/ui/PairsInput";
 import { TypeTag, UnmappedTag } from "~/ui/Place";
+import { Slot } from "~/ui/Slot";
 import { Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
 
@@ -23,7 +23,7 @@ export default function EnvironmentPage() {
   const [editing, setEditing] = useState(false);
   const query = useQuery({
     queryKey: ["environment", id],
-    queryFn: ({ signal }) => answer(api.GET("/environments/{id}", { params: { path: { id } }, signal })),
+    queryFn: ({ signal }) => unwrap(api.GET("/environments/{id}", { params: { path: { id } }, signal })),
     meta: { topics: ["services", "topology"] },
   });
   const environment = query.data;
@@ -60,9 +60,7 @@ export default function EnvironmentPage() {
         )
       }
     >
-      <Loaded query={query}>
-        {() => <ServiceBrowser within={{ environmentId: [id] }} hide={["env", "cluster", "environmentType"]} />}
-      </Loaded>
+      <Loaded query={query}>{() => <Slot name="environmentServices" props={{ environmentId: id }} />}</Loaded>
       {editing && environment && <NoteDialog environment={environment} onClose={() => setEditing(false)} />}
     </Page>
   );
@@ -86,7 +84,7 @@ function NoteDialog({ environment, onClose }: { environment: Environment; onClos
   const [labels, setLabels] = useState(() => toPairs(environment.labels));
   const save = useMutation({
     mutationFn: () =>
-      answer(
+      unwrap(
         api.PUT("/environments/{id}", {
           params: { path: { id: environment.id } },
           body: { description, labels: fromPairs(labels, "label") },

@@ -1,20 +1,20 @@
 import { IconHistory } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { runQuery, serviceRunsQuery } from "~/api/runs";
 import type { Run, Service } from "~/api/types";
-import { useRefusals } from "~/features/actions/abilities";
-import { RollbackDialog } from "~/features/actions/RollbackDialog";
 import { useUrlState } from "~/lib/url";
 import { GuardedButton } from "~/ui/GuardedButton";
 import { Panel } from "~/ui/Page";
 import { Pager } from "~/ui/Pager";
+import { Slot } from "~/ui/Slot";
 import { Empty, Loaded } from "~/ui/States";
-import { runQuery, serviceRunsQuery } from "./queries";
+import { useRefusals } from "~/ui/useRefusals";
 import { RunList } from "./RunList";
 
 export default function RunsTab({ service }: { service: Service }) {
   const [params] = useUrlState();
-  const [rollingBackTo, rollBackTo] = useState<number>();
+  const [rollbackRun, setRollbackRun] = useState<number>();
   const after = params.get("after") ?? undefined;
   const linked = Number(params.get("run")) || undefined;
   const query = useQuery(serviceRunsQuery(service, { after }));
@@ -24,7 +24,7 @@ export default function RunsTab({ service }: { service: Service }) {
     run.status === "success" &&
     !run.dryRun &&
     !run.options.resources &&
-    !isCurrent(run) && <RollbackButton service={service} onClick={() => rollBackTo(run.number)} />;
+    !isCurrent(run) && <RollbackButton service={service} onClick={() => setRollbackRun(run.number)} />;
   return (
     <>
       <Loaded query={query} rows={6}>
@@ -53,7 +53,9 @@ export default function RunsTab({ service }: { service: Service }) {
           </>
         )}
       </Loaded>
-      {rollingBackTo && <RollbackDialog service={service} run={rollingBackTo} onClose={() => rollBackTo(undefined)} />}
+      {rollbackRun && (
+        <Slot name="rollbackDialog" props={{ service, run: rollbackRun, onClose: () => setRollbackRun(undefined) }} />
+      )}
     </>
   );
 }

@@ -2,16 +2,15 @@ import { Button, Group } from "@mantine/core";
 import { IconArrowUpRight, IconCompassOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { servicePath, serviceQuery } from "~/api/fleet";
+import { instancePath, servicePath, serviceQuery } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Service, ServiceKey } from "~/api/types";
-import { serviceTabs } from "~/app/features";
-import { Slot } from "~/app/Slot";
 import { usePathParams, webUrl } from "~/lib/url";
-import { Boundary } from "~/ui/Boundary";
+import { ErrorBoundary } from "~/ui/ErrorBoundary";
 import { Notice } from "~/ui/Notice";
 import { Page } from "~/ui/Page";
 import { Place, TypeTag } from "~/ui/Place";
+import { Slot, useServiceTabs } from "~/ui/Slot";
 import { Empty, Loaded, Loading } from "~/ui/States";
 import { ArgoMark, StatusMark, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
@@ -97,7 +96,7 @@ function Freshness({ service }: { service: Service }) {
       tone="warn"
       title="Stale"
       action={
-        <Button component={Link} to={`/settings/argocd/instances/${service.instance}`}>
+        <Button component={Link} to={instancePath(service.instance)}>
           See the instance
         </Button>
       }
@@ -115,7 +114,7 @@ function Freshness({ service }: { service: Service }) {
 
 function Tabs({ service, current }: { service: Service; current: string }) {
   const may = useRights();
-  const tabs = serviceTabs.filter((tab) => may(tab.right, service) && (tab.whenGone || !service.gone));
+  const tabs = useServiceTabs().filter((tab) => may(tab.right, service) && (tab.whenGone || !service.gone));
   const Tab = tabs.find((tab) => tab.id === current)?.component;
   return (
     <>
@@ -126,7 +125,7 @@ function Tabs({ service, current }: { service: Service; current: string }) {
           </Link>
         ))}
       </nav>
-      <Boundary key={current} fallback={<Loading />}>
+      <ErrorBoundary key={current} fallback={<Loading />}>
         {Tab ? (
           <Tab service={service} />
         ) : (
@@ -134,7 +133,7 @@ function Tabs({ service, current }: { service: Service; current: string }) {
             The service has no such tab, or you lack the right to see it.
           </Empty>
         )}
-      </Boundary>
+      </ErrorBoundary>
     </>
   );
 }

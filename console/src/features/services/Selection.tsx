@@ -2,11 +2,12 @@ import { CloseButton } from "@mantine/core";
 import { useState } from "react";
 import { useRights } from "~/api/session";
 import type { Service, ServiceFilter } from "~/api/types";
-import { contributions } from "~/app/features";
-import { Slot } from "~/app/Slot";
 import { formatNumber } from "~/lib/format";
+import { toggleEntry } from "~/lib/maps";
+import { Slot, useContributions } from "~/ui/Slot";
 import classes from "./ServiceTable.module.css";
 
+/** The services that are ticked in the table, for a batch to act on. */
 export type Selection = ReturnType<typeof useSelection>;
 
 const none: ReadonlyMap<number, Service> = new Map();
@@ -14,6 +15,7 @@ const none: ReadonlyMap<number, Service> = new Map();
 /** Either some rows, which stay selected while the search changes, or all that match the filter. */
 export function useSelection(filter: ServiceFilter) {
   const may = useRights();
+  const actions = useContributions("selectionActions");
   const filterKey = JSON.stringify(filter);
   const [picked, setPicked] = useState(none);
   const [allOf, setAllOf] = useState<string>();
@@ -21,7 +23,7 @@ export function useSelection(filter: ServiceFilter) {
   if (allOf !== undefined && allOf !== filterKey) setAllOf(undefined);
   const all = allOf === filterKey;
   return {
-    possible: contributions("selectionActions").some(({ right }) => may(right)),
+    possible: actions.some(({ right }) => may(right)),
     all,
     picked,
     filter,
@@ -30,9 +32,7 @@ export function useSelection(filter: ServiceFilter) {
       setPicked(none);
     },
     toggle(service: Service) {
-      const next = new Map(picked);
-      if (!next.delete(service.id)) next.set(service.id, service);
-      setPicked(next);
+      setPicked(toggleEntry(picked, service.id, service));
     },
   };
 }

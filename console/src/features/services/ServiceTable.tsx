@@ -3,12 +3,13 @@ import { IconArrowDown, IconArrowUp, IconRefresh } from "@tabler/icons-react";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import type { ServicePage } from "~/api/fleet";
-import { useAttention, useSteadyServices } from "~/lib/useSteady";
+import { useHoverOrFocus } from "~/lib/useStableRows";
 import { columns } from "./columns";
 import { windowStep } from "./queries";
 import type { Selection } from "./Selection";
 import { ServiceRow } from "./ServiceRow";
 import classes from "./ServiceTable.module.css";
+import { useStableServices } from "./useStableServices";
 
 const rowHeight = 44;
 
@@ -23,10 +24,11 @@ interface ServiceTableProps {
   onOffset: (offset: number) => void;
 }
 
+/** Renders only the rows in view, and tells its parent which part of the list to fetch. */
 export function ServiceTable({ page, view, sort, selection, empty, onSort, onOffset }: ServiceTableProps) {
   const scroller = useRef<HTMLDivElement>(null);
-  const { attending, handlers } = useAttention();
-  const { services, behind, catchUp } = useSteadyServices(page.items, attending, page.request);
+  const { active, handlers } = useHoverOrFocus();
+  const { services, behind, release } = useStableServices(page.items, active, page.request);
   const count = behind ? page.total - page.items.length + services.length : page.total;
   const virtualizer = useVirtualizer({
     count,
@@ -83,7 +85,7 @@ export function ServiceTable({ page, view, sort, selection, empty, onSort, onOff
         {count === 0 && empty}
       </div>
       {behind && (
-        <Button className={classes.behind} radius="xl" leftSection={<IconRefresh size={14} />} onClick={catchUp}>
+        <Button className={classes.behind} radius="xl" leftSection={<IconRefresh size={14} />} onClick={release}>
           Show the new order
         </Button>
       )}
@@ -106,7 +108,7 @@ function Heading({
   sort: string;
   onSort: (sort: string) => void;
 }) {
-  const direction = sort === name ? "ascending" : sort === `-${name}` ? "descending" : undefined;
+  const direction = sortDirection(sort, name);
   const Arrow = direction === "descending" ? IconArrowDown : IconArrowUp;
   return (
     <th scope="col" data-column={name} aria-sort={direction}>
@@ -116,4 +118,9 @@ function Heading({
       </button>
     </th>
   );
+}
+
+function sortDirection(sort: string, column: string) {
+  if (sort === column) return "ascending";
+  return sort === `-${column}` ? "descending" : undefined;
 }

@@ -1,0 +1,70 @@
+import type { Icon } from "@tabler/icons-react";
+import type { ComponentType } from "react";
+import type { Right, Service, ServiceSelection } from "~/api/types";
+import type { Preloadable } from "~/lib/lazy";
+
+/** What a folder under features/ adds to the console. Its feature.ts exports one as the default. */
+export interface Feature {
+  routes?: FeatureRoute[];
+  navigation?: NavigationItem[];
+  serviceTabs?: ServiceTab[];
+  slots?: { [Name in keyof SlotProps]?: Contribution<SlotProps[Name]>[] };
+}
+
+/** A page, and its address. */
+interface FeatureRoute {
+  /** In TanStack Router's notation, such as /clusters/$name. */
+  path: string;
+  component: Preloadable<object>;
+  /** Asks for the page's data as soon as its address is known, before anything is rendered. */
+  prefetch?: (params: URLSearchParams) => void;
+}
+
+/** An entry in the sidebar and the command palette. */
+interface NavigationItem {
+  label: string;
+  to: string;
+  icon: Icon;
+  section: "Fleet" | "History" | "Settings";
+  order: number;
+  /** Hides the item from people without it. */
+  right?: Right;
+}
+
+/** A tab of a service's page. */
+interface ServiceTab extends Contribution<{ service: Service }> {
+  /** The last part of the tab's URL. */
+  id: string;
+  label: string;
+  /** Stays for a service that is gone, which Argo CD can no longer be asked about. */
+  whenGone?: boolean;
+}
+
+/** A component that one feature adds to another's page. A lower order comes first. */
+export interface Contribution<Props> {
+  order: number;
+  component: ComponentType<Props>;
+  right?: Right;
+}
+
+export const byOrder = (a: { order: number }, b: { order: number }) => a.order - b.order;
+
+/** The places in other features' pages that can be filled, and what each passes. */
+export interface SlotProps {
+  /** Between a service's heading and its tabs. */
+  serviceTop: { service: Service };
+  /** The buttons beside a service's name. */
+  serviceActions: { service: Service };
+  /** Panels in the main column of a service's Overview tab. */
+  serviceOverview: { service: Service };
+  /** The overview's list of failing services. */
+  overviewProblems: object;
+  /** Panels in the overview's side column. */
+  overviewAside: object;
+  /** The buttons for the services that are selected in a table. */
+  selectionActions: { selection: ServiceSelection };
+  /** The table of services on an environment's page. */
+  environmentServices: { environmentId: string };
+  /** The dialog that "Roll back to this run" opens on a service's Runs tab. */
+  rollbackDialog: { service: Service; run?: number; onClose: () => void };
+}

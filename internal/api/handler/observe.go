@@ -1,0 +1,69 @@
+package handler
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/history/events"
+	"argosy.example/argosy/internal/history/metrics"
+)
+
+func (s *Server) subjectOf(c *call, about *api.About) (events.Subject, error) {
+	if about.Service == "" {
+		return events.Subject{Filter: about.Filter}, nil
+	}
+	service, err := s.Index.Resolve(c.Scope, about.Service, true)
+	return events.Subject{Service: &service}, err
+}
+
+// handlePeriod registers a route that sums up a period.
+func handlePeriod[Out any](s *Server, r route, sum func(*metrics.Reporter, context.Context, fleet.Scope, events.Subject, time.Duration, time.Time) (*Out, error)) {
+	handle(s, r, func(ctx context.Context, c *call, in *api.PeriodQuery) (*Out, error) {
+		subject, err := s.subjectOf(c, &in.About)
+		if err != nil {
+			return nil, err
+		}
+		return sum(s.Metrics, ctx, c.Scope, subject, time.Duration(in.Seconds)*time.Second, time.Now().UTC())
+	})
+}
+
+func (s *Server) observeRoutes() {
+	read := fleet.RightRead
+	handle(s, route{ID: "list-timeline", Pattern: "GET /timeline", Right: read, Summary: "List what happened, newest first; total counts this page alone"}, s.timeline)
+	handlePeriod(s, route{ID: "get-health-history", Pattern: "GET /dashboards/health", Right: read, Summary: "Get health, availability, restarts and usage over time"}, (*metrics.Reporter).Health)
+	handlePeriod(s, route{ID: "get-delivery-figures", Pattern: "GET /dashboards/delivery", Right: read, Summary: "Get deployment frequency, change failure rate and time to recover"}, (*metrics.Reporter).Delivery)
+	if s.Metrics == nil {
+		return
+	}
+	prometheus := s.Metrics.Handler()
+	s.mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
+		c := s.newCall(w, r)
+		c.route = route{ID: "get-metrics", Right: read}
+		err := s.check(r.Context(), c)
+		if err == nil && !c.Caller.Scope(read).All() {
+			err = fleet.Errorf(fleet.Forbidden, "Metrics cover the whole fleet, so they take a token that may read all of it.")
+		}
+		if err != nil {
+			s.refuse(r.Context(), c, err)
+			return
+		}
+		prometheus.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) timeline(ctx context.Context, c *call, in *struct {
+	api.About
+	api.TimelineQuery
+},
+) (page api.Page[api.TimelineEvent], err error) {
+	subject, err := s.subjectOf(c, &in.About)
+	if err != nil {
+		return page, err
+	}
+	page.Items, page.Next, err = s.Observer.Timeline(ctx, c.Scope, subject, in.TimelineQuery)
+	page.Total = len(page.Items)
+	return page, err
+}

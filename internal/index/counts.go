@@ -1,0 +1,59 @@
+package index
+
+import "argosy.example/argosy/internal/fleet"
+
+// kind is what the counts of instances and clusters tell services apart by.
+type kind struct {
+	instance, cluster string
+	class             fleet.Class
+	status            fleet.Status
+	unmapped          bool
+	byName, byServer  bool // how its destination is written
+}
+
+// statusCounts counts live services by kind. The index keeps one current, so that the pages which every
+// viewer has open do not read each service.
+type statusCounts map[kind]int
+
+func (c statusCounts) add(s *fleet.Service, n int) {
+	k := kind{s.Instance, s.Cluster, s.Class(), s.Status, s.Unmapped, s.Destination.Name != "", s.Destination.Server != ""}
+	if c[k] += n; c[k] == 0 {
+		delete(c, k)
+	}
+}
+
+// count adds an entry to the counts that are kept current, or with -1 takes it off.
+func (x *Index) count(e *entry, n int) {
+	if e.service == nil || e.service.Gone {
+		return
+	}
+	x.census.add(e.service, n)
+	for _, id := range e.terms {
+		x.terms.counts[id] += int32(n)
+	}
+}
+
+func (x *Index) censusOf(scope fleet.Scope) statusCounts {
+	if scope.All() {
+		return x.census
+	}
+	within := statusCounts{}
+	for _, e := range x.live {
+		if scope.Covers(e.service) {
+			within.add(e.service, 1)
+		}
+	}
+	return within
+}
+
+// Counts counts the live services by status.
+func (x *Index) Counts(scope fleet.Scope) (counts map[fleet.Status]int, total int) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	counts = NewCounts()
+	for k, n := range x.censusOf(scope) {
+		counts[k.status] += n
+		total += n
+	}
+	return counts, total
+}

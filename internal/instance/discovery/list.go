@@ -1,0 +1,134 @@
+package discovery
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/fleet"
+)
+
+// listing is one attempt at a full list.
+type listing struct {
+	start    time.Time
+	serves   int64 // the request for a refresh that it answers
+	identify bool
+	expected int // applications, if this is a first import of known size
+	cancel   context.CancelFunc
+	count    atomic.Int64
+	done     chan struct{}
+
+	// Set when done is closed.
+	since         time.Time // the start of the reading that counts
+	err           error
+	listed        argocd.Listed
+	organizations []string
+	identity      *fleet.ServerIdentity
+}
+
+// list reads the whole instance. Only when all of it has been read and can be trusted is anything removed.
+func (f *follower) list(ctx context.Context, attempt *listing, rights []fleet.TokenRight) error {
+	attempt.since = attempt.start
+	if _, err := f.client.Version(ctx); err != nil {
+		return err
+	}
+	if attempt.identify {
+		_, _ = f.client.ReadSettings(ctx) // without them, only parents go unrecognised
+	}
+	f.readClusters(ctx)
+	organizations, projects := map[string]bool{}, map[string]bool{}
+	var err error
+	attempt.listed, err = f.readAll(ctx, attempt, func(app *fleet.Application) error {
+		attempt.count.Add(1)
+		projects[app.Summary.ArgoProject] = true
+		for _, organization := range app.Summary.Organizations {
+			organizations[organization] = true
+		}
+		since := attempt.since
+		return f.submit(ctx, step{apply: func(l *stateTracker, now time.Time) { l.listed(app, since, now) }})
+	})
+	if err != nil {
+		return err
+	}
+	if attempt.listed.Count == 0 {
+		if allowed, err := f.client.MayRead(ctx, f.readableBefore(rights)); err != nil {
+			return err
+		} else if !allowed {
+			return &argocd.Error{Status: http.StatusForbidden}
+		}
+	}
+	attempt.organizations = slices.Sorted(maps.Keys(organizations))
+	sweep := step{stored: make(chan struct{}), apply: func(l *stateTracker, _ time.Time) {
+		l.swept(attempt.since, attempt.listed.ResourceVersion, attempt.listed.Unreadable)
+	}}
+	if err := f.submit(ctx, sweep); err != nil {
+		return err
+	}
+	if attempt.identify {
+		if identity, err := f.client.Identify(ctx, slices.Sorted(maps.Keys(projects))); err == nil {
+			attempt.identity = &identity
+		}
+	}
+	select {
+	case <-sweep.stored:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// replayFrom is the size from which Argo CD takes long to build a list.
+const replayFrom = 1000
+
+var errIncomplete = errors.New("the replay is not the whole instance")
+
+// readAll is a list. A large first import is stored while Argo CD is still sending it, and a list of
+// names vouches for it. If anything about that is amiss, the plain list follows.
+func (f *follower) readAll(ctx context.Context, attempt *listing, each func(*fleet.Application) error) (argocd.Listed, error) {
+	if attempt.expected >= replayFrom {
+		replayed := make(map[fleet.ServiceKey]bool, attempt.expected)
+		f.client.Replay(ctx, attempt.expected, func(app *fleet.Application) error {
+			replayed[app.Key] = true
+			return each(app)
+		})
+		listed, err := f.client.Names(ctx, func(key fleet.ServiceKey) error {
+			if !replayed[key] {
+				return errIncomplete
+			}
+			return nil
+		})
+		if err == nil && listed.Count == len(replayed) && len(listed.Unreadable) == 0 {
+			return listed, nil
+		}
+		// What the replay brought must not pass for part of this list, or a deleted application would stay.
+		attempt.count.Store(0)
+		attempt.since = time.Now()
+	}
+	return f.client.List(ctx, each)
+}
+
+// readableBefore names the Argo CD projects in which the token has been seen to have rights.
+func (f *follower) readableBefore(rights []fleet.TokenRight) []string {
+	objects := map[string]bool{}
+	for _, right := range rights {
+		for _, project := range right.ArgoProjects {
+			objects[project+"/*"] = true
+		}
+	}
+	for _, service := range f.index.Select(fleet.Everything, &fleet.Filter{Instance: []string{f.instance.Name}}) {
+		objects[service.ArgoProject+"/*"] = true
+	}
+	return slices.Sorted(maps.Keys(objects))
+}
+
+// readClusters keeps the last list of clusters when it cannot get a new one.
+func (f *follower) readClusters(ctx context.Context) {
+	if clusters, err := f.client.Clusters(ctx); err == nil {
+		f.persist(ctx, func() error { return f.store.SaveArgoClusters(ctx, f.instance, clusters) })
+	}
+}

@@ -1,0 +1,105 @@
+// Package doctor checks an installation's database, instances and agents, and names each remedy.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/cluster/access"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/store"
+)
+
+const (
+	// patience is for each subject, and width how many are checked at once.
+	patience = 15 * time.Second
+	width    = 64
+)
+
+// report gathers the checks of one subject.
+type report struct {
+	subject string
+	checks  []api.Check
+}
+
+func (r *report) add(name, result, message, remedy string) {
+	r.checks = append(r.checks, api.Check{Subject: r.subject, Name: name, Result: result, Message: message, Remedy: remedy})
+}
+
+func (r *report) ok(name, format string, args ...any) {
+	r.add(name, api.CheckOK, fmt.Sprintf(format, args...), "")
+}
+
+// Doctor works on a server's parts.
+type Doctor struct {
+	Store    *store.Store
+	Index    *index.Index
+	Registry *registry.Registry
+	// Clusters is nil outside a server, where there are no tunnels.
+	Clusters *access.Clusters
+}
+
+// Run checks everything at once, so that one silent subject holds up no other.
+func (d Doctor) Run(ctx context.Context) []api.Check {
+	var reports []*report
+	var running errgroup.Group
+	running.SetLimit(width)
+	start := func(subject string, check func(context.Context, *report)) {
+		r := &report{subject: subject}
+		reports = append(reports, r)
+		running.Go(func() error {
+			ctx, cancel := context.WithTimeout(ctx, patience)
+			defer cancel()
+			check(ctx, r)
+			return nil
+		})
+	}
+	start("database", d.checkDatabase)
+	for _, row := range d.Index.InstanceRows() {
+		start("instance/"+row.Settings.Name, func(ctx context.Context, r *report) { d.checkInstance(ctx, r, row) })
+	}
+	links := d.Index.Links()
+	for _, cluster := range slices.Sorted(maps.Keys(links)) {
+		if link := links[cluster]; link.TokenHash != "" {
+			start("agent/"+cluster, func(ctx context.Context, r *report) { d.checkAgent(ctx, r, cluster, link) })
+		}
+	}
+	_ = running.Wait() // none fails
+	var checks []api.Check
+	for _, r := range reports {
+		checks = append(checks, r.checks...)
+	}
+	return checks
+}
+
+// Visit checks from the data alone, and changes none of it.
+func Visit(ctx context.Context, where store.Options) []api.Check {
+	r := report{subject: "database"}
+	opening, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	s, err := store.Visit(opening, where)
+	var x *index.Index
+	if err == nil {
+		defer s.Close()
+		x, err = index.Open(opening, s)
+	}
+	switch {
+	case errors.Is(err, store.ErrOlderFormat):
+		r.add("format", api.CheckWarning, err.Error(), "Run 'argosy backup', then start the server.")
+	case err != nil:
+		r.add("open", api.CheckFailed, err.Error(), "Check that the database runs, and give this command the server's own --data-dir or --database, and its ARGOSY_ENCRYPTION_KEY. The server cannot start until the data opens.")
+	default:
+		manager := registry.New(s, x)
+		defer manager.Close()
+		return Doctor{Store: s, Index: x, Registry: manager}.Run(ctx)
+	}
+	return r.checks
+}
