@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/alert"
+	"argosy.example/argosy/internal/alert/condition"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -40,7 +40,7 @@ func BenchmarkRulesAtRest(b *testing.B) {
 	}
 	b.ReportMetric(percentOfACore(), "no-rules-%core")
 	for n := range 100 {
-		rule := fleet.Rule{Name: fmt.Sprint("rule-", n), When: alert.Conditions[n%8].Name}
+		rule := fleet.Rule{Name: fmt.Sprint("rule-", n), When: condition.All[n%8].Name}
 		if n%4 != 0 {
 			rule.Filter = fleet.Filter{Environment: []string{fmt.Sprintf("team-%02d", n%40)}}
 		}

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"slices"
 	"sync"
 	"time"
 
+	"argosy.example/argosy/internal/alert/condition"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -17,9 +17,6 @@ const (
 	causeWait    = 1500 * time.Millisecond
 	maxDiagnosed = 10
 )
-
-// diagnosed are the conditions whose cause takes a look inside the service.
-var diagnosed = []string{"degraded", "run-failed", "run-stuck", "restarting", "error-condition"}
 
 // annotate adds what someone who is paged needs: the cause, the run before it, a link, the owner and the runbook.
 func (a *Alerter) annotate(ctx context.Context, alerts []*fleet.Alert) {
@@ -35,13 +32,14 @@ func (a *Alerter) annotate(ctx context.Context, alerts []*fleet.Alert) {
 		if !found {
 			continue
 		}
-		notes["link"] = a.PublicURL + "/services/" + url.PathEscape(service.Instance) + "/" + url.PathEscape(service.AppNamespace) + "/" + url.PathEscape(service.Name)
+		notes["link"] = a.PublicURL + "/services/" +
+			url.PathEscape(service.Instance) + "/" + url.PathEscape(service.AppNamespace) + "/" + url.PathEscape(service.Name)
 		for name, value := range map[string]string{"owner": service.Owner, "runbook_url": service.Runbook, "run": a.lastRun(ctx, &service)} {
 			if value != "" {
 				notes[name] = value
 			}
 		}
-		if !slices.Contains(diagnosed, alert.Labels["condition"]) {
+		if !condition.Named(alert.Labels["condition"]).Diagnose {
 			continue
 		}
 		if service.Problem != nil {
@@ -65,5 +63,6 @@ func (a *Alerter) lastRun(ctx context.Context, service *fleet.Service) string {
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprintf("Run %d (%s, %s) of %s by %s at %s", run.Number, run.Kind, run.Result(), run.Revision, cmp.Or(run.Actor, "someone"), run.StartedAt.UTC().Format(time.RFC3339))
+	return fmt.Sprintf("Run %d (%s, %s) of %s by %s at %s",
+		run.Number, run.Kind, run.Result(), run.Revision, cmp.Or(run.Actor, "someone"), run.StartedAt.UTC().Format(time.RFC3339))
 }

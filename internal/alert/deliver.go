@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -36,65 +37,69 @@ const (
 // refusal is an answer that finds fault with one message, and says nothing of the next.
 type refusal struct{ error }
 
-func (a *Alerter) wake() {
-	select {
-	case a.queued <- struct{}{}:
-	default:
-	}
-}
-
 // Deliver sends queued messages until ctx ends: in order for each receiver, and side by side for
 // different ones. One replica runs it.
 func (a *Alerter) Deliver(ctx context.Context) {
-	var sends sync.WaitGroup
-	defer sends.Wait()
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
-	// Only this goroutine frees a message, and before it reads the queue, so none is sent twice.
-	sending, done := map[int64]bool{}, make(chan int64)
-	for {
-		messages, rules := a.waiting(ctx)
-		for _, m := range messages {
-			wanted := slices.ContainsFunc(rules, func(r fleet.Rule) bool { return r.Name == m.Rule && slices.Contains(r.Receivers, m.Payload.Receiver) })
-			if sending[m.ID] || (wanted && time.Now().Before(m.NextAt)) {
-				continue
-			}
-			sending[m.ID] = true
-			sends.Go(func() {
-				if wanted {
-					a.attempt(ctx, &m)
-				} else { // or it would hold up the notices of a rule that was added again with a better URL
-					m.State, m.Error, m.NextAt = fleet.DeliveryFailed, "Its rule was removed.", time.Time{}
-					a.saveDelivery(ctx, &m.Delivery)
-				}
-				select {
-				case done <- m.ID:
-				case <-ctx.Done():
-				}
-			})
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case id := <-done:
-			delete(sending, id)
-		case <-ticker.C:
-		case <-a.queued:
-		}
-	}
+	d := &dispatcher{Alerter: a}
+	defer d.sends.Wait()
+	loop.Periodic{Task: "read the queue of notices", Interval: time.Second, Wake: a.queued}.Run(ctx, d.dispatch)
 }
 
-// waiting gives each receiver's next message and the rules as they are now, or nothing if either cannot be read.
-func (a *Alerter) waiting(ctx context.Context) ([]store.Message, []fleet.Rule) {
-	messages, _ := a.store.NextMessages(ctx) // or at the next tick
+// A dispatcher starts the sending of each receiver's next message, and knows which are under way.
+type dispatcher struct {
+	*Alerter
+	sends sync.WaitGroup
+
+	mu      sync.Mutex
+	sending []int64
+}
+
+func (d *dispatcher) dispatch(ctx context.Context) error {
+	// A send that ends while the queue is being read may still show as queued, so these are noted first.
+	d.mu.Lock()
+	underWay := slices.Clone(d.sending)
+	d.mu.Unlock()
+	messages, unread := d.store.NextMessages(ctx)
 	if len(messages) == 0 {
-		return nil, nil
+		return unread
 	}
-	rules, err := a.store.Rules(ctx)
+	rules, err := d.store.Rules(ctx)
 	if err != nil {
-		return nil, nil
+		return err
 	}
-	return messages, rules
+	for _, m := range messages {
+		wanted := slices.ContainsFunc(rules, func(r fleet.Rule) bool {
+			return r.Name == m.Rule && slices.Contains(r.Receivers, m.Payload.Receiver)
+		})
+		if !slices.Contains(underWay, m.ID) && (!wanted || isDue(&m, d.now())) {
+			d.start(ctx, &m, wanted)
+		}
+	}
+	return unread
+}
+
+// isDue takes a retry that is further off than any can be for one from before the clock was set back.
+func isDue(m *store.Message, now time.Time) bool {
+	wait := m.NextAt.Sub(now)
+	return wait <= 0 || wait > longestRetry
+}
+
+func (d *dispatcher) start(ctx context.Context, m *store.Message, wanted bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.sending = append(d.sending, m.ID)
+	d.sends.Go(func() {
+		if wanted {
+			d.attempt(ctx, m)
+		} else { // or it would hold up the notices of a rule that was added again with a better URL
+			m.State, m.Error, m.NextAt = fleet.DeliveryFailed, "Its rule was removed.", time.Time{}
+			d.saveDelivery(ctx, &m.Delivery)
+		}
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.sending = slices.DeleteFunc(d.sending, func(id int64) bool { return id == m.ID })
+		loop.Signal(d.queued)
+	})
 }
 
 func (a *Alerter) attempt(ctx context.Context, m *store.Message) {
@@ -104,9 +109,10 @@ func (a *Alerter) attempt(ctx context.Context, m *store.Message) {
 	m.State, m.Error, m.NextAt = fleet.DeliverySent, "", time.Time{}
 	if err != nil {
 		m.State, m.Error = fleet.DeliveryFailed, err.Error()
-		hopeless := time.Since(m.CreatedAt) >= giveUpAfter || (errors.As(err, new(refusal)) && m.Attempts >= refusedAttempts)
-		if !m.Reminder && !hopeless { // the next reminder replaces this one
-			m.State, m.NextAt = fleet.DeliveryQueued, time.Now().UTC().Add(min(time.Second<<min(m.Attempts-1, 6), longestRetry))
+		giveUp := a.now().Sub(m.CreatedAt) >= giveUpAfter || (errors.As(err, new(refusal)) && m.Attempts >= refusedAttempts)
+		if !m.Reminder && !giveUp { // the next reminder replaces this one
+			m.State = fleet.DeliveryQueued
+			m.NextAt = a.now().UTC().Add(loop.Delay(time.Second, longestRetry, m.Attempts))
 		}
 	}
 	a.saveDelivery(ctx, &m.Delivery)
@@ -115,29 +121,29 @@ func (a *Alerter) attempt(ctx context.Context, m *store.Message) {
 func (a *Alerter) saveDelivery(ctx context.Context, delivery *fleet.Delivery) {
 	if err := a.store.SaveDelivery(context.WithoutCancel(ctx), delivery); err != nil {
 		slog.Error("Could not record a delivery", "rule", delivery.Rule, "error", err)
-		time.Sleep(time.Second)
+		loop.Sleep(ctx, time.Second) // it is still queued, and would be sent again at once
 	}
 }
 
 // send words its errors itself: those of net/http repeat the URL, which is a secret.
-func (a *Alerter) send(ctx context.Context, parcel store.Payload) error {
+func (a *Alerter) send(ctx context.Context, payload store.Payload) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	target, err := url.Parse(parcel.Receiver.URL)
+	target, err := url.Parse(payload.Receiver.URL)
 	if err != nil {
 		return errors.New("Its URL is not valid.")
 	}
-	if parcel.Receiver.Kind == "alertmanager" && !strings.HasSuffix(target.Path, "/api/v2/alerts") {
+	if payload.Receiver.Kind == "alertmanager" && !strings.HasSuffix(target.Path, "/api/v2/alerts") {
 		target = target.JoinPath("api/v2/alerts")
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), strings.NewReader(parcel.Body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), strings.NewReader(payload.Body))
 	if err != nil {
 		return errors.New("Its URL is not valid.")
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if secret := parcel.Receiver.Secret; secret != "" {
+	if secret := payload.Receiver.Secret; secret != "" {
 		mac := hmac.New(sha256.New, []byte(secret))
-		_, _ = io.WriteString(mac, parcel.Body)
+		_, _ = io.WriteString(mac, payload.Body)
 		request.Header.Set(SignatureHeader, "sha256="+hex.EncodeToString(mac.Sum(nil)))
 	}
 	reply, err := a.web.Do(request)
@@ -147,7 +153,8 @@ func (a *Alerter) send(ctx context.Context, parcel store.Payload) error {
 	defer reply.Body.Close()
 	switch status := reply.StatusCode; {
 	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity:
-		return refusal{fmt.Errorf("It refused the notice with %d %s. Check its URL, and that it takes this kind and size of body.", status, http.StatusText(status))}
+		return refusal{fmt.Errorf("It refused the notice with %d %s. Check its URL, and that it takes this kind and size of body.",
+			status, http.StatusText(status))}
 	case status/100 != 2:
 		return fmt.Errorf("It answered %d %s. Check its URL and credentials.", status, http.StatusText(status))
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/alert/condition"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/store"
@@ -41,7 +42,7 @@ func (n *notice) headline(rule *fleet.Rule) string {
 // messages gives a notice in the form of each of the rule's receivers.
 func (a *Alerter) messages(rule *fleet.Rule, n notice) (messages []store.Message) {
 	for i, receiver := range rule.Receivers {
-		if len(n.alerts) == 0 || (n.reminder && rule.When != heartbeat && receiver.Kind != "alertmanager") {
+		if len(n.alerts) == 0 || (n.reminder && !isHeartbeat(rule) && receiver.Kind != "alertmanager") {
 			continue
 		}
 		var body any
@@ -76,8 +77,8 @@ type wireAlert struct {
 	Fingerprint  string            `json:"fingerprint,omitempty"`
 }
 
-// alertmanagerPatience is how long an Alertmanager keeps an alert without a reminder. It outlasts a restart.
-const alertmanagerPatience = 15 * time.Minute
+// alertmanagerTTL is how long an Alertmanager keeps an alert without a reminder. It outlasts a restart.
+const alertmanagerTTL = 15 * time.Minute
 
 func (n *notice) wireAlerts(rule *fleet.Rule, forAlertmanager bool) []wireAlert {
 	alerts := make([]wireAlert, len(n.alerts))
@@ -86,10 +87,10 @@ func (n *notice) wireAlerts(rule *fleet.Rule, forAlertmanager bool) []wireAlert 
 		switch {
 		case n.resolved:
 			w.EndsAt = n.at
-		case forAlertmanager && rule.When == heartbeat:
+		case forAlertmanager && isHeartbeat(rule):
 			w.EndsAt = n.at.Add(3 * cmp.Or(rule.Duration(), defaultHeartbeat))
 		case forAlertmanager:
-			w.EndsAt = n.at.Add(alertmanagerPatience)
+			w.EndsAt = n.at.Add(alertmanagerTTL)
 		}
 		if !forAlertmanager {
 			sum := sha256.Sum256(fmt.Append(nil, alert.Labels))
@@ -109,7 +110,8 @@ func (n *notice) webhookBody(rule *fleet.Rule, publicURL string) map[string]any 
 		return shared
 	}
 	return map[string]any{
-		"version": "4", "receiver": "argosy", "status": n.status(), "alerts": n.wireAlerts(rule, false), "truncatedAlerts": 0, "externalURL": publicURL,
+		"version": "4", "receiver": "argosy", "status": n.status(), "alerts": n.wireAlerts(rule, false),
+		"truncatedAlerts": 0, "externalURL": publicURL,
 		"groupKey": fmt.Sprintf("{}:{alertname=%q}", rule.Name), "groupLabels": map[string]string{"alertname": rule.Name},
 		"commonLabels":      common(func(a *fleet.Alert) map[string]string { return a.Labels }),
 		"commonAnnotations": common(func(a *fleet.Alert) map[string]string { return a.Annotations }),
@@ -125,14 +127,21 @@ func slackSafe(s string) string {
 }
 
 func (n *notice) slackText(rule *fleet.Rule) string {
-	lines := []string{map[bool]string{false: ":red_circle: ", true: ":white_check_mark: "}[n.resolved || rule.When == deployed] + slackSafe(n.headline(rule))}
+	icon := ":red_circle: "
+	if n.resolved || condition.Named(rule.When).GoodNews {
+		icon = ":white_check_mark: "
+	}
+	lines := []string{icon + slackSafe(n.headline(rule))}
 	for _, alert := range n.alerts[:min(len(n.alerts), slackAlerts)] {
 		notes := alert.Annotations
 		lines = append(lines, "• "+slackSafe(alert.Subject)+" <"+strings.ReplaceAll(notes["link"], "&", "&amp;")+"|Open in Argosy>")
 		if n.resolved {
 			continue
 		}
-		for _, note := range [][2]string{{"Cause", cmp.Or(notes["cause"], notes["summary"])}, {"Before it", notes["run"]}, {"Owner", notes["owner"]}, {"Runbook", notes["runbook_url"]}} {
+		for _, note := range [][2]string{
+			{"Cause", cmp.Or(notes["cause"], notes["summary"])},
+			{"Before it", notes["run"]}, {"Owner", notes["owner"]}, {"Runbook", notes["runbook_url"]},
+		} {
 			if note[1] != "" {
 				lines = append(lines, "    "+note[0]+": "+slackSafe(note[1]))
 			}

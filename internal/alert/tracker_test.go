@@ -6,48 +6,51 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/alert/condition"
 	"argosy.example/argosy/internal/fleet"
 )
 
 // Each letter is a second: X holds, ? is undecided, and a dot is absent.
 func TestWhenNoticesAreSent(t *testing.T) {
 	start := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-	for course, want := range map[string]string{
+	for states, want := range map[string]string{
 		".XXXXXXXXX.....":       "firing@6 resolved@12",
 		".XXX.XXX.XXX.....":     "",
 		".XXX????????...":       "",
 		".XXXXXX?????XXX.....":  "firing@6 resolved@17",
 		".XXXXXXXX.XXXXXX.....": "firing@6 resolved@18", // a flicker makes no second pair
 	} {
-		tracker := &tracker{rule: fleet.Rule{ForSeconds: 3}, subjects: map[string]*tracked{}}
+		tracker := newTracker(fleet.Rule{ForSeconds: 3})
 		var sent []string
 		var events []fleet.Event
-		stateOf := func(letter string) state { return map[string]state{"X": holds, "?": undecided}[letter] }
-		for second, letter := range strings.Split(course, "") {
+		stateOf := func(letter string) condition.State {
+			return map[string]condition.State{"X": condition.Holds, "?": condition.Undecided}[letter]
+		}
+		for second, letter := range strings.Split(states, "") {
 			now := start.Add(time.Duration(second) * time.Second)
 			events = append(events, fleet.Event{At: now, To: letter})
-			tracker.see(map[string]finding{"web": {state: stateOf(letter), labels: func() map[string]string { return nil }}}, now)
+			tracker.observe(map[string]finding{"web": {state: stateOf(letter), labels: func() map[string]string { return nil }}}, now)
 			n := tracker.due(nil, now)
 			for status, subjects := range map[string][]*tracked{"firing": n.started, "resolved": n.ended} {
 				if len(subjects) > 0 {
 					sent = append(sent, fmt.Sprint(status, "@", second))
-					tracker.told(n, now)
+					tracker.markNotified(n, now)
 				}
 			}
 		}
 		if got := strings.Join(sent, " "); got != want {
-			t.Errorf("%s: got %q, want %q", course, got, want)
+			t.Errorf("%s: got %q, want %q", states, got, want)
 		}
 		if replayed := countFirings(events, stateOf, 4*time.Second, start.Add(time.Hour)); (replayed > 0) != (want != "") {
-			t.Errorf("%s: the preview counts %d", course, replayed)
+			t.Errorf("%s: the preview counts %d", states, replayed)
 		}
 	}
 }
 
 func TestAnAlertIsNeverOlderThanItsRule(t *testing.T) {
 	created := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-	tracker := &tracker{rule: fleet.Rule{CreatedAt: created}, subjects: map[string]*tracked{}}
-	tracker.see(map[string]finding{"web": {state: holds, labels: func() map[string]string { return nil }}}, created.Add(-time.Millisecond))
+	tracker := newTracker(fleet.Rule{CreatedAt: created})
+	tracker.observe(map[string]finding{"web": {state: condition.Holds, labels: func() map[string]string { return nil }}}, created.Add(-time.Millisecond))
 	if since := tracker.subjects["web"].Since; !since.Equal(created) {
 		t.Errorf("got %s", since)
 	}

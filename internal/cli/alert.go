@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"argosy.example/argosy/internal/alert"
+	"argosy.example/argosy/internal/alert/condition"
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
@@ -80,14 +80,14 @@ func (a *App) alertAddCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	output, filter, receivers := formatFlag(command), a.filterFlags(command), a.receiverFlags(command)
-	when := command.Flags().String("when", "", "the condition: "+strings.Join(alert.ConditionNames(), ", "))
+	when := command.Flags().String("when", "", "the condition: "+strings.Join(condition.Names(), ", "))
 	preview := command.Flags().Bool("preview", false, "tell how often it would have fired last week, and add nothing")
 	var wait duration
 	command.Flags().Var(&wait, "for", "how long the condition must hold first; for heartbeat, how often it is sent")
 	_ = command.MarkFlagRequired("when")
-	_ = command.RegisterFlagCompletionFunc("when", cobra.FixedCompletions(alert.ConditionNames(), cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("when", cobra.FixedCompletions(condition.Names(), cobra.ShellCompDirectiveNoFileComp))
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) (err error) {
-		if err := alert.CheckCondition(*when); err != nil {
+		if err := condition.Check(*when); err != nil {
 			return usageError{err}
 		}
 		rule := fleet.Rule{Name: args[0], When: *when, ForSeconds: wait.wholeSeconds(), Filter: *filter}

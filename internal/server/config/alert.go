@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/alert"
+	"argosy.example/argosy/internal/alert/condition"
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -31,7 +31,7 @@ func (l *loader) rules(root value) (rules []fleet.Rule) {
 		when := s.get("when")
 		rule := fleet.Rule{Name: table.key(), When: when.text(), ForSeconds: wait(s.get("for")), Receivers: receivers(s)}
 		if when.raw == nil {
-			when.fault("is missing. Add one of: %s.", strings.Join(alert.ConditionNames(), ", "))
+			when.fault("is missing. Add one of: %s.", strings.Join(condition.Names(), ", "))
 		}
 		lists := rule.Filter.Dimensions()
 		for _, key := range slices.Sorted(maps.Keys(filterKeys)) {
@@ -39,7 +39,7 @@ func (l *loader) rules(root value) (rules []fleet.Rule) {
 		}
 		rule.Filter.Search, rule.Filter.Image = s.get("search").text(), s.get("image").text()
 		s.refuseOthers()
-		if err := alert.NormalizeRule(&rule); err != nil && len(l.faults) == faults {
+		if err := condition.NormalizeRule(&rule); err != nil && len(l.faults) == faults {
 			table.fault("cannot be used. %v", err)
 		}
 		rules = append(rules, rule)

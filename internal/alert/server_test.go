@@ -2,9 +2,6 @@ package alert_test
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,12 +10,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
-	"argosy.example/argosy/internal/alert"
-	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
 	. "argosy.example/argosy/internal/server/servertest"
@@ -36,23 +30,17 @@ type wireAlert struct {
 // inbox is a receiver.
 type inbox struct {
 	url    string
-	broken atomic.Bool
 	mu     sync.Mutex
 	bodies []string
-	last   *http.Request
 }
 
 func newInbox(t *testing.T) *inbox {
 	box := new(inbox)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if box.broken.Load() {
-			w.WriteHeader(http.StatusServiceUnavailable)
-			return
-		}
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		box.mu.Lock()
 		defer box.mu.Unlock()
-		box.bodies, box.last = append(box.bodies, string(body)), r
+		box.bodies = append(box.bodies, string(body))
 	}))
 	t.Cleanup(server.Close)
 	box.url = server.URL + "/planted"
@@ -150,53 +138,6 @@ func TestDeployedFiresOnceARunAndOnlyWhenHealthy(t *testing.T) {
 	}
 }
 
-func TestDeliveryIsRetriedInOrderSignedAndSecret(t *testing.T) {
-	argosy, argo, box := start(t, sim.App("web"))
-	addRule(argosy, box, "run-failed", func(r *fleet.Rule) { r.Receivers[0].Secret = "planted-key" })
-	box.broken.Store(true)
-	deliveries := func(count int) []fleet.Delivery {
-		return Eventually(t, "deliveries", func() ([]fleet.Delivery, bool) {
-			items := Get[api.List[fleet.Delivery]](argosy, "/deliveries").Items
-			return items, len(items) == count && strings.Contains(items[count-1].Error, "503")
-		})
-	}
-	argo.Fail("web", sim.HookFails)
-	deliveries(1)
-	argo.Release("web", "2.0.0")
-	argo.Sync("web", "ci")
-	shown := fmt.Sprint(deliveries(2), Get[any](argosy, "/alert-rules"), Get[any](argosy, "/audit"), Must[any](argosy, http.MethodPost, "/alert-rules/run-failed/test", nil))
-	if strings.Contains(shown, "planted") {
-		t.Errorf("a secret is shown: %s", shown)
-	}
-	argosy.Restart()
-	box.broken.Store(false)
-	box.await(t, "run-failed firing web", "run-failed resolved web")
-	mac := hmac.New(sha256.New, []byte("planted-key"))
-	_, _ = io.WriteString(mac, box.bodies[1])
-	if got := box.last.Header.Get(alert.SignatureHeader); got != "sha256="+hex.EncodeToString(mac.Sum(nil)) {
-		t.Errorf("signed %q", got)
-	}
-}
-
-func TestASilenceHoldsBackOnlyItsSubjectAndOnlyWhileItLasts(t *testing.T) {
-	argosy, argo, box := start(t, sim.App("a"), sim.App("b"), sim.App("quiet"), sim.App("suspended"))
-	for _, name := range []string{"a", "b", "quiet", "suspended"} {
-		argo.Fail(name, sim.Drift)
-	}
-	argo.Update("suspended", func(app *sim.Application) { app.Status.Health.Status = fleet.Suspended })
-	argosy.AwaitNames("sync=OutOfSync&health=Suspended", "suspended")
-	silence := Must[fleet.Silence](argosy, http.MethodPost, "/silences", fleet.Silence{Subject: "quiet", Until: time.Now().Add(time.Hour), Author: "someone else"})
-	addRule(argosy, box, "out-of-sync")
-	box.await(t, "out-of-sync firing a b")
-	if firing := Get[api.List[fleet.Alert]](argosy, "/alerts").Items; len(firing) != 3 || !firing[2].NotifiedAt.IsZero() || silence.Author != "admin" {
-		t.Errorf("got %+v, %+v", firing, silence)
-	}
-	if err := argosy.Do(t.Context(), http.MethodDelete, "/silences/"+silence.ID, nil, nil, nil); err != nil {
-		t.Fatal(err)
-	}
-	box.await(t, "out-of-sync firing a b", "out-of-sync firing quiet")
-}
-
 func TestASilenceOfAnInstanceMustNameOne(t *testing.T) {
 	argosy, _, _ := start(t)
 	until := time.Now().Add(time.Hour)
@@ -239,23 +180,15 @@ func TestConditionsThatLeaveAFleetLookingGreen(t *testing.T) {
 	boxes["services-vanished"].await(t, "services-vanished firing stalled")
 }
 
-func TestSlackAndAlertmanagerGetTheirOwnForms(t *testing.T) {
-	hostile := sim.App("web")
-	hostile.Metadata.Annotations = map[string]string{"owner": "<!channel> `*x*`"}
-	argosy, argo, slack := start(t, hostile)
-	manager := newInbox(t)
-	addRule(argosy, slack, "degraded", func(r *fleet.Rule) {
-		r.Receivers = []fleet.Receiver{{Kind: "slack", URL: slack.url}, {Kind: "alertmanager", URL: strings.Replace(manager.url, "://", "://bot:pw@", 1)}}
-	})
-	argo.Fail("web", sim.CrashLoop)
-	Eventually(t, "both", func() (int, bool) { return 0, len(slack.notices()) == 1 && len(manager.notices()) == 1 })
-	var message struct{ Text string }
-	var posted []struct{ EndsAt time.Time }
-	_, _ = json.Unmarshal([]byte(slack.bodies[0]), &message), json.Unmarshal([]byte(manager.bodies[0]), &posted)
-	if !strings.Contains(message.Text, "Owner: `&lt;!channel&gt; '*x*'`") {
-		t.Errorf("got %s", message.Text)
+func TestTheAPIShowsNoReceiversSecretAndNamesASilencesAuthor(t *testing.T) {
+	argosy, _, box := start(t)
+	addRule(argosy, box, "run-failed", func(r *fleet.Rule) { r.Receivers[0].Secret = "planted-key" })
+	tested := Must[any](argosy, http.MethodPost, "/alert-rules/run-failed/test", nil)
+	if shown := fmt.Sprint(tested, Get[any](argosy, "/alert-rules"), Get[any](argosy, "/audit")); strings.Contains(shown, "planted") {
+		t.Errorf("a secret is shown: %s", shown)
 	}
-	if _, password, _ := manager.last.BasicAuth(); password != "pw" || manager.last.URL.Path != "/planted/api/v2/alerts" || !posted[0].EndsAt.After(time.Now()) {
-		t.Errorf("got %s: %s", manager.last.URL, manager.bodies[0])
+	silence := Must[fleet.Silence](argosy, http.MethodPost, "/silences", fleet.Silence{Until: time.Now().Add(time.Hour), Author: "someone else"})
+	if silence.Author != "admin" {
+		t.Errorf("got %+v", silence)
 	}
 }

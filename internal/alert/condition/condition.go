@@ -1,0 +1,106 @@
+// Package condition defines what an alert rule can watch for. It does no I/O. To add a condition,
+// describe it in a file of its own, and name it in All.
+package condition
+
+import (
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+// State is what a condition says of one subject.
+type State int
+
+// The states.
+const (
+	Absent State = iota
+	Holds
+	// Undecided neither starts an alert nor ends one: the data is stale, or the outcome is not in yet.
+	Undecided
+)
+
+// Condition is all that there is to know of one thing that a rule can watch for: what it reads, when
+// it holds, what its notice says, and how it is previewed.
+type Condition struct {
+	Name, Description string
+	// ForSeconds is the duration that is suggested for its rules.
+	ForSeconds  int64
+	Recommended bool
+
+	// Reads names the inputs that it uses and that cost a query. Others are not loaded for it.
+	Reads Input
+
+	// A condition has exactly one of the next five. The first three also give the notice's summary.
+	OfService  func(*fleet.Service, Inputs) (State, string)
+	OfInstance func(*fleet.Instance, Inputs) (State, string)
+	OfCluster  func(*fleet.Cluster, Inputs) (State, string)
+	OfEvent    *Announcement
+	// Heartbeat is the summary of a condition that always holds, and is repeated at its rule's duration.
+	Heartbeat string
+
+	// WhileSuspended lets it start and end for a Suspended service, of which other conditions are undecided.
+	WhileSuspended bool
+	// Diagnose adds the service's diagnosis to the notice.
+	Diagnose bool
+	// GoodNews marks a notice that calls for no action.
+	GoodNews bool
+
+	// Preview is zero where recorded history cannot tell when it would have fired.
+	Preview Preview
+}
+
+// Announcement sends one notice, which has no end, for each event of a kind.
+type Announcement struct {
+	Kind    string
+	Summary func(*fleet.Event) string
+}
+
+// Preview says how to replay a condition from recorded history.
+type Preview struct {
+	// EventKind names the events of services to replay.
+	EventKind string
+	// StateOf gives the state after an event with that To. Without it, each event is one alert.
+	StateOf func(to string) State
+	// Outages replays the times in which instances could not be seen.
+	Outages bool
+}
+
+// Input is a set of the inputs that cost a query.
+type Input int
+
+// The inputs that cost a query, each named for its method of Inputs.
+const (
+	Restarted Input = 1 << iota
+	Vanished
+)
+
+// Inputs are what a condition may know besides its subject.
+type Inputs interface {
+	Now() time.Time
+	// Uptime is how long this replica has been evaluating rules.
+	Uptime() time.Duration
+	// Restarted reports whether a container of the service was seen to restart within RestartWindow.
+	Restarted(serviceID int64) bool
+	// Vanished counts the instance's services that went within VanishWindow, and have not come back.
+	Vanished(instance string) int
+}
+
+// How far back the inputs go.
+const (
+	RestartWindow = 15 * time.Minute
+	VanishWindow  = time.Hour
+)
+
+func holdsIf(condition bool) State {
+	if condition {
+		return Holds
+	}
+	return Absent
+}
+
+func unlessStale(i *fleet.Instance, condition bool) State {
+	if i.Stale || i.State != fleet.Connected {
+		return Undecided
+	}
+	return holdsIf(condition)
+}

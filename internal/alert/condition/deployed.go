@@ -1,0 +1,16 @@
+package condition
+
+import (
+	"argosy.example/argosy/internal/fleet"
+)
+
+var deployed = &Condition{
+	Name:        "deployed",
+	Description: "A run succeeded, and the service is healthy. It is sent once a run, and has no end.",
+	GoodNews:    true,
+	OfEvent: &Announcement{
+		Kind:    fleet.EventDeployed,
+		Summary: func(e *fleet.Event) string { return "It is deployed at " + e.To + ", and healthy." },
+	},
+	Preview: Preview{EventKind: fleet.EventDeployed},
+}

@@ -1,0 +1,22 @@
+package condition
+
+import (
+	"strings"
+
+	"argosy.example/argosy/internal/fleet"
+)
+
+var runStuck = &Condition{
+	Name:        "run-stuck",
+	Description: "A run is still running.",
+	ForSeconds:  1800,
+	Recommended: true,
+	Diagnose:    true,
+	OfService: func(s *fleet.Service, _ Inputs) (State, string) {
+		if op := s.LastOperation; op != nil && op.Status == fleet.Running {
+			return Holds, strings.TrimSpace("A run is still running. " + op.Message)
+		}
+		return Absent, ""
+	},
+	Preview: Preview{EventKind: fleet.EventRun, StateOf: func(to string) State { return holdsIf(to == string(fleet.Running)) }},
+}

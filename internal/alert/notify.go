@@ -1,0 +1,147 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/alert/condition"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
+	"argosy.example/argosy/internal/store"
+)
+
+// notify stores and queues all that is due in one transaction. If that fails, all of it is still due.
+func (e *evaluator) notify(ctx context.Context, now time.Time) error {
+	var changes store.AlertChanges
+	transitionsOf, announcements := map[*tracker]transitions{}, map[*tracker][]fleet.Alert{}
+	var fresh []*fleet.Alert
+	announcing := len(e.unannounced) > 0 && now.Sub(e.unannouncedSince) >= gatherTime
+	for _, t := range e.rules {
+		if n := t.due(e.silences, now); !n.isEmpty() {
+			transitionsOf[t] = n
+			for _, s := range n.started {
+				fresh = append(fresh, &s.Alert)
+			}
+		}
+		if announcing && t.condition.OfEvent != nil {
+			announcements[t] = e.announcementsFor(t, now)
+			for i := range announcements[t] {
+				fresh = append(fresh, &announcements[t][i])
+			}
+		}
+	}
+	e.annotate(ctx, fresh)
+	for t, n := range transitionsOf {
+		e.record(&changes, &t.rule, n, now.UTC())
+	}
+	for t, alerts := range announcements {
+		changes.Messages = append(changes.Messages, e.messages(&t.rule, notice{alerts: alerts, at: now.UTC()})...)
+	}
+	reminded := e.remind(&changes, transitionsOf, now)
+	if announcing {
+		changes.Announced = e.read
+	} else if len(transitionsOf)+len(reminded) == 0 {
+		return nil
+	}
+	if err := e.store.SaveAlerts(ctx, &changes); err != nil {
+		return err
+	}
+	for t, n := range transitionsOf {
+		t.markNotified(n, now)
+	}
+	for _, name := range reminded {
+		e.remindedAt[name] = now
+	}
+	if announcing {
+		e.unannounced = nil
+	}
+	loop.Signal(e.queued)
+	return nil
+}
+
+func (e *evaluator) record(changes *store.AlertChanges, rule *fleet.Rule, n transitions, now time.Time) {
+	started, ended := alertsOf(n.started), alertsOf(n.ended)
+	for i := range started {
+		started[i].NotifiedAt = now
+	}
+	changes.Firing = slices.Concat(changes.Firing, started, alertsOf(n.silenced))
+	changes.Ended = slices.Concat(changes.Ended, ended, alertsOf(n.lapsed))
+	changes.Messages = slices.Concat(changes.Messages,
+		e.messages(rule, notice{alerts: started, at: now}), e.messages(rule, notice{alerts: ended, resolved: true, at: now}))
+	if isHeartbeat(rule) {
+		return
+	}
+	for _, alert := range started {
+		changes.Events = append(changes.Events, fleet.Event{
+			At: now, Kind: fleet.EventAlert, ServiceID: alert.ServiceID, Warning: true,
+			Message: "The alert " + rule.Name + " fired for " + alert.Subject + ". " + alert.Annotations["summary"],
+		})
+	}
+	for _, alert := range ended {
+		changes.Events = append(changes.Events, fleet.Event{
+			At: now, Kind: fleet.EventAlert, ServiceID: alert.ServiceID,
+			Message: "The alert " + rule.Name + " ended for " + alert.Subject + ".",
+		})
+	}
+}
+
+func alertsOf(subjects []*tracked) []fleet.Alert {
+	alerts := make([]fleet.Alert, len(subjects))
+	for i, s := range subjects {
+		alerts[i] = s.Alert
+	}
+	slices.SortFunc(alerts, func(a, b fleet.Alert) int { return strings.Compare(a.Subject, b.Subject) })
+	return alerts
+}
+
+func (e *evaluator) announcementsFor(t *tracker, now time.Time) (alerts []fleet.Alert) {
+	rule, announcement := &t.rule, t.condition.OfEvent
+	inScope := e.index.MatchingIDs(fleet.Everything, &rule.Filter)
+	for _, event := range e.unannounced {
+		service, found := e.index.ByID(fleet.Everything, event.ServiceID)
+		beforeRule := event.At.Before(rule.CreatedAt.Truncate(time.Millisecond)) && !fleet.ClockWentBack(rule.CreatedAt, now)
+		if !found || event.Kind != announcement.Kind || beforeRule || !slices.Contains(inScope, service.ID) {
+			continue
+		}
+		alert := fleet.Alert{
+			Rule: rule.Name, Subject: service.String(), ServiceID: service.ID, Since: event.At, Labels: rule.ServiceLabels(&service),
+			Annotations: map[string]string{"summary": announcement.Summary(&event)},
+		}
+		if alert.Labels["run"] = strconv.Itoa(event.Run); !isSilenced(e.silences, &alert, now) {
+			alerts = append(alerts, alert)
+		}
+	}
+	return alerts
+}
+
+// remind repeats a heartbeat to every receiver, and other firing alerts to Alertmanagers.
+func (e *evaluator) remind(changes *store.AlertChanges, changing map[*tracker]transitions, now time.Time) (reminded []string) {
+	for name, t := range e.rules {
+		interval := reminderInterval
+		if isHeartbeat(&t.rule) {
+			interval = cmp.Or(t.rule.Duration(), defaultHeartbeat)
+		}
+		if _, busy := changing[t]; busy || now.Sub(e.remindedAt[name]) < interval {
+			continue
+		}
+		var firing []*tracked
+		overdue := false
+		for _, s := range t.subjects {
+			if s.firing && !s.NotifiedAt.IsZero() {
+				firing = append(firing, s)
+				overdue = overdue || now.Sub(s.firstNotice) >= interval
+			}
+		}
+		if overdue {
+			reminded = append(reminded, name)
+			changes.Messages = append(changes.Messages, e.messages(&t.rule, notice{alerts: alertsOf(firing), at: now.UTC(), reminder: true})...)
+		}
+	}
+	return reminded
+}
+
+func isHeartbeat(rule *fleet.Rule) bool { return condition.Named(rule.When).Heartbeat != "" }

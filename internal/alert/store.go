@@ -1,0 +1,50 @@
+package alert
+
+import (
+	"context"
+	"time"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// Store is what alerts need of the database.
+type Store interface {
+	RuleStore
+	StateStore
+	HistoryStore
+	QueueStore
+}
+
+// RuleStore keeps rules and silences.
+type RuleStore interface {
+	Rules(ctx context.Context) (rules []fleet.Rule, err error)
+	AddRule(ctx context.Context, rule *fleet.Rule) error
+	PutRule(ctx context.Context, rule *fleet.Rule) error
+	WithdrawRule(ctx context.Context, name string) error
+	Silences(ctx context.Context, now time.Time) ([]fleet.Silence, error)
+	AddSilence(ctx context.Context, silence *fleet.Silence) error
+	RemoveSilence(ctx context.Context, id string) error
+}
+
+// StateStore keeps the alerts that are firing, and queues their notices in the same transaction.
+type StateStore interface {
+	Alerting(ctx context.Context) (edits, announced int64, err error)
+	Alerts(ctx context.Context) ([]fleet.Alert, error)
+	SaveAlerts(ctx context.Context, changes *store.AlertChanges) error
+}
+
+// HistoryStore is the recorded past that conditions, notices and previews read.
+type HistoryStore interface {
+	Restarted(ctx context.Context, since time.Time) ([]int64, error)
+	EventsAfter(ctx context.Context, id int64, kinds ...string) ([]fleet.Event, int64, error)
+	EachEvent(ctx context.Context, q store.EventQuery, each func(*fleet.Event)) error
+	Gaps(ctx context.Context, instances []string, since time.Time, limit int) ([]fleet.Gap, error)
+	Run(ctx context.Context, service *fleet.Service, number int) (*fleet.Run, error)
+}
+
+// QueueStore is the queue of messages to receivers.
+type QueueStore interface {
+	NextMessages(ctx context.Context) (messages []store.Message, err error)
+	SaveDelivery(ctx context.Context, d *fleet.Delivery) error
+}
