@@ -124,3 +124,15 @@ func Catalogue() (all []api.AlertCondition) {
 	}
 	return all
 }
+
+// RemoveRule removes a rule. Its alerts end with no notice.
+func (a *Alerter) RemoveRule(ctx context.Context, name string) error {
+	return a.store.RemoveRule(ctx, name)
+}
+
+const latestDeliveries = 200
+
+// Deliveries lists the latest notices, and whether they arrived.
+func (a *Alerter) Deliveries(ctx context.Context) ([]fleet.Delivery, error) {
+	return a.store.Deliveries(ctx, latestDeliveries)
+}

@@ -33,11 +33,14 @@ type Identity struct {
 	From, Client string
 }
 
-// Authenticator is safe for concurrent use. It keeps only the hashes of secrets.
+// Authenticator identifies callers, and manages their tokens, sessions and grants. It keeps only the
+// hashes of secrets, and is safe for concurrent use.
 type Authenticator struct {
 	// SessionLife and Provider are set before its first use. Without a provider, only tokens sign in.
 	SessionLife time.Duration
 	Provider    *Provider
+	// Throttle counts failed sign-ins.
+	Throttle Throttle
 
 	store     *store.Store
 	adminHash string

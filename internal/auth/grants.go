@@ -3,10 +3,13 @@ package auth
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
 )
 
 const personHolder = "person/"
@@ -73,4 +76,54 @@ func (a *Authenticator) Admit(ctx context.Context, claims *Claims) (Identity, er
 		err = fleet.Errorf(fleet.Forbidden, "No grant names %s or one of their groups (%s).", person.Name, groups)
 	}
 	return who, err
+}
+
+// Grants lists those of the config file and the others.
+func (a *Authenticator) Grants(ctx context.Context) ([]fleet.AccessGrant, error) {
+	return a.store.Grants(ctx)
+}
+
+// AddGrant tidies a grant, and stores it.
+func (a *Authenticator) AddGrant(ctx context.Context, grant *fleet.AccessGrant) error {
+	grant.FromFile = false
+	if err := grant.Normalize(); err != nil {
+		return err
+	}
+	return a.store.AddGrant(ctx, grant)
+}
+
+// RemoveGrant gives the grant that it removed.
+func (a *Authenticator) RemoveGrant(ctx context.Context, name string) (fleet.AccessGrant, error) {
+	return a.store.RemoveGrant(ctx, name)
+}
+
+// People lists those who have signed in through OIDC, the latest first.
+func (a *Authenticator) People(ctx context.Context) ([]fleet.Person, error) {
+	return a.store.People(ctx)
+}
+
+// UserAccess tells what a user, or a member of some groups, may do to the services in an index.
+func (a *Authenticator) UserAccess(ctx context.Context, x *index.Index, in *api.AccessQuery) (api.UserAccess, error) {
+	person := fleet.Person{Name: strings.TrimSpace(in.User)}
+	if person.Name == "" && len(in.Groups) == 0 {
+		return api.UserAccess{}, fleet.Errorf(fleet.Invalid, "Name a user or a group.")
+	}
+	people, err := a.store.People(ctx)
+	if err != nil {
+		return api.UserAccess{}, err
+	}
+	at := slices.IndexFunc(people, func(p fleet.Person) bool { return strings.EqualFold(p.Name, person.Name) })
+	if at >= 0 {
+		person = people[at]
+	}
+	person.Groups = append(person.Groups, in.Groups...)
+	caller, err := a.CallerOf(ctx, &person)
+	access := api.UserAccess{
+		User: person.Name, Known: at >= 0, Groups: person.Groups, Grants: caller.Grants,
+		Services: map[fleet.Right]int{}, Total: len(x.Select(fleet.Everything, &fleet.Filter{})),
+	}
+	for _, right := range []fleet.Right{fleet.RightRead, fleet.RightLogs, fleet.RightOperate, fleet.RightShell} {
+		access.Services[right] = len(x.Select(caller.Scope(right), &fleet.Filter{}))
+	}
+	return access, err
 }

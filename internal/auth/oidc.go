@@ -165,7 +165,8 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (*C
 	ctx = oidc.ClientContext(ctx, p.client)
 	token, err := d.oauth.Exchange(ctx, code, oauth2.VerifierOption(attempt.verifier()))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its text may repeat the request
-		return nil, fleet.Errorf(fleet.Unauthenticated, "The issuer refused the code (%s %s). Check the client's id, secret and redirect URL.", refusal.Response.Status, text.Shorten(refusal.ErrorCode, 60))
+		return nil, fleet.Errorf(fleet.Unauthenticated, "The issuer refused the code (%s %s). Check the client's id, secret and redirect URL.",
+			refusal.Response.Status, text.Shorten(refusal.ErrorCode, 60))
 	} else if err != nil {
 		return nil, fleet.Errorf(fleet.Unavailable, "Could not reach the issuer: %v", err)
 	}

@@ -28,7 +28,8 @@ func (a *Authenticator) CreateToken(ctx context.Context, token *fleet.APIToken) 
 	case !token.ExpiresAt.IsZero() && token.ExpiresAt.Before(token.CreatedAt):
 		return "", fleet.Errorf(fleet.Invalid, "A token must expire in the future.")
 	case (token.Role == "admin" || token.Role == "reporter") && !token.Limit.IsZero():
-		return "", fleet.Errorf(fleet.Invalid, "The role %s concerns the whole installation, so it takes no limit. Use operator or viewer.", token.Role)
+		return "", fleet.Errorf(fleet.Invalid, "The role %s concerns the whole installation, so it takes no limit. Use operator or viewer.",
+			token.Role)
 	case token.Role == "reporter" && len(token.Caller().Grants[0].Rights) > 1:
 		return "", fleet.Errorf(fleet.Invalid, "A reporter can only report, so it takes neither logs nor the shell. Use viewer or operator.")
 	}
@@ -46,7 +47,8 @@ func (a *Authenticator) identifyToken(ctx context.Context, hash, otherwise strin
 	case token == nil:
 		return Identity{}, fleet.Errorf(fleet.Unauthenticated, "%s", otherwise)
 	case !token.ExpiresAt.IsZero() && token.ExpiresAt.Before(now):
-		return Identity{}, fleet.Errorf(fleet.Unauthenticated, "The token %s has expired. Ask an admin of Argosy for a new one.", token.Name)
+		return Identity{}, fleet.Errorf(fleet.Unauthenticated, "The token %s has expired. Ask an admin of Argosy for a new one.",
+			token.Name)
 	case now.Sub(token.LastUsedAt) > time.Minute:
 		a.noteUse(ctx, hash, now)
 	}
@@ -68,4 +70,14 @@ func (a *Authenticator) noteUse(ctx context.Context, hash string, now time.Time)
 	case <-done:
 	case <-time.After(2 * time.Second):
 	}
+}
+
+// Tokens lists the API tokens.
+func (a *Authenticator) Tokens(ctx context.Context) ([]fleet.APIToken, error) {
+	return a.store.Tokens(ctx)
+}
+
+// RevokeToken ends a token, and with it its sessions.
+func (a *Authenticator) RevokeToken(ctx context.Context, name string) error {
+	return a.store.RemoveToken(ctx, name)
 }

@@ -42,7 +42,8 @@ func accessFlags(command *cobra.Command, options *server.Options) {
 	flags.BoolVar(&access.LogAudit, "log-audit", false, "copy each audit entry to the server's log")
 	flags.BoolVar(&access.RequireReason, "require-reason", false, "refuse a change to production that has no reason")
 	flags.Func("max-streams", fmt.Sprintf("the `number` of streams and shells that one user may have open (default %d)", handler.DefaultMaxStreams), func(value string) (err error) {
-		if access.MaxStreams, err = strconv.Atoi(strings.TrimSpace(value)); err != nil || access.MaxStreams < 1 {
+		access.MaxStreams, err = strconv.Atoi(strings.TrimSpace(value))
+		if err != nil || access.MaxStreams < 1 {
 			return errors.New("write a number from 1 up")
 		}
 		return nil

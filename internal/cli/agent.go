@@ -110,7 +110,8 @@ func agentHeaders(f *agentFlags) (http.Header, error) {
 	header := http.Header{}
 	for _, line := range lines {
 		name, value, found := strings.Cut(line, ":")
-		switch name, value = strings.TrimSpace(name), strings.TrimSpace(value); {
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		switch {
 		case name == "" && !found:
 		case !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value):
 			return nil, usagef("Write each header as 'NAME: VALUE'.")

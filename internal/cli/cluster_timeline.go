@@ -47,7 +47,8 @@ func (a *App) printTimeline(t *fleet.Timeline) error {
 		if !step.StartedAt.IsZero() {
 			took = cmp.Or(step.FinishedAt, time.Now()).Sub(step.StartedAt).Round(100 * time.Millisecond).String()
 		}
-		if rows = append(rows, []string{step.Stage, step.Name, string(step.Status), took, step.Message}); step.Status == fleet.Failed {
+		rows = append(rows, []string{step.Stage, step.Name, string(step.Status), took, step.Message})
+		if step.Status == fleet.Failed {
 			failure = append(failure, step.Output...)
 		}
 	}

@@ -19,8 +19,8 @@ import (
 	"argosy.example/argosy/internal/server/doctor"
 )
 
-// doctorPatience allows for a server that waits on silent instances.
-const doctorPatience = time.Minute
+// doctorTimeout allows for a server that waits on silent instances.
+const doctorTimeout = time.Minute
 
 func (a *App) doctorCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -62,7 +62,7 @@ the data itself, and changes none of it. The exit status is 1 if a check fails; 
 }
 
 func (a *App) askForChecks(ctx context.Context) (checks []api.Check, answered bool) {
-	ctx, cancel := context.WithTimeout(ctx, doctorPatience)
+	ctx, cancel := context.WithTimeout(ctx, doctorTimeout)
 	defer cancel()
 	c, err := a.client()
 	if err == nil {

@@ -49,7 +49,8 @@ func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(contex
 			}
 		}
 		if flags.Changed("ca-file") {
-			if change.CA = new(""); *caFile != "" {
+			change.CA = new("")
+			if *caFile != "" {
 				if *change.CA, err = a.readInput(*caFile); err != nil {
 					return change, err
 				}

@@ -17,7 +17,7 @@ import (
 	"argosy.example/argosy/internal/auth"
 )
 
-const browserPatience = 10 * time.Minute
+const browserTimeout = 10 * time.Minute
 
 // browserLogin has the console approve this command. The code that comes back is of no use without the
 // verifier, which never passes through the browser.
@@ -88,7 +88,7 @@ func (a *App) loginByBrowser(ctx context.Context, login browserLogin) (string, e
 	select {
 	case token := <-tokens:
 		return token, nil
-	case <-time.After(browserPatience):
+	case <-time.After(browserTimeout):
 		return "", errors.New("no browser came back within ten minutes; run 'argosy login' again")
 	case <-ctx.Done():
 		return "", ctx.Err()

@@ -87,7 +87,8 @@ func printTable(out io.Writer, rows [][]string) error {
 	var widths []int
 	for _, row := range rows {
 		for i, cell := range row {
-			if row[i] = text.Line(cell); cell == "" {
+			row[i] = text.Line(cell)
+			if cell == "" {
 				row[i] = "-"
 			}
 			if i == len(widths) {

@@ -77,7 +77,8 @@ func (a *App) confirm(ctx context.Context, question string) error {
 	}
 	fmt.Fprintf(a.Err, "%s\nGo on? [y/N] ", text.Block(question))
 	answer, _ := await(ctx, func() (string, error) { return bufio.NewReader(a.In).ReadString('\n') })
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		a.notef("Nothing was done.")
 		return exitStatus(1)
 	}

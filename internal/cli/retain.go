@@ -86,14 +86,16 @@ func (a *App) retentionFlags(command *cobra.Command, o *logs.Options) {
 	o.MaxBytes, o.Streams, o.ExportHeaders = logs.DefaultMaxBytes, logs.DefaultStreams, a.Getenv("ARGOSY_OTLP_HEADERS")
 	flags := command.Flags()
 	flags.Func("log-retention", "keep retained logs for this `duration` (default 12w)", func(value string) (err error) {
-		if o.Retention, err = parseDuration(value); err == nil && o.Retention <= 0 {
+		o.Retention, err = parseDuration(value)
+		if err == nil && o.Retention <= 0 {
 			return errors.New("write a duration above zero, such as 7d or 12w")
 		}
 		return err
 	})
 	flags.Var((*byteSize)(&o.MaxBytes), "log-max-size", "drop the oldest retained logs beyond this size")
 	flags.Func("log-streams", "retain the logs of up to this `number` of containers of each instance (default "+strconv.Itoa(o.Streams)+")", func(value string) (err error) {
-		if o.Streams, err = strconv.Atoi(strings.TrimSpace(value)); err != nil || o.Streams < 1 {
+		o.Streams, err = strconv.Atoi(strings.TrimSpace(value))
+		if err != nil || o.Streams < 1 {
 			return errors.New("write a whole number above zero")
 		}
 		return nil

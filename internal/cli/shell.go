@@ -45,7 +45,8 @@ func (a *App) shellCommand() *cobra.Command {
 			// Ctrl-D ends the shell, but only once it is back at its prompt.
 			repeat(ctx, 500*time.Millisecond, func() { _, _ = shell.Write([]byte{0x04}) })
 		}()
-		if err = shell.CopyTo(a.Out); ctx.Err() != nil {
+		err = shell.CopyTo(a.Out)
+		if ctx.Err() != nil {
 			return exitStatus(1)
 		}
 		return err

@@ -32,7 +32,8 @@ func (a *App) silenceAddCommand() *cobra.Command {
 	command.Flags().Var(&length, "for", "how long it lasts")
 	_ = command.MarkFlagRequired("for")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		if silence.Until = time.Now().Add(time.Duration(length)).UTC(); len(args) > 0 {
+		silence.Until = time.Now().Add(time.Duration(length)).UTC()
+		if len(args) > 0 {
 			silence.Subject = args[0]
 		}
 		added, err := c.AddSilence(ctx, silence)

@@ -42,3 +42,11 @@ func AuditResult(err error) string {
 	}
 	return AuditRefused
 }
+
+// SetOutcome sets the result, and why it was refused or failed.
+func (e *AuditEntry) SetOutcome(err error) {
+	e.Result = AuditResult(err)
+	if err != nil {
+		e.Message = PublicMessage(err)
+	}
+}

@@ -46,3 +46,11 @@ func CodeOf(err error) Code {
 	}
 	return Internal
 }
+
+// PublicMessage is what may be shown of an error. One with no code may hold a secret or an address.
+func PublicMessage(err error) string {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded.Message
+	}
+	return "Argosy failed to do that. The server's log has the cause."
+}

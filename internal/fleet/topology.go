@@ -226,3 +226,11 @@ type InstanceDestination struct {
 	Suggestion string `json:"suggestion,omitzero" doc:"A cluster whose name or API address agrees."`
 	Services   int    `json:"services"`
 }
+
+// ClassOf is the class of a cluster of which someone has said whether it is production.
+func ClassOf(production bool) Class {
+	if production {
+		return ClassProduction
+	}
+	return ClassStaging
+}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/audit"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/server/config"
@@ -35,9 +36,10 @@ func (i *installation) joinAccess(adminToken string) {
 	options := &i.options.Access
 	i.Auth = auth.New(i.Store, adminToken)
 	i.Auth.SessionLife = cmp.Or(options.SessionLife, auth.DefaultSessionLife)
-	i.Store.LogAudit = options.LogAudit
+	i.Audit = audit.New(i.Store, i.Index, &i.Auth.Throttle)
+	i.Audit.CopyToLog = options.LogAudit
 	i.Policy = handler.Policy{
-		PublicURL: i.options.PublicURL, TrustedProxies: options.TrustedProxies, RequireReason: options.RequireReason,
+		PublicURL: i.options.PublicURL, TrustedProxies: options.TrustedProxies,
 		MaxStreams: cmp.Or(options.MaxStreams, handler.DefaultMaxStreams),
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"argosy.example/argosy/console"
 	"argosy.example/argosy/internal/api/handler"
+	"argosy.example/argosy/internal/environment"
 	"argosy.example/argosy/internal/history/runs"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/discovery"
@@ -25,6 +26,7 @@ import (
 // then the real one.
 type installation struct {
 	handler.Deps
+	Store      *store.Store
 	options    *Options
 	discovery  *discovery.Supervisor
 	handler    http.Handler
@@ -58,7 +60,9 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i.Logs = logs.NewReader(i.Inspect, i.Archiver)
 	i.joinClusters()
 	i.discovery = discovery.New(s, x, i.Registry)
-	i.Runs, i.Operator = runs.New(s, x, i.Registry), operate.New(s, x, i.Registry, i.discovery.Offer)
+	i.Runs, i.Operator = runs.New(s, x, i.Registry), operate.New(s, x, i.Registry, i.Audit, i.discovery.Offer)
+	i.Operator.RequireReason = options.Access.RequireReason
+	i.Upkeep, i.Environments = i, environment.New(s, x)
 	i.joinObservers()
 	if public, err := url.Parse(options.PublicURL); err == nil {
 		i.BasePath = public.Path

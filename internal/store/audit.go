@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"log/slog"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
@@ -10,9 +9,6 @@ import (
 
 // Audit appends to the audit log.
 func (s *Store) Audit(ctx context.Context, entry fleet.AuditEntry) error {
-	if s.LogAudit {
-		slog.Info("audit", entry.LogFields()...)
-	}
 	return s.exec(ctx, `INSERT INTO audit (at, actor, action, target, result, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
 		entry.At.UnixMilli(), storable(entry.Actor), entry.Action, storable(entry.Target), entry.Result, encode(entry))
 }

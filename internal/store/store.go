@@ -28,9 +28,6 @@ type Options struct {
 
 // Store is safe for concurrent use.
 type Store struct {
-	// LogAudit, set before its first use, copies each audit entry to the server's log.
-	LogAudit bool
-
 	// SQLite takes one writer at a time, so writes queue for one connection instead of failing.
 	writer, reader *sql.DB
 	// pulse is for leases and heartbeats on PostgreSQL, which a queue of writes must not delay.

@@ -50,7 +50,8 @@ func (s *Shell) next(output io.Writer) (message api.ShellMessage, err error) {
 			return message, &UnreachableError{URL: s.url, Cause: errors.New("the shell's connection broke")}
 		}
 		if kind == websocket.MessageText {
-			if err = json.Unmarshal(data, &message); message.Code != "" {
+			err = json.Unmarshal(data, &message)
+			if message.Code != "" {
 				err = &fleet.Error{Code: message.Code, Message: message.Message}
 			}
 			return message, err

@@ -11,15 +11,18 @@ import (
 )
 
 func (s *Server) problemRoutes() {
-	handle(s, route{ID: "list-problems", Pattern: "GET /problems", Right: fleet.RightRead, Summary: "List the failing services, grouped by cause"},
+	handle(s, route{ID: "list-problems", Pattern: "GET /problems", Right: fleet.RightRead,
+		Summary: "List the failing services, grouped by cause"},
 		func(ctx context.Context, c *call, _ *none) (api.Problems, error) {
 			p := s.Diagnoser.Problems(ctx, c.Scope)
 			acknowledged := api.List[fleet.Service]{Items: s.Index.Present(p.Acknowledged[:min(len(p.Acknowledged), 50)]), Total: len(p.Acknowledged)}
 			return api.Problems{Items: p.Groups, Total: p.Total, Services: p.Services, Acknowledged: acknowledged}, nil
 		})
 	const path = servicePath + "/acknowledgement"
-	handle(s, route{ID: "acknowledge", Pattern: "PUT " + path, Right: fleet.RightOperate, Summary: "Acknowledge a service's problem, and list the services that it covers"}, s.acknowledge)
-	handleEmpty(s, route{ID: "withdraw-acknowledgement", Pattern: "DELETE " + path, Right: fleet.RightOperate, Summary: "End an acknowledgement"},
+	handle(s, route{ID: "acknowledge", Pattern: "PUT " + path, Right: fleet.RightOperate,
+		Summary: "Acknowledge a service's problem, and list the services that it covers"}, s.acknowledge)
+	handleEmpty(s, route{ID: "withdraw-acknowledgement", Pattern: "DELETE " + path, Right: fleet.RightOperate,
+		Summary: "End an acknowledgement"},
 		func(ctx context.Context, c *call, in *ServicePath) error {
 			service, err := s.service(c, *in)
 			if err != nil {

@@ -30,25 +30,11 @@ func handleAction[Body any, B intending[Body], Out any](s *Server, r route, act 
 		intent := B(body).Common()
 		intent.Actor, c.Audit.Reason = c.Name, intent.Reason
 		service, err := s.liveService(c, in.ServicePath)
-		if err == nil && deploys(*body) {
-			err = s.checkReason(service.Guarded(), intent.Reason)
-		}
 		if err != nil {
 			return *new(Out), err
 		}
 		return act(ctx, c, &service, *body)
 	})
-}
-
-// deploys is false for what changes nothing, and for a cancel, which must not wait for a reason.
-func deploys(request any) bool {
-	switch request := request.(type) {
-	case api.RefreshRequest, api.CancelRequest:
-		return false
-	case api.SyncRequest:
-		return !request.DryRun
-	}
-	return true
 }
 
 // handleChange is handleAction for one whose reply is the service as it then is.
@@ -77,8 +63,8 @@ func (s *Server) actionRoutes() {
 			return s.Operator.Pause(ctx, service, r)
 		})
 	handleChange(s, route{ID: "resume", Pattern: "/resume", Summary: "Put the saved auto-sync policy back"},
-		func(ctx context.Context, _ *call, service *fleet.Service, _ api.Intent) error {
-			return s.Operator.Resume(ctx, service)
+		func(ctx context.Context, _ *call, service *fleet.Service, r api.Intent) error {
+			return s.Operator.Resume(ctx, service, r)
 		})
 	handleChange(s, route{ID: "resource-action", Pattern: "/resource-actions", Summary: "Run one of Argo CD's actions on a resource"},
 		func(ctx context.Context, c *call, service *fleet.Service, r api.ResourceActionRequest) error {
@@ -87,14 +73,19 @@ func (s *Server) actionRoutes() {
 		})
 
 	read := fleet.RightRead
-	handle(s, route{ID: "get-action", Pattern: "GET /actions/{id}", Right: read, Summary: "Tell whether a sync or rollback has left its service healthy"},
+	handle(s, route{ID: "get-action", Pattern: "GET /actions/{id}", Right: read,
+		Summary: "Tell whether a sync or rollback has left its service healthy"},
 		func(ctx context.Context, c *call, in *IDPath) (api.Progress, error) {
 			return s.Operator.Progress(ctx, c.Scope, in.ID)
 		})
-	handle(s, route{ID: "get-abilities", Pattern: "GET " + servicePath + "/abilities", Right: read, Summary: "Tell what can be done to a service, and whether a pause would hold"}, s.abilities)
-	handle(s, route{ID: "preview-sync", Pattern: "GET " + servicePath + "/sync-preview", Right: read, Summary: "List what a sync to the target would change and prune"}, s.previewSync)
-	handle(s, route{ID: "plan-rollback", Pattern: "GET " + servicePath + "/rollback-plan", Right: read, Summary: "Tell what a rollback would do"}, s.planRollback)
-	handle(s, route{ID: "list-resource-actions", Pattern: "GET " + servicePath + "/resource-actions", Right: read, Summary: "List the actions of one resource, or of a service's workloads"}, s.listResourceActions)
+	handle(s, route{ID: "get-abilities", Pattern: "GET " + servicePath + "/abilities", Right: read,
+		Summary: "Tell what can be done to a service, and whether a pause would hold"}, s.abilities)
+	handle(s, route{ID: "preview-sync", Pattern: "GET " + servicePath + "/sync-preview", Right: read,
+		Summary: "List what a sync to the target would change and prune"}, s.previewSync)
+	handle(s, route{ID: "plan-rollback", Pattern: "GET " + servicePath + "/rollback-plan", Right: read,
+		Summary: "Tell what a rollback would do"}, s.planRollback)
+	handle(s, route{ID: "list-resource-actions", Pattern: "GET " + servicePath + "/resource-actions", Right: read,
+		Summary: "List the actions of one resource, or of a service's workloads"}, s.listResourceActions)
 }
 
 func (s *Server) sync(ctx context.Context, c *call, service *fleet.Service, r api.SyncRequest) (api.Progress, error) {

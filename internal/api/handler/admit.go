@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -26,24 +25,22 @@ type Policy struct {
 	PublicURL string
 	// TrustedProxies may say in X-Forwarded-For whom they serve.
 	TrustedProxies []netip.Prefix
-	// RequireReason refuses a change to production that has none.
-	RequireReason bool
 	// MaxStreams is how many streams and shells one user may have open on this replica.
 	MaxStreams int
 }
 
-func (s *Server) newCall(w http.ResponseWriter, r *http.Request) *call {
-	return &call{Request: r, Writer: w, Audit: fleet.AuditEntry{From: s.addressOf(r), Target: targetOf(r)}}
+func (s *Server) newCall(w http.ResponseWriter, r *http.Request, route route) *call {
+	c := &call{Request: r, Writer: w, route: route}
+	c.Audit.AuditEntry = fleet.AuditEntry{Action: route.ID, From: s.addressOf(r), Target: targetOf(r)}
+	c.Audit.SignIn = route.Right == ownCheck
+	return c
 }
 
 // admit checks the caller before the request is read.
 func (s *Server) admit(r route, ctx huma.Context, next func(huma.Context)) {
 	request, writer := humago.Unwrap(ctx)
-	c := s.newCall(writer, request)
-	c.route = r
-	if r.Audited || (request.Method != http.MethodGet && !r.Unaudited) {
-		c.Audit.Action = r.ID
-	}
+	c := s.newCall(writer, request, r)
+	c.Audit.Always = r.Audited || (request.Method != http.MethodGet && !r.Unaudited)
 	if err := s.check(ctx.Context(), c); err != nil {
 		s.refuse(ctx.Context(), c, err)
 		return
@@ -58,10 +55,7 @@ func (s *Server) admit(r route, ctx huma.Context, next func(huma.Context)) {
 	}
 	c.Scope = c.Caller.Scope(r.Right)
 	next(huma.WithValue(ctx, callKey{}, c))
-	if c.Name != "" { // the entry is still to be written only if the handler never ran
-		c.Audit.Result, c.Audit.Message = fleet.AuditRefused, "The request is not valid."
-		s.audit(ctx.Context(), c)
-	}
+	s.finish(ctx.Context(), c, errNotValid) // counts only if the handler never ran
 }
 
 // identifyTimeout is how long a stalled database keeps a caller waiting to be recognised.
@@ -78,7 +72,7 @@ func (s *Server) check(ctx context.Context, c *call) error {
 	defer cancel()
 	var err error
 	if token, has := bearerOf(c.Request); has {
-		c.tried = token
+		c.Audit.SignIn, c.Audit.Token = true, token
 		c.Identity, err = s.bearer(ctx, c, token)
 	} else {
 		c.Identity, err = s.identify(c.Request.WithContext(ctx))
@@ -87,48 +81,32 @@ func (s *Server) check(ctx context.Context, c *call) error {
 		slog.Error("Could not check a caller", "error", err)
 		return errNoDatabase
 	}
-	if err = cmp.Or(err, checkOrigin(c.Request)); err == nil && right != anyCaller && !c.Has(right) {
+	err = cmp.Or(err, checkOrigin(c.Request))
+	if err == nil && right != anyCaller && !c.Has(right) {
 		err = fleet.Errorf(fleet.Forbidden, "%s does not have the right %q, which this needs. Ask an admin of Argosy for it.", c.Name, right)
 	}
 	return err
 }
 
 func (s *Server) refuse(ctx context.Context, c *call, err error) {
-	writeProblem(c.Writer, s.settle(ctx, c, err))
+	writeProblem(c.Writer, s.fail(ctx, c, err))
 }
 
-// settle audits a call that ended in an error, and gives the reply. A refusal is audited on any route.
-func (s *Server) settle(ctx context.Context, c *call, err error) *api.ErrorReply {
-	problem := problemOf(err)
-	c.Audit.Result, c.Audit.Message = fleet.AuditResult(err), problem.Detail
-	if c.Name == "" {
-		c.Audit.Action = ""
-		// A browser whose session has run out, or someone with no token at all, is guessing nothing.
-		if (c.tried != "" || c.route.Right == ownCheck) && (problem.Code == fleet.Unauthenticated || problem.Code == fleet.TooMany) {
-			c.Audit.Action = c.route.ID
-			s.auditStranger(ctx, c)
-		}
-		if problem.Code == fleet.TooMany {
-			c.Writer.Header().Set("Retry-After", "60")
-		}
-		return problem
-	}
-	if problem.Code == fleet.Forbidden || problem.Code == fleet.TooMany {
-		c.Audit.Action = c.route.ID
-	}
-	s.audit(ctx, c)
-	return problem
+var errNotValid = fleet.Errorf(fleet.Invalid, "The request is not valid.")
+
+// finish hands a call that has ended to the audit log.
+func (s *Server) finish(ctx context.Context, c *call, err error) {
+	c.Audit.Actor, c.Audit.Session = c.Name, c.SessionID
+	s.Audit.Finish(ctx, &c.Audit, err)
 }
 
-// auditStranger counts a failed sign-in, and records it unless strangers would so fill the log.
-func (s *Server) auditStranger(ctx context.Context, c *call) {
-	record, omitted := s.throttle.Fail(c.Audit.From, c.tried, time.Now())
-	if omitted > 0 {
-		c.Audit.Detail = strings.TrimSpace(fmt.Sprintf("%s %d earlier failures were past the limits, and are not listed.", c.Audit.Detail, omitted))
+// fail finishes a call that ended in an error, and gives the reply.
+func (s *Server) fail(ctx context.Context, c *call, err error) *api.ErrorReply {
+	s.finish(ctx, c, err)
+	if c.Name == "" && fleet.CodeOf(err) == fleet.TooMany {
+		c.Writer.Header().Set("Retry-After", "60")
 	}
-	if record {
-		s.audit(ctx, c)
-	}
+	return problemOf(err)
 }
 
 var errThrottled = fleet.Errorf(fleet.TooMany, "This address has failed to sign in %d times within a minute. Wait a minute, and check the token.", auth.MaxFailures)
@@ -138,7 +116,7 @@ var errThrottled = fleet.Errorf(fleet.TooMany, "This address has failed to sign 
 const unguessable = 32
 
 func (s *Server) bearer(ctx context.Context, c *call, token string) (auth.Identity, error) {
-	blocked := s.throttle.Blocked(c.Audit.From, time.Now())
+	blocked := s.Auth.Throttle.Blocked(c.Audit.From, time.Now())
 	if blocked && len(token) < unguessable {
 		return auth.Identity{}, errThrottled
 	}
@@ -200,12 +178,4 @@ func parseAddress(s string) netip.Addr {
 		address = withPort.Addr()
 	}
 	return address.Unmap().WithZone("")
-}
-
-// checkReason refuses a change to production that needs a reason and has none.
-func (s *Server) checkReason(production bool, reason string) error {
-	if s.Policy.RequireReason && production && strings.TrimSpace(reason) == "" {
-		return fleet.Errorf(fleet.Invalid, "A change to production needs a reason here. Give one, as with --reason.")
-	}
-	return nil
 }

@@ -11,20 +11,25 @@ import (
 
 func (s *Server) agentRoutes() {
 	admin := fleet.RightAdmin
-	handle(s, route{ID: "create-agent-token", Pattern: "POST /clusters/{name}/token", Right: admin, Status: http.StatusCreated, Summary: "Make a cluster's agent token, which ends the one before"},
+	handle(s, route{ID: "create-agent-token", Pattern: "POST /clusters/{name}/token", Right: admin, Status: http.StatusCreated,
+		Summary: "Make a cluster's agent token, which ends the one before"},
 		func(ctx context.Context, _ *call, in *NamePath) (api.AgentToken, error) {
 			token, err := s.Clusters.NewToken(ctx, in.Name)
 			return api.AgentToken{Cluster: in.Name, Token: token}, err
 		})
-	handleEmpty(s, route{ID: "revoke-agent-token", Pattern: "DELETE /clusters/{name}/token", Right: admin, Summary: "Revoke a cluster's agent token, and close its tunnel"},
+	handleEmpty(s, route{ID: "revoke-agent-token", Pattern: "DELETE /clusters/{name}/token", Right: admin,
+		Summary: "Revoke a cluster's agent token, and close its tunnel"},
 		func(ctx context.Context, _ *call, in *NamePath) error { return s.Clusters.RevokeToken(ctx, in.Name) })
-	handle(s, route{ID: "create-agent-manifest", Pattern: "POST /clusters/{name}/agent-manifest", Right: admin, Status: http.StatusCreated, Summary: "Make a new agent token, and the manifest that installs the agent with it"}, s.agentManifest)
-	handleStream(s, route{ID: "open-tunnel", Pattern: "GET /agent", Right: ownCheck, Summary: "The WebSocket of 'argosy agent'; it takes a cluster's agent token"},
+	handle(s, route{ID: "create-agent-manifest", Pattern: "POST /clusters/{name}/agent-manifest", Right: admin, Status: http.StatusCreated,
+		Summary: "Make a new agent token, and the manifest that installs the agent with it"}, s.agentManifest)
+	handleRaw(s, route{ID: "open-tunnel", Pattern: "GET /agent", Right: ownCheck,
+		Summary: "The WebSocket of 'argosy agent'; it takes a cluster's agent token"},
 		"application/octet-stream", func(ctx context.Context, c *call, _ *none) (func(), error) {
-			c.tried = agent.TokenOf(c.Request)
+			c.Audit.Token = agent.TokenOf(c.Request)
 			return s.Clusters.Admit(ctx, c.Writer, c.Request)
 		})
-	handleStream(s, route{ID: "forward-to-tunnel", Pattern: "GET /agent/forward", Right: ownCheck, Summary: "The WebSocket by which one replica uses another's tunnel"},
+	handleRaw(s, route{ID: "forward-to-tunnel", Pattern: "GET /agent/forward", Right: ownCheck,
+		Summary: "The WebSocket by which one replica uses another's tunnel"},
 		"application/octet-stream", func(ctx context.Context, c *call, _ *none) (func(), error) {
 			return s.Clusters.AdmitForward(ctx, c.Writer, c.Request)
 		})

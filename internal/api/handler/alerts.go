@@ -10,8 +10,6 @@ import (
 	"argosy.example/argosy/internal/fleet"
 )
 
-const latestDeliveries = 200
-
 // listed wraps what a method returns as a list.
 func listed[T any](items []T, err error) (api.List[T], error) { return api.ListOf(items), err }
 
@@ -30,35 +28,42 @@ func (s *Server) alertRoutes() {
 		func(ctx context.Context, _ *call, _ *none) (api.List[fleet.Rule], error) {
 			return listed(s.Alerts.Rules(ctx))
 		})
-	handle(s, route{ID: "add-alert-rule", Pattern: "POST /alert-rules", Right: admin, Status: http.StatusCreated, Summary: "Add an alert rule"},
+	handle(s, route{ID: "add-alert-rule", Pattern: "POST /alert-rules", Right: admin, Status: http.StatusCreated,
+		Summary: "Add an alert rule"},
 		func(ctx context.Context, c *call, in *struct{ Body fleet.Rule }) (fleet.Rule, error) {
 			c.Audit.Target, c.Audit.Detail = in.Body.Name, in.Body.When
 			return s.Alerts.AddRule(ctx, in.Body)
 		})
-	handle(s, route{ID: "add-recommended-alert-rules", Pattern: "POST /alert-rule-sets", Right: admin, Status: http.StatusCreated, Summary: "Add the sensible set of rules"},
+	handle(s, route{ID: "add-recommended-alert-rules", Pattern: "POST /alert-rule-sets", Right: admin, Status: http.StatusCreated,
+		Summary: "Add the sensible set of rules"},
 		func(ctx context.Context, _ *call, in *struct{ Body api.RecommendedRules }) (api.List[fleet.Rule], error) {
 			return listed(s.Alerts.AddRecommended(ctx, in.Body.Filter, in.Body.Receivers))
 		})
-	handleEmpty(s, route{ID: "remove-alert-rule", Pattern: "DELETE /alert-rules/{name}", Right: admin, Summary: "Remove an alert rule; its alerts end with no notice"},
-		func(ctx context.Context, _ *call, in *NamePath) error { return s.Store.RemoveRule(ctx, in.Name) })
-	handle(s, route{ID: "test-alert-rule", Pattern: "POST /alert-rules/{name}/test", Right: admin, Summary: "Send each of a rule's receivers a notice now"},
+	handleEmpty(s, route{ID: "remove-alert-rule", Pattern: "DELETE /alert-rules/{name}", Right: admin,
+		Summary: "Remove an alert rule; its alerts end with no notice"},
+		func(ctx context.Context, _ *call, in *NamePath) error { return s.Alerts.RemoveRule(ctx, in.Name) })
+	handle(s, route{ID: "test-alert-rule", Pattern: "POST /alert-rules/{name}/test", Right: admin,
+		Summary: "Send each of a rule's receivers a notice now"},
 		func(ctx context.Context, _ *call, in *NamePath) (api.List[fleet.Delivery], error) {
 			return listed(s.Alerts.Test(ctx, in.Name))
 		})
-	handle(s, route{ID: "preview-alert-rule", Pattern: "POST /alert-previews", Right: admin, Unaudited: true, Summary: "Tell how often a rule would have fired last week"},
+	handle(s, route{ID: "preview-alert-rule", Pattern: "POST /alert-previews", Right: admin, Unaudited: true,
+		Summary: "Tell how often a rule would have fired last week"},
 		func(ctx context.Context, _ *call, in *struct{ Body fleet.Rule }) (api.AlertPreview, error) {
 			return s.Alerts.Preview(ctx, in.Body, time.Now())
 		})
-	handle(s, route{ID: "list-deliveries", Pattern: "GET /deliveries", Right: admin, Summary: "List the latest notices, and whether they arrived"},
+	handle(s, route{ID: "list-deliveries", Pattern: "GET /deliveries", Right: admin,
+		Summary: "List the latest notices, and whether they arrived"},
 		func(ctx context.Context, _ *call, _ *none) (api.List[fleet.Delivery], error) {
-			return listed(s.Store.Deliveries(ctx, latestDeliveries))
+			return listed(s.Alerts.Deliveries(ctx))
 		})
 
 	handle(s, route{ID: "list-silences", Pattern: "GET /silences", Right: read, Summary: "List the silences that have not ended"},
 		func(ctx context.Context, c *call, _ *none) (api.List[fleet.Silence], error) {
 			return listed(s.Alerts.Silences(ctx, c.Scope))
 		})
-	handle(s, route{ID: "add-silence", Pattern: "POST /silences", Right: operate, Status: http.StatusCreated, Summary: "Silence alerts until a time"},
+	handle(s, route{ID: "add-silence", Pattern: "POST /silences", Right: operate, Status: http.StatusCreated,
+		Summary: "Silence alerts until a time"},
 		func(ctx context.Context, c *call, in *struct{ Body fleet.Silence }) (fleet.Silence, error) {
 			in.Body.Author, c.Audit.Target, c.Audit.Detail, c.Audit.Reason = c.Name, in.Body.Subject, in.Body.Rule, in.Body.Reason
 			return s.Alerts.AddSilence(ctx, c.Scope, in.Body)

@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-// deadlineWriter gives up on a reader that takes nothing for writePatience. Otherwise a frozen tab
+// deadlineWriter gives up on a reader that takes nothing for writeTimeout. Otherwise a frozen tab
 // would keep its reply, and all that was read for it, in memory for good.
 type deadlineWriter struct{ http.ResponseWriter }
 
-// writePiece is how much a reader must take within writePatience, so that a slow one is still served.
+// writePiece is how much a reader must take within writeTimeout, so that a slow one is still served.
 const writePiece = 64 << 10
 
 const writeTimeout = 30 * time.Second

@@ -30,7 +30,8 @@ func (e *encodedServices) of(x *index.Index, service *fleet.Service) (encoded []
 	if instances := x.InstancesVersion(); e.json == nil || len(e.json) == maxEncoded || e.instances != instances {
 		e.json, e.instances = map[*fleet.Service][]byte{}, instances
 	}
-	if encoded = e.json[service]; encoded == nil {
+	encoded = e.json[service]
+	if encoded == nil {
 		encoded, err = json.Marshal(&x.Present([]*fleet.Service{service})[0], wireFormat)
 		e.json[service] = encoded
 	}
@@ -41,7 +42,7 @@ var spliceBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // splice writes frame with the services in its first list, which must be empty. They are put in as
 // they are: an encoder would check each again.
-func (e *encodedServices) splice(x *index.Index, frame any, services []*fleet.Service, before, after string, write func([]byte) error) error {
+func (e *encodedServices) splice(out io.Writer, x *index.Index, frame any, services []*fleet.Service, before, after string) error {
 	outer, err := json.Marshal(frame, wireFormat)
 	if err != nil {
 		return err
@@ -64,7 +65,8 @@ func (e *encodedServices) splice(x *index.Index, frame any, services []*fleet.Se
 	}
 	text.Write(outer[inList:])
 	text.WriteString(after)
-	return write(text.Bytes())
+	_, err = out.Write(text.Bytes())
+	return err
 }
 
 // servicePage is a List of services that writes itself.
@@ -84,10 +86,7 @@ func (p servicePage) write(w io.Writer) error {
 		list.Items = p.server.Index.Present(p.services)
 		return json.MarshalWrite(w, list, wireFormat)
 	}
-	return p.server.encoded.splice(p.server.Index, list, p.services, "", "", func(text []byte) error {
-		_, err := w.Write(text)
-		return err
-	})
+	return p.server.encoded.splice(w, p.server.Index, list, p.services, "", "")
 }
 
 func marshalReply(w io.Writer, value any) error {

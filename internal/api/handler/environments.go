@@ -2,7 +2,6 @@ package handler
 
 import (
 	"context"
-	"strings"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
@@ -14,7 +13,8 @@ type IDPath struct {
 }
 
 func (s *Server) environmentRoutes() {
-	handle(s, route{ID: "list-environments", Pattern: "GET /environments", Right: fleet.RightRead, Summary: "List the environments of the services that match"},
+	handle(s, route{ID: "list-environments", Pattern: "GET /environments", Right: fleet.RightRead,
+		Summary: "List the environments of the services that match"},
 		func(_ context.Context, c *call, filter *fleet.Filter) (api.List[fleet.Environment], error) {
 			if err := filter.Check(); err != nil {
 				return api.List[fleet.Environment]{}, err
@@ -23,18 +23,10 @@ func (s *Server) environmentRoutes() {
 		})
 	handle(s, route{ID: "get-environment", Pattern: "GET /environments/{id}", Right: fleet.RightRead, Summary: "Get an environment"},
 		func(_ context.Context, c *call, in *IDPath) (fleet.Environment, error) {
-			return s.environment(c.Scope, in.ID)
+			return s.Index.Environment(c.Scope, in.ID)
 		})
-	handle(s, route{ID: "describe-environment", Pattern: "PUT /environments/{id}", Right: fleet.RightOperate, Summary: "Set an environment's description and labels"}, s.describeEnvironment)
-}
-
-func (s *Server) environment(scope fleet.Scope, id string) (fleet.Environment, error) {
-	for _, environment := range s.Index.Environments(scope, &fleet.Filter{EnvironmentID: []string{id}}) {
-		if environment.ID == id {
-			return environment, nil
-		}
-	}
-	return fleet.Environment{}, fleet.Errorf(fleet.NotFound, "There is no environment %q. An environment goes with its last service.", id)
+	handle(s, route{ID: "describe-environment", Pattern: "PUT /environments/{id}", Right: fleet.RightOperate,
+		Summary: "Set an environment's description and labels"}, s.describeEnvironment)
 }
 
 func (s *Server) describeEnvironment(ctx context.Context, c *call, in *struct {
@@ -42,23 +34,9 @@ func (s *Server) describeEnvironment(ctx context.Context, c *call, in *struct {
 	Body fleet.EnvironmentNote
 },
 ) (fleet.Environment, error) {
-	environment, err := s.environment(c.Scope, in.ID)
-	if err != nil {
-		return environment, err
+	environment, err := s.Environments.Describe(ctx, c.Caller, in.ID, in.Body)
+	if environment.ID != "" {
+		c.Audit.Target = environment.Cluster + "/" + environment.Namespace
 	}
-	c.Audit.Target = environment.Cluster + "/" + environment.Namespace
-	if whole, _ := s.environment(fleet.Everything, in.ID); whole.Services > environment.Services {
-		return environment, fleet.Errorf(fleet.Forbidden, "The description concerns the whole environment, and %s may operate only a part of it.", c.Name)
-	}
-	note := fleet.EnvironmentNote{Description: strings.TrimSpace(in.Body.Description), Labels: map[string]string{}}
-	for key, value := range in.Body.Labels {
-		if key, value = strings.TrimSpace(key), strings.TrimSpace(value); key == "" || len(key) > 300 || len(value) > 300 {
-			return environment, fleet.Errorf(fleet.Invalid, "A label needs a key, and its key and value may each have up to 300 bytes.")
-		}
-		note.Labels[key] = value
-	}
-	if err := s.Store.SaveNotes(ctx, s.Index.NoteRows(in.ID, note)); err != nil {
-		return environment, err
-	}
-	return s.environment(c.Scope, in.ID)
+	return environment, err
 }

@@ -34,13 +34,14 @@ func (s *Server) subject(c *call, path ServicePath) (*inspect.Subject, error) {
 }
 
 // handleSubject registers a GET that looks inside a service.
-func handleSubject[In interface{ path() ServicePath }, Out any](s *Server, id, path, summary string, look func(context.Context, *call, *inspect.Subject, In) (Out, error)) {
-	handle(s, route{ID: id, Pattern: "GET " + servicePath + path, Right: fleet.RightRead, Summary: summary}, func(ctx context.Context, c *call, in *In) (out Out, err error) {
+func handleSubject[In interface{ path() ServicePath }, Out any](s *Server, id, path, summary string, read func(context.Context, *call, *inspect.Subject, In) (Out, error)) {
+	handle(s, route{ID: id, Pattern: "GET " + servicePath + path, Right: fleet.RightRead,
+		Summary: summary}, func(ctx context.Context, c *call, in *In) (out Out, err error) {
 		subject, err := s.subject(c, (*in).path())
 		if err != nil {
 			return out, err
 		}
-		return look(ctx, c, subject, *in)
+		return read(ctx, c, subject, *in)
 	})
 }
 

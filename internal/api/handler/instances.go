@@ -20,7 +20,8 @@ type NamePath struct {
 
 func (s *Server) instanceRoutes() {
 	admin := fleet.RightAdmin
-	handle(s, route{ID: "list-instances", Pattern: "GET /instances", Right: fleet.RightRead, Summary: "List the connected Argo CD servers"},
+	handle(s, route{ID: "list-instances", Pattern: "GET /instances", Right: fleet.RightRead,
+		Summary: "List the connected Argo CD servers"},
 		func(_ context.Context, c *call, _ *none) (api.List[fleet.Instance], error) {
 			return api.ListOf(s.Index.Instances(c.Scope)), nil
 		})
@@ -28,18 +29,26 @@ func (s *Server) instanceRoutes() {
 		func(_ context.Context, c *call, in *NamePath) (fleet.Instance, error) {
 			return s.Index.Instance(c.Scope, in.Name)
 		})
-	handle(s, route{ID: "add-instance", Pattern: "POST /instances", Right: admin, Status: http.StatusCreated, Summary: "Test an Argo CD server, and connect it"}, s.addInstance)
-	handle(s, route{ID: "update-instance", Pattern: "PATCH /instances/{name}", Right: admin, Summary: "Change an instance, or rotate its token"}, s.updateInstance)
-	handleEmpty(s, route{ID: "remove-instance", Pattern: "DELETE /instances/{name}", Right: admin, Summary: "Disconnect an instance; its runs are kept"},
+	handle(s, route{ID: "add-instance", Pattern: "POST /instances", Right: admin, Status: http.StatusCreated,
+		Summary: "Test an Argo CD server, and connect it"}, s.addInstance)
+	handle(s, route{ID: "update-instance", Pattern: "PATCH /instances/{name}", Right: admin,
+		Summary: "Change an instance, or rotate its token"}, s.updateInstance)
+	handleEmpty(s, route{ID: "remove-instance", Pattern: "DELETE /instances/{name}", Right: admin,
+		Summary: "Disconnect an instance; its runs are kept"},
 		func(ctx context.Context, _ *call, in *NamePath) error { return s.Registry.Remove(ctx, in.Name) })
-	handle(s, route{ID: "refresh-instance", Pattern: "POST /instances/{name}/refresh", Right: fleet.RightOperate, Summary: "List an instance now, and wait for the outcome"}, s.refreshInstance)
-	handle(s, route{ID: "test-instance", Pattern: "POST /instance-tests", Right: admin, Summary: "Test a connection, and save nothing"}, s.testInstance)
-	handle(s, route{ID: "list-destinations", Pattern: "GET /instances/{name}/destinations", Right: admin, Summary: "List an instance's destinations and their mapping"},
+	handle(s, route{ID: "refresh-instance", Pattern: "POST /instances/{name}/refresh", Right: fleet.RightOperate,
+		Summary: "List an instance now, and wait for the outcome"}, s.refreshInstance)
+	handle(s, route{ID: "test-instance", Pattern: "POST /instance-tests", Right: admin,
+		Summary: "Test a connection, and save nothing"}, s.testInstance)
+	handle(s, route{ID: "list-destinations", Pattern: "GET /instances/{name}/destinations", Right: admin,
+		Summary: "List an instance's destinations and their mapping"},
 		func(_ context.Context, _ *call, in *NamePath) (api.List[fleet.InstanceDestination], error) {
 			return s.destinations(in.Name)
 		})
-	handle(s, route{ID: "map-destination", Pattern: "PUT /instances/{name}/destinations", Right: admin, Summary: "Map a destination to a cluster"}, s.mapDestination)
-	handle(s, route{ID: "get-account-setup", Pattern: "GET /account-setup", Right: anyCaller, Summary: "Tell how to make an Argo CD account for Argosy"},
+	handle(s, route{ID: "map-destination", Pattern: "PUT /instances/{name}/destinations", Right: admin,
+		Summary: "Map a destination to a cluster"}, s.mapDestination)
+	handle(s, route{ID: "get-account-setup", Pattern: "GET /account-setup", Right: anyCaller,
+		Summary: "Tell how to make an Argo CD account for Argosy"},
 		func(_ context.Context, _ *call, in *struct {
 			Account  string   `query:"account" default:"argosy"`
 			Features []string `query:"feature,explode" doc:"logs, sync, pause, actions, shell or clusters."`

@@ -49,7 +49,7 @@ func localPath(path string) string {
 }
 
 func (s *Server) beginOIDC(w http.ResponseWriter, r *http.Request) {
-	c, attempt, next := s.newCall(w, r), auth.Attempt(auth.NewSecret()), localPath(r.URL.Query().Get("next"))
+	c, attempt, next := s.newCall(w, r, browserSignIn), auth.Attempt(auth.NewSecret()), localPath(r.URL.Query().Get("next"))
 	target, err := s.Auth.Provider.Begin(r.Context(), attempt)
 	if err != nil {
 		s.endOIDC(c, next, err)
@@ -62,7 +62,7 @@ func (s *Server) beginOIDC(w http.ResponseWriter, r *http.Request) {
 var errNoAttempt = fleet.Errorf(fleet.Unauthenticated, "This browser started no such sign-in, or took too long over it.")
 
 func (s *Server) finishOIDC(w http.ResponseWriter, r *http.Request) {
-	c, query := s.newCall(w, r), r.URL.Query()
+	c, query := s.newCall(w, r, browserSignIn), r.URL.Query()
 	cookie, err := r.Cookie(attemptCookie(query.Get("state")))
 	if err != nil {
 		s.endOIDC(c, "/", errNoAttempt)

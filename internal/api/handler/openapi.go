@@ -21,7 +21,8 @@ func (s *Server) OpenAPI() ([]byte, error) {
 
 func (s *Server) openAPIRoutes() {
 	describe := sync.OnceValues(func() ([]byte, error) { return New(Deps{}).OpenAPI() })
-	handleStream(s, route{ID: "get-openapi", Pattern: "GET /openapi.json", Right: anyCaller, Summary: "Get this description of the API"}, "application/json",
+	handleRaw(s, route{ID: "get-openapi", Pattern: "GET /openapi.json", Right: anyCaller,
+		Summary: "Get this description of the API"}, "application/json",
 		func(_ context.Context, c *call, _ *none) (func(), error) {
 			data, err := describe()
 			return func() { _, _ = c.Writer.Write(data) }, err

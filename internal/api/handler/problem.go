@@ -30,15 +30,13 @@ func newProblem(status int, code fleet.Code, detail string) *api.ErrorReply {
 	return &api.ErrorReply{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
 }
 
-// problemOf shows only coded errors: any other may hold a secret or an address, and is logged instead.
+// problemOf logs an error that it may not show.
 func problemOf(err error) *api.ErrorReply {
-	if coded, ok := errors.AsType[*fleet.Error](err); ok {
-		return newProblem(statusOfCode[coded.Code], coded.Code, coded.Message)
-	}
-	if !errors.Is(err, context.Canceled) {
+	if _, coded := errors.AsType[*fleet.Error](err); !coded && !errors.Is(err, context.Canceled) {
 		slog.Error("A request failed", "error", err)
 	}
-	return newProblem(http.StatusInternalServerError, fleet.Internal, "Argosy failed to do that. The server's log has the cause.")
+	code := fleet.CodeOf(err)
+	return newProblem(statusOfCode[code], code, fleet.PublicMessage(err))
 }
 
 func writeProblem(w http.ResponseWriter, problem *api.ErrorReply) {

@@ -8,11 +8,13 @@ import (
 )
 
 func (s *Server) retainedLogRoutes() {
-	handle(s, route{ID: "list-log-retention", Pattern: "GET /log-retention", Right: fleet.RightLogs, Summary: "List whose logs are retained, with the limits"},
+	handle(s, route{ID: "list-log-retention", Pattern: "GET /log-retention", Right: fleet.RightLogs,
+		Summary: "List whose logs are retained, with the limits"},
 		func(ctx context.Context, c *call, _ *none) (fleet.LogRetention, error) {
 			return s.Archiver.Overview(ctx, c.Scope)
 		})
-	handle(s, route{ID: "get-log-retention", Pattern: "GET " + servicePath + "/log-retention", Right: fleet.RightLogs, Summary: "Describe a service's retained logs"},
+	handle(s, route{ID: "get-log-retention", Pattern: "GET " + servicePath + "/log-retention", Right: fleet.RightLogs,
+		Summary: "Describe a service's retained logs"},
 		func(ctx context.Context, c *call, in *ServicePath) (fleet.RetainedLogs, error) {
 			service, err := s.service(c, *in)
 			if err != nil {
@@ -20,7 +22,8 @@ func (s *Server) retainedLogRoutes() {
 			}
 			return s.Archiver.Describe(ctx, &service)
 		})
-	handle(s, route{ID: "set-log-retention", Pattern: "PUT " + servicePath + "/log-retention", Right: fleet.RightOperate, Summary: "Turn a service's retained logs on or off"},
+	handle(s, route{ID: "set-log-retention", Pattern: "PUT " + servicePath + "/log-retention", Right: fleet.RightOperate,
+		Summary: "Turn a service's retained logs on or off"},
 		func(ctx context.Context, c *call, in *struct {
 			ServicePath
 			Body api.ServiceRetention
@@ -33,17 +36,19 @@ func (s *Server) retainedLogRoutes() {
 			}
 			return in.Body, s.Archiver.SetService(ctx, service.ID, in.Body.Setting)
 		})
-	handle(s, route{ID: "set-environment-log-retention", Pattern: "PUT /environments/{id}/log-retention", Right: fleet.RightOperate, Summary: "Turn an environment's retained logs on or off"},
+	handle(s, route{ID: "set-environment-log-retention", Pattern: "PUT /environments/{id}/log-retention", Right: fleet.RightOperate,
+		Summary: "Turn an environment's retained logs on or off"},
 		func(ctx context.Context, c *call, in *struct {
 			IDPath
 			Body api.EnvironmentRetention
 		},
 		) (api.EnvironmentRetention, error) {
-			environment, err := s.environment(c.Scope, in.ID)
+			environment, err := s.Index.Environment(c.Scope, in.ID)
 			if err != nil {
 				return in.Body, err
 			}
-			if c.Audit.Target, c.Audit.Detail = environment.Cluster+"/"+environment.Namespace, "Set to off."; in.Body.Enabled {
+			c.Audit.Target, c.Audit.Detail = environment.Cluster+"/"+environment.Namespace, "Set to off."
+			if in.Body.Enabled {
 				c.Audit.Detail = "Set to on."
 			}
 			return in.Body, s.Archiver.SetEnvironment(ctx, c.Scope, in.ID, in.Body.Enabled)

@@ -1,7 +1,6 @@
 package handler
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"reflect"
@@ -10,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/audit"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/fleet"
 )
@@ -50,15 +50,13 @@ type call struct {
 	// Scope is where the caller has the route's right.
 	Scope fleet.Scope
 	// Audit may be given a Target, Reason and Detail by the handler.
-	Audit   fleet.AuditEntry
+	Audit   audit.Request
 	Request *http.Request
 	Writer  http.ResponseWriter
 
 	route route
 	// about is the service that the handler has looked up, if any.
 	about *fleet.ServiceKey
-	// tried is the bearer token that was checked, if any. A header that was not checked must not make guesses look alike.
-	tried string
 }
 
 type callKey struct{}
@@ -79,9 +77,9 @@ func handleEmpty[In any](s *Server, r route, handler func(context.Context, *call
 	register(s, s.operation(r), func(ctx context.Context, c *call, in *In) (*none, error) { return nil, handler(ctx, c, in) })
 }
 
-// handleStream registers a route that writes its own reply to c.Writer: events, CSV or a WebSocket.
+// handleRaw registers a route that writes its own reply to c.Writer, such as a WebSocket.
 // The handler checks the request, and returns the function that writes; its errors are problems.
-func handleStream[In any](s *Server, r route, contentType string, handler func(context.Context, *call, *In) (func(), error)) {
+func handleRaw[In any](s *Server, r route, contentType string, handler func(context.Context, *call, *In) (func(), error)) {
 	operation := s.operation(r)
 	content := new(huma.MediaType)
 	if r.Event != nil {
@@ -103,14 +101,13 @@ func register[In, Out any](s *Server, operation huma.Operation, handler func(con
 		c, _ := ctx.Value(callKey{}).(*call)
 		out, err := handler(ctx, c, in)
 		if err != nil {
-			return nil, s.settle(ctx, c, err)
+			return nil, s.fail(ctx, c, err)
 		}
 		if c.route.Revokes {
 			s.streams.recheck()
 		}
 		// Written before the reply, so that whoever sees the reply can find the entry.
-		c.Audit.Result = cmp.Or(c.Audit.Result, fleet.AuditOK)
-		s.audit(ctx, c)
+		s.finish(ctx, c, nil)
 		return out, nil
 	})
 }

@@ -16,9 +16,12 @@ import (
 
 	"argosy.example/argosy/internal/alert"
 	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/audit"
 	"argosy.example/argosy/internal/auth"
+	"argosy.example/argosy/internal/cluster"
 	"argosy.example/argosy/internal/cluster/access"
 	"argosy.example/argosy/internal/cluster/provisioning"
+	"argosy.example/argosy/internal/environment"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/history/events"
 	"argosy.example/argosy/internal/history/metrics"
@@ -29,27 +32,29 @@ import (
 	"argosy.example/argosy/internal/service/inspect"
 	"argosy.example/argosy/internal/service/logs"
 	"argosy.example/argosy/internal/service/operate"
-	"argosy.example/argosy/internal/store"
 )
 
 // Deps are what the routes work with.
 type Deps struct {
-	Store        *store.Store
-	Index        *index.Index
-	Registry     *registry.Registry
-	Auth         *auth.Authenticator
-	Runs         *runs.Reader
-	Operator     *operate.Operator
-	Inspect      *inspect.Inspector
-	Diagnoser    *diagnose.Diagnoser
-	Logs         *logs.Reader
-	Archiver     *logs.Archiver
-	Clusters     *access.Clusters
-	Provisioning *provisioning.Tracker
-	Usage        *metrics.UsageHistory
-	Metrics      *metrics.Reporter
-	Observer     *events.Observer
-	Alerts       *alert.Alerter
+	Audit          *audit.Recorder
+	Upkeep         Upkeep
+	ClusterManager *cluster.Manager
+	Environments   *environment.Manager
+	Index          *index.Index
+	Registry       *registry.Registry
+	Auth           *auth.Authenticator
+	Runs           *runs.Reader
+	Operator       *operate.Operator
+	Inspect        *inspect.Inspector
+	Diagnoser      *diagnose.Diagnoser
+	Logs           *logs.Reader
+	Archiver       *logs.Archiver
+	Clusters       *access.Clusters
+	Provisioning   *provisioning.Tracker
+	Usage          *metrics.UsageHistory
+	Metrics        *metrics.Reporter
+	Observer       *events.Observer
+	Alerts         *alert.Alerter
 
 	Policy Policy
 	// Console holds the console's files, or is nil in a build without them.
@@ -63,11 +68,10 @@ type Deps struct {
 // Server is the HTTP handler.
 type Server struct {
 	Deps
-	mux      *http.ServeMux
-	huma     huma.API
-	throttle auth.Throttle
-	streams  openStreams
-	encoded  encodedServices
+	mux     *http.ServeMux
+	huma    huma.API
+	streams openStreams
+	encoded encodedServices
 }
 
 // New builds the routes. With empty Deps the server can only describe itself.
@@ -145,8 +149,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) fallback(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/api/") || (r.Method != http.MethodGet && r.Method != http.MethodHead):
-		c := s.newCall(w, r)
-		c.route = route{ID: "unknown-route", Right: anyCaller}
+		c := s.newCall(w, r, route{ID: "unknown-route", Right: anyCaller})
 		err := s.check(r.Context(), c)
 		if err == nil {
 			err = fleet.Errorf(fleet.NotFound, "There is no route %s %s. %s/openapi.json lists them.", r.Method, r.URL.Path, api.Prefix)

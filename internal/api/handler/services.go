@@ -1,9 +1,7 @@
 package handler
 
 import (
-	"cmp"
 	"context"
-	"time"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
@@ -22,9 +20,11 @@ type ServicePath struct {
 
 func (s *Server) serviceRoutes() {
 	read := fleet.RightRead
-	handle(s, route{ID: "get-overview", Pattern: "GET /overview", Right: read, Summary: "Get what needs attention"}, s.overview)
+	handle(s, route{ID: "get-overview", Pattern: "GET /overview", Right: read, Summary: "Get what needs attention"},
+		func(_ context.Context, c *call, _ *none) (api.Overview, error) { return s.Index.Overview(c.Scope), nil })
 	handle(s, route{ID: "list-services", Pattern: "GET /services", Right: read, Summary: "List, filter and sort services"}, s.listServices)
-	handle(s, route{ID: "list-service-rows", Pattern: "GET /services/rows", Right: read, Summary: "List services with only what a table shows"}, s.listRows)
+	handle(s, route{ID: "list-service-rows", Pattern: "GET /services/rows", Right: read,
+		Summary: "List services with only what a table shows"}, s.listRows)
 	handle(s, route{ID: "get-facets", Pattern: "GET /services/facets", Right: read, Summary: "Count services by each filter's values"},
 		func(_ context.Context, c *call, filter *fleet.Filter) (api.Facets, error) {
 			if err := filter.Check(); err != nil {
@@ -53,7 +53,7 @@ func (s *Server) service(c *call, path ServicePath) (fleet.Service, error) {
 		err = fleet.Errorf(fleet.Forbidden, "%s may see %s, but not do this to it. Ask an admin of Argosy for the right.", c.Name, key)
 	} else if _, absent := s.Index.Get(fleet.Everything, key); absent == nil {
 		// The caller is told that there is no such service, but it is a refusal all the same.
-		c.Audit.Action, c.Audit.Detail = c.route.ID, "The service is beyond their grants."
+		c.Audit.Always, c.Audit.Detail = true, "The service is beyond their grants."
 	}
 	return service, err
 }
@@ -85,48 +85,5 @@ func (s *Server) listServices(_ context.Context, c *call, in *api.ServiceQuery) 
 
 func (s *Server) listRows(_ context.Context, c *call, in *api.ServiceQuery) (api.List[api.ServiceRow], error) {
 	page, total, err := s.selectPage(c, in)
-	rows := make([]api.ServiceRow, len(page))
-	for i, service := range page {
-		rows[i] = api.ServiceRow{
-			ServiceKey: service.ServiceKey, Cluster: service.Cluster, Environment: service.Environment, Status: service.Status,
-			Health: service.Health, Sync: service.Sync, TargetVersion: service.TargetVersion, Problem: service.Problem, Pause: service.Pause,
-		}
-		rows[i].Stale, rows[i].SeenAt = s.Index.Staleness(service.Instance)
-		if op := service.LastOperation; op != nil {
-			rows[i].LastOperation = api.RowOperation{Status: op.Status, At: *cmp.Or(op.FinishedAt, &op.StartedAt), DryRun: op.DryRun, Cancelled: op.Cancelled}
-		}
-	}
-	return api.List[api.ServiceRow]{Items: rows, Total: total}, err
-}
-
-const overviewRows = 50
-
-func (s *Server) overview(_ context.Context, c *call, _ *none) (api.Overview, error) {
-	overview := api.Overview{Instances: s.Index.Instances(c.Scope)}
-	overview.Counts, overview.Total = s.Index.Counts(c.Scope)
-	var problems, paused []*fleet.Service
-	now := time.Now()
-	for _, service := range s.Index.Select(c.Scope, &fleet.Filter{Flag: []string{"problem", "paused"}}) {
-		if service.Pause != nil {
-			paused = append(paused, service)
-		}
-		switch {
-		case service.Problem == nil:
-		case service.Acknowledgement.Holds(now):
-			overview.Acknowledged++
-		default:
-			problems = append(problems, service)
-		}
-	}
-	index.ByUrgency.Sort(problems)
-	firstOf := func(services []*fleet.Service) api.List[fleet.Service] {
-		return api.List[fleet.Service]{Items: s.Index.Present(services[:min(len(services), overviewRows)]), Total: len(services)}
-	}
-	overview.Problems, overview.Paused = firstOf(problems), firstOf(paused)
-	for _, cluster := range s.Index.Clusters(c.Scope) {
-		if cluster.Unclassified {
-			overview.Unclassified = append(overview.Unclassified, cluster)
-		}
-	}
-	return overview, nil
+	return api.List[api.ServiceRow]{Items: s.Index.Rows(page), Total: total}, err
 }

@@ -2,6 +2,7 @@ package handler
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -20,27 +21,34 @@ func (s *Server) sessionRoutes() {
 	handle(s, route{ID: "get-session", Pattern: "GET /session", Right: anyCaller, Summary: "Tell who the caller is"},
 		func(_ context.Context, c *call, _ *none) (api.Session, error) { return s.sessionOf(c.Identity), nil })
 	handle(s, route{ID: "sign-in", Pattern: "POST /session", Right: ownCheck, Summary: "Start a browser session with a token"}, s.signIn)
-	handleEmpty(s, route{ID: "sign-out", Pattern: "DELETE /session", Right: anyCaller, Revokes: true, Summary: "End the session that makes this request"}, s.signOut)
-	handle(s, route{ID: "create-sign-in-link", Pattern: "POST /session/links", Right: anyCaller, Summary: "Make a sign-in link that works once"},
+	handleEmpty(s, route{ID: "sign-out", Pattern: "DELETE /session", Right: anyCaller, Revokes: true,
+		Summary: "End the session that makes this request"}, s.signOut)
+	handle(s, route{ID: "create-sign-in-link", Pattern: "POST /session/links", Right: anyCaller,
+		Summary: "Make a sign-in link that works once"},
 		func(ctx context.Context, c *call, _ *none) (api.SignInLink, error) {
 			path, err := s.Auth.NewLink(ctx, c.Identity)
 			return api.SignInLink{Path: path}, err
 		})
-	handle(s, route{ID: "approve-login", Pattern: "POST /session/login-codes", Right: anyCaller, Summary: "Make the code that signs a command line in as the caller"},
+	handle(s, route{ID: "approve-login", Pattern: "POST /session/login-codes", Right: anyCaller,
+		Summary: "Make the code that signs a command line in as the caller"},
 		func(ctx context.Context, c *call, in *struct{ Body api.LoginChallenge }) (api.LoginCode, error) {
 			code, err := s.Auth.NewLoginCode(ctx, c.Identity, in.Body.Challenge)
 			return api.LoginCode{Code: code}, err
 		})
-	handle(s, route{ID: "login", Pattern: "POST /session/logins", Right: ownCheck, Summary: "Start a command line's session with its code"}, s.login)
+	handle(s, route{ID: "login", Pattern: "POST /session/logins", Right: ownCheck,
+		Summary: "Start a command line's session with its code"}, s.login)
 
-	handle(s, route{ID: "list-sessions", Pattern: "GET /sessions", Right: anyCaller, Summary: "List the caller's sessions"}, s.listSessions)
-	handleEmpty(s, route{ID: "end-session", Pattern: "DELETE /sessions/{id}", Right: anyCaller, Revokes: true, Summary: "End one of the caller's sessions; an admin may end anyone's"},
+	handle(s, route{ID: "list-sessions", Pattern: "GET /sessions", Right: anyCaller,
+		Summary: "List the caller's sessions"}, s.listSessions)
+	handleEmpty(s, route{ID: "end-session", Pattern: "DELETE /sessions/{id}", Right: anyCaller, Revokes: true,
+		Summary: "End one of the caller's sessions; an admin may end anyone's"},
 		func(ctx context.Context, c *call, in *IDPath) error {
 			user, err := s.Auth.EndSession(ctx, c.Identity, in.ID)
 			c.Audit.Detail = user
 			return err
 		})
-	handleEmpty(s, route{ID: "end-sessions", Pattern: "DELETE /sessions", Right: fleet.RightAdmin, Revokes: true, Summary: "End every session of a user"},
+	handleEmpty(s, route{ID: "end-sessions", Pattern: "DELETE /sessions", Right: fleet.RightAdmin, Revokes: true,
+		Summary: "End every session of a user"},
 		func(ctx context.Context, c *call, in *struct {
 			User string `query:"user" required:"true" minLength:"1" maxLength:"300"`
 		},
@@ -49,11 +57,12 @@ func (s *Server) sessionRoutes() {
 			c.Audit.Target, c.Audit.Detail = in.User, text.Count(ended, "session")
 			return err
 		})
-	handleEmpty(s, route{ID: "leave-demo", Pattern: "POST /demo/leave", Right: fleet.RightAdmin, Summary: "End the demo, and serve the real data", Unaudited: true}, s.leaveDemo)
+	handleEmpty(s, route{ID: "leave-demo", Pattern: "POST /demo/leave", Right: fleet.RightAdmin,
+		Summary: "End the demo, and serve the real data", Unaudited: true}, s.leaveDemo)
 }
 
 func (s *Server) sessionOf(who auth.Identity) api.Session {
-	session := api.Session{Name: who.Name, Grants: who.Grants, ExpiresAt: who.Until, ReasonRequired: s.Policy.RequireReason, Demo: s.LeaveDemo != nil, Version: version.Version()}
+	session := api.Session{Name: who.Name, Grants: who.Grants, ExpiresAt: who.Until, ReasonRequired: s.Operator.RequireReason, Demo: s.LeaveDemo != nil, Version: version.Version()}
 	if who.Person != nil {
 		session.Groups = who.Person.Groups
 	}
@@ -106,7 +115,8 @@ func (s *Server) login(ctx context.Context, c *call, in *struct{ Body api.LoginP
 }
 
 func (s *Server) signOut(ctx context.Context, c *call, _ *none) (err error) {
-	if s.setCookie(c, sessionCookie, "", 0); c.SessionID != "" {
+	s.setCookie(c, sessionCookie, "", 0)
+	if c.SessionID != "" {
 		_, err = s.Auth.EndSession(ctx, c.Identity, c.SessionID)
 	}
 	return err
@@ -124,7 +134,7 @@ func (s *Server) listSessions(ctx context.Context, c *call, in *struct {
 
 // redeemLink sends the browser on to the console, or to its sign-in page if the link is spent.
 func (s *Server) redeemLink(w http.ResponseWriter, r *http.Request) {
-	c := s.newCall(w, r)
+	c := s.newCall(w, r, browserSignIn)
 	c.Audit.Detail = "By a sign-in link."
 	var err error
 	c.Identity, err = s.Auth.RedeemLink(r.Context(), r.URL.Query().Get("code"))
@@ -152,20 +162,25 @@ func signInPage(failure, next string) string {
 	return "/sign-in?" + query.Encode()
 }
 
+// browserSignIn stands for the pages by which a browser signs in, which are no part of the API.
+var browserSignIn = route{ID: "sign-in", Right: ownCheck}
+
 // finishSignIn starts the browser's session unless err is set, and audits either outcome.
 func (s *Server) finishSignIn(c *call, err error) error {
 	ctx := c.Request.Context()
 	if err == nil {
 		err = s.startSession(ctx, c)
 	}
-	if c.Audit.Action, c.Audit.Result = "sign-in", fleet.AuditResult(err); err != nil {
-		c.Audit.Message = problemOf(err).Detail
+	if fleet.CodeOf(err) == fleet.Internal {
+		slog.Error("Could not sign a browser in", "error", err)
 	}
 	if err != nil && c.Name == "" {
-		s.auditStranger(ctx, c)
-	} else { // someone with no grant is no stranger, and has guessed nothing
-		s.audit(ctx, c)
+		c.Audit.SetOutcome(err)
+		s.Audit.FailedSignIn(ctx, c.Audit.AuditEntry, "")
+		return err
 	}
+	c.Audit.Always = true // someone with no grant is no stranger, and has guessed nothing
+	s.finish(ctx, c, err)
 	return err
 }
 

@@ -22,7 +22,7 @@ type shellInput struct {
 }
 
 func (s *Server) shellRoutes() {
-	handleStream(s, route{ID: "open-shell", Pattern: "GET " + servicePath + "/shell", Right: fleet.RightShell, Audited: true, Stream: true,
+	handleRaw(s, route{ID: "open-shell", Pattern: "GET " + servicePath + "/shell", Right: fleet.RightShell, Audited: true, Stream: true,
 		Summary: "Open a shell, as a WebSocket: binary messages are keys and output, and text messages are JSON of the types open, resize and end"},
 		"application/octet-stream", s.openShell)
 }
@@ -42,7 +42,7 @@ func (s *Server) openShell(ctx context.Context, c *call, in *shellInput) (func()
 	// A browser cannot read a refused handshake, so the refusal follows a successful one.
 	if err != nil {
 		problem := problemOf(err)
-		c.Audit.Result, c.Audit.Message = fleet.AuditResult(err), problem.Detail
+		c.Audit.SetOutcome(err)
 		return func() {
 			withSocket(c, func(conn *websocket.Conn) { endShell(ctx, conn, problem.Code, problem.Detail) })
 		}, nil
@@ -53,8 +53,10 @@ func (s *Server) openShell(ctx context.Context, c *call, in *shellInput) (func()
 			began := time.Now()
 			code, message := s.relayShell(ctx, c, conn, subject, shell)
 			shell.Close()
-			c.Audit.Action, c.Audit.Detail = "close-shell", fmt.Sprintf("%s, after %s. %s", c.Audit.Detail, time.Since(began).Round(time.Second), message)
-			s.audit(ctx, c)
+			closed := c.Audit.AuditEntry
+			closed.Action = "close-shell"
+			closed.Detail += fmt.Sprintf(", after %s. %s", time.Since(began).Round(time.Second), message)
+			s.Audit.Record(ctx, closed)
 			endShell(ctx, conn, code, message)
 		})
 	}, nil

@@ -5,7 +5,6 @@ package events
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -36,10 +35,11 @@ func (o *Observer) Expire(ctx context.Context, now time.Time, retention time.Dur
 }
 
 // Timeline gives a page of events, newest first, and what to pass as After for the next.
-func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject Subject, q api.TimelineQuery) (events []api.TimelineEvent, next string, err error) {
-	query := store.EventQuery{Since: q.Since, Until: q.Until, Search: q.Text, Limit: q.Limit + 1}
+func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject index.Subject, q api.TimelineQuery) (events []api.TimelineEvent, next string, err error) {
+	query := store.EventQuery{Since: q.Since, Until: q.Until, Search: q.Text}
 	for _, kind := range q.Kinds {
-		if kind = strings.ToLower(strings.TrimSpace(kind)); !slices.Contains(fleet.EventKinds, kind) {
+		kind = fleet.Fold(kind)
+		if !slices.Contains(fleet.EventKinds, kind) {
 			return nil, "", fleet.Errorf(fleet.Invalid, "%q is no kind of event. Use one of %s.", kind, strings.Join(fleet.EventKinds, ", "))
 		}
 		query.Kinds = append(query.Kinds, kind)
@@ -47,24 +47,23 @@ func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject Subj
 	if len(query.Kinds) == 0 {
 		query.Kinds = fleet.EventKinds
 	}
-	if q.After != "" {
-		var millis, id int64
-		if _, err := fmt.Sscanf(q.After, "%d_%d", &millis, &id); err != nil {
-			return nil, "", fleet.Errorf(fleet.Invalid, "after must be the next of an earlier page.")
-		}
-		query.Before = &fleet.Event{At: time.UnixMilli(millis), ID: id}
-	}
-	if query.Services, query.All, err = subject.ServiceIDs(o.index, scope); err != nil {
+	if query.Services, query.All, err = o.index.ServiceIDs(scope, &subject); err != nil {
 		return nil, "", err
 	}
 	if subject.Service == nil && scope.All() {
 		query.Services = append(query.Services, 0) // what befalls a cluster or an instance may bear on any service
 	}
-	rows, err := o.store.Events(ctx, query)
-	if len(rows) > q.Limit {
-		rows = rows[:q.Limit]
-		next = fmt.Sprintf("%d_%d", rows[q.Limit-1].At.UnixMilli(), rows[q.Limit-1].ID)
-	}
+	rows, next, err := store.Pager[fleet.Event]{
+		Width:    2,
+		Position: func(event fleet.Event) []int64 { return []int64{event.At.UnixMilli(), event.ID} },
+		Read: func(after []int64, limit int) ([]fleet.Event, error) {
+			query.Limit = limit
+			if after != nil {
+				query.Before = &fleet.Event{At: time.UnixMilli(after[0]), ID: after[1]}
+			}
+			return o.store.Events(ctx, query)
+		},
+	}.Page(q.After, q.Limit)
 	for _, row := range rows {
 		event := api.TimelineEvent{Event: row}
 		if service, found := o.index.ByID(scope, row.ServiceID); found {
@@ -78,40 +77,4 @@ func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject Subj
 		events = append(events, event)
 	}
 	return events, next, err
-}
-
-// audited are the audit log's actions that are events too, and what each says.
-var audited = map[string]struct{ kind, message string }{
-	"pause":           {fleet.EventAction, "Auto-sync was paused."},
-	"resume":          {fleet.EventAction, "Auto-sync was resumed."},
-	"cancel":          {fleet.EventAction, "The running operation was told to stop."},
-	"rollback":        {fleet.EventAction, "A rollback was asked for."},
-	"resource-action": {fleet.EventAction, "A resource action ran:"},
-	"add-instance":    {fleet.EventCluster, "The instance %s was connected."},
-	"remove-instance": {fleet.EventCluster, "The instance %s was removed."},
-	"map-destination": {fleet.EventCluster, "A destination of %s was mapped:"},
-	"add-cluster":     {fleet.EventCluster, "The cluster %s was added:"},
-	"update-cluster":  {fleet.EventCluster, "The cluster %s was changed:"},
-	"remove-cluster":  {fleet.EventCluster, "The cluster %s was removed."},
-}
-
-// Note puts an entry of the audit log on the timeline, if it changed the fleet.
-func (o *Observer) Note(ctx context.Context, entry fleet.AuditEntry) error {
-	form, known := audited[entry.Action]
-	if !known || entry.Result != fleet.AuditOK {
-		return nil
-	}
-	words := []string{strings.Replace(form.message, "%s", entry.Target, 1), entry.Detail}
-	if entry.Reason != "" {
-		words = append(words, "Reason: "+entry.Reason)
-	}
-	event := fleet.Event{At: entry.At, Kind: form.kind, Actor: entry.Actor, Message: strings.Join(strings.Fields(strings.Join(words, " ")), " ")}
-	if form.kind == fleet.EventAction {
-		service, err := o.index.Resolve(fleet.Everything, entry.Target, true)
-		if err != nil {
-			return err
-		}
-		event.ServiceID = service.ID
-	}
-	return o.store.AddEvents(ctx, event)
 }

@@ -8,7 +8,7 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/events"
+	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -23,8 +23,8 @@ type laterRuns struct {
 }
 
 // Delivery gives the figures of the period that ends now.
-func (r *Reporter) Delivery(ctx context.Context, scope fleet.Scope, subject events.Subject, period time.Duration, now time.Time) (*api.DeliveryFigures, error) {
-	ids, all, err := subject.ServiceIDs(r.index, scope)
+func (r *Reporter) Delivery(ctx context.Context, scope fleet.Scope, subject index.Subject, period time.Duration, now time.Time) (*api.DeliveryFigures, error) {
+	ids, all, err := r.index.ServiceIDs(scope, &subject)
 	if err != nil {
 		return nil, err
 	}

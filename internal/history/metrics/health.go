@@ -7,7 +7,7 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/events"
+	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -99,8 +99,8 @@ func (r *Reporter) healthCursors(scope fleet.Scope, ids []int64, now time.Time) 
 }
 
 // Health gives the subject's health over the period that ends now.
-func (r *Reporter) Health(ctx context.Context, scope fleet.Scope, subject events.Subject, period time.Duration, now time.Time) (*api.HealthHistory, error) {
-	ids, all, err := subject.ServiceIDs(r.index, scope)
+func (r *Reporter) Health(ctx context.Context, scope fleet.Scope, subject index.Subject, period time.Duration, now time.Time) (*api.HealthHistory, error) {
+	ids, all, err := r.index.ServiceIDs(scope, &subject)
 	if err != nil {
 		return nil, err
 	}

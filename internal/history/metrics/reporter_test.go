@@ -55,7 +55,7 @@ func TestHealthOverTimeAndItsRetention(t *testing.T) {
 		check(t, s.AddSamples(t.Context(), store.Sample{ServiceID: 1, At: hour(21.1), Restarts: 3},
 			store.Sample{ServiceID: 1, At: hour(21.2), Measured: 1, Millicores: 100, Bytes: 10}, store.Sample{ServiceID: 1, At: hour(21.9), Measured: 1, Millicores: 300, Bytes: 30}))
 		health := func() *api.HealthHistory {
-			h, err := reporter.Health(t.Context(), fleet.Everything, events.Subject{}, 60*time.Hour, hour(60))
+			h, err := reporter.Health(t.Context(), fleet.Everything, index.Subject{}, 60*time.Hour, hour(60))
 			check(t, err)
 			return h
 		}
@@ -65,7 +65,7 @@ func TestHealthOverTimeAndItsRetention(t *testing.T) {
 			t.Errorf("got %v, %v, %+v, %+v", *h.Availability, h.Unknown, h.Buckets[20], h.Buckets[21])
 		}
 		timeline := func(text string) int {
-			stored, _, err := o.Timeline(t.Context(), fleet.Everything, events.Subject{}, api.TimelineQuery{Text: text, Limit: 9})
+			stored, _, err := o.Timeline(t.Context(), fleet.Everything, index.Subject{}, api.TimelineQuery{Text: text, Limit: 9})
 			check(t, err)
 			return len(stored)
 		}
@@ -100,7 +100,7 @@ func TestDeliveryFigures(t *testing.T) {
 	add(50, fleet.Failed, nil)
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		reporter, _ := seed(t, s, nil, runs)
-		f, err := reporter.Delivery(t.Context(), fleet.Everything, events.Subject{}, 48*time.Hour, hour(60))
+		f, err := reporter.Delivery(t.Context(), fleet.Everything, index.Subject{}, 48*time.Hour, hour(60))
 		check(t, err)
 		if f.DeploymentsPerDay != 2.5 || !near(f.ChangeFailureRate, 4.0/6) || !near(f.SecondsToRecover, 2*3600) || f.Unrecovered != 1 || f.UnknownSeconds != 5*3600 || len(f.Failures) != 4 {
 			t.Errorf("got %+v", f)

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// commitPatience is how long a page waits for commits. Late ones are kept for the next look.
-	commitPatience = 2 * time.Second
+	// commitWait is how long a page waits for commits. Late ones are kept for the next read.
+	commitWait = 2 * time.Second
 	// retryCommitAfter spaces the requests for a commit that Argo CD could not find.
 	retryCommitAfter = 10 * time.Minute
 	maxFetchesAPage  = 50
@@ -41,8 +41,8 @@ func (r *Reader) addKnownCommits(ctx context.Context, runs []api.ServiceRun) err
 }
 
 // fetchCommits asks Argo CD for the commits that are not known, and adds those that come in time.
-func (r *Reader) fetchCommits(ctx context.Context, runs []api.ServiceRun, patience time.Duration) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (r *Reader) fetchCommits(ctx context.Context, runs []api.ServiceRun, wait time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	var fetches sync.WaitGroup
 	defer fetches.Wait()
@@ -78,7 +78,7 @@ func (r *Reader) fetchCommit(ctx context.Context, service fleet.ServiceKey, key 
 	case <-ctx.Done():
 		return fleet.Commit{}, ctx.Err()
 	}
-	connection, err := r.connect.Connection(service.Instance)
+	connection, err := r.registry.Connection(service.Instance)
 	if err != nil {
 		return fleet.Commit{}, err
 	}

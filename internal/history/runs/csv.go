@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/lib/text"
 )
 
 // CSVHeader names the columns of CSVRow.
@@ -16,7 +15,7 @@ var CSVHeader = []string{
 	"seconds_to_healthy", "message",
 }
 
-// CSVRow gives the run's cells, none of which a spreadsheet will run as a formula.
+// CSVRow gives the run's cells.
 func CSVRow(r *api.ServiceRun) []string {
 	var finished, author, subject, toHealthy string
 	if r.FinishedAt != nil {
@@ -28,13 +27,9 @@ func CSVRow(r *api.ServiceRun) []string {
 	if commit := r.Commit(); commit != nil {
 		author, subject = commit.Author, commit.Subject
 	}
-	row := []string{
+	return []string{
 		r.StartedAt.UTC().Format(time.RFC3339), finished, r.Instance, r.AppNamespace, r.Service, r.Cluster, r.Environment, r.EnvironmentType,
 		strconv.Itoa(r.Number), r.Kind, string(r.Status), strconv.FormatBool(r.Cancelled), strconv.FormatBool(r.DryRun), r.Revision,
 		author, subject, strings.Join(r.Images, " "), r.Actor, r.Reason, r.HealthAfter, toHealthy, r.Message,
 	}
-	for i, cell := range row {
-		row[i] = text.Cell(cell)
-	}
-	return row
 }

@@ -3,7 +3,6 @@ package runs
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -22,19 +21,19 @@ const (
 	maxGaps  = 100
 )
 
-// Reader is safe for concurrent use.
+// Reader answers questions about past runs. It is safe for concurrent use.
 type Reader struct {
-	store   *store.Store
-	index   *index.Index
-	connect *registry.Registry
-	fetches cache.Cache
+	store    *store.Store
+	index    *index.Index
+	registry *registry.Registry
+	fetches  cache.Cache
 	// fetching bounds the requests for commits, each of which makes Argo CD run Git.
 	fetching chan struct{}
 }
 
 // New makes a reader.
 func New(s *store.Store, x *index.Index, c *registry.Registry) *Reader {
-	return &Reader{store: s, index: x, connect: c, fetching: make(chan struct{}, 4)}
+	return &Reader{store: s, index: x, registry: c, fetching: make(chan struct{}, 4)}
 }
 
 func place(run *fleet.Run, s *fleet.Service) api.ServiceRun {
@@ -47,10 +46,9 @@ func place(run *fleet.Run, s *fleet.Service) api.ServiceRun {
 	}
 }
 
-// Query picks runs: those of Service if it is set, else of the services that Filter matches.
+// Query picks runs.
 type Query struct {
-	Service      *fleet.Service
-	Filter       fleet.Filter
+	index.Subject
 	Since, Until time.Time
 	Actors       []string
 	Results      []string
@@ -58,32 +56,20 @@ type Query struct {
 	Limit        int
 }
 
-func (r *Reader) storeQuery(scope fleet.Scope, q *Query) (store.RunQuery, error) {
-	query := store.RunQuery{Since: q.Since, Until: q.Until, Actors: q.Actors, Limit: q.Limit + 1}
+func (r *Reader) storeQuery(scope fleet.Scope, q *Query) (query store.RunQuery, err error) {
+	query = store.RunQuery{Since: q.Since, Until: q.Until, Actors: q.Actors}
 	for _, result := range q.Results {
-		if result = strings.ToLower(strings.TrimSpace(result)); !slices.Contains(fleet.Results, result) {
+		result = fleet.Fold(result)
+		if !slices.Contains(fleet.Results, result) {
 			return query, fleet.Errorf(fleet.Invalid, "%q is no result. Use one of %s.", result, strings.Join(fleet.Results, ", "))
 		}
 		query.Results = append(query.Results, result)
 	}
-	if q.After != "" {
-		var err error
-		if query.After, err = parsePosition(q.After); err != nil {
-			return query, err
-		}
+	query.All = q.IsFleet(scope)
+	if !query.All {
+		query.Services, _, err = r.index.ServiceIDs(scope, &q.Subject)
 	}
-	if err := q.Filter.Check(); err != nil {
-		return query, err
-	}
-	switch {
-	case q.Service != nil:
-		query.Services = []int64{q.Service.ID}
-	case scope.All() && q.Filter.IsZero():
-		query.All = true
-	default:
-		query.Services = r.index.MatchingIDs(scope, &q.Filter)
-	}
-	return query, nil
+	return query, err
 }
 
 // Page reads one page.
@@ -92,10 +78,11 @@ func (r *Reader) Page(ctx context.Context, scope fleet.Scope, q Query) (page api
 	if err != nil {
 		return page, err
 	}
-	if page.Items, page.Next, err = r.read(ctx, scope, query); err != nil {
+	if page.Items, page.Next, err = r.read(ctx, scope, query, q.After, q.Limit); err != nil {
 		return page, err
 	}
-	if page.Total = len(page.Items); q.After != "" || page.Next != "" {
+	page.Total = len(page.Items)
+	if q.After != "" || page.Next != "" {
 		if page.Total, err = r.store.CountRuns(ctx, query, MaxCount); err != nil {
 			return page, err
 		}
@@ -107,49 +94,47 @@ func (r *Reader) Page(ctx context.Context, scope fleet.Scope, q Query) (page api
 	}
 	switch {
 	case q.Service != nil:
-		r.fetchCommits(ctx, page.Items, commitPatience)
+		r.fetchCommits(ctx, page.Items, commitWait)
 	case q.After == "": // someone who pages through the fleet's whole history must not make Argo CD fetch it all
 		r.fetchCommits(ctx, page.Items, 0)
 	}
 	return page, nil
 }
 
-// Each checks a query, and returns what hands over every run that matches, with the commits that are already known.
-func (r *Reader) Each(scope fleet.Scope, q Query) (func(context.Context, func(*api.ServiceRun) error) error, error) {
-	q.Limit = 1000
+// Each visits every run that matches, with the commits that are already known.
+func (r *Reader) Each(ctx context.Context, scope fleet.Scope, q Query, visit func(*api.ServiceRun) error) error {
+	const pageSize = 1000
 	query, err := r.storeQuery(scope, &q)
-	return func(ctx context.Context, each func(*api.ServiceRun) error) error {
-		for {
-			runs, next, err := r.read(ctx, scope, query)
-			for i := 0; i < len(runs) && err == nil; i++ {
-				err = each(&runs[i])
-			}
-			if err != nil || next == "" {
-				return err
-			}
-			query.After, _ = parsePosition(next)
+	for cursor := ""; err == nil; {
+		var runs []api.ServiceRun
+		runs, cursor, err = r.read(ctx, scope, query, cursor, pageSize)
+		for i := 0; i < len(runs) && err == nil; i++ {
+			err = visit(&runs[i])
 		}
-	}, err
-}
-
-func parsePosition(text string) (*store.RunPosition, error) {
-	position := new(store.RunPosition)
-	if _, err := fmt.Sscanf(text, "%d_%d_%d", &position.StartedAt, &position.ServiceID, &position.Number); err != nil {
-		return nil, fleet.Errorf(fleet.Invalid, "after must be the next of an earlier page.")
+		if cursor == "" {
+			break
+		}
 	}
-	return position, nil
+	return err
 }
 
-// read takes a query whose limit is one more than the page.
-func (r *Reader) read(ctx context.Context, scope fleet.Scope, query store.RunQuery) (runs []api.ServiceRun, next string, err error) {
-	rows, err := r.store.Runs(ctx, query)
+func (r *Reader) read(ctx context.Context, scope fleet.Scope, query store.RunQuery, cursor string, limit int) (runs []api.ServiceRun, next string, err error) {
+	rows, next, err := store.Pager[store.ServiceRun]{
+		Width: 3,
+		Position: func(run store.ServiceRun) []int64 {
+			at := run.Position()
+			return []int64{at.StartedAt, at.ServiceID, int64(at.Number)}
+		},
+		Read: func(after []int64, limit int) ([]store.ServiceRun, error) {
+			query.Limit = limit
+			if after != nil {
+				query.After = &store.RunPosition{StartedAt: after[0], ServiceID: after[1], Number: int(after[2])}
+			}
+			return r.store.Runs(ctx, query)
+		},
+	}.Page(cursor, limit)
 	if err != nil {
 		return nil, "", err
-	}
-	if len(rows) == query.Limit {
-		rows = rows[:len(rows)-1]
-		last := rows[len(rows)-1].Position()
-		next = fmt.Sprintf("%d_%d_%d", last.StartedAt, last.ServiceID, last.Number)
 	}
 	for _, row := range rows {
 		if service, ok := r.index.ByID(scope, row.ServiceID); ok {
@@ -169,7 +154,7 @@ func (r *Reader) Run(ctx context.Context, service *fleet.Service, number int) (a
 	if err := r.addKnownCommits(ctx, runs); err != nil {
 		return api.ServiceRun{}, err
 	}
-	r.fetchCommits(ctx, runs, commitPatience)
+	r.fetchCommits(ctx, runs, commitWait)
 	return runs[0], nil
 }
 
@@ -188,7 +173,8 @@ func (r *Reader) gaps(ctx context.Context, scope fleet.Scope, q *Query) ([]fleet
 		if len(wanted) > 0 && !fleet.ContainsFold(wanted, instance.Name) {
 			continue
 		}
-		if names = append(names, instance.Name); instance.Stale && !instance.SeenAt.IsZero() {
+		names = append(names, instance.Name)
+		if instance.Stale && !instance.SeenAt.IsZero() {
 			gaps = append(gaps, fleet.Gap{Instance: instance.Name, From: instance.SeenAt, Cause: instance.Error})
 		}
 	}

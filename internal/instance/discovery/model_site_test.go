@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"argosy.example/argosy/internal/audit"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
@@ -65,7 +66,7 @@ func (s *site) openReplica() *replica {
 	r.index, err = index.Open(s.t.Context(), r.store)
 	s.must(err)
 	r.connect = registry.New(r.store, r.index)
-	r.operator = operate.New(r.store, r.index, r.connect, func(*fleet.Application) {})
+	r.operator = operate.New(r.store, r.index, r.connect, audit.New(r.store, r.index, nil), func(*fleet.Application) {})
 	return r
 }
 

@@ -19,30 +19,30 @@ type Declared struct {
 }
 
 // Check normalizes the instance and refuses one that could never connect.
-func (m *Registry) Check(instance *Declared) error {
+func (r *Registry) Check(instance *Declared) error {
 	if err := instance.Settings.Normalize(); err != nil {
 		return err
 	}
-	_, err := m.newClient(instance.Settings, instance.Credentials)
+	_, err := r.newClient(instance.Settings, instance.Credentials)
 	return err
 }
 
 // ApplyFile makes the file's instances, which have been checked, and removes those that it no
 // longer has. None is tested: one that is down must not stop the start.
-func (m *Registry) ApplyFile(ctx context.Context, instances []Declared) error {
+func (r *Registry) ApplyFile(ctx context.Context, instances []Declared) error {
 	for _, instance := range instances {
 		instance.Settings.FromFile = true
-		if err := m.put(ctx, instance); err != nil {
+		if err := r.put(ctx, instance); err != nil {
 			return err
 		}
 	}
-	for _, row := range m.index.InstanceRows() {
+	for _, row := range r.index.InstanceRows() {
 		name := row.Settings.Name
 		if !row.Settings.FromFile || slices.ContainsFunc(instances, func(d Declared) bool { return d.Settings.Name == name }) {
 			continue
 		}
 		slog.Info("Removing an instance that the config file no longer has; its runs are kept", "instance", name)
-		if err := m.store.RemoveInstance(ctx, name); err != nil && fleet.CodeOf(err) != fleet.NotFound {
+		if err := r.store.RemoveInstance(ctx, name); err != nil && fleet.CodeOf(err) != fleet.NotFound {
 			return err
 		}
 	}
@@ -50,11 +50,11 @@ func (m *Registry) ApplyFile(ctx context.Context, instances []Declared) error {
 }
 
 // ReleaseFile is for a start with no config file: an earlier file's instances stay, and can be edited.
-func (m *Registry) ReleaseFile(ctx context.Context) error {
-	for _, row := range m.index.InstanceRows() {
+func (r *Registry) ReleaseFile(ctx context.Context) error {
+	for _, row := range r.index.InstanceRows() {
 		if row.Settings.FromFile {
 			row.Settings.FromFile = false
-			if err := m.put(ctx, Declared{row.Settings, row.Credentials}); err != nil {
+			if err := r.put(ctx, Declared{row.Settings, row.Credentials}); err != nil {
 				return err
 			}
 		}
@@ -62,14 +62,14 @@ func (m *Registry) ReleaseFile(ctx context.Context) error {
 	return nil
 }
 
-func (m *Registry) put(ctx context.Context, instance Declared) error {
-	stored, err := m.index.InstanceRow(instance.Settings.Name)
+func (r *Registry) put(ctx context.Context, instance Declared) error {
+	stored, err := r.index.InstanceRow(instance.Settings.Name)
 	switch {
 	case err != nil:
-		err = m.store.AddInstance(ctx, instance.Settings, instance.Credentials, fleet.ServerIdentity{})
+		err = r.store.AddInstance(ctx, instance.Settings, instance.Credentials, fleet.ServerIdentity{})
 	case isUnchanged(stored, instance):
 	default:
-		err = m.store.UpdateInstance(ctx, stored.Revision, instance.Settings, instance.Credentials)
+		err = r.store.UpdateInstance(ctx, stored.Revision, instance.Settings, instance.Credentials)
 	}
 	if fleet.CodeOf(err) == fleet.Conflict {
 		return nil // another replica, with the same file, was first
@@ -85,13 +85,13 @@ func isUnchanged(stored store.InstanceRow, instance Declared) bool {
 
 // Adopt connects the server that the argocd program's variables name. A new one is tested, so that
 // a mistake stops the start; a known one only takes the token.
-func (m *Registry) Adopt(ctx context.Context, url, token string, insecure bool) error {
+func (r *Registry) Adopt(ctx context.Context, url, token string, insecure bool) error {
 	url, err := fleet.NormalizeURL(url)
 	if err != nil {
 		return err
 	}
 	change := api.InstanceChange{URL: &url, Token: &token, Insecure: &insecure}
-	for _, row := range m.index.InstanceRows() {
+	for _, row := range r.index.InstanceRows() {
 		if row.Settings.URL != url {
 			continue
 		}
@@ -99,12 +99,12 @@ func (m *Registry) Adopt(ctx context.Context, url, token string, insecure bool) 
 		if err != nil || row.Settings.FromFile {
 			return err
 		}
-		return m.put(ctx, Declared{after.Settings, after.Credentials})
+		return r.put(ctx, Declared{after.Settings, after.Credentials})
 	}
 	name := "argocd"
 	for n := 2; ; n++ {
-		if _, err := m.index.InstanceRow(name); err != nil {
-			_, err = m.Add(ctx, api.NewInstance{Name: name, InstanceChange: change})
+		if _, err := r.index.InstanceRow(name); err != nil {
+			_, err = r.Add(ctx, api.NewInstance{Name: name, InstanceChange: change})
 			return err
 		}
 		name = fmt.Sprintf("argocd-%d", n)

@@ -90,8 +90,8 @@ func blank(name string) store.InstanceRow {
 	return store.InstanceRow{Settings: fleet.InstanceSettings{Name: name, RefreshSeconds: fleet.DefaultRefreshSeconds}}
 }
 
-func (m *Registry) probe(ctx context.Context, row store.InstanceRow) (argocd.Probe, error) {
-	client, err := m.newClient(row.Settings, row.Credentials)
+func (r *Registry) probe(ctx context.Context, row store.InstanceRow) (argocd.Probe, error) {
+	client, err := r.newClient(row.Settings, row.Credentials)
 	if err != nil {
 		return argocd.Probe{}, err
 	}
@@ -101,8 +101,8 @@ func (m *Registry) probe(ctx context.Context, row store.InstanceRow) (argocd.Pro
 
 // Test tries a connection and saves nothing. Given the name of an instance and no token, it tries
 // that instance with the change.
-func (m *Registry) Test(ctx context.Context, trial api.NewInstance) (argocd.Probe, error) {
-	before, err := m.index.InstanceRow(trial.Name)
+func (r *Registry) Test(ctx context.Context, trial api.NewInstance) (argocd.Probe, error) {
+	before, err := r.index.InstanceRow(trial.Name)
 	if err != nil {
 		before = blank("new")
 		before.Settings.Cluster = trial.Name
@@ -111,39 +111,40 @@ func (m *Registry) Test(ctx context.Context, trial api.NewInstance) (argocd.Prob
 	if err != nil {
 		return argocd.Probe{}, err
 	}
-	return m.probe(ctx, row)
+	return r.probe(ctx, row)
 }
 
 // Add tests a new instance and saves it.
-func (m *Registry) Add(ctx context.Context, instance api.NewInstance) (name string, err error) {
+func (r *Registry) Add(ctx context.Context, instance api.NewInstance) (name string, err error) {
 	row, err := applyChange(&instance.InstanceChange, blank(instance.Name))
 	if err != nil {
 		return "", err
 	}
 	name = row.Settings.Name
-	if _, err := m.index.InstanceRow(name); err == nil {
+	if _, err := r.index.InstanceRow(name); err == nil {
 		return "", store.InstanceExists(name)
 	}
-	probe, err := m.probe(ctx, row)
+	probe, err := r.probe(ctx, row)
 	if err != nil {
 		return "", err
 	}
 	probe.Expected = probe.Applications
-	return name, m.store.AddInstance(ctx, row.Settings, row.Credentials, probe.ServerIdentity)
+	return name, r.store.AddInstance(ctx, row.Settings, row.Credentials, probe.ServerIdentity)
 }
 
-func (m *Registry) editable(name string) (store.InstanceRow, error) {
-	row, err := m.index.InstanceRow(name)
+func (r *Registry) editable(name string) (store.InstanceRow, error) {
+	row, err := r.index.InstanceRow(name)
 	if err == nil && row.Settings.FromFile {
-		return row, fleet.Errorf(fleet.Conflict, "The instance %q comes from the config file. Change it there, and restart the server.", name)
+		return row, fleet.Errorf(fleet.Conflict, "The instance %q comes from the config file. Change it there, and restart the server.",
+			name)
 	}
 	return row, err
 }
 
 // Update changes an instance. It is tested first if the way to it changes, so one that is down can
 // still be made read-only.
-func (m *Registry) Update(ctx context.Context, name string, change api.InstanceChange) error {
-	before, err := m.editable(name)
+func (r *Registry) Update(ctx context.Context, name string, change api.InstanceChange) error {
+	before, err := r.editable(name)
 	if err != nil {
 		return err
 	}
@@ -153,11 +154,11 @@ func (m *Registry) Update(ctx context.Context, name string, change api.InstanceC
 	}
 	a, b := &after.Settings, &before.Settings
 	if routeOf(a) != routeOf(b) || a.Insecure != b.Insecure || a.CA != b.CA || !sameCredentials(after.Credentials, before.Credentials) {
-		if _, err := m.probe(ctx, after); err != nil {
+		if _, err := r.probe(ctx, after); err != nil {
 			return err
 		}
 	}
-	return m.store.UpdateInstance(ctx, before.Revision, after.Settings, after.Credentials)
+	return r.store.UpdateInstance(ctx, before.Revision, after.Settings, after.Credentials)
 }
 
 func sameCredentials(a, b fleet.Credentials) bool {
@@ -165,31 +166,32 @@ func sameCredentials(a, b fleet.Credentials) bool {
 }
 
 // Remove disconnects an instance. Its services go, and their runs stay.
-func (m *Registry) Remove(ctx context.Context, name string) error {
-	if _, err := m.editable(name); err != nil {
+func (r *Registry) Remove(ctx context.Context, name string) error {
+	if _, err := r.editable(name); err != nil {
 		return err
 	}
-	defer m.Close()
-	return m.store.RemoveInstance(ctx, name)
+	defer r.Close()
+	return r.store.RemoveInstance(ctx, name)
 }
 
 // refreshWait is how long Refresh waits for the list that it has asked for.
 const refreshWait = 90 * time.Second
 
 // Refresh has the instance listed at once, and waits for that. The outcome is in its status.
-func (m *Registry) Refresh(ctx context.Context, name string) error {
-	asked, err := m.store.AskRefresh(ctx, name)
+func (r *Registry) Refresh(ctx context.Context, name string) error {
+	asked, err := r.store.AskRefresh(ctx, name)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, refreshWait)
 	defer cancel()
-	err = m.index.Until(ctx, func() (bool, error) {
-		row, err := m.index.InstanceRow(name)
+	err = r.index.Until(ctx, func() (bool, error) {
+		row, err := r.index.InstanceRow(name)
 		return row.RefreshServed >= asked, err
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fleet.Errorf(fleet.Unavailable, "The list of %s is still under way after %s. It goes on; look at the instance again shortly.", name, refreshWait)
+		return fleet.Errorf(fleet.Unavailable, "The list of %s is still under way after %s. It goes on; look at the instance again shortly.",
+			name, refreshWait)
 	}
 	return err
 }

@@ -10,7 +10,8 @@ import (
 	"argosy.example/argosy/internal/store"
 )
 
-// Registry is safe for concurrent use.
+// Registry adds, changes and removes instances, and holds the one client of each. It is safe for
+// concurrent use.
 type Registry struct {
 	store *store.Store
 	index *index.Index
@@ -26,7 +27,7 @@ type pooled struct {
 	client   *argocd.Client
 }
 
-// New makes a manager.
+// New makes a registry.
 func New(s *store.Store, x *index.Index) *Registry {
 	return &Registry{store: s, index: x, clients: map[string]pooled{}}
 }
@@ -39,16 +40,16 @@ type Connection struct {
 }
 
 // Connection gives an instance's shared client.
-func (m *Registry) Connection(instance string) (*Connection, error) {
-	row, err := m.index.InstanceRow(instance)
+func (r *Registry) Connection(instance string) (*Connection, error) {
+	row, err := r.index.InstanceRow(instance)
 	if err != nil {
 		return nil, err
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	held, ok := m.clients[instance]
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	held, ok := r.clients[instance]
 	if !ok || held.revision < row.Revision {
-		client, err := m.newClient(row.Settings, row.Credentials)
+		client, err := r.newClient(row.Settings, row.Credentials)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +57,7 @@ func (m *Registry) Connection(instance string) (*Connection, error) {
 			held.client.Close()
 		}
 		held = pooled{revision: row.Revision, client: client}
-		m.clients[instance] = held
+		r.clients[instance] = held
 	}
 	return &Connection{Client: held.client, Settings: row.Settings, Status: row.Status}, nil
 }
@@ -74,23 +75,23 @@ func (c *Connection) CheckWritable() error {
 	return nil
 }
 
-func (m *Registry) newClient(settings fleet.InstanceSettings, credentials fleet.Credentials) (*argocd.Client, error) {
+func (r *Registry) newClient(settings fleet.InstanceSettings, credentials fleet.Credentials) (*argocd.Client, error) {
 	var dial argocd.Dialer
 	if settings.ViaAgent {
-		if m.Tunnel == nil {
+		if r.Tunnel == nil {
 			return nil, fleet.Errorf(fleet.Invalid, "This server takes no agents. Give a URL that it can reach directly.")
 		}
-		dial = m.Tunnel(settings.Cluster)
+		dial = r.Tunnel(settings.Cluster)
 	}
 	return argocd.New(settings, credentials, dial)
 }
 
 // Close drops every idle connection.
-func (m *Registry) Close() {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for name, held := range m.clients {
+func (r *Registry) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for name, held := range r.clients {
 		held.client.Close()
-		delete(m.clients, name)
+		delete(r.clients, name)
 	}
 }

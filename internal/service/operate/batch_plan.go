@@ -46,7 +46,8 @@ func (o *Operator) selection(scope fleet.Scope, r *api.BatchRequest) ([]fleet.Se
 		return nil, fleet.Errorf(fleet.NotFound, "No service that you may operate matches the filter.")
 	}
 	if len(services) > MaxBatch {
-		return nil, fleet.Errorf(fleet.Invalid, "%d services match, and a batch takes at most %d. Narrow the filter.", len(services), MaxBatch)
+		return nil, fleet.Errorf(fleet.Invalid, "%d services match, and a batch takes at most %d. Narrow the filter.",
+			len(services), MaxBatch)
 	}
 	return services, nil
 }
@@ -76,7 +77,8 @@ func (o *Operator) PlanBatch(ctx context.Context, scope fleet.Scope, r api.Batch
 			continue
 		}
 		// A wave runs side by side, so a canary that began in staging must not reach into production.
-		if acting = append(acting, service); len(acting) <= r.Canary && service.Guarded() == acting[0].Guarded() {
+		acting = append(acting, service)
+		if len(acting) <= r.Canary && service.Guarded() == acting[0].Guarded() {
 			step.Wave = "canary"
 		}
 		if service.Guarded() {
@@ -167,7 +169,8 @@ func (o *Operator) batchWarnings(ctx context.Context, batch *fleet.Batch, servic
 		if err != nil || owners[owner] || (s.ApplicationSet == "" && s.Parent == "") {
 			continue
 		}
-		if owners[owner] = true; len(owners) > maxSetsRead {
+		owners[owner] = true
+		if len(owners) > maxSetsRead {
 			warn("More of these services belong to ApplicationSets or parent applications, which were not checked.")
 			break
 		}

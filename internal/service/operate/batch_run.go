@@ -10,6 +10,7 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 const (
@@ -26,10 +27,9 @@ func (o *Operator) RunBatches(ctx context.Context) {
 	var batches sync.WaitGroup
 	defer batches.Wait()
 	var running sync.Map
-	ticker := time.NewTicker(queueCheck)
-	defer ticker.Stop()
-	for {
-		ids, _ := o.store.BatchIDs(ctx, maxOpen, fleet.StateQueued, fleet.StateRunning) // or at the next tick
+	queue := loop.Periodic{Task: "read the queue of batches", Interval: queueCheck, Wake: o.queued}
+	queue.Run(ctx, func(ctx context.Context) error {
+		ids, err := o.store.BatchIDs(ctx, maxOpen, fleet.StateQueued, fleet.StateRunning)
 		for _, id := range ids {
 			if _, taken := running.LoadOrStore(id, true); taken {
 				continue
@@ -41,13 +41,8 @@ func (o *Operator) RunBatches(ctx context.Context) {
 				}
 			})
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		case <-o.queued:
-		}
-	}
+		return err
+	})
 }
 
 func (o *Operator) runBatch(ctx context.Context, id string) error {
@@ -126,7 +121,8 @@ func (o *Operator) runStep(ctx context.Context, batch *fleet.Batch, position int
 	if err == nil && action != nil {
 		err = o.awaitStep(ctx, batch, step, save)
 	}
-	if step.State = fleet.StateSucceeded; err != nil {
+	step.State = fleet.StateSucceeded
+	if err != nil {
 		step.State, step.Message = fleet.StateFailed, publicMessage(ctx, err)
 	}
 	return save() == nil && err == nil
@@ -159,22 +155,15 @@ func (o *Operator) act(ctx context.Context, batch *fleet.Batch, step *fleet.Batc
 	case fleet.KindPause:
 		return nil, o.Pause(ctx, &service, intent)
 	case fleet.KindResume:
-		return nil, o.Resume(ctx, &service)
+		return nil, o.Resume(ctx, &service, intent)
 	}
 	return nil, o.Refresh(ctx, &service, batch.Hard)
 }
 
 func (o *Operator) auditStep(ctx context.Context, batch *fleet.Batch, step *fleet.BatchStep, failure error) {
-	entry := fleet.AuditEntry{
-		At: time.Now().UTC(), Actor: batch.Actor, Action: batch.Kind, Target: step.Service.String(),
-		Result: fleet.AuditResult(failure), Reason: batch.Reason, Detail: "In batch " + batch.ID + ".",
-	}
-	if failure != nil {
-		entry.Message = publicMessage(ctx, failure)
-	}
-	if err := o.store.Audit(context.WithoutCancel(ctx), entry); err != nil {
-		slog.Error("Could not write to the audit log", "action", entry.Action, "target", entry.Target, "error", err)
-	}
+	entry := fleet.AuditEntry{Actor: batch.Actor, Action: batch.Kind, Target: step.Service.String(), Reason: batch.Reason, Detail: "In batch " + batch.ID + "."}
+	entry.SetOutcome(failure)
+	o.audit.Record(ctx, entry)
 }
 
 // awaitStep waits until the step's run has succeeded and its service is healthy.

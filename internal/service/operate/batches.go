@@ -6,12 +6,16 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/store"
 )
 
 // StartBatch plans a batch and queues it. It runs on the server, whatever becomes of the caller.
 func (o *Operator) StartBatch(ctx context.Context, scope fleet.Scope, r api.BatchRequest) (*fleet.Batch, error) {
 	batch, err := o.PlanBatch(ctx, scope, r)
+	if err == nil {
+		err = o.checkReason(changesProduction(batch, o.index), r.Intent)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -70,13 +74,32 @@ func (o *Operator) Batches(ctx context.Context, scope fleet.Scope, limit int) ([
 }
 
 // StopBatch has a batch start nothing more. What is under way goes on.
-func (o *Operator) StopBatch(ctx context.Context, scope fleet.Scope, id string) (*fleet.Batch, error) {
-	batch, err := o.Batch(ctx, scope, id)
+func (o *Operator) StopBatch(ctx context.Context, caller fleet.Caller, id string) (*fleet.Batch, error) {
+	batch, err := o.Batch(ctx, caller.Scope(fleet.RightOperate), id)
 	if err != nil {
 		return nil, err
+	}
+	// Someone who operates one of its services must not stop the work on the others.
+	whole, err := o.store.Batch(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if len(batch.Steps) < len(whole.Steps) {
+		return nil, fleet.Errorf(fleet.Forbidden, "%s may not stop this batch. Ask %s, who started it, or an admin of Argosy.",
+			caller.Name, batch.Actor)
 	}
 	if batch.Ended() {
 		return nil, fleet.Errorf(fleet.Conflict, "The batch has already ended: it %s.", batch.State)
 	}
 	return batch, o.store.AskStop(ctx, id)
+}
+
+func changesProduction(batch *fleet.Batch, x *index.Index) bool {
+	if batch.Kind == fleet.KindRefresh || (batch.Kind == fleet.KindSync && batch.DryRun) {
+		return false
+	}
+	return slices.ContainsFunc(batch.Steps, func(step fleet.BatchStep) bool {
+		service, _ := x.ByID(fleet.Everything, step.ServiceID)
+		return step.State == fleet.StatePlanned && service.Guarded()
+	})
 }

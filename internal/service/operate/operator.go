@@ -13,6 +13,7 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/audit"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
@@ -20,8 +21,12 @@ import (
 	"argosy.example/argosy/internal/store"
 )
 
-// Operator is safe for concurrent use.
+// Operator carries out people's actions through Argo CD. It is safe for concurrent use.
 type Operator struct {
+	// RequireReason, set before its first use, refuses a change to production that has none.
+	RequireReason bool
+
+	audit    *audit.Recorder
 	store    *store.Store
 	index    *index.Index
 	registry *registry.Registry
@@ -35,8 +40,8 @@ type Operator struct {
 }
 
 // New makes an operator. It hands offer the states that it reads while an instance's watch is down.
-func New(s *store.Store, x *index.Index, c *registry.Registry, offer func(*fleet.Application)) *Operator {
-	return &Operator{store: s, index: x, registry: c, offer: offer, queued: make(chan struct{}, 1), answers: cache.Cache{FailureLife: 5 * time.Second}}
+func New(s *store.Store, x *index.Index, c *registry.Registry, recorder *audit.Recorder, offer func(*fleet.Application)) *Operator {
+	return &Operator{store: s, index: x, registry: c, audit: recorder, offer: offer, queued: make(chan struct{}, 1), answers: cache.Cache{FailureLife: 5 * time.Second}}
 }
 
 // target is a service with its instance's connection.
@@ -70,7 +75,7 @@ func (o *Operator) getLive(ctx context.Context, t target, refresh string) (argoc
 	return live, nil
 }
 
-// getCached is look for reads that many viewers may make at once.
+// getCached is getLive for reads that many viewers may make at once.
 func (o *Operator) getCached(ctx context.Context, t target) (argocd.Live, error) {
 	return cache.Share(ctx, &o.answers, "application "+t.String()+" "+t.Sync+t.TargetVersion, time.Second, func(ctx context.Context) (argocd.Live, error) {
 		return o.getLive(ctx, t, argocd.RefreshNone)
@@ -141,4 +146,12 @@ func (o *Operator) send(ctx context.Context, t target, action *fleet.Action, req
 func mayHaveArrived(err error) bool {
 	unreachable, ok := errors.AsType[*argocd.UnreachableError](err)
 	return (ok && unreachable.Sent) || argocd.StatusOf(err) > 500
+}
+
+// checkReason refuses a change to production that needs a reason and has none.
+func (o *Operator) checkReason(production bool, intent api.Intent) error {
+	if o.RequireReason && production && strings.TrimSpace(intent.Reason) == "" {
+		return fleet.Errorf(fleet.Invalid, "A change to production needs a reason here. Give one, as with --reason.")
+	}
+	return nil
 }

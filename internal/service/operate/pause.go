@@ -23,6 +23,9 @@ func (o *Operator) takeTurn(service *fleet.Service) (t target, done func(), err 
 
 // Pause turns auto-sync off, and saves its policy for Resume. Pausing twice is harmless.
 func (o *Operator) Pause(ctx context.Context, service *fleet.Service, intent api.Intent) error {
+	if err := o.checkReason(service.Guarded(), intent); err != nil {
+		return err
+	}
 	t, done, err := o.takeTurn(service)
 	defer done()
 	if err != nil {
@@ -85,7 +88,10 @@ func (o *Operator) setPause(ctx context.Context, t target, pause *fleet.Pause) e
 }
 
 // Resume puts back exactly the policy that was saved.
-func (o *Operator) Resume(ctx context.Context, service *fleet.Service) error {
+func (o *Operator) Resume(ctx context.Context, service *fleet.Service, intent api.Intent) error {
+	if err := o.checkReason(service.Guarded(), intent); err != nil {
+		return err
+	}
 	t, done, err := o.takeTurn(service)
 	defer done()
 	if err != nil {

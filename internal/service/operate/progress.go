@@ -44,7 +44,8 @@ func (o *Operator) follow(ctx context.Context, id string, enough func(*api.Progr
 	defer ticker.Stop()
 	for concerned := true; ; {
 		if concerned {
-			if progress, err = o.Progress(context.WithoutCancel(ctx), fleet.Everything, id); err != nil || enough(&progress) {
+			progress, err = o.Progress(context.WithoutCancel(ctx), fleet.Everything, id)
+			if err != nil || enough(&progress) {
 				return progress, err
 			}
 		}

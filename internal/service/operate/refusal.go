@@ -31,11 +31,13 @@ func (t target) refusal(err error, feature fleet.Feature) error {
 	case says("another operation"):
 		return t.busy()
 	case says("sync window"):
-		return fleet.Errorf(fleet.Conflict, "A sync window of the Argo CD project %s blocks this sync (Argo CD says: %s). Wait for the window to open, or allow manual syncs in it.", t.ArgoProject, refused.Message)
+		return fleet.Errorf(fleet.Conflict, "A sync window of the Argo CD project %s blocks this sync (Argo CD says: %s). Wait for the window to open, or allow manual syncs in it.",
+			t.ArgoProject, refused.Message)
 	case says("unable to resolve"), says("error resolving repo revision"):
 		return fleet.Errorf(fleet.Conflict, "Argo CD cannot find that revision. Check its spelling, and that it has been pushed. Argo CD says: %s", refused.Message)
 	case says("auto-sync currently set"):
-		return fleet.Errorf(fleet.Conflict, "Auto-sync is on, so Argo CD syncs only to the target revision (%s). Run 'argosy pause %s' first.", refused.Message, t.ServiceKey)
+		return fleet.Errorf(fleet.Conflict, "Auto-sync is on, so Argo CD syncs only to the target revision (%s). Run 'argosy pause %s' first.",
+			refused.Message, t.ServiceKey)
 	case says("when auto-sync is enabled"):
 		return fleet.Errorf(fleet.Conflict, "Argo CD refused the rollback because auto-sync is on. If Argosy had just paused it, an ApplicationSet or a parent application has turned it on again.")
 	case says("no operation is in progress"):
@@ -43,7 +45,8 @@ func (t target) refusal(err error, feature fleet.Feature) error {
 	case refused.Status == http.StatusForbidden && says("override"):
 		return argocd.MissingRight(featureOverride, t.argo.Status.Account)
 	case refused.Status == http.StatusForbidden && feature == fleet.FeatureRead:
-		return fleet.Errorf(fleet.NotFound, "Argo CD does not show %s: it has been deleted, or the token may no longer read it.", t.ServiceKey)
+		return fleet.Errorf(fleet.NotFound, "Argo CD does not show %s: it has been deleted, or the token may no longer read it.",
+			t.ServiceKey)
 	case refused.Status == http.StatusInternalServerError:
 		return fleet.Errorf(fleet.Conflict, "Argo CD could not do it: %s", refused.Message)
 	}
@@ -51,7 +54,8 @@ func (t target) refusal(err error, feature fleet.Feature) error {
 }
 
 func (t target) busy() error {
-	return fleet.Errorf(fleet.Conflict, "Argo CD refused: another operation is already in progress on %s. Wait for it to end, or stop it with 'argosy cancel %s'.", t.Name, t.ServiceKey)
+	return fleet.Errorf(fleet.Conflict, "Argo CD refused: another operation is already in progress on %s. Wait for it to end, or stop it with 'argosy cancel %s'.",
+		t.Name, t.ServiceKey)
 }
 
 func (t target) idle() error {

@@ -95,6 +95,9 @@ func (t target) actionsKey() string { return fmt.Sprintf("%s %p", t.ServiceKey, 
 
 // RunResourceAction runs one of the actions that Argo CD offers for a resource.
 func (o *Operator) RunResourceAction(ctx context.Context, service *fleet.Service, r api.ResourceActionRequest) error {
+	if err := o.checkReason(service.Guarded(), r.Intent); err != nil {
+		return err
+	}
 	t, err := o.writable(service)
 	if err != nil {
 		return err
@@ -133,12 +136,14 @@ func pickAction(offered []fleet.ResourceAction, r api.ResourceActionRequest, res
 		if strings.EqualFold(action.Name, strings.TrimSpace(r.Action)) {
 			for _, param := range action.Params {
 				if r.Params[param.Name] == "" {
-					return "", fleet.Errorf(fleet.Invalid, "%s needs a value for %s. Give it as --param %[2]s=VALUE.", action.Name, param.Name)
+					return "", fleet.Errorf(fleet.Invalid, "%s needs a value for %s. Give it as --param %[2]s=VALUE.",
+						action.Name, param.Name)
 				}
 			}
 			return action.Name, nil
 		}
 		usable = append(usable, action.Name)
 	}
-	return "", fleet.Errorf(fleet.Conflict, "Argo CD does not offer %q for %s as it is now. It offers: %s.", r.Action, resource, cmp.Or(strings.Join(usable, ", "), "nothing"))
+	return "", fleet.Errorf(fleet.Conflict, "Argo CD does not offer %q for %s as it is now. It offers: %s.",
+		r.Action, resource, cmp.Or(strings.Join(usable, ", "), "nothing"))
 }

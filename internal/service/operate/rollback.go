@@ -86,7 +86,8 @@ func (o *Operator) rollbackTarget(ctx context.Context, service *fleet.Service, d
 			return run.Run, nil
 		}
 	}
-	return nil, fleet.Errorf(fleet.Conflict, "%s has no earlier successful run with another revision, so there is nothing to roll back to.", service.Name)
+	return nil, fleet.Errorf(fleet.Conflict, "%s has no earlier successful run with another revision, so there is nothing to roll back to.",
+		service.Name)
 }
 
 // isHeld compares the revision too: an id can be used again after the history was emptied.
@@ -99,6 +100,9 @@ func isHeld(run *fleet.Run, live argocd.Live) bool {
 
 // Rollback starts a rollback. If it pauses auto-sync and is then refused, it puts the policy back.
 func (o *Operator) Rollback(ctx context.Context, service *fleet.Service, r api.RollbackRequest) (*fleet.Action, api.RollbackPlan, error) {
+	if err := o.checkReason(service.Guarded(), r.Intent); err != nil {
+		return nil, api.RollbackPlan{}, err
+	}
 	t, done, err := o.takeTurn(service)
 	defer done()
 	if err != nil {
@@ -160,5 +164,6 @@ func (t target) checkRollback(live argocd.Live, plan *api.RollbackPlan, r api.Ro
 }
 
 func underAutoSync(service *fleet.Service) error {
-	return fleet.Errorf(fleet.Conflict, "Auto-sync is on for %s, and would undo a rollback at once. Add --pause-auto-sync to turn it off until 'argosy resume'.", service.Name)
+	return fleet.Errorf(fleet.Conflict, "Auto-sync is on for %s, and would undo a rollback at once. Add --pause-auto-sync to turn it off until 'argosy resume'.",
+		service.Name)
 }

@@ -13,6 +13,9 @@ import (
 
 // Sync starts a sync.
 func (o *Operator) Sync(ctx context.Context, service *fleet.Service, r api.SyncRequest) (*fleet.Action, error) {
+	if err := o.checkReason(service.Guarded() && !r.DryRun, r.Intent); err != nil {
+		return nil, err
+	}
 	t, err := o.writable(service)
 	if err != nil {
 		return nil, err
@@ -57,7 +60,8 @@ func revisionsFor(r *api.SyncRequest, service *fleet.Service) (one string, sever
 	case len(revisions) != sources && sources == 1:
 		return "", nil, fleet.Errorf(fleet.Invalid, "%s has one source, so it takes one revision.", service.Name)
 	case len(revisions) != sources:
-		return "", nil, fleet.Errorf(fleet.Invalid, "%s has %d sources, so it takes a revision for each, in order, as in --revision A --revision B. An empty one ('') keeps that source's target.", service.Name, sources)
+		return "", nil, fleet.Errorf(fleet.Invalid, "%s has %d sources, so it takes a revision for each, in order, as in --revision A --revision B. An empty one ('') keeps that source's target.",
+			service.Name, sources)
 	case service.MultiSource:
 		return "", revisions, nil
 	}
@@ -98,7 +102,8 @@ func (t target) findResource(resources []argocd.ManagedResource, ref fleet.Resou
 	}
 	switch len(matches) {
 	case 0:
-		return argocd.ManagedResource{}, fleet.Errorf(fleet.NotFound, "%s has no resource %s/%s. 'argosy manifest %s' lists its resources.", t.Name, ref.Kind, ref.Name, t.ServiceKey)
+		return argocd.ManagedResource{}, fleet.Errorf(fleet.NotFound, "%s has no resource %s/%s. 'argosy manifest %s' lists its resources.",
+			t.Name, ref.Kind, ref.Name, t.ServiceKey)
 	case 1:
 		return matches[0], nil
 	}

@@ -16,6 +16,7 @@ import (
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/api/handler"
 	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/audit"
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/cli"
 	"argosy.example/argosy/internal/fleet"
@@ -71,8 +72,9 @@ func Start(t *testing.T, options sim.Options, tune ...func(*inspect.Inspector)) 
 	t.Cleanup(background.Wait)
 	background.Go(func() { discovery.New(s, r.Index, manager).Run(t.Context()) })
 	background.Go(func() { diagnoser.Run(t.Context()) })
+	callers := auth.New(s, AdminToken)
 	r.Web = httptest.NewServer(handler.New(handler.Deps{
-		Store: s, Index: r.Index, Registry: manager, Auth: auth.New(s, AdminToken), Inspect: r.Inspector,
+		Index: r.Index, Registry: manager, Auth: callers, Audit: audit.New(s, r.Index, &callers.Throttle), Inspect: r.Inspector,
 		Diagnoser: diagnoser, Logs: r.Logs, Observer: events.New(s, r.Index),
 		Policy: handler.Policy{MaxStreams: handler.DefaultMaxStreams},
 	}))

@@ -26,7 +26,8 @@ func (o *openStreams) enter(c *call, limit int) (leave func(), err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.counts[c.Holder] >= limit {
-		return nil, fleet.Errorf(fleet.TooMany, "%s has %d streams and shells open, which is the limit. Close some tabs or commands, or have --max-streams raised.", c.Name, limit)
+		return nil, fleet.Errorf(fleet.TooMany, "%s has %d streams and shells open, which is the limit. Close some tabs or commands, or have --max-streams raised.",
+			c.Name, limit)
 	}
 	if o.counts == nil {
 		o.counts = map[string]int{}
@@ -35,7 +36,8 @@ func (o *openStreams) enter(c *call, limit int) (leave func(), err error) {
 	return func() {
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		if o.counts[c.Holder]--; o.counts[c.Holder] == 0 {
+		o.counts[c.Holder]--
+		if o.counts[c.Holder] == 0 {
 			delete(o.counts, c.Holder)
 		}
 	}, nil
@@ -76,7 +78,8 @@ func (s *Server) whileAllowed(ctx context.Context, c *call) (context.Context, co
 			case <-ticker.C:
 			case <-changed:
 			}
-			if changed = s.streams.nextChange(); !s.stillAllowed(c) {
+			changed = s.streams.nextChange()
+			if !s.stillAllowed(c) {
 				return
 			}
 		}

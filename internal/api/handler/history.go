@@ -7,22 +7,14 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/history/events"
 	"argosy.example/argosy/internal/history/metrics"
+	"argosy.example/argosy/internal/index"
 )
 
-func (s *Server) subjectOf(c *call, about *api.About) (events.Subject, error) {
-	if about.Service == "" {
-		return events.Subject{Filter: about.Filter}, nil
-	}
-	service, err := s.Index.Resolve(c.Scope, about.Service, true)
-	return events.Subject{Service: &service}, err
-}
-
 // handlePeriod registers a route that sums up a period.
-func handlePeriod[Out any](s *Server, r route, sum func(*metrics.Reporter, context.Context, fleet.Scope, events.Subject, time.Duration, time.Time) (*Out, error)) {
+func handlePeriod[Out any](s *Server, r route, sum func(*metrics.Reporter, context.Context, fleet.Scope, index.Subject, time.Duration, time.Time) (*Out, error)) {
 	handle(s, r, func(ctx context.Context, c *call, in *api.PeriodQuery) (*Out, error) {
-		subject, err := s.subjectOf(c, &in.About)
+		subject, err := s.Index.Subject(c.Scope, in.Service, in.Filter)
 		if err != nil {
 			return nil, err
 		}
@@ -32,16 +24,18 @@ func handlePeriod[Out any](s *Server, r route, sum func(*metrics.Reporter, conte
 
 func (s *Server) observeRoutes() {
 	read := fleet.RightRead
-	handle(s, route{ID: "list-timeline", Pattern: "GET /timeline", Right: read, Summary: "List what happened, newest first; total counts this page alone"}, s.timeline)
-	handlePeriod(s, route{ID: "get-health-history", Pattern: "GET /dashboards/health", Right: read, Summary: "Get health, availability, restarts and usage over time"}, (*metrics.Reporter).Health)
-	handlePeriod(s, route{ID: "get-delivery-figures", Pattern: "GET /dashboards/delivery", Right: read, Summary: "Get deployment frequency, change failure rate and time to recover"}, (*metrics.Reporter).Delivery)
+	handle(s, route{ID: "list-timeline", Pattern: "GET /timeline", Right: read,
+		Summary: "List what happened, newest first; total counts this page alone"}, s.timeline)
+	handlePeriod(s, route{ID: "get-health-history", Pattern: "GET /dashboards/health", Right: read,
+		Summary: "Get health, availability, restarts and usage over time"}, (*metrics.Reporter).Health)
+	handlePeriod(s, route{ID: "get-delivery-figures", Pattern: "GET /dashboards/delivery", Right: read,
+		Summary: "Get deployment frequency, change failure rate and time to recover"}, (*metrics.Reporter).Delivery)
 	if s.Metrics == nil {
 		return
 	}
 	prometheus := s.Metrics.Handler()
 	s.mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
-		c := s.newCall(w, r)
-		c.route = route{ID: "get-metrics", Right: read}
+		c := s.newCall(w, r, route{ID: "get-metrics", Right: read})
 		err := s.check(r.Context(), c)
 		if err == nil && !c.Caller.Scope(read).All() {
 			err = fleet.Errorf(fleet.Forbidden, "Metrics cover the whole fleet, so they take a token that may read all of it.")
@@ -59,7 +53,7 @@ func (s *Server) timeline(ctx context.Context, c *call, in *struct {
 	api.TimelineQuery
 },
 ) (page api.Page[api.TimelineEvent], err error) {
-	subject, err := s.subjectOf(c, &in.About)
+	subject, err := s.Index.Subject(c.Scope, in.Service, in.Filter)
 	if err != nil {
 		return page, err
 	}

@@ -1,0 +1,164 @@
+package handler
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"log/slog"
+	"mime"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"argosy.example/argosy/internal/lib/loop"
+	"argosy.example/argosy/internal/lib/text"
+)
+
+const (
+	keepalive   = 15 * time.Second
+	eventStream = "text/event-stream"
+	csvFile     = "text/csv; charset=utf-8"
+)
+
+// A stream is a reply that is written piece by piece: server-sent events, or a file.
+type stream struct {
+	// file is the name of a download. Without it, the reply is events.
+	file string
+	// contentType overrides the route's.
+	contentType string
+	// headerWait, if set, is how long the headers are held back so that a refusal can be a status.
+	headerWait time.Duration
+	write      func(context.Context, *streamWriter) error
+}
+
+// handleStream registers a route whose handler checks the request, and returns what is to be written.
+func handleStream[In any](s *Server, r route, contentType string, handler func(context.Context, *call, *In) (stream, error)) {
+	handleRaw(s, r, contentType, func(ctx context.Context, c *call, in *In) (func(), error) {
+		reply, err := handler(ctx, c, in)
+		return func() { s.serveStream(ctx, c, reply) }, err
+	})
+}
+
+// serveStream writes a stream while its caller may have it, and keeps it alive through proxies. An
+// error before the first byte is a problem reply. After it, events just end, for their reader to
+// reconnect, but a file's connection is broken: one that is cut short must not look whole.
+func (s *Server) serveStream(ctx context.Context, c *call, reply stream) {
+	ctx, cancel := s.whileAllowed(ctx, c)
+	defer cancel()
+	out := &streamWriter{stream: reply, response: c.Writer}
+	stopKeepalive := out.keepAlive(cancel)
+	err := reply.write(ctx, out)
+	stopKeepalive()
+	switch interrupted := ctx.Err() != nil; {
+	case err != nil && !interrupted && !out.started:
+		writeProblem(c.Writer, problemOf(err))
+	case reply.file != "" && (err != nil || interrupted):
+		slog.Warn("A download was cut off", "file", reply.file, "error", cmp.Or(err, ctx.Err()))
+		panic(http.ErrAbortHandler)
+	default:
+		_ = out.ping() // even an empty one needs its headers
+	}
+}
+
+// streamWriter is where a stream is written. Its headers go out with the first byte.
+type streamWriter struct {
+	stream
+	mu       sync.Mutex
+	response http.ResponseWriter
+	started  bool
+}
+
+// Write sends data at once.
+func (w *streamWriter) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.started && w.contentType != "" {
+		w.response.Header().Set("Content-Type", w.contentType)
+	}
+	if !w.started && w.file != "" {
+		w.response.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": w.file}))
+	}
+	w.started = true
+	n, err := w.response.Write(data)
+	if err != nil {
+		return n, err
+	}
+	return n, http.NewResponseController(w.response).Flush()
+}
+
+func (w *streamWriter) hasStarted() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.started
+}
+
+func (w *streamWriter) send(event string, data any) error {
+	encoded, err := json.Marshal(data, wireFormat)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event, encoded)
+	}
+	return err
+}
+
+// ping writes what a reader passes over.
+func (w *streamWriter) ping() (err error) {
+	var comment []byte
+	if w.file == "" {
+		comment = []byte(":\n\n")
+	}
+	_, err = w.Write(comment)
+	return err
+}
+
+// keepAlive pings until it is stopped, and calls gone if the reader has left.
+func (w *streamWriter) keepAlive(gone func()) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var pinging sync.WaitGroup
+	pinging.Go(func() {
+		for wait := cmp.Or(w.headerWait, keepalive); loop.Sleep(ctx, wait); wait = keepalive {
+			if w.ping() != nil {
+				gone()
+			}
+		}
+	})
+	return func() {
+		cancel()
+		pinging.Wait()
+	}
+}
+
+// download is a file that is written through a buffer.
+func download(file string, write func(context.Context, io.Writer) error) stream {
+	return stream{file: file, write: func(ctx context.Context, out *streamWriter) error {
+		buffered := bufio.NewWriterSize(out, writePiece)
+		if err := write(ctx, buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	}}
+}
+
+// csvDownload is a table, none of whose cells a spreadsheet will run as a formula.
+func csvDownload[Item any](file string, header []string, cells func(*Item) []string, each func(context.Context, func(*Item) error) error) stream {
+	return download(file, func(ctx context.Context, out io.Writer) error {
+		table := csv.NewWriter(out)
+		_ = table.Write(header) // Error reports it
+		err := each(ctx, func(item *Item) error {
+			row := cells(item)
+			for i, cell := range row {
+				row[i] = text.Cell(cell)
+			}
+			return table.Write(row)
+		})
+		if err != nil {
+			return err
+		}
+		table.Flush()
+		return table.Error()
+	})
+}

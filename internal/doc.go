@@ -1,0 +1,2 @@
+// Package internal has only the test of which package may import which.
+package internal

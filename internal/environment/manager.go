@@ -1,0 +1,48 @@
+// Package environment changes what people have said about environments.
+package environment
+
+import (
+	"context"
+	"strings"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/store"
+)
+
+const maxLabelBytes = 300
+
+// Manager stores what is said of an environment by its raw destinations, so that it survives a new mapping.
+type Manager struct {
+	store *store.Store
+	index *index.Index
+}
+
+// New makes a manager.
+func New(s *store.Store, x *index.Index) *Manager { return &Manager{store: s, index: x} }
+
+// Describe sets an environment's description and labels, for a caller who may operate all of it.
+func (m *Manager) Describe(ctx context.Context, caller fleet.Caller, id string, given fleet.EnvironmentNote) (fleet.Environment, error) {
+	scope := caller.Scope(fleet.RightOperate)
+	environment, err := m.index.Environment(scope, id)
+	if err != nil {
+		return environment, err
+	}
+	if whole, _ := m.index.Environment(fleet.Everything, id); whole.Services > environment.Services {
+		return environment, fleet.Errorf(fleet.Forbidden, "The description concerns the whole environment, and %s may operate only a part of it.",
+			caller.Name)
+	}
+	note := fleet.EnvironmentNote{Description: strings.TrimSpace(given.Description), Labels: map[string]string{}}
+	for key, value := range given.Labels {
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		if key == "" || len(key) > maxLabelBytes || len(value) > maxLabelBytes {
+			return environment, fleet.Errorf(fleet.Invalid, "A label needs a key, and its key and value may each have up to %d bytes.",
+				maxLabelBytes)
+		}
+		note.Labels[key] = value
+	}
+	if err := m.store.SaveNotes(ctx, m.index.NoteRows(id, note)); err != nil {
+		return environment, err
+	}
+	return m.index.Environment(scope, id)
+}

@@ -1,0 +1,58 @@
+package index
+
+import (
+	"cmp"
+	"time"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/fleet"
+)
+
+const overviewRows = 50
+
+// Overview is what needs attention in a scope.
+func (x *Index) Overview(scope fleet.Scope) api.Overview {
+	overview := api.Overview{Instances: x.Instances(scope)}
+	overview.Counts, overview.Total = x.Counts(scope)
+	var problems, paused []*fleet.Service
+	now := time.Now()
+	for _, service := range x.Select(scope, &fleet.Filter{Flag: []string{"problem", "paused"}}) {
+		if service.Pause != nil {
+			paused = append(paused, service)
+		}
+		switch {
+		case service.Problem == nil:
+		case service.Acknowledgement.Holds(now):
+			overview.Acknowledged++
+		default:
+			problems = append(problems, service)
+		}
+	}
+	ByUrgency.Sort(problems)
+	firstOf := func(services []*fleet.Service) api.List[fleet.Service] {
+		return api.List[fleet.Service]{Items: x.Present(services[:min(len(services), overviewRows)]), Total: len(services)}
+	}
+	overview.Problems, overview.Paused = firstOf(problems), firstOf(paused)
+	for _, cluster := range x.Clusters(scope) {
+		if cluster.Unclassified {
+			overview.Unclassified = append(overview.Unclassified, cluster)
+		}
+	}
+	return overview
+}
+
+// Rows gives what a table shows of services.
+func (x *Index) Rows(page []*fleet.Service) []api.ServiceRow {
+	rows := make([]api.ServiceRow, len(page))
+	for i, service := range page {
+		rows[i] = api.ServiceRow{
+			ServiceKey: service.ServiceKey, Cluster: service.Cluster, Environment: service.Environment, Status: service.Status,
+			Health: service.Health, Sync: service.Sync, TargetVersion: service.TargetVersion, Problem: service.Problem, Pause: service.Pause,
+		}
+		rows[i].Stale, rows[i].SeenAt = x.Staleness(service.Instance)
+		if op := service.LastOperation; op != nil {
+			rows[i].LastOperation = api.RowOperation{Status: op.Status, At: *cmp.Or(op.FinishedAt, &op.StartedAt), DryRun: op.DryRun, Cancelled: op.Cancelled}
+		}
+	}
+	return rows
+}
