@@ -41,6 +41,7 @@ var limits = []struct{ packages, never, reason string }{
 	{`^api$`, `\.example/argosy/internal/(api/|lib/)|^github|^net/http$`, "the wire types stand alone"},
 	{`^api/client$`, `internal/(store|index|argocd|kube)`, "a client needs nothing of the server"},
 	{`^infra`, `internal/(store|index)|^database/sql$`, "the reconciler needs no database"},
+	{`^server/config$`, `internal/(store|index)|^database/sql$`, "a config file can be checked with no database"},
 }
 
 // imports gives each package's direct imports. Packages that serve tests alone are left out.
