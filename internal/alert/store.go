@@ -10,6 +10,8 @@ import (
 
 // Store is what alerts need of the database.
 type Store interface {
+	RemoveRule(ctx context.Context, name string) error
+	Deliveries(ctx context.Context, limit int) ([]fleet.Delivery, error)
 	RuleStore
 	StateStore
 	HistoryStore
