@@ -41,14 +41,14 @@ func startAgent(b *testing.B, binary string, argosy *servertest.Argosy, allow st
 	return command.Process.Pid
 }
 
-func megabytes(b *testing.B, pid int, field string) float64 {
+func privateMegabytes(b *testing.B, pid int) float64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	match := regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)
+	match := regexp.MustCompile(`RssAnon:\s*(\d+)`).FindSubmatch(status)
 	if match == nil {
 		b.Skip("this system does not tell a process's memory")
 	}
 	kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
-	return kilobytes / 1024
+	return kilobytes * 1024 / 1e6
 }
 
 // BenchmarkImport imports 10,000 applications directly and through an agent, in turns.
@@ -80,16 +80,14 @@ func BenchmarkImport(b *testing.B) {
 	b.ReportMetric(tunnelled[1]/direct[1], "tunnel/direct")
 }
 
-// BenchmarkIdleAgent reads the memory of an agent that carries one watch. Most of what is resident is
-// the program's own file, which the system can drop; the rest is reported as private.
+// BenchmarkIdleAgent reads the private memory of an agent that carries one watch.
 func BenchmarkIdleAgent(b *testing.B) {
 	argosy, argo := servertest.Start(b), servertest.StartArgo(b, sim.Options{})
 	argo.Populate()
 	pid := startAgent(b, build(b), argosy, argo.URL)
 	argosy.Connect("main", argo, sim.Operator, func(c *api.InstanceChange) { c.ViaAgent, c.Cluster = new(true), new("edge") })
 	time.Sleep(5 * time.Second)
-	b.ReportMetric(megabytes(b, pid, "VmRSS"), "resident-MB")
-	b.ReportMetric(megabytes(b, pid, "RssAnon"), "private-MB")
+	b.ReportMetric(privateMegabytes(b, pid), "private-MB")
 }
 
 // BenchmarkFiveHundredAgents restarts a server under 500 agents, which share its process and cores.

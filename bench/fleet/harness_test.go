@@ -6,17 +6,15 @@ import (
 	"bufio"
 	"context"
 	"crypto/tls"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -56,21 +54,25 @@ type process struct {
 	dir  string
 	pid  int
 	stop func()
+
+	command *exec.Cmd
+	peak    *atomic.Int64 // of private memory
 }
 
 func startServer(b *testing.B, dataDir string, flags ...string) *process {
 	b.Helper()
 	check(b, build())
 	command := exec.Command(binary, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir}, flags...)...)
-	command.Env = []string{"ARGOSY_ADMIN_TOKEN=" + servertest.AdminToken}
+	command.Env = []string{"ARGOSY_ADMIN_TOKEN=" + servertest.AdminToken, "GOGC=" + os.Getenv("GOGC"), "GOMEMLIMIT=" + os.Getenv("GOMEMLIMIT")}
 	log, err := command.StderrPipe()
 	check(b, err)
 	check(b, command.Start())
-	p := &process{b: b, dir: dataDir, pid: command.Process.Pid, stop: sync.OnceFunc(func() {
+	p := &process{b: b, dir: dataDir, pid: command.Process.Pid, command: command, peak: new(atomic.Int64), stop: sync.OnceFunc(func() {
 		_ = command.Process.Signal(syscall.SIGTERM)
 		_ = command.Wait()
 	})}
 	b.Cleanup(p.stop)
+	go p.watchMemory()
 	for lines := bufio.NewScanner(log); p.Client == nil && lines.Scan(); {
 		if url, found := strings.CutPrefix(lines.Text(), "Argosy is serving at "); found {
 			p.Client, err = client.New(url, servertest.AdminToken)
@@ -100,17 +102,6 @@ func (p *process) cli(args ...string) []byte {
 	out, err := command.Output()
 	check(p.b, err)
 	return out
-}
-
-// peakMegabytes is the most resident memory that the process has had, in millions of bytes. Only Linux tells.
-func (p *process) peakMegabytes() float64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.pid))
-	match := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)
-	if match == nil {
-		p.b.Skip("this system does not tell a process's peak memory")
-	}
-	kilobytes, _ := strconv.ParseFloat(string(match[1]), 64)
-	return kilobytes * 1024 / 1e6
 }
 
 // argo is an Argo CD with many applications.

@@ -20,7 +20,7 @@ import (
 
 var soakFor = flag.Duration("soak", time.Minute, "how long BenchmarkSoak runs")
 
-var gauges = map[string]string{"bytes": "process_resident_memory_bytes", "goroutines": "go_goroutines", "files": "process_open_fds"}
+var gauges = map[string]string{"goroutines": "go_goroutines", "files": "process_open_fds"}
 
 func (p *process) readGauges() map[string]float64 {
 	request, err := http.NewRequestWithContext(p.b.Context(), http.MethodGet, p.URL+"/metrics", nil)
@@ -31,7 +31,7 @@ func (p *process) readGauges() map[string]float64 {
 	defer reply.Body.Close()
 	text, err := io.ReadAll(reply.Body)
 	check(p.b, err)
-	values := map[string]float64{}
+	values := map[string]float64{"private-bytes": float64(privateBytes(p.pid))}
 	for name, metric := range gauges {
 		match := regexp.MustCompile(`(?m)^` + metric + ` (\S+)`).FindSubmatch(text)
 		if match == nil {

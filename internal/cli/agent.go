@@ -14,7 +14,6 @@ import (
 
 	"argosy.example/argosy/internal/cluster/agent"
 	"argosy.example/argosy/internal/kube"
-	"argosy.example/argosy/internal/lib/memory"
 	"argosy.example/argosy/internal/lib/text"
 )
 
@@ -45,7 +44,6 @@ func (a *App) agentCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		running, err := a.newAgent(&f)
 		if err == nil {
-			memory.ShedStartUp()
 			running.Run(command.Context())
 		}
 		return err

@@ -37,7 +37,6 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 			return err
 		}
 		memory.PaceCollector() // only now, since nearly all that a start allocates is kept
-		memory.ShedStartUp()
 		if logs.isJSON() {
 			// Logs are collected, so the sign-in link stays out of them.
 			slog.Info("Argosy is serving", "url", running.URL, "version", version.Version(), "demo", options.Demo)
