@@ -56,7 +56,7 @@ func create(b *testing.B, clusters int) time.Duration {
 	results, err := reconcile.Reconcile(b.Context(), reconcile.Options{
 		Source:    repository.Source{URL: filepath.Join(dir, "remote.git")},
 		Env:       shell.ProcessEnv().With(shell.Env{"MADE": made}),
-		Providers: map[string]provider.Opener{"command": command.Open},
+		Providers: provider.Drivers{command.Driver},
 		Observer:  event.ObserverFunc(func(event.Event) {}),
 	})
 	took := time.Since(start)

@@ -9,9 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/infra/event"
-	"argosy.example/argosy/internal/infra/provider"
-	"argosy.example/argosy/internal/infra/provider/command"
-	"argosy.example/argosy/internal/infra/provider/eks"
+	"argosy.example/argosy/internal/infra/provider/drivers"
 	"argosy.example/argosy/internal/infra/reconcile"
 	"argosy.example/argosy/internal/infra/repository"
 	"argosy.example/argosy/internal/infra/shell"
@@ -21,9 +19,13 @@ import (
 
 // infraCommands work on an infrastructure repository, and need no server.
 func (a *App) infraCommands() []*cobra.Command {
-	return []*cobra.Command{
-		a.validateCommand(), a.planCommand(), a.reconcileCommand(), a.workflowCommand(), a.kubeconfigCommand(), a.eksTokenCommand(),
+	commands := []*cobra.Command{a.validateCommand(), a.planCommand(), a.reconcileCommand(), a.workflowCommand(), a.kubeconfigCommand()}
+	for _, driver := range drivers.All {
+		if driver.TokenCommand != nil {
+			commands = append(commands, a.providerTokenCommand(driver.TokenCommand))
+		}
 	}
+	return commands
 }
 
 // repositoryFlags say which infrastructure repository a command works on.
@@ -49,8 +51,7 @@ func (f *repositoryFlags) addSet(cmd *cobra.Command) {
 func (a *App) offlineOptions(f *repositoryFlags) (reconcile.Options, error) {
 	options := reconcile.Options{
 		Branch: f.branch, Env: shell.ProcessEnv(), Set: shell.Env{}, InPipeline: f.path != "",
-		Providers: map[string]provider.Opener{spec.ProviderAWS: eks.Open, spec.ProviderCommand: command.Open},
-		Sweepers:  []provider.Sweeper{eks.Sweep},
+		Providers: drivers.All,
 		Observer:  event.ObserverFunc(a.printInfraEvent),
 	}
 	for _, pair := range f.set {

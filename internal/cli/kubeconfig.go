@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"argosy.example/argosy/internal/infra/provider/eks"
+	"argosy.example/argosy/internal/infra/provider"
 	"argosy.example/argosy/internal/infra/reconcile"
 	"argosy.example/argosy/internal/infra/spec"
 )
@@ -40,25 +40,31 @@ func (a *App) kubeconfigCommand() *cobra.Command {
 	return cmd
 }
 
-// eksTokenCommand is the credential plugin in an EKS cluster's kubeconfig.
-func (a *App) eksTokenCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "eks-token NAME", Short: "Print a short-lived EKS token, for kubectl", Args: cobra.ExactArgs(1), Hidden: true}
+// providerTokenCommand is the credential plugin in a provider's kubeconfigs.
+func (a *App) providerTokenCommand(plugin *provider.TokenCommand) *cobra.Command {
+	cmd := &cobra.Command{Use: plugin.Name + " NAME", Short: plugin.Short, Args: cobra.ExactArgs(1), Hidden: true}
 	flags := addRepositoryFlags(cmd)
-	var login eks.Login
-	cmd.Flags().StringVar(&login.Region, "region", "", "the cluster's region")
-	cmd.Flags().StringVar(&login.Profile, "profile", "", "an AWS profile")
-	cmd.Flags().StringVar(&login.Account, "account", "", "an account in provider-configs/aws.yaml")
-	_ = cmd.MarkFlagRequired("region")
+	for _, flag := range plugin.Flags {
+		cmd.Flags().String(flag.Name, "", flag.Usage)
+		if flag.Required {
+			_ = cmd.MarkFlagRequired(flag.Name)
+		}
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		options, err := a.infraOptions(flags)
-		repo := &spec.Repository{}
-		if login.Account != "" && err == nil {
-			repo, _, err = reconcile.Inspect(cmd.Context(), options)
+		// A missing repository matters only if the provider asks for it.
+		options, optionsErr := a.infraOptions(flags)
+		request := provider.TokenRequest{Cluster: args[0], Flags: map[string]string{}, Env: options.Env}
+		request.Repository = func() (*spec.Repository, error) {
+			if optionsErr != nil {
+				return nil, optionsErr
+			}
+			repo, _, err := reconcile.Inspect(cmd.Context(), options)
+			return repo, err
 		}
-		if login.Account != "" && err != nil {
-			return err
+		for _, flag := range plugin.Flags {
+			request.Flags[flag.Name] = cmd.Flag(flag.Name).Value.String()
 		}
-		credential, err := eks.ExecCredential(cmd.Context(), args[0], login, repo.AWS, options.Env)
+		credential, err := plugin.Run(cmd.Context(), request)
 		if err != nil {
 			return err
 		}

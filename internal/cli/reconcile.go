@@ -68,7 +68,7 @@ func (a *App) runOptions(cmd *cobra.Command, f *runFlags) (reconcile.Options, er
 	}
 	base, err := a.infraOptions(f.repositoryFlags)
 	o.Source, o.Branch, o.Env, o.Set, o.InPipeline = base.Source, base.Branch, base.Env, base.Set, base.InPipeline
-	o.Providers, o.Sweepers, o.Observer = base.Providers, base.Sweepers, base.Observer
+	o.Providers, o.Observer = base.Providers, base.Observer
 	return o, err
 }
 

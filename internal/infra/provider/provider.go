@@ -1,5 +1,5 @@
 // Package provider says what the reconciler needs of whatever makes clusters. Each cloud is one
-// package under it, with an Opener.
+// package under it, with a Driver, and one line in package drivers.
 package provider
 
 import (

@@ -135,7 +135,7 @@ func (t *task) confirmCreation(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if now, _ := spec.ParseCluster(t.cluster.File, data); now == nil || now.Name() != t.name || now.Spec.Pause || now.Spec.Delete {
+	if now, _ := t.Providers.Format().ParseCluster(t.cluster.File, data); now == nil || now.Name() != t.name || now.Spec.Pause || now.Spec.Delete {
 		return errors.New("not created: its definition changed during this run; the next run follows the new one")
 	}
 	return nil

@@ -28,7 +28,7 @@ func RunWorkflow(ctx context.Context, options Options, name, cluster string, che
 	}
 	defer release()
 	run := workflow.Run{
-		Workflow: w, Dir: place.dir, Set: r.Set, Outputs: shell.Env{}, Report: place.report,
+		Workflow: w, Dir: place.dir, Set: r.Set, Outputs: shell.Env{}, Report: place.report, Reserved: r.Providers.Reserved(),
 		Target: workflow.Target{Inherited: r.Env, Injected: r.repositoryVariables(place.dir)},
 		Other:  r.otherCluster(place.dir, place.report, w.Spec.PreFlight.Cluster != "skip"),
 	}

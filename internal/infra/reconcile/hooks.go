@@ -67,10 +67,7 @@ func (t *task) forgetWithheld(hook spec.Hook) {
 	}
 	needs := t.unfinishedText(hook)
 	if hook == spec.BeforeCreate && t.found == nil {
-		if commands := t.cluster.Spec.Commands; commands != nil {
-			needs += fmt.Sprint(*commands)
-		}
-		needs += t.unfinishedText(spec.OnCreate)
+		needs += t.cluster.ProviderText() + t.unfinishedText(spec.OnCreate)
 	}
 	before := len(progress.Jobs)
 	progress.Jobs = slices.DeleteFunc(progress.Jobs, func(job state.Job) bool {
@@ -138,7 +135,10 @@ func (t *task) execute(ctx context.Context, w *spec.Workflow, live bool, j workf
 		return err
 	}
 	defer release()
-	run := workflow.Run{Workflow: w, Dir: t.dir, Target: target, Other: t.otherCluster(t.dir, t.report, !skip), Set: t.Set, Outputs: t.outputs, Journal: j, Report: t.report}
+	run := workflow.Run{
+		Workflow: w, Dir: t.dir, Target: target, Other: t.otherCluster(t.dir, t.report, !skip),
+		Set: t.Set, Outputs: t.outputs, Reserved: t.Providers.Reserved(), Journal: j, Report: t.report,
+	}
 	return run.Execute(ctx)
 }
 

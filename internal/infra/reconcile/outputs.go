@@ -16,7 +16,7 @@ import (
 func (t *task) applyOutputs(ctx context.Context, progress *state.Hook) error {
 	var fills []spec.Output
 	var fields []string
-	for _, output := range spec.Outputs {
+	for _, output := range t.cluster.Outputs() {
 		value, current := t.outputs[output.Variable], t.cluster.Field(output.Field)
 		switch {
 		case value == "" || value == current:
@@ -63,7 +63,7 @@ func (t *task) fill(ctx context.Context, fills []spec.Output) error {
 	var edited []byte
 	var filled *spec.Cluster
 	err := t.edit(ctx, "Save the outputs of beforeCreate for "+t.name, func(data []byte) (_ []byte, err error) {
-		if now, _ := spec.ParseCluster(t.cluster.File, data); now == nil || now.Digest != t.cluster.Digest || now.Spec.Pause || now.Spec.Delete {
+		if now, _ := t.Providers.Format().ParseCluster(t.cluster.File, data); now == nil || now.Digest != t.cluster.Digest || now.Spec.Pause || now.Spec.Delete {
 			return nil, fmt.Errorf("%s changed during this run; the next run goes on with the new definition", t.cluster.File)
 		}
 		for _, output := range fills {
@@ -72,7 +72,7 @@ func (t *task) fill(ctx context.Context, fills []spec.Output) error {
 			}
 		}
 		edited = data
-		filled, _ = spec.ParseCluster(t.cluster.File, data)
+		filled, _ = t.Providers.Format().ParseCluster(t.cluster.File, data)
 		return data, nil
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"argosy.example/argosy/internal/infra/repository"
 	"argosy.example/argosy/internal/infra/spec"
@@ -133,7 +134,7 @@ func (r *run) loadCommit(ctx context.Context, commit string) error {
 
 func (r *run) load(dir string) error {
 	r.dir = dir
-	r.repo, r.problems = spec.Load(dir)
+	r.repo, r.problems = r.Providers.Format().Load(os.DirFS(dir))
 	r.warnings = r.problems.Of(spec.Warning)
 	// Every declared secret is masked everywhere, not only in the workflow that declares it.
 	env := r.Env.With(r.Set)
@@ -147,9 +148,12 @@ func (r *run) load(dir string) error {
 			r.report.Secrets.Add(env[c.Spec.ArgoCD.TokenEnv])
 		}
 	}
-	for _, account := range r.repo.AWS.Accounts {
-		for _, value := range []string{account.AccessKeyID, account.SecretAccessKey, account.SessionToken} {
-			r.report.Secrets.AddLikely(cmp.Or(env[spec.Reference(value)], value))
+	for _, driver := range r.Providers {
+		if driver.Secrets == nil {
+			continue
+		}
+		for _, value := range driver.Secrets(r.repo, env) {
+			r.report.Secrets.AddLikely(value)
 		}
 	}
 	if err := r.problems.Err(); err != nil {
@@ -172,7 +176,7 @@ func (r *run) reload(ctx context.Context) (*spec.Repository, error) {
 			return nil, err
 		}
 		defer tree.Discard()
-		latest, problems := spec.Load(tree.Dir)
+		latest, problems := r.Providers.Format().Load(os.DirFS(tree.Dir))
 		if errs := problems.Of(spec.Error); len(errs) > 0 {
 			return nil, fmt.Errorf("a commit pushed during this run is invalid, so nothing is deleted: %s", errs[0])
 		}

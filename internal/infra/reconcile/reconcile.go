@@ -30,8 +30,7 @@ type Options struct {
 	Source    repository.Source
 	Branch    string
 	Env       shell.Env
-	Providers map[string]provider.Opener
-	Sweepers  []provider.Sweeper
+	Providers provider.Drivers
 	Observer  event.Observer
 	// Describe is told of each cluster before every step, and at its end. It may be called concurrently.
 	Describe func(Description)

@@ -145,9 +145,9 @@ func (t *task) providerTarget() provider.Target {
 // open resolves the provider, and refuses a definition that now points at another place: that
 // would make a second cluster and lose sight of the first.
 func (t *task) open(ctx context.Context) (err error) {
-	opener := t.Providers[t.cluster.Spec.Provider]
+	opener := t.Providers.Opener(t.cluster.Spec.Provider)
 	if opener == nil {
-		return fmt.Errorf("provider %s is not supported yet; use the command provider", cmp.Or(t.cluster.Spec.Provider, "civo"))
+		return fmt.Errorf("provider %s is not supported yet; use the command provider", cmp.Or(t.cluster.Spec.Provider, spec.DefaultProvider))
 	}
 	if t.provider, err = opener(ctx, t.providerTarget()); err != nil {
 		return err

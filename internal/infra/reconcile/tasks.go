@@ -48,7 +48,7 @@ func (r *run) orphanTask(ctx context.Context, name string, record *state.Record)
 	last := &spec.Cluster{File: record.File, Metadata: spec.ClusterMetadata{Name: name}, Spec: spec.ClusterSpec{Provider: record.Provider}}
 	leftBecause := "its last definition is not in the history of " + r.mirror.Branch
 	for data := range r.mirror.Versions(ctx, r.tip, record.File) {
-		if c, problems := spec.ParseCluster(record.File, data); c != nil && c.Name() == name {
+		if c, problems := r.Providers.Format().ParseCluster(record.File, data); c != nil && c.Name() == name {
 			if leftBecause = "its last definition is invalid"; problems.Err() == nil {
 				last, leftBecause = c, ""
 			}
@@ -70,8 +70,11 @@ func (r *run) orphanTask(ctx context.Context, name string, record *state.Record)
 // It deletes none: a record is written before any creation, so these are not this repository's.
 func (r *run) sweep(ctx context.Context, known []string) []*task {
 	var tasks []*task
-	for _, sweeper := range r.Sweepers {
-		strays, err := sweeper(ctx, provider.Target{Repository: r.repo, Env: r.Env, Owner: r.owner, Report: &r.report})
+	for _, driver := range r.Providers {
+		if driver.Sweep == nil {
+			continue
+		}
+		strays, err := driver.Sweep(ctx, provider.Target{Repository: r.repo, Env: r.Env, Owner: r.owner, Report: &r.report})
 		if err != nil {
 			t := r.newTask(&spec.Cluster{Metadata: spec.ClusterMetadata{Name: "(strictDelete)"}})
 			t.verdict, t.result.Action = fmt.Errorf("cannot list the accounts' clusters: %w", err), Unknown

@@ -31,15 +31,9 @@ func (t *task) variables() shell.Env {
 		"ARGOSY_CLUSTER_FILE":      filepath.Join(t.dir, c.File),
 		"ARGOSY_PRODUCTION":        fmt.Sprint(c.Spec.Production),
 	})
-	if c.Spec.AWSVpcID != "" {
-		env["HYVE_CLUSTER_VPC_ID"] = c.Spec.AWSVpcID
-	}
-	if c.Spec.Provider == spec.ProviderCommand {
-		// Its commands have no other way to the fields that beforeCreate filled.
-		for _, output := range spec.Outputs {
-			if value := c.Field(output.Field); value != "" {
-				env[output.Variable] = value
-			}
+	for _, output := range c.Outputs() {
+		if value := c.Field(output.Field); value != "" && output.InjectedAs != "" {
+			env[output.InjectedAs] = value
 		}
 	}
 	for name, value := range t.provider.Variables() {

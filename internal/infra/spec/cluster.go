@@ -2,13 +2,8 @@ package spec
 
 import (
 	"cmp"
+	"reflect"
 	"time"
-)
-
-// The providers that a definition can use.
-const (
-	ProviderAWS     = "aws"
-	ProviderCommand = "command"
 )
 
 // Cluster is a cluster definition. The doc tags are published in the JSON Schemas.
@@ -23,7 +18,9 @@ type Cluster struct {
 	Expiry time.Time // zero for never
 	Doubt  string    // a slip that may have been meant to guard the cluster, so it stops a deletion
 
-	document *document
+	document       *Document
+	format         Format
+	providerFields []reflect.Value
 }
 
 // ClusterMetadata names a cluster.
@@ -34,7 +31,7 @@ type ClusterMetadata struct {
 	Labels      map[string]string `key:"labels"`
 }
 
-// ClusterSpec is what a cluster should be.
+// ClusterSpec is what a cluster should be. Each Provider adds keys of its own.
 type ClusterSpec struct {
 	Provider          string      `key:"provider" doc:"aws or command. gcp, azure and civo are not supported yet."`
 	Region            string      `key:"region" doc:"Used when metadata.region is empty."`
@@ -49,31 +46,7 @@ type ClusterSpec struct {
 	Protect           bool        `key:"protect" doc:"Refuse to delete the cluster."`
 	Production        bool        `key:"production" doc:"Marks a production cluster."`
 	ExpiresAt         string      `key:"expiresAt" doc:"An RFC 3339 time. Once past, the same as delete: true."`
-	Commands          *Commands   `key:"commands" doc:"Shell text for the command provider."`
 	ArgoCD            *ArgoCD     `key:"argocd" doc:"Register the cluster with Argo CD."`
-
-	AWSAccount      string `key:"awsAccount" doc:"An account's name in provider-configs/aws.yaml."`
-	AWSAccountID    string `key:"awsAccountId" doc:"The account number that the credentials must belong to."`
-	AWSProfile      string `key:"awsProfile" doc:"A named AWS profile, used instead of the account's keys."`
-	AWSVpcID        string `key:"awsVpcId" doc:"An existing VPC."`
-	AWSVpcName      string `key:"awsVpcName" doc:"A name in the account's vpcs."`
-	AWSEksRole      string `key:"awsEksRole" doc:"A name in the account's eks_roles."`
-	AWSEksRoleName  string `key:"awsEksRoleName" doc:"The control plane's IAM role."`
-	AWSEksRoleArn   string `key:"awsEksRoleArn" doc:"Wins over awsEksRoleName."`
-	AWSNodeRole     string `key:"awsNodeRole" doc:"A name in the account's node_roles."`
-	AWSNodeRoleName string `key:"awsNodeRoleName" doc:"The nodes' IAM role."`
-	AWSNodeRoleArn  string `key:"awsNodeRoleArn" doc:"Wins over awsNodeRoleName."`
-	AWSKmsKeyAlias  string `key:"awsKmsKeyAlias" doc:"The KMS alias (alias/…) that encrypts Secrets. Set at creation."`
-	AWSClusterSgID  string `key:"awsClusterSgId" doc:"A security group for the control plane."`
-	AWSWorkerSgID   string `key:"awsWorkerSgId" doc:"A security group for the nodes."`
-
-	GCPProject          string `key:"gcpProject"`
-	GCPProjectID        string `key:"gcpProjectId"`
-	AzureSubscription   string `key:"azureSubscription"`
-	AzureSubscriptionID string `key:"azureSubscriptionId"`
-	AzureResourceGroup  string `key:"azureResourceGroup"`
-	CivoOrganization    string `key:"civoOrganization"`
-	CivoOrgID           string `key:"civoOrgId"`
 
 	Ingress           any `key:"ingress" doc:"Accepted; nothing is installed."`
 	PendingWorkflows  any `key:"pendingWorkflows" doc:"Accepted; never run."`
@@ -99,17 +72,6 @@ type Taint struct {
 	Key    string `key:"key" required:"true"`
 	Value  string `key:"value"`
 	Effect string `key:"effect" enum:"NoSchedule,PreferNoSchedule,NoExecute"`
-}
-
-// Commands drive the command provider.
-type Commands struct {
-	Exists      Text          `key:"exists" required:"true" doc:"Prints true or false. Anything else is an error."`
-	Create      Text          `key:"create" required:"true"`
-	Kubeconfig  Text          `key:"kubeconfig" required:"true" doc:"Prints a kubeconfig."`
-	Delete      Text          `key:"delete" required:"true"`
-	Update      Text          `key:"update" doc:"Runs when the definition has changed."`
-	Timeout     time.Duration `key:"timeout" doc:"The longest that one command may run; 2h by default, 5m for exists and kubeconfig."`
-	WaitTimeout time.Duration `key:"waitTimeout" doc:"How long exists may take to agree after create or delete; 2m by default."`
 }
 
 // ArgoCD says where a cluster is registered.
@@ -160,7 +122,7 @@ func (g NodeGroup) Bounds() (least, count, most int) {
 }
 
 // Groups gives the node groups, with nodes and the defaults applied.
-func (c *Cluster) Groups() []NodeGroup {
+func (c *Cluster) Groups(defaultInstanceType string) []NodeGroup {
 	groups := append([]NodeGroup(nil), c.Spec.NodeGroups...)
 	if nodes := c.Spec.Nodes; len(groups) == 0 && len(nodes) > 0 {
 		groups = []NodeGroup{{InstanceType: string(nodes[0]), Count: len(nodes)}}
@@ -169,7 +131,7 @@ func (c *Cluster) Groups() []NodeGroup {
 	}
 	for i := range groups {
 		groups[i].Name = cmp.Or(groups[i].Name, c.Name()+"-nodes")
-		groups[i].InstanceType = cmp.Or(groups[i].InstanceType, "t3.medium")
+		groups[i].InstanceType = cmp.Or(groups[i].InstanceType, defaultInstanceType)
 	}
 	return groups
 }

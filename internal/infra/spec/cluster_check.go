@@ -28,28 +28,30 @@ var (
 func IsVariableName(name string) bool { return variableName.MatchString(name) }
 
 // ParseCluster reads one definition, without the checks that need other files. It is nil if unreadable.
-func ParseCluster(file string, data []byte) (*Cluster, Problems) {
+func (f Format) ParseCluster(file string, data []byte) (*Cluster, Problems) {
 	d := parse(file, data, false)
-	return d.cluster(), d.problems
+	c := d.cluster(f)
+	return c, d.problems
 }
 
-func (d *document) cluster() *Cluster {
+func (d *Document) cluster(format Format) *Cluster {
 	if d.root == nil || d.refuseLater(true) {
 		return nil
 	}
-	c := &Cluster{File: d.file, document: d}
+	d.providerFields = format.newFields()
+	c := &Cluster{File: d.file, document: d, format: format, providerFields: d.providerFields}
 	d.decode(d.root, reflect.ValueOf(c).Elem(), "")
 	d.checkKind(c.APIVersion, c.Kind, "Cluster")
 	c.Spec.Provider = strings.ToLower(c.Spec.Provider)
 	if c.Name() == "" {
-		d.errorf("metadata.name", "add it; the file's name is not used", "metadata.name is missing")
+		d.Errorf("metadata.name", "add it; the file's name is not used", "metadata.name is missing")
 	} else if !clusterName.MatchString(c.Name()) {
-		d.errorf("metadata.name", "use at most 100 letters, digits, \".\", \"-\" and \"_\", starting with a letter or digit", "%q cannot be a cluster's name", c.Name())
+		d.Errorf("metadata.name", "use at most 100 letters, digits, \".\", \"-\" and \"_\", starting with a letter or digit", "%q cannot be a cluster's name", c.Name())
 	}
 	if c.Spec.ExpiresAt != "" {
 		var err error
 		if c.Expiry, err = time.Parse(time.RFC3339, strings.ToUpper(c.Spec.ExpiresAt)); err != nil {
-			d.errorf("spec.expiresAt", "write it with its zone, as in 2030-01-31T18:00:00Z", "spec.expiresAt %q is not an RFC 3339 time", c.Spec.ExpiresAt)
+			d.Errorf("spec.expiresAt", "write it with its zone, as in 2030-01-31T18:00:00Z", "spec.expiresAt %q is not an RFC 3339 time", c.Spec.ExpiresAt)
 		}
 	}
 	for _, key := range guardKeys {
@@ -59,7 +61,7 @@ func (d *document) cluster() *Cluster {
 	}
 	for _, path := range []string{"spec.pendingWorkflows", "spec.workflowSchedules"} {
 		if d.has(path) {
-			d.warnf(path, `schedule "argosy workflow run" instead`, "%s is never run", path)
+			d.Warnf(path, `schedule "argosy workflow run" instead`, "%s is never run", path)
 		}
 	}
 	d.checkProvider(c)
@@ -69,7 +71,7 @@ func (d *document) cluster() *Cluster {
 	return c
 }
 
-func (d *document) digest() string {
+func (d *Document) digest() string {
 	values := plain(d.root).(map[string]any)
 	if spec, ok := values["spec"].(map[string]any); ok {
 		delete(spec, "pause")
@@ -79,53 +81,27 @@ func (d *document) digest() string {
 	return fmt.Sprintf("%.12x", sha256.Sum256(data))
 }
 
-func (d *document) checkProvider(c *Cluster) {
-	switch c.Spec.Provider {
-	case ProviderAWS:
-		d.checkAWS(c)
-	case ProviderCommand:
-		commands := reflect.ValueOf(cmp.Or(c.Spec.Commands, &Commands{})).Elem()
-		for _, key := range []string{"exists", "create", "kubeconfig", "delete"} {
-			if strings.TrimSpace(fieldByKey(commands, key).String()) == "" {
-				d.errorf("spec.commands."+key, "the command provider needs exists, create, kubeconfig and delete", "spec.commands.%s is missing", key)
-			}
-		}
-		return
-	case "", "gcp", "azure", "civo":
-		report := d.errorf
-		if c.Spec.Pause {
-			report = d.warnf
-		}
-		report("spec.provider", "use the command provider", "provider %s is not supported yet", cmp.Or(c.Spec.Provider, "civo (the default when spec.provider is missing)"))
-	default:
-		d.errorf("spec.provider", Suggest(c.Spec.Provider, []string{ProviderAWS, ProviderCommand}), "unknown provider %q", c.Spec.Provider)
-	}
-	if c.Spec.Commands != nil {
-		d.warnf("spec.commands", `write "provider: command" to use it`, "spec.commands is ignored")
-	}
-}
-
-func (d *document) checkHooks(c *Cluster) {
+func (d *Document) checkHooks(c *Cluster) {
 	for hook, old := range oldSpellings {
 		if d.has("spec.workflows."+string(hook)) && d.has("spec.workflows."+old) {
-			d.errorf("spec.workflows."+old, "move its workflows to "+string(hook), "%s and %s are the same hook", old, hook)
+			d.Errorf("spec.workflows."+old, "move its workflows to "+string(hook), "%s and %s are the same hook", old, hook)
 		}
 	}
 	var fields []string
-	for _, output := range Outputs {
+	for _, output := range c.Outputs() {
 		fields = append(fields, output.Field)
 	}
 	for i, field := range c.Spec.DynamicFields {
 		if !slices.Contains(fields, field) {
-			d.errorf(index("spec.dynamicFields", i), Suggest(field, fields), "no output can fill %q", field)
+			d.Errorf(Index("spec.dynamicFields", i), Suggest(field, fields), "no output can fill %q", field)
 		}
 	}
 	if unfilled := c.Unfilled(); len(unfilled) > 0 && len(c.Spec.Workflows.BeforeCreate) == 0 {
-		d.warnf("spec.dynamicFields", "add a beforeCreate workflow that prints "+unfilled[0].Variable, "nothing fills %s, so the cluster cannot be created", unfilled[0].Field)
+		d.Warnf("spec.dynamicFields", "add a beforeCreate workflow that prints "+unfilled[0].Variable, "nothing fills %s, so the cluster cannot be created", unfilled[0].Field)
 	}
 }
 
-func (d *document) checkArgoCD(a *ArgoCD) {
+func (d *Document) checkArgoCD(a *ArgoCD) {
 	if a == nil {
 		return
 	}
@@ -134,13 +110,13 @@ func (d *document) checkArgoCD(a *ArgoCD) {
 	}
 	a.Server, a.TokenEnv = strings.TrimRight(a.Server, "/"), cmp.Or(a.TokenEnv, "ARGOCD_AUTH_TOKEN")
 	if !isServerURL(a.Server) {
-		d.errorf("spec.argocd.server", "write it as https://argocd.example.com, with no password", "spec.argocd.server is not a server's URL")
+		d.Errorf("spec.argocd.server", "write it as https://argocd.example.com, with no password", "spec.argocd.server is not a server's URL")
 	}
 	if a.ClusterServer != "" && !isServerURL(a.ClusterServer) {
-		d.errorf("spec.argocd.clusterServer", "write it as https://host:6443", "spec.argocd.clusterServer is not a server's URL")
+		d.Errorf("spec.argocd.clusterServer", "write it as https://host:6443", "spec.argocd.clusterServer is not a server's URL")
 	}
 	if !IsVariableName(a.TokenEnv) {
-		d.errorf("spec.argocd.tokenEnv", "give the variable's bare name, such as ARGOCD_AUTH_TOKEN, and never the token", "spec.argocd.tokenEnv is not a variable's name")
+		d.Errorf("spec.argocd.tokenEnv", "give the variable's bare name, such as ARGOCD_AUTH_TOKEN, and never the token", "spec.argocd.tokenEnv is not a variable's name")
 	}
 	d.checkLabels("spec.argocd.labels", a.Labels)
 }
@@ -150,10 +126,10 @@ func isServerURL(address string) bool {
 	return err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
 }
 
-func (d *document) checkLabels(path string, labels map[string]string) {
+func (d *Document) checkLabels(path string, labels map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if len(content.IsLabelKey(key))+len(content.IsLabelValue(labels[key])) > 0 {
-			d.errorf(path+"."+key, "use at most 63 letters, digits, \".\", \"-\" and \"_\" on each side", "%q is not a Kubernetes label", key+"="+labels[key])
+			d.Errorf(path+"."+key, "use at most 63 letters, digits, \".\", \"-\" and \"_\" on each side", "%q is not a Kubernetes label", key+"="+labels[key])
 		}
 	}
 }

@@ -18,7 +18,7 @@ type Text string
 type NodeSize string
 
 // decode fills target from node, and reports every mismatch instead of stopping at the first.
-func (d *document) decode(node *yaml.Node, target reflect.Value, path string) {
+func (d *Document) decode(node *yaml.Node, target reflect.Value, path string) {
 	if node = resolve(node); isNull(node) || target.Kind() == reflect.Interface {
 		return
 	}
@@ -38,12 +38,12 @@ func (d *document) decode(node *yaml.Node, target reflect.Value, path string) {
 	}
 }
 
-func (d *document) refuse(path, want, suggestion string) {
-	d.errorf(path, suggestion, "%s must be %s", path, want)
+func (d *Document) refuse(path, want, suggestion string) {
+	d.Errorf(path, suggestion, "%s must be %s", path, want)
 	d.unread[path] = true
 }
 
-func (d *document) decodeList(node *yaml.Node, target reflect.Value, path string) {
+func (d *Document) decodeList(node *yaml.Node, target reflect.Value, path string) {
 	items := node.Content
 	if node.Kind == yaml.ScalarNode && target.Type().Elem() == reflect.TypeFor[string]() {
 		items = []*yaml.Node{node} // one name stands for a list of one
@@ -53,21 +53,26 @@ func (d *document) decodeList(node *yaml.Node, target reflect.Value, path string
 	}
 	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 	for i, item := range items {
-		itemPath := index(path, i)
+		itemPath := Index(path, i)
 		d.lines[itemPath] = item.Line
 		d.decode(item, target.Index(i), itemPath)
 	}
 }
 
-func index(path string, i int) string { return fmt.Sprintf("%s[%d]", path, i) }
+// Index gives the path of a list's item.
+func Index(path string, i int) string { return fmt.Sprintf("%s[%d]", path, i) }
 
-func (d *document) decodeMap(node *yaml.Node, target reflect.Value, path string) {
+func (d *Document) decodeMap(node *yaml.Node, target reflect.Value, path string) {
 	if node.Kind != yaml.MappingNode {
 		d.refuse(path, "a map", `write "key: value" lines, indented under it`)
 		return
 	}
 	if target.Kind() == reflect.Map {
 		target.Set(reflect.MakeMap(target.Type()))
+	}
+	structs := []reflect.Value{target}
+	if target.Type() == reflect.TypeFor[ClusterSpec]() {
+		structs = append(structs, d.providerFields...)
 	}
 	for _, e := range entries(node) {
 		key := e.key.Value
@@ -81,46 +86,51 @@ func (d *document) decodeMap(node *yaml.Node, target reflect.Value, path string)
 			value := reflect.New(target.Type().Elem()).Elem()
 			d.decode(e.value, value, keyPath)
 			target.SetMapIndex(reflect.ValueOf(key), value)
-		} else if field := fieldByKey(target, key); field.IsValid() {
+		} else if field := fieldByKey(key, structs...); field.IsValid() {
 			d.decode(e.value, field, keyPath)
 		} else {
-			d.unknownKey(target.Type(), path, key, keyPath)
+			d.unknownKey(structs, path, key, keyPath)
 		}
 	}
 }
 
-func (d *document) unknownKey(parent reflect.Type, path, key, keyPath string) {
+func (d *Document) unknownKey(structs []reflect.Value, path, key, keyPath string) {
+	parent := structs[0].Type()
 	if parent == reflect.TypeFor[Hooks]() {
-		d.errorf(keyPath, Suggest(key, HookNames()), "unknown hook %q, whose workflows would never run", key)
+		d.Errorf(keyPath, Suggest(key, HookNames()), "unknown hook %q, whose workflows would never run", key)
 		return
 	}
 	var known []string
-	for field := range parent.Fields() {
-		if name := field.Tag.Get("key"); name != "" {
-			known = append(known, name)
+	for _, target := range structs {
+		for field := range target.Type().Fields() {
+			if name := field.Tag.Get("key"); name != "" {
+				known = append(known, name)
+			}
 		}
 	}
 	suggestion := "remove it, or check its indentation"
 	if _, isHook := ParseHook(key); isHook && parent == reflect.TypeFor[ClusterSpec]() {
 		suggestion, d.misspelt["spec.workflows"] = "indent it under workflows", key
-	} else if near := nearest(key, known); near != "" {
+	} else if near := Nearest(key, known); near != "" {
 		suggestion, d.misspelt[path+"."+near] = Suggest(key, known), key
 	} else if slices.Contains(guardKeys, key) {
 		suggestion, d.misspelt["spec."+key] = "put it directly under spec", keyPath
 	}
-	d.warnf(keyPath, suggestion, "unknown key %s is ignored", keyPath)
+	d.Warnf(keyPath, suggestion, "unknown key %s is ignored", keyPath)
 }
 
-func fieldByKey(target reflect.Value, key string) reflect.Value {
-	for i := range target.NumField() {
-		if key != "" && target.Type().Field(i).Tag.Get("key") == key {
-			return target.Field(i)
+func fieldByKey(key string, structs ...reflect.Value) reflect.Value {
+	for _, target := range structs {
+		for i := range target.NumField() {
+			if key != "" && target.Type().Field(i).Tag.Get("key") == key {
+				return target.Field(i)
+			}
 		}
 	}
 	return reflect.Value{}
 }
 
-func (d *document) decodeScalar(node *yaml.Node, target reflect.Value, path string) {
+func (d *Document) decodeScalar(node *yaml.Node, target reflect.Value, path string) {
 	if node.Kind != yaml.ScalarNode {
 		d.refuse(path, "a single value", `put it in quotes if it holds ": ", "{" or "["`)
 		return

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,21 +17,23 @@ import (
 	"argosy.example/argosy/internal/lib/text"
 )
 
-// document is one file being read. Paths look like "spec.nodeGroups[0].count".
-type document struct {
+// Document is one file being read, and collects its problems. Paths look like "spec.nodeGroups[0].count".
+type Document struct {
 	file     string
 	root     *yaml.Node
 	lines    map[string]int
 	misspelt map[string]string // known path → the unknown key that resembles it
 	unread   map[string]bool   // paths whose value was refused, and so needs no second complaint
 	problems Problems
+	// providerFields are the structs whose keys stand under a cluster's spec, beside its own.
+	providerFields []reflect.Value
 }
 
 var syntaxLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 // parse reads the first YAML document. Its root is nil when there is nothing more to check.
-func parse(file string, data []byte, mayBeEmpty bool) *document {
-	d := &document{file: file, lines: map[string]int{}, misspelt: map[string]string{}, unread: map[string]bool{}}
+func parse(file string, data []byte, mayBeEmpty bool) *Document {
+	d := &Document{file: file, lines: map[string]int{}, misspelt: map[string]string{}, unread: map[string]bool{}}
 	data = text.Normalize(data)
 	if text.TooDenseForYAML(data) {
 		d.report(Error, 1, text.ErrYAMLTooLarge.Error(), "move long data to a file of its own")
@@ -74,24 +77,26 @@ func parse(file string, data []byte, mayBeEmpty bool) *document {
 	return d
 }
 
-func (d *document) report(severity Severity, line int, message, suggestion string) {
+func (d *Document) report(severity Severity, line int, message, suggestion string) {
 	d.problems = append(d.problems, Problem{d.file, line, severity, text.Shorten(message, 400), suggestion})
 }
 
-func (d *document) errorf(path, suggestion, format string, args ...any) {
+// Errorf reports a fault at a path, which stops every run.
+func (d *Document) Errorf(path, suggestion, format string, args ...any) {
 	if !d.unread[path] {
 		d.report(Error, d.line(path), fmt.Sprintf(format, args...), suggestion)
 	}
 }
 
-func (d *document) warnf(path, suggestion, format string, args ...any) {
+// Warnf reports a likely slip at a path.
+func (d *Document) Warnf(path, suggestion, format string, args ...any) {
 	d.report(Warning, d.line(path), fmt.Sprintf(format, args...), suggestion)
 }
 
-func (d *document) has(path string) bool { return d.lines[path] > 0 }
+func (d *Document) has(path string) bool { return d.lines[path] > 0 }
 
-// line is where path is written, or else its nearest parent.
-func (d *document) line(path string) int {
+// line is where path is written, or else its Nearest parent.
+func (d *Document) line(path string) int {
 	for path != "" {
 		if line := d.lines[path]; line > 0 {
 			return line
@@ -101,12 +106,12 @@ func (d *document) line(path string) int {
 	return 1
 }
 
-func (d *document) checkKind(apiVersion, kind, want string) {
+func (d *Document) checkKind(apiVersion, kind, want string) {
 	if kind != "" && !strings.EqualFold(kind, want) {
-		d.errorf("kind", fmt.Sprintf("write \"kind: %s\", or move the file to another folder", want), "kind %q does not belong here", kind)
+		d.Errorf("kind", fmt.Sprintf("write \"kind: %s\", or move the file to another folder", want), "kind %q does not belong here", kind)
 	}
 	if apiVersion != "" && !strings.EqualFold(apiVersion, "v1") {
-		d.warnf("apiVersion", `write "apiVersion: v1"`, "unknown apiVersion %q", apiVersion)
+		d.Warnf("apiVersion", `write "apiVersion: v1"`, "unknown apiVersion %q", apiVersion)
 	}
 }
 

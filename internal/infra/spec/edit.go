@@ -17,6 +17,8 @@ import (
 var (
 	linePattern = regexp.MustCompile(`[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+`)
 	plainValue  = regexp.MustCompile(`^[A-Za-z][\w./@+=-]*(?::+[\w./@+=-]+)*$`)
+	// firstWord is what the keys of one provider have in common.
+	firstWord   = regexp.MustCompile(`^[a-z]+`)
 	keywords    = []string{"true", "false", "yes", "no", "on", "off", "y", "n", "null"}
 	keyAndColon = regexp.MustCompile(`^["']?\w+["']?[ \t]*:`)
 	quotedValue = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')`)
@@ -67,7 +69,7 @@ func setInLines(lines []string, spec *yaml.Node, key, value string) []string {
 			return lines
 		}
 		oneLine := v.Kind == yaml.ScalarNode && v.Line == k.Line && v.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0
-		if oneLine && (k.Value == "provider" || strings.HasPrefix(k.Value, "aws")) {
+		if oneLine && (k.Value == "provider" || strings.HasPrefix(k.Value, firstWord.FindString(key))) {
 			after = k
 		}
 	}

@@ -53,7 +53,7 @@ func (h Hooks) Of(hook Hook) []string {
 }
 
 func (h Hooks) under(key string) []string {
-	if field := fieldByKey(reflect.ValueOf(h), key); field.IsValid() {
+	if field := fieldByKey(key, reflect.ValueOf(h)); field.IsValid() {
 		return field.Interface().([]string)
 	}
 	return nil
@@ -64,23 +64,21 @@ type Output struct {
 	Variable, Field string
 	// Alternative is a field that meets a dynamicFields entry for this one.
 	Alternative string
+	// InjectedAs, if set, is the variable in which every step gets the field.
+	InjectedAs string
 }
 
-// Outputs are all that can fill a definition.
-var Outputs = []Output{
-	{"HYVE_VPC_ID", "awsVpcId", ""},
-	{"HYVE_EKS_ROLE_NAME", "awsEksRoleName", "awsEksRoleArn"},
-	{"HYVE_NODE_ROLE_NAME", "awsNodeRoleName", "awsNodeRoleArn"},
-	{"HYVE_EKS_ROLE_ARN", "awsEksRoleArn", ""},
-	{"HYVE_NODE_ROLE_ARN", "awsNodeRoleArn", ""},
-	{"HYVE_CLUSTER_SG_ID", "awsClusterSgId", ""},
-	{"HYVE_WORKER_SG_ID", "awsWorkerSgId", ""},
-	{"HYVE_RESOURCE_GROUP_NAME", "azureResourceGroup", ""},
+// Outputs are all that can fill the definition, whichever its provider.
+func (c *Cluster) Outputs() (outputs []Output) {
+	for _, p := range c.format {
+		outputs = append(outputs, p.Outputs...)
+	}
+	return outputs
 }
 
-// Field gives a text field of the spec by its key, and "" for any other key.
+// Field gives a provider's text field by its key, and "" for any other key.
 func (c *Cluster) Field(key string) string {
-	if field := fieldByKey(reflect.ValueOf(&c.Spec).Elem(), key); field.Kind() == reflect.String {
+	if field := fieldByKey(key, c.providerFields...); field.Kind() == reflect.String {
 		return field.String()
 	}
 	return ""
@@ -88,7 +86,7 @@ func (c *Cluster) Field(key string) string {
 
 // Unfilled lists the dynamic fields that are still empty.
 func (c *Cluster) Unfilled() []Output {
-	return slices.DeleteFunc(slices.Clone(Outputs), func(o Output) bool {
+	return slices.DeleteFunc(c.Outputs(), func(o Output) bool {
 		return !slices.Contains(c.Spec.DynamicFields, o.Field) || c.Field(o.Field) != "" || c.Field(o.Alternative) != ""
 	})
 }

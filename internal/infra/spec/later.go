@@ -31,7 +31,7 @@ func laterFiles(root fs.FS) Problems {
 }
 
 // refuseLater reports the marks of the later format, which would otherwise read as a Civo cluster.
-func (d *document) refuseLater(isCluster bool) bool {
+func (d *Document) refuseLater(isCluster bool) bool {
 	found := false
 	mark := func(line int, what string) {
 		found = true

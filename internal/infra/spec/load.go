@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -23,9 +22,10 @@ type Repository struct {
 	Settings  Settings
 	Clusters  []*Cluster // in path order
 	Workflows []*Workflow
-	AWS       AWSConfig
 	// Blank tells that the directory has none of Paths.
 	Blank bool
+
+	configs []Config
 }
 
 // Settings is hyve.yaml.
@@ -38,32 +38,29 @@ type Settings struct {
 
 type loader struct {
 	root      fs.FS
-	documents []*document
+	documents []*Document
 }
 
 // Load reads a directory. The repository must not be acted on if the problems include an error.
-func Load(dir string) (*Repository, Problems) { return load(os.DirFS(dir)) }
-
-func load(root fs.FS) (*Repository, Problems) {
+func (f Format) Load(root fs.FS) (*Repository, Problems) {
 	l, r := &loader{root: root}, &Repository{}
 	r.Blank = !slices.ContainsFunc(Paths, l.exists)
 	if d := l.optional("hyve", &r.Settings); d != nil {
 		mode := &r.Settings.Reconcile.Mode
 		if *mode = strings.ToLower(*mode); !slices.Contains([]string{"", "local", "cicd"}, *mode) {
-			d.errorf("reconcile.mode", "write local or cicd", "unknown mode %q", *mode)
+			d.Errorf("reconcile.mode", "write local or cicd", "unknown mode %q", *mode)
 		}
 	}
-	if d := l.optional("provider-configs/aws", &r.AWS); d != nil {
-		d.checkAccounts(&r.AWS)
-	}
-	for _, provider := range []string{"gcp", "azure", "civo"} {
-		l.optional("provider-configs/"+provider, new(any))
+	for _, p := range f {
+		if config := l.providerConfig(p); config != nil {
+			r.configs = append(r.configs, config)
+		}
 	}
 	for _, file := range l.walk("workflows") {
 		r.Workflows = append(r.Workflows, l.read(file, false).workflow())
 	}
 	for _, file := range l.walk("clusters") {
-		if c := l.read(file, false).cluster(); c != nil {
+		if c := l.read(file, false).cluster(f); c != nil {
 			r.Clusters = append(r.Clusters, c)
 		}
 	}
@@ -76,12 +73,27 @@ func load(root fs.FS) (*Repository, Problems) {
 	return r, problems
 }
 
+func (l *loader) providerConfig(p Provider) Config {
+	stem := "provider-configs/" + p.Name
+	if p.Planned {
+		l.optional(stem, new(any)) // it need only be YAML
+	}
+	if p.Config == nil {
+		return nil
+	}
+	config := p.Config()
+	if d := l.optional(stem, config); d != nil {
+		config.Check(d)
+	}
+	return config
+}
+
 func (l *loader) exists(file string) bool {
 	_, err := fs.Lstat(l.root, file)
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func (l *loader) optional(stem string, target any) *document {
+func (l *loader) optional(stem string, target any) *Document {
 	for _, file := range []string{stem + ".yaml", stem + ".yml"} {
 		if !l.exists(file) {
 			continue
@@ -128,14 +140,14 @@ func (l *loader) walk(folder string) []string {
 	return files
 }
 
-func (l *loader) unreadable(file string, err error) *document {
-	d := &document{file: file}
+func (l *loader) unreadable(file string, err error) *Document {
+	d := &Document{file: file}
 	d.report(Error, 1, "cannot be read: "+err.Error(), "make it an ordinary, readable file or folder")
 	l.documents = append(l.documents, d)
 	return d
 }
 
-func (l *loader) read(file string, mayBeEmpty bool) *document {
+func (l *loader) read(file string, mayBeEmpty bool) *Document {
 	if info, err := fs.Stat(l.root, file); err != nil || !info.Mode().IsRegular() {
 		return l.unreadable(file, cmp.Or(err, errors.New("it is not a regular file")))
 	}
@@ -157,10 +169,10 @@ func (r *Repository) checkReferences() {
 	for _, c := range r.Clusters {
 		d := c.document
 		if first := r.Cluster(c.Name()); first != c && c.Name() != "" {
-			d.errorf("metadata.name", "rename or remove one of the two", "duplicate cluster name %q, also in %s:%d", c.Name(), first.File, first.document.line("metadata.name"))
+			d.Errorf("metadata.name", "rename or remove one of the two", "duplicate cluster name %q, also in %s:%d", c.Name(), first.File, first.document.line("metadata.name"))
 		}
-		if c.Spec.Provider == ProviderAWS {
-			d.checkAliases(c, r.AWS)
+		if check := c.format.provider(c.Spec.Provider).CheckReferences; check != nil {
+			check(d, c, r)
 		}
 		for _, key := range append(HookNames(), oldSpellings[OnCreate], oldSpellings[OnDelete]) {
 			for i, name := range c.Spec.Workflows.under(key) {
@@ -168,10 +180,10 @@ func (r *Repository) checkReferences() {
 					continue
 				}
 				suggestion := "add workflows/" + name + ".yaml"
-				if nearest(name, r.WorkflowNames()) != "" {
+				if Nearest(name, r.WorkflowNames()) != "" {
 					suggestion = Suggest(name, r.WorkflowNames())
 				}
-				d.errorf(index("spec.workflows."+key, i), suggestion, "%s names the workflow %q, which does not exist", key, name)
+				d.Errorf(Index("spec.workflows."+key, i), suggestion, "%s names the workflow %q, which does not exist", key, name)
 			}
 		}
 	}
@@ -179,7 +191,7 @@ func (r *Repository) checkReferences() {
 		for i, job := range w.Spec.Jobs {
 			// Only a warning: deleting that cluster must not make the whole repository invalid.
 			if job.Cluster != "" && !strings.Contains(job.Cluster, "$") && r.Cluster(job.Cluster) == nil {
-				w.document.warnf(index("spec.jobs", i)+".cluster", Suggest(job.Cluster, r.ClusterNames()), "the cluster %q is not defined, so this job will fail", job.Cluster)
+				w.document.Warnf(Index("spec.jobs", i)+".cluster", Suggest(job.Cluster, r.ClusterNames()), "the cluster %q is not defined, so this job will fail", job.Cluster)
 			}
 		}
 	}

@@ -62,9 +62,9 @@ func (ps Problems) sort() {
 	})
 }
 
-// Suggest words the nearest of the choices as a question, or else lists them.
+// Suggest words the Nearest of the choices as a question, or else lists them.
 func Suggest(word string, choices []string) string {
-	if near := nearest(word, choices); near != "" {
+	if near := Nearest(word, choices); near != "" {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
 	if len(choices) == 0 {
@@ -73,8 +73,8 @@ func Suggest(word string, choices []string) string {
 	return "use one of " + text.Shorten(strings.Join(choices, ", "), 300)
 }
 
-// nearest is the choice that word is most likely a slip for, or "".
-func nearest(word string, choices []string) string {
+// Nearest is the choice that word is most likely a slip for, or "".
+func Nearest(word string, choices []string) string {
 	if len(word) > 200 {
 		return ""
 	}

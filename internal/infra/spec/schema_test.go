@@ -1,13 +1,16 @@
-package spec
+package spec_test
 
 import (
 	"encoding/json"
 	"flag"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"argosy.example/argosy/internal/infra/spec"
 )
 
 var update = flag.Bool("update", false, "write the JSON Schemas again")
@@ -16,7 +19,13 @@ type object = map[string]any
 
 // TestSchemas keeps schemas/ in step with the types that the files are read into.
 func TestSchemas(t *testing.T) {
-	for name, kind := range map[string]any{"cluster": Cluster{}, "workflow": Workflow{}, "hyve": Settings{}, "aws": AWSConfig{}} {
+	kinds := map[string]any{"cluster": spec.Cluster{}, "workflow": spec.Workflow{}, "hyve": spec.Settings{}}
+	for _, provider := range format {
+		if provider.Config != nil {
+			kinds[provider.Name] = provider.Config()
+		}
+	}
+	for name, kind := range kinds {
 		schema := schemaOf(reflect.TypeOf(kind))
 		schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "Argosy "+name+" file"
 		want, _ := json.MarshalIndent(schema, "", "  ")
@@ -35,7 +44,7 @@ func schemaOf(t reflect.Type) object {
 	switch {
 	case t == reflect.TypeFor[time.Duration]():
 		return object{"type": "string", "pattern": `^([0-9.]+(ms|s|m|h))+$`}
-	case t == reflect.TypeFor[NodeSize]():
+	case t == reflect.TypeFor[spec.NodeSize]():
 		return object{"type": []string{"string", "object"}, "properties": object{"size": object{"type": "string"}}}
 	case t == reflect.TypeFor[[]string]():
 		return object{"type": []string{"array", "string", "null"}, "items": object{"type": "string"}}
@@ -62,7 +71,13 @@ func schemaOf(t reflect.Type) object {
 
 func structSchema(t reflect.Type) object {
 	properties, required := object{}, []string{}
-	for field := range t.Fields() {
+	fields := slices.Collect(t.Fields())
+	if t == reflect.TypeFor[spec.ClusterSpec]() {
+		for _, provider := range format {
+			fields = slices.AppendSeq(fields, reflect.TypeOf(provider.Fields()).Elem().Fields())
+		}
+	}
+	for _, field := range fields {
 		key := field.Tag.Get("key")
 		if key == "" {
 			continue
@@ -82,7 +97,7 @@ func structSchema(t reflect.Type) object {
 	if len(required) > 0 {
 		schema["required"] = required
 	}
-	if t == reflect.TypeFor[Step]() {
+	if t == reflect.TypeFor[spec.Step]() {
 		schema["oneOf"] = []object{{"required": []string{"command"}}, {"required": []string{"script"}}, {"required": []string{"action", "with"}}}
 	}
 	return schema

@@ -1,13 +1,19 @@
-package spec
+package spec_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"argosy.example/argosy/internal/infra/provider/drivers"
+	"argosy.example/argosy/internal/infra/spec"
 )
+
+var format = drivers.All.Format()
 
 const (
 	head    = "kind: Cluster\nmetadata: {name: a, region: eu-west-1}\nspec:\n  provider: aws\n"
@@ -21,7 +27,7 @@ func TestExamplesAreValid(t *testing.T) {
 		t.Fatalf("found only %v", folders)
 	}
 	for _, folder := range folders {
-		if repo, problems := Load(filepath.Dir(folder)); len(problems) > 0 || len(repo.Clusters) == 0 {
+		if repo, problems := format.Load(os.DirFS(filepath.Dir(folder))); len(problems) > 0 || len(repo.Clusters) == 0 {
 			t.Errorf("%s: %v", folder, problems)
 		}
 	}
@@ -46,6 +52,10 @@ func TestProblems(t *testing.T) {
 		{c, strings.Replace(valid, "aws\n", "GCP\n", 1), ":4: provider gcp is not supported yet; use the command provider"},
 		{c, "metadata: {name: a}\nspec:\n  driver: {source: x}", ":3: spec.driver belongs to Hyve's later module format (hyve.lock); Argosy reads the spec.provider format."},
 		{c, valid + "  workflows: {onCreate: [{source: x}]}", ":8: a hook entry with source belongs to Hyve's later"},
+		{c, valid + "  awsVpcID: x", `:8: warning: unknown key spec.awsVpcID is ignored; did you mean "awsVpcId"?`},
+		{c, valid + "  commands: {create: x}", ":8: warning: spec.commands is ignored"},
+		{c, valid + "  nodeGroups: [{mode: User}]", ":8: warning: EKS has no node group mode"},
+		{c, "metadata: {name: a}\nspec: {civoOrgId: x}", "provider civo (the default when spec.provider is missing) is not"},
 		{c, "# nothing", ":1: the file defines nothing"},
 		{c, "a: &a [*a]", "too large or too deep"},
 		{c, strings.Repeat("#", 5<<20), "larger than 4 MiB"},
@@ -59,7 +69,7 @@ func TestProblems(t *testing.T) {
 		{w, oneStep + "  - {name: k, if: $A > 1, steps: [{command: x}]}", "cannot read the condition"},
 		{w, oneStep + "  - {name: k, steps: [{command: argocd cluster add x}]}", "add --upsert"},
 	} {
-		_, problems := load(fstest.MapFS{test.file: {Data: []byte(test.content)}})
+		_, problems := format.Load(fstest.MapFS{test.file: {Data: []byte(test.content)}})
 		if len(problems) != 1 || !strings.Contains(problems[0].String(), test.want) {
 			t.Errorf("want %q, got %v", test.want, problems)
 		}
@@ -69,12 +79,12 @@ func TestProblems(t *testing.T) {
 func TestOtherSpellingsMeanTheSame(t *testing.T) {
 	source := "\ufeff" + strings.ReplaceAll(strings.Replace(valid, "aws\n", "' AWS '\n", 1)+
 		"  kubernetesVersion: 1.30\n  pause: Yes\n  nodes: [&s big, {size: *s}]\n  <<: {workflows: {onDestroy: w}}\n", "\n", "\r\n")
-	repo, problems := load(fstest.MapFS{"clusters/x/a.YML": {Data: []byte(source)}, "workflows/other.yml": {Data: []byte(oneStep)}})
+	repo, problems := format.Load(fstest.MapFS{"clusters/x/a.YML": {Data: []byte(source)}, "workflows/other.yml": {Data: []byte(oneStep)}})
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
 	c := repo.Cluster("a")
-	if group := c.Groups()[0]; c.Spec.KubernetesVersion != "1.30" || !c.Spec.Pause || group.Name != "a-nodes" || group.Count != 2 || group.InstanceType != "big" || len(c.Spec.Workflows.Of(OnDelete)) != 1 {
+	if group := c.Groups("")[0]; c.Spec.KubernetesVersion != "1.30" || !c.Spec.Pause || group.Name != "a-nodes" || group.Count != 2 || group.InstanceType != "big" || len(c.Spec.Workflows.Of(spec.OnDelete)) != 1 {
 		t.Fatalf("%+v", c.Spec)
 	}
 }
@@ -85,12 +95,12 @@ func TestConditions(t *testing.T) {
 		"": true, "True": true, "false": false, "${ON}": true, "${T}": false, "${ODD}": false, "${T} == gold": true, "${T}!=gold": false,
 		`"${NONE}" == ''`: true, "${NONE} != x": true, "${{ env.T == 'gold' }}": true, "${{env.T != 'gold'}}": false, "${{ env.ON }}": true,
 	} {
-		if c, err := ParseCondition(source); err != nil || c.Holds(expand) != want {
+		if c, err := spec.ParseCondition(source); err != nil || c.Holds(expand) != want {
 			t.Errorf("%q: want %t, error %v", source, want, err)
 		}
 	}
 	for _, source := range []string{"gold", "a == b == c", "a = b", "${A} == b && c", "${{ secrets.A }}", "${A} =="} {
-		if _, err := ParseCondition(source); err == nil {
+		if _, err := spec.ParseCondition(source); err == nil {
 			t.Errorf("%q was accepted", source)
 		}
 	}
@@ -112,17 +122,17 @@ func TestSetFieldKeepsEverythingElse(t *testing.T) {
 		"spec: {x: 1}\n":                              "spec: {awsVpcId: v-1, x: 1}\n",
 		wide("spec:\r\n  provider: aws\r\n"):          wide("spec:\r\n  provider: aws\r\n  awsVpcId: v-1\r\n"),
 	} {
-		if got, err := SetField([]byte(before), "awsVpcId", "v-1"); err != nil || string(got) != after {
+		if got, err := spec.SetField([]byte(before), "awsVpcId", "v-1"); err != nil || string(got) != after {
 			t.Errorf("%q became %q (%v), want %q", before, got, err, after)
 		}
 	}
 	for _, value := range []string{"x\n  delete: true", "a: b # c", "0123", "no", `"'\`} {
-		edited, err := SetField([]byte(head), "awsVpcId", value)
-		if c, _ := ParseCluster("a", edited); err != nil || c.Spec.AWSVpcID != value || c.Spec.Delete {
+		edited, err := spec.SetField([]byte(head), "awsVpcId", value)
+		if c, _ := format.ParseCluster("a", edited); err != nil || c.Field("awsVpcId") != value || c.Spec.Delete {
 			t.Errorf("%q gave %q (%v)", value, edited, err)
 		}
 	}
-	if _, err := SetField([]byte("spec:\n  awsVpcId: &shared old\n  x: *shared\n"), "awsVpcId", "new"); err == nil {
+	if _, err := spec.SetField([]byte("spec:\n  awsVpcId: &shared old\n  x: *shared\n"), "awsVpcId", "new"); err == nil {
 		t.Error("an edit that would change another field was made")
 	}
 }

@@ -16,7 +16,7 @@ type Workflow struct {
 
 	File string // from the repository's root
 
-	document *document
+	document *Document
 }
 
 // WorkflowMetadata names a workflow.

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,8 +40,10 @@ type Run struct {
 	Set   shell.Env
 	// Outputs holds those of earlier workflows, and gains this one's.
 	Outputs shell.Env
-	Journal Journal // may be nil
-	Report  event.Reporter
+	// Reserved are the providers' variables, which no output may set.
+	Reserved []string
+	Journal  Journal // may be nil
+	Report   event.Reporter
 
 	id string
 }
@@ -221,7 +224,8 @@ func (a *attempt) runStep(ctx context.Context, step spec.Step, env shell.Env, re
 	}
 	command.Stderr = func(line string) { report.Emit(event.Event{Kind: event.Output, Message: line, Stderr: true}) }
 	command.Stdout = func(line string) {
-		if name, value, ok := parseOutput(line); ok && (value != "" || a.outputs[name] == "") {
+		name, value, ok := parseOutput(line)
+		if ok && !slices.Contains(a.Reserved, name) && (value != "" || a.outputs[name] == "") {
 			a.outputs[name] = value
 			report.Secrets.AddVariables(shell.Env{name: value})
 		}

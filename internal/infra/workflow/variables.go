@@ -136,7 +136,7 @@ func Paste(script string, injected, env shell.Env, secrets *secret.Masker) strin
 }
 
 // reserved are the HYVE_ names that a step cannot set, so that "env | grep HYVE_" changes nothing.
-var reserved = regexp.MustCompile(`^HYVE_(CLUSTER_(NAME|REGION|PROVIDER|TYPE|K8S_VERSION|ACCOUNT_ID|VPC_ID|KUBECONFIG|IP_ADDRESS|ACCESS_PORT|ID|STATUS|OIDC_URL)|AWS_ACCOUNT|REPOSITORY|REPOSITORY_PATH|REPO|HOME|GIT_TOKEN)$`)
+var reserved = regexp.MustCompile(`^HYVE_(CLUSTER_(NAME|REGION|PROVIDER|TYPE|K8S_VERSION|ACCOUNT_ID|VPC_ID|KUBECONFIG|IP_ADDRESS|ACCESS_PORT|ID|STATUS|OIDC_URL)|REPOSITORY|REPOSITORY_PATH|REPO|HOME|GIT_TOKEN)$`)
 
 // parseOutput reads a line HYVE_KEY=value.
 func parseOutput(line string) (name, value string, ok bool) {

@@ -25,17 +25,26 @@ const (
 
 type commands struct {
 	provider.Target
-	spec *spec.Commands
+	spec *scripts
 }
 
-// Open is the command provider's Opener.
-func Open(_ context.Context, target provider.Target) (provider.Provider, error) {
-	return commands{target, target.Cluster.Spec.Commands}, nil
+func open(_ context.Context, target provider.Target) (provider.Provider, error) {
+	return commands{target, spec.FieldsOf[fields](target.Cluster).Commands}, nil
 }
 
-func (c commands) Place() string        { return "" }
-func (c commands) Variables() shell.Env { return nil }
-func (c commands) Check() error         { return nil }
+func (c commands) Place() string { return "" }
+func (c commands) Check() error  { return nil }
+
+// Variables hold the fields that beforeCreate filled, to which the commands have no other way.
+func (c commands) Variables() shell.Env {
+	env := shell.Env{}
+	for _, output := range c.Cluster.Outputs() {
+		if value := c.Cluster.Field(output.Field); value != "" {
+			env[output.Variable] = value
+		}
+	}
+	return env
+}
 
 func (c commands) Find(ctx context.Context) (*provider.Cluster, error) {
 	out, err := c.ask(ctx, "exists", c.spec.Exists)

@@ -20,7 +20,7 @@ import (
 // Applied notes each group's count as defined, which tells an edit from an autoscaler's move.
 func (p *cluster) Applied() map[string]string {
 	applied := map[string]string{}
-	for _, group := range p.Cluster.Groups() {
+	for _, group := range p.Cluster.Groups(defaultInstanceType) {
 		applied["count/"+group.Name] = strconv.Itoa(group.Count)
 	}
 	return applied
@@ -46,7 +46,7 @@ func (p *cluster) Changes(ctx context.Context, applied map[string]string) ([]pro
 			groups[name] = group
 		}
 	}
-	wanted := p.Cluster.Groups()
+	wanted := p.Cluster.Groups(defaultInstanceType)
 	if len(p.spec.NodeGroups)+len(p.spec.Nodes) == 0 && (len(groups) > 0 || applied == nil || live.Tags[ownerTag] == "") {
 		wanted, groups = nil, nil // a definition that is silent on nodes changes none
 	}
@@ -101,10 +101,10 @@ func (p *cluster) immutable(live *types.Cluster) []provider.Change {
 		differs("the VPC (awsVpcId)", aws.ToString(network.VpcId), p.vpc()),
 		differs("the cluster's role", roleName(aws.ToString(live.RoleArn)), roleName(p.clusterRole())),
 	)
-	if id := p.spec.AWSClusterSgID; id != "" && !slices.Contains(network.SecurityGroupIds, id) {
+	if id := p.fields.ClusterSgID; id != "" && !slices.Contains(network.SecurityGroupIds, id) {
 		changes = append(changes, provider.Change{Summary: "awsClusterSgId " + id + " is not on the control plane, and is set only at creation"})
 	}
-	if p.spec.AWSKmsKeyAlias != "" && len(live.EncryptionConfig) == 0 {
+	if p.fields.KmsKeyAlias != "" && len(live.EncryptionConfig) == 0 {
 		changes = append(changes, provider.Change{Summary: "awsKmsKeyAlias is set only at creation, and the cluster has no key"})
 	}
 	return changes

@@ -33,22 +33,22 @@ type cluster struct {
 	*session
 	name               string
 	spec               *spec.ClusterSpec
+	fields             *fields
 	account, partition string
 	eks                *eks.Client
 	ec2                ec2
 }
 
-// Open is the EKS provider's Opener.
-func Open(ctx context.Context, target provider.Target) (provider.Provider, error) {
-	p := &cluster{Target: target, name: target.Cluster.Name(), spec: &target.Cluster.Spec}
+func open(ctx context.Context, target provider.Target) (provider.Provider, error) {
+	p := &cluster{Target: target, name: target.Cluster.Name(), spec: &target.Cluster.Spec, fields: spec.FieldsOf[fields](target.Cluster)}
 	var err error
-	if p.session, err = newSession(ctx, p.login(), target.Repository.AWS, target.Env); err != nil {
+	if p.session, err = newSession(ctx, p.login(), spec.ConfigOf[accountsFile](target.Repository), target.Env); err != nil {
 		return nil, err
 	}
 	for _, value := range []string{p.keys.AccessKeyID, p.keys.SecretAccessKey, p.keys.SessionToken} {
 		target.Report.Secrets.AddLikely(value)
 	}
-	if p.account, p.partition, err = p.identify(ctx, p.spec.AWSAccountID); err != nil {
+	if p.account, p.partition, err = p.identify(ctx, p.fields.AccountID); err != nil {
 		return nil, err
 	}
 	p.eks, p.ec2 = eks.NewFromConfig(p.config), newEC2(p.config, p.partition, target.Env)
@@ -56,12 +56,12 @@ func Open(ctx context.Context, target provider.Target) (provider.Provider, error
 }
 
 func (p *cluster) login() Login {
-	return Login{Account: p.spec.AWSAccount, Profile: p.spec.AWSProfile, Region: p.Cluster.Region()}
+	return Login{Account: p.fields.Account, Profile: p.fields.Profile, Region: p.Cluster.Region()}
 }
 
 func (p *cluster) Place() string { return p.account + "/" + p.config.Region }
 
-func (p *cluster) vpc() string { return cmp.Or(p.spec.AWSVpcID, p.entry.VPC(p.spec.AWSVpcName)) }
+func (p *cluster) vpc() string { return cmp.Or(p.fields.VpcID, p.entry.VPC(p.fields.VpcName)) }
 
 func (p *cluster) roleARN(arn, name, aliased string) string {
 	if arn == "" && name != "" {
@@ -71,11 +71,11 @@ func (p *cluster) roleARN(arn, name, aliased string) string {
 }
 
 func (p *cluster) clusterRole() string {
-	return p.roleARN(p.spec.AWSEksRoleArn, p.spec.AWSEksRoleName, spec.RoleARN(p.entry.EKSRoles, p.spec.AWSEksRole))
+	return p.roleARN(p.fields.EksRoleArn, p.fields.EksRoleName, aliasedRole(p.entry.EKSRoles, p.fields.EksRole))
 }
 
 func (p *cluster) nodeRole() string {
-	return p.roleARN(p.spec.AWSNodeRoleArn, p.spec.AWSNodeRoleName, spec.RoleARN(p.entry.NodeRoles, p.spec.AWSNodeRole))
+	return p.roleARN(p.fields.NodeRoleArn, p.fields.NodeRoleName, aliasedRole(p.entry.NodeRoles, p.fields.NodeRole))
 }
 
 func (p *cluster) tags() map[string]string {
@@ -84,15 +84,15 @@ func (p *cluster) tags() map[string]string {
 
 func (p *cluster) Variables() shell.Env {
 	env := shell.Env{
-		"HYVE_AWS_ACCOUNT": p.spec.AWSAccount, "HYVE_CLUSTER_ACCOUNT_ID": p.account, "HYVE_CLUSTER_VPC_ID": p.vpc(),
+		"HYVE_AWS_ACCOUNT": p.fields.Account, "HYVE_CLUSTER_ACCOUNT_ID": p.account, "HYVE_CLUSTER_VPC_ID": p.vpc(),
 		"HYVE_CLUSTER_TYPE": cmp.Or(p.spec.ClusterType, "eks"), "AWS_REGION": p.config.Region, "AWS_DEFAULT_REGION": p.config.Region,
 	}
-	if p.spec.AWSProfile == "" && !p.keys.HasKeys() {
+	if p.fields.Profile == "" && !p.keys.HasKeys() {
 		return env
 	}
 	// The empty ones unset ambient credentials, which could win over these.
 	return env.With(shell.Env{
-		"AWS_PROFILE": p.spec.AWSProfile, "AWS_DEFAULT_PROFILE": "", "AWS_ACCESS_KEY_ID": p.keys.AccessKeyID,
+		"AWS_PROFILE": p.fields.Profile, "AWS_DEFAULT_PROFILE": "", "AWS_ACCESS_KEY_ID": p.keys.AccessKeyID,
 		"AWS_SECRET_ACCESS_KEY": p.keys.SecretAccessKey, "AWS_SESSION_TOKEN": p.keys.SessionToken,
 	})
 }
@@ -135,7 +135,7 @@ func (p *cluster) Find(ctx context.Context) (*provider.Cluster, error) {
 }
 
 func (p *cluster) Check() error {
-	if missing := p.Cluster.MissingForEKS(); len(missing) > 0 {
+	if missing := missingFields(p.Cluster); len(missing) > 0 {
 		return fmt.Errorf("not created: EKS needs spec.%s; set them, or have beforeCreate print them", strings.Join(missing, ", spec."))
 	}
 	return nil
@@ -152,8 +152,8 @@ func (p *cluster) Create(ctx context.Context) error {
 	if version := spec.MinorVersion(p.spec.KubernetesVersion); version != "" {
 		input.Version = &version
 	}
-	if p.spec.AWSClusterSgID != "" {
-		input.ResourcesVpcConfig.SecurityGroupIds = []string{p.spec.AWSClusterSgID}
+	if p.fields.ClusterSgID != "" {
+		input.ResourcesVpcConfig.SecurityGroupIds = []string{p.fields.ClusterSgID}
 	}
 	if key, err := p.encryptionKey(ctx); err != nil {
 		return err
@@ -169,12 +169,12 @@ func (p *cluster) Create(ctx context.Context) error {
 
 // encryptionKey gives the ARN behind awsKmsKeyAlias, or "" if there is no alias.
 func (p *cluster) encryptionKey(ctx context.Context) (string, error) {
-	if p.spec.AWSKmsKeyAlias == "" {
+	if p.fields.KmsKeyAlias == "" {
 		return "", nil
 	}
-	key, err := kms.NewFromConfig(p.config).DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &p.spec.AWSKmsKeyAlias})
+	key, err := kms.NewFromConfig(p.config).DescribeKey(ctx, &kms.DescribeKeyInput{KeyId: &p.fields.KmsKeyAlias})
 	if err != nil || key.KeyMetadata == nil || key.KeyMetadata.Arn == nil {
-		return "", fmt.Errorf("cannot resolve awsKmsKeyAlias %s: %w", p.spec.AWSKmsKeyAlias, cmp.Or(err, errors.New("KMS described no key")))
+		return "", fmt.Errorf("cannot resolve awsKmsKeyAlias %s: %w", p.fields.KmsKeyAlias, cmp.Or(err, errors.New("KMS described no key")))
 	}
 	return *key.KeyMetadata.Arn, nil
 }
@@ -229,7 +229,7 @@ func (p *cluster) AwaitReady(ctx context.Context) error {
 	if _, err := p.awaitActive(ctx); err != nil {
 		return err
 	}
-	for _, group := range p.Cluster.Groups() {
+	for _, group := range p.Cluster.Groups(defaultInstanceType) {
 		if err := p.addGroup(ctx, group); err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"argosy.example/argosy/internal/infra/shell"
+	"argosy.example/argosy/internal/infra/provider"
 	"argosy.example/argosy/internal/infra/spec"
 )
 
@@ -31,11 +31,11 @@ func (p *cluster) Kubeconfig(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := []string{"eks-token", p.name, "--region", p.config.Region}
-	if p.spec.AWSProfile != "" {
-		args = append(args, "--profile", p.spec.AWSProfile)
+	args := []string{tokenCommand.Name, p.name, "--region", p.config.Region}
+	if p.fields.Profile != "" {
+		args = append(args, "--profile", p.fields.Profile)
 	} else if p.keys.HasKeys() {
-		if args = append(args, "--account", p.spec.AWSAccount); p.Origin != "" {
+		if args = append(args, "--account", p.fields.Account); p.Origin != "" {
 			args = append(args, "--path", p.Origin)
 		}
 	}
@@ -53,10 +53,30 @@ func (p *cluster) Kubeconfig(ctx context.Context) ([]byte, error) {
 	})
 }
 
-// ExecCredential gives kubectl a token for a cluster: a signed, unsent request for the caller's
+var tokenCommand = &provider.TokenCommand{
+	Name:  "eks-token",
+	Short: "Print a short-lived EKS token, for kubectl",
+	Flags: []provider.Flag{
+		{Name: "region", Usage: "the cluster's region", Required: true},
+		{Name: "profile", Usage: "an AWS profile"},
+		{Name: "account", Usage: "an account in provider-configs/aws.yaml"},
+	},
+	Run: execCredential,
+}
+
+// execCredential gives kubectl a token for a cluster: a signed, unsent request for the caller's
 // identity, which the cluster sends on to STS.
-func ExecCredential(ctx context.Context, name string, login Login, accounts spec.AWSConfig, env shell.Env) (any, error) {
-	s, err := newSession(ctx, login, accounts, env)
+func execCredential(ctx context.Context, asked provider.TokenRequest) (any, error) {
+	name, accounts := asked.Cluster, new(accountsFile)
+	login := Login{Account: asked.Flags["account"], Profile: asked.Flags["profile"], Region: asked.Flags["region"]}
+	if login.Account != "" {
+		repo, err := asked.Repository()
+		if err != nil {
+			return nil, err
+		}
+		accounts = spec.ConfigOf[accountsFile](repo)
+	}
+	s, err := newSession(ctx, login, accounts, asked.Env)
 	if err != nil {
 		return nil, err
 	}

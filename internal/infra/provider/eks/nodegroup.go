@@ -127,7 +127,7 @@ func (p *cluster) requestGroup(ctx context.Context, group spec.NodeGroup) error 
 		InstanceTypes: []string{group.InstanceType}, AmiType: amiType(group.InstanceType), CapacityType: capacity(group),
 		ScalingConfig: scaling(group.Bounds()), Labels: group.Labels, Taints: taints(group), Tags: p.tags(), Version: live.Version,
 	}
-	if p.spec.AWSWorkerSgID != "" {
+	if p.fields.WorkerSgID != "" {
 		id, err := p.launchTemplate(ctx, group, aws.ToString(live.ResourcesVpcConfig.ClusterSecurityGroupId))
 		if err != nil {
 			return err
@@ -146,7 +146,7 @@ func (p *cluster) requestGroup(ctx context.Context, group spec.NodeGroup) error 
 // It is named after its content, so that a repeat finds it and a change shows in the name.
 func (p *cluster) templateFor(group spec.NodeGroup, clusterGroup string) (suffix string, params []string) {
 	const data = "LaunchTemplateData."
-	params = []string{data + "SecurityGroupId.1", p.spec.AWSWorkerSgID}
+	params = []string{data + "SecurityGroupId.1", p.fields.WorkerSgID}
 	if clusterGroup != "" {
 		params = append(params, data+"SecurityGroupId.2", clusterGroup)
 	}
@@ -161,7 +161,7 @@ func (p *cluster) templateFor(group spec.NodeGroup, clusterGroup string) (suffix
 // template that Argosy did not make is not judged.
 func (p *cluster) templateDiffers(group spec.NodeGroup, live *types.Nodegroup, clusterGroup string) bool {
 	if live.LaunchTemplate == nil {
-		return p.spec.AWSWorkerSgID != ""
+		return p.fields.WorkerSgID != ""
 	}
 	wanted, _ := p.templateFor(group, clusterGroup)
 	suffix, _ := strings.CutPrefix(aws.ToString(live.LaunchTemplate.Name), "hyve-eks-"+p.name+"-")

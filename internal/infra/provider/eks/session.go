@@ -1,4 +1,3 @@
-// Package eks is the provider for Amazon EKS.
 package eks
 
 import (
@@ -29,7 +28,7 @@ type Login struct{ Account, Profile, Region string }
 // session is a login resolved.
 type session struct {
 	config aws.Config
-	entry  spec.AWSAccount
+	entry  account
 	keys   aws.Credentials // the alias's own; empty for a profile or the default chain
 	// wantedID is the account that the entry says the credentials belong to, or "".
 	wantedID string
@@ -48,7 +47,7 @@ func resolve(alias, key, value string, env shell.Env) (string, error) {
 	return value, nil
 }
 
-func newSession(ctx context.Context, login Login, accounts spec.AWSConfig, env shell.Env) (*session, error) {
+func newSession(ctx context.Context, login Login, accounts *accountsFile, env shell.Env) (*session, error) {
 	entry, known := accounts.Account(login.Account)
 	if !known && login.Account != "" {
 		return nil, fmt.Errorf("the account %q is not in provider-configs/aws.yaml", login.Account)

@@ -12,15 +12,15 @@ import (
 	"argosy.example/argosy/internal/infra/spec"
 )
 
-// Sweep lists the clusters in the regions that aws.yaml gives for each account, and in those where
+// sweep lists the clusters in the regions that aws.yaml gives for each account, and in those where
 // that account has a definition. With no account it looks nowhere.
-func Sweep(ctx context.Context, target provider.Target) ([]provider.Stray, error) {
+func sweep(ctx context.Context, target provider.Target) ([]provider.Stray, error) {
 	var logins []Login
-	for _, account := range target.Repository.AWS.Accounts {
+	for _, account := range spec.ConfigOf[accountsFile](target.Repository).Accounts {
 		login, regions := Login{Account: account.Name}, slices.Clone(account.Regions)
 		for _, c := range target.Repository.Clusters {
-			if c.Spec.Provider == spec.ProviderAWS && c.Spec.AWSAccount == account.Name {
-				login.Profile, regions = c.Spec.AWSProfile, append(regions, c.Region())
+			if c.Spec.Provider == providerName && spec.FieldsOf[fields](c).Account == account.Name {
+				login.Profile, regions = spec.FieldsOf[fields](c).Profile, append(regions, c.Region())
 			}
 		}
 		slices.Sort(regions)
@@ -40,7 +40,7 @@ func Sweep(ctx context.Context, target provider.Target) ([]provider.Stray, error
 }
 
 func sweepRegion(ctx context.Context, target provider.Target, login Login) ([]provider.Stray, error) {
-	s, err := newSession(ctx, login, target.Repository.AWS, target.Env)
+	s, err := newSession(ctx, login, spec.ConfigOf[accountsFile](target.Repository), target.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func sweepRegion(ctx context.Context, target provider.Target, login Login) ([]pr
 			return nil, err
 		}
 		for _, name := range page.Clusters {
-			strays = append(strays, provider.Stray{Name: name, Provider: spec.ProviderAWS, Place: account + "/" + login.Region})
+			strays = append(strays, provider.Stray{Name: name, Provider: providerName, Place: account + "/" + login.Region})
 		}
 	}
 	return strays, nil
