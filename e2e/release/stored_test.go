@@ -142,8 +142,8 @@ func newOutside(t *testing.T, argo http.Handler) *outside {
 	return o
 }
 
-func (d database) serve(t *testing.T, o *outside, key string, env ...string) *server {
-	env = append(env, "HTTP_PROXY="+o.url, "HTTPS_PROXY="+o.url)
+func (d database) serve(t *testing.T, o *outside, key string) *server {
+	env := []string{"HTTP_PROXY=" + o.url, "HTTPS_PROXY=" + o.url}
 	if key != "" {
 		env = append(env, "ARGOSY_ENCRYPTION_KEY="+key)
 	}
@@ -221,7 +221,9 @@ func opensWhole(t *testing.T, original, d database, key, recordingFile string) {
 	if key == "" {
 		key = strings.TrimSpace(string(must(os.ReadFile(filepath.Join(d.dir, "encryption.key")))))
 	}
-	d.serve(t, o, hex.EncodeToString(storetest.Key), "ARGOSY_PREVIOUS_ENCRYPTION_KEY="+key)
+	rotate := command(t, argosy, append([]string{"key", "rotate"}, d.flags()...)...)
+	rotate.Env = append(rotate.Env, "ARGOSY_ENCRYPTION_KEY="+hex.EncodeToString(storetest.Key), "ARGOSY_PREVIOUS_ENCRYPTION_KEY="+key)
+	output(t, rotate)
 }
 
 // judged matches the fields that are worked out from what is stored, from the clock or from a live
