@@ -97,6 +97,8 @@ type request struct {
 	body   any
 	header http.Header
 	limit  int64 // of the reply, if not MaxReply
+	// timeout replaces requestTimeout.
+	timeout time.Duration
 }
 
 func (c *Client) baseURL() *url.URL {
@@ -200,7 +202,7 @@ func isUpgrade(from, to *url.URL) bool {
 
 // call sends r and decodes its JSON reply into out, unless that is nil.
 func (c *Client) call(ctx context.Context, r request, out any) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.timeout, requestTimeout))
 	defer cancel()
 	reply, err := c.open(ctx, r)
 	if err != nil {

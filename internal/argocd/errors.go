@@ -53,6 +53,8 @@ type UnreachableError struct {
 	Sent bool
 	// status is set when something other than Argo CD's API refused.
 	status int
+	// Err is the network's own error, if it was at fault.
+	Err error
 }
 
 func (e *UnreachableError) Error() string { return CannotReach + ": " + e.Cause }
@@ -109,10 +111,16 @@ func checkProxyReply(_ context.Context, proxy *url.URL, request *http.Request, r
 }
 
 func (c *Client) reachError(ctx context.Context, err error) error {
-	host := c.baseURL().Host
 	if errors.Is(context.Cause(ctx), context.Canceled) {
 		return ctx.Err()
 	}
+	unreachable := c.explainNetworkError(ctx, err)
+	unreachable.Err = err
+	return unreachable
+}
+
+func (c *Client) explainNetworkError(ctx context.Context, err error) *UnreachableError {
+	host := c.baseURL().Host
 	if coded, ok := errors.AsType[*fleet.Error](err); ok { // a tunnel's or proxy's own account
 		return unreachablef("%s", coded.Message)
 	}
@@ -189,9 +197,17 @@ func (c *Client) replyError(reply *http.Response) error {
 			return err
 		}
 	}
-	switch status := reply.StatusCode; {
-	case status == http.StatusUnauthorized:
-		return &Error{Status: status, Message: "the server, or a gateway in front of it, answered 401"}
+	if reply.StatusCode == http.StatusUnauthorized {
+		return &Error{Status: reply.StatusCode, Message: "the server, or a gateway in front of it, answered 401"}
+	}
+	err := foreignReplyError(reply.StatusCode, data)
+	err.status = reply.StatusCode
+	return err
+}
+
+// foreignReplyError explains a refusal that did not come from Argo CD's API.
+func foreignReplyError(status int, data []byte) *UnreachableError {
+	switch {
 	case status == http.StatusForbidden || status == http.StatusProxyAuthRequired:
 		return unreachablef("something in front of Argo CD answered %d. Add the header that the gateway needs.", status)
 	case status >= http.StatusInternalServerError:
@@ -199,17 +215,20 @@ func (c *Client) replyError(reply *http.Response) error {
 	case strings.Contains(string(data), "HTTP request to an HTTPS server"):
 		return unreachablef("it speaks only TLS. Try https:// instead.")
 	default:
-		err := unreachablef("it answered %d, so this is not an Argo CD API. Check the URL, with its sub-path if it has one.", status)
-		err.status = status
-		return err
+		return unreachablef("it answered %d, so this is not an Argo CD API. Check the URL, with its sub-path if it has one.", status)
 	}
 }
 
-// isUnserved reports a 404, whoever gave it.
-func isUnserved(err error) bool {
-	unreachable, ok := errors.AsType[*UnreachableError](err)
-	return StatusOf(err) == http.StatusNotFound || (ok && unreachable.status == http.StatusNotFound)
+// ReplyStatus gives the HTTP status of a refusal by Argo CD or by something in front of it, or 0.
+func ReplyStatus(err error) int {
+	if unreachable, ok := errors.AsType[*UnreachableError](err); ok {
+		return unreachable.status
+	}
+	return StatusOf(err)
 }
+
+// isUnserved reports a 404, whoever gave it.
+func isUnserved(err error) bool { return ReplyStatus(err) == http.StatusNotFound }
 
 // bodyError explains a 200 whose body is not what was asked for.
 func (c *Client) bodyError(ctx context.Context, reply *http.Response, err error) error {

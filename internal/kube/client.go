@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -22,6 +23,7 @@ import (
 
 const (
 	requestTimeout = 20 * time.Second
+	writeTimeout   = 30 * time.Second
 	maxReply       = 128 << 20
 )
 
@@ -57,14 +59,43 @@ func podPath(pod fleet.ResourceRef) string {
 	return namespaced(pod.Namespace, "pods/"+url.PathEscape(pod.Name))
 }
 
-// open follows no redirect, so credentials go nowhere else.
-func (c *Client) open(ctx context.Context, method, path string, query url.Values, body []byte) (io.ReadCloser, error) {
+// send follows no redirect, so credentials go nowhere else.
+func (c *Client) send(ctx context.Context, method, path string, query url.Values, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.url(path, query), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header = http.Header{"Accept": {"application/json, */*"}, "Content-Type": {"application/json"}, "User-Agent": {"argosy/" + version.Version()}}
-	reply, err := c.transport.RoundTrip(request)
+	return c.transport.RoundTrip(request)
+}
+
+// Do sends a request for a caller that words errors itself. A refusal is a StatusError. In and out may be nil.
+func (c *Client) Do(ctx context.Context, method, path string, in, out any) (err error) {
+	var body []byte
+	if in != nil {
+		body, err = json.Marshal(in)
+		if err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	reply, err := c.send(ctx, method, path, nil, body)
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode/100 != 2 {
+		return readStatus(reply)
+	}
+	if out == nil {
+		return nil
+	}
+	return json.NewDecoder(io.LimitReader(reply.Body, maxReply)).Decode(out)
+}
+
+func (c *Client) open(ctx context.Context, method, path string, query url.Values, body []byte) (io.ReadCloser, error) {
+	reply, err := c.send(ctx, method, path, query, body)
 	if err != nil {
 		return nil, c.unreachable(ctx, err)
 	}
@@ -106,12 +137,26 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 	return fleet.Errorf(fleet.Unavailable, "Could not reach the cluster %s: %s.", c.cluster, strings.TrimSuffix(err.Error(), "."))
 }
 
-func (c *Client) refusal(reply *http.Response) error {
+// StatusError is a cluster's refusal.
+type StatusError struct {
+	Status  int
+	Message string
+}
+
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("the cluster answered %d: %s", e.Status, e.Message)
+}
+
+func readStatus(reply *http.Response) *StatusError {
 	var status struct{ Kind, Message string }
 	if json.NewDecoder(io.LimitReader(reply.Body, 64<<10)).Decode(&status) != nil || status.Kind != "Status" {
 		status.Message = ""
 	}
-	message := text.Shorten(strings.TrimSuffix(cmp.Or(status.Message, reply.Status), "."), 1000)
+	return &StatusError{reply.StatusCode, cmp.Or(status.Message, reply.Status)}
+}
+
+func (c *Client) refusal(reply *http.Response) error {
+	message := text.Shorten(strings.TrimSuffix(readStatus(reply).Message, "."), 1000)
 	switch reply.StatusCode {
 	case http.StatusUnauthorized:
 		return fleet.Errorf(fleet.Unavailable, "The cluster %s rejected Argosy's credentials. Give it a new kubeconfig, or install its agent again.", c.cluster)

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -27,17 +28,33 @@ type Kubeconfig struct {
 	Transport http.RoundTripper
 }
 
+// LoadKubeconfig reads a kubeconfig however it was saved, and makes a sole context the current one.
+// It trusts the content, and its errors quote none of it.
+func LoadKubeconfig(data []byte) (*api.Config, error) {
+	data = text.Normalize(data)
+	if err := text.CheckYAML(data); err != nil {
+		return nil, err
+	}
+	config, err := clientcmd.Load(data)
+	if err != nil {
+		return nil, errors.New("it is not a kubeconfig")
+	}
+	if config.CurrentContext == "" && len(config.Contexts) == 1 {
+		config.CurrentContext = slices.Collect(maps.Keys(config.Contexts))[0]
+	}
+	return config, nil
+}
+
 // ParseKubeconfig checks a kubeconfig from a user. Its errors quote no credential.
 func ParseKubeconfig(content string) (*Kubeconfig, error) {
 	if len(content) > MaxKubeconfig {
 		return nil, fleet.Errorf(fleet.Invalid, "The kubeconfig is larger than %d KiB. Keep one context: kubectl config view --minify --flatten", MaxKubeconfig>>10)
 	}
-	data := text.Normalize([]byte(content))
-	if err := text.CheckYAML(data); err != nil {
+	config, err := LoadKubeconfig([]byte(content))
+	if errors.Is(err, text.ErrYAMLTooLarge) {
 		return nil, fleet.Errorf(fleet.Invalid, "The kubeconfig is refused: %s. Write it anew with: kubectl config view --minify --flatten", err)
 	}
-	config, err := clientcmd.Load(data)
-	if unseen := text.NoBreakSpace(data, 0); err != nil && unseen != "" {
+	if unseen := text.NoBreakSpace(text.Normalize([]byte(content)), 0); err != nil && unseen != "" {
 		return nil, fleet.Errorf(fleet.Invalid, "The kubeconfig is not valid YAML: %s.", unseen)
 	} else if err != nil || len(config.Clusters) == 0 {
 		return nil, fleet.Errorf(fleet.Invalid, "That is not a kubeconfig with a cluster. Make one with: kubectl config view --minify --flatten")
@@ -45,9 +62,6 @@ func ParseKubeconfig(content string) (*Kubeconfig, error) {
 	if entries := unsafeEntries(config); len(entries) > 0 {
 		return nil, fleet.Errorf(fleet.Invalid, "A kubeconfig may not run programs or read the server's files, and this one has %s. "+
 			"Embed files with 'kubectl config view --minify --flatten'; in place of a program, use a service account's token or the agent.", strings.Join(entries, ", "))
-	}
-	if names := slices.Collect(maps.Keys(config.Contexts)); config.CurrentContext == "" && len(names) == 1 {
-		config.CurrentContext = names[0]
 	}
 	if api.MinifyConfig(config) != nil {
 		return nil, fleet.Errorf(fleet.Invalid, "The kubeconfig has no current context whose cluster and user it defines. Choose one with 'kubectl config use-context'.")

@@ -1,20 +1,16 @@
 package credentials
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"time"
 
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"argosy.example/argosy/internal/infra/shell"
+	"argosy.example/argosy/internal/kube"
 )
 
 // The names are those of "argocd cluster add", so that either tool can follow the other.
@@ -53,11 +49,8 @@ var accountObjects = []struct {
 	}},
 }
 
-// Client talks to one cluster.
-type Client struct {
-	http   *http.Client
-	config *Config
-}
+// Client makes Argo CD's account in one cluster.
+type Client struct{ api *kube.Client }
 
 // Client connects as the kubeconfig's user. A credential plugin runs with env.
 func (c *Config) Client(env shell.Env) (*Client, error) {
@@ -72,15 +65,18 @@ func (c *Config) Client(env shell.Env) (*Client, error) {
 		}
 		plugin.Env = append(inherited, plugin.Env...)
 	}
-	config.Timeout = 30 * time.Second
-	client, err := rest.HTTPClientFor(config)
-	return &Client{client, c}, err
+	address, transport, err := kube.Transport(config)
+	return &Client{kube.New(c.config.CurrentContext, address, transport)}, err
 }
 
 // EnsureAccount makes whichever parts of Argo CD's service account are missing.
 func (c *Client) EnsureAccount(ctx context.Context) error {
 	for _, o := range accountObjects {
-		if status, err := c.do(ctx, http.MethodPost, o.collection, o.body, nil); err != nil && status != http.StatusConflict {
+		err := c.api.Do(ctx, http.MethodPost, o.collection, o.body, nil)
+		if refusal, ok := errors.AsType[*kube.StatusError](err); ok && refusal.Status == http.StatusConflict {
+			continue
+		}
+		if err != nil {
 			return fmt.Errorf("cannot create the %s for Argo CD: %w", o.body["kind"], err)
 		}
 	}
@@ -94,35 +90,6 @@ func (c *Client) AccountToken(ctx context.Context) (string, error) {
 			Token []byte `json:"token"`
 		} `json:"data"`
 	}
-	_, err := c.do(ctx, http.MethodGet, core+"/secrets/"+tokenSecret, nil, &secret)
+	err := c.api.Do(ctx, http.MethodGet, core+"/secrets/"+tokenSecret, nil, &secret)
 	return string(secret.Data.Token), err
-}
-
-func (c *Client) do(ctx context.Context, method, path string, body, reply any) (status int, err error) {
-	var payload []byte
-	if body != nil {
-		payload, _ = json.Marshal(body) // only maps, lists and strings
-	}
-	request, err := http.NewRequestWithContext(ctx, method, c.config.Server.JoinPath(path).String(), bytes.NewReader(payload))
-	if err != nil {
-		return 0, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	response, err := c.http.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	decoder := json.NewDecoder(io.LimitReader(response.Body, 1<<20))
-	if response.StatusCode >= 300 {
-		var problem struct {
-			Message string `json:"message"`
-		}
-		_ = decoder.Decode(&problem) // the status alone will do
-		return response.StatusCode, fmt.Errorf("the cluster answered %d: %s", response.StatusCode, cmp.Or(problem.Message, response.Status))
-	}
-	if reply != nil {
-		err = decoder.Decode(reply)
-	}
-	return response.StatusCode, err
 }

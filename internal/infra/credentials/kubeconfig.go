@@ -5,15 +5,15 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"path/filepath"
-	"slices"
 
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/infra/secret"
+	"argosy.example/argosy/internal/kube"
 	"argosy.example/argosy/internal/lib/text"
 )
 
@@ -27,18 +27,14 @@ type Config struct {
 // Parse keeps only the current context of a kubeconfig, so that a hook cannot reach another
 // cluster by mistake, and renames it. Files that it names are read from dir.
 func Parse(data []byte, name, dir string, secrets *secret.Masker) (*Config, error) {
-	data = text.Normalize(data)
-	if err := text.CheckYAML(data); err != nil {
+	loaded, err := kube.LoadKubeconfig(data)
+	if errors.Is(err, text.ErrYAMLTooLarge) {
 		return nil, fmt.Errorf("the provider's kubeconfig: %w", err)
 	}
-	loaded, err := clientcmd.Load(data)
-	if err != nil { // its text may quote credentials
+	if err != nil {
 		return nil, errors.New("the provider's kubeconfig is not valid; it must print a kubeconfig and nothing else on stdout")
 	}
 	current := loaded.Contexts[loaded.CurrentContext]
-	if names := slices.Collect(maps.Keys(loaded.Contexts)); loaded.CurrentContext == "" && len(names) == 1 {
-		current = loaded.Contexts[names[0]]
-	}
 	if current == nil || loaded.Clusters[current.Cluster] == nil {
 		return nil, errors.New("the provider's kubeconfig has no current context with a cluster; set its current-context")
 	}
@@ -67,15 +63,8 @@ func Parse(data []byte, name, dir string, secrets *secret.Masker) (*Config, erro
 // YAML gives the file's content.
 func (c *Config) YAML() ([]byte, error) { return clientcmd.Write(*c.config) }
 
-// Trust is how the cluster's certificate is verified.
-type Trust struct {
-	CAData     []byte `json:"caData,omitempty"`
-	ServerName string `json:"serverName,omitempty"`
-	Insecure   bool   `json:"insecure"`
-}
-
-// Trust gives the kubeconfig's own settings.
-func (c *Config) Trust() Trust {
+// TLS says how the kubeconfig verifies the cluster's certificate.
+func (c *Config) TLS() argocd.ClusterTLS {
 	cluster := c.config.Clusters[c.config.CurrentContext]
-	return Trust{cluster.CertificateAuthorityData, cluster.TLSServerName, cluster.InsecureSkipTLSVerify}
+	return argocd.ClusterTLS{CAData: cluster.CertificateAuthorityData, ServerName: cluster.TLSServerName, Insecure: cluster.InsecureSkipTLSVerify}
 }

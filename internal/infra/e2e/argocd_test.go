@@ -22,6 +22,8 @@ type fakeArgoCD struct {
 	bearer  string // the last one that the cluster's API saw
 	stray   bool
 	blind   bool
+	// restarting is how many requests a proxy still answers in its place.
+	restarting int
 }
 
 func startArgoCD(w *world) *fakeArgoCD {
@@ -58,6 +60,10 @@ func (f *fakeArgoCD) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(http.StatusConflict)
 		}
 		f.made[path] = true
+	case f.restarting > 0:
+		f.restarting--
+		http.Error(w, "<html>", http.StatusBadGateway)
+		return
 	case r.Header.Get("Authorization") != "Bearer argocd-token":
 		w.WriteHeader(http.StatusUnauthorized)
 	case strings.Contains(path, "can-i"):
@@ -89,7 +95,8 @@ func TestRegistration(t *testing.T) {
 	define("environment: dev, tier: low")
 	w.argosy(1, "reconcile").says("ARGOCD_AUTH_TOKEN is not set")
 	w.env = append(w.env, "ARGOCD_AUTH_TOKEN=expired")
-	w.argosy(1, "reconcile").says("401")
+	w.argosy(1, "reconcile").says("401", "put a valid token in ARGOCD_AUTH_TOKEN")
+	argocd.with(func() { argocd.restarting = 1 })
 	w.env = append(w.env, "ARGOCD_AUTH_TOKEN=argocd-token")
 	w.argosy(0, "reconcile").hides("manager-token")
 	w.wantLog("create")
@@ -118,6 +125,13 @@ func TestRegistration(t *testing.T) {
 	w.wantLog("delete")
 	wantIn(t, argocd.registered(), "null")
 	w.sh(w.remote, "! git log -p argosy-state | grep -e manager-token -e argocd-token")
+}
+
+func TestAnUntrustedArgoCDNamesTheKeysToSet(t *testing.T) {
+	w := newWorld(t, files{"README": ""})
+	w.push(files{"clusters/dev.yaml": cluster("dev", "argocd: {server: "+startArgoCD(w).server.URL+"}")})
+	w.env = append(w.env, "ARGOCD_AUTH_TOKEN=argocd-token")
+	w.argosy(1, "reconcile").says("; set spec.argocd.caFile, or spec.argocd.insecure")
 }
 
 func TestAnEKSKubeconfigNeedsNoAWSProgram(t *testing.T) {

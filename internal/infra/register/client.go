@@ -3,34 +3,31 @@
 package register
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/infra/credentials"
+	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/infra/provider"
-	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/lib/text"
 )
+
+const attempts = 4
 
 // Client manages one cluster's registration with the Argo CD that its definition names.
 type Client struct {
 	target provider.Target
 	spec   *spec.ArgoCD
-	token  string
-	http   *http.Client
+	argo   *argocd.Client
 }
 
 // New checks that the token and certificate are at hand. It sends nothing.
@@ -41,137 +38,102 @@ func New(target provider.Target) (*Client, error) {
 		return nil, fmt.Errorf("%s is not set; spec.argocd needs an Argo CD token in it", settings.TokenEnv)
 	}
 	target.Report.Secrets.Add(token)
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.DisableKeepAlives = true
-	transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: settings.Insecure} // the definition asks for it
+	argo, err := argocd.New(fleet.InstanceSettings{URL: settings.Server, Insecure: settings.Insecure}, fleet.Credentials{Token: token}, nil)
+	if err != nil {
+		return nil, err
+	}
 	if file := settings.CAFile; file != "" {
 		if !filepath.IsAbs(file) {
 			file = filepath.Join(target.Dir, file)
 		}
+		roots := x509.NewCertPool()
 		pem, err := text.ReadFile(file)
-		if transport.TLSClientConfig.RootCAs = x509.NewCertPool(); err != nil || !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
+		if err != nil || !roots.AppendCertsFromPEM(pem) {
 			return nil, fmt.Errorf("spec.argocd.caFile: %s is not a readable PEM certificate", settings.CAFile)
 		}
+		argo.TrustOnly(roots)
 	}
-	return &Client{target, settings, token, &http.Client{Transport: transport, Timeout: 2 * time.Minute}}, nil
+	return &Client{target, settings, argo}, nil
 }
 
-// cluster has the fields of Argo CD's Cluster that Argosy reads and writes.
-type cluster struct {
-	Name   string            `json:"name"`
-	Server string            `json:"server"`
-	Labels map[string]string `json:"labels"`
-	Config *clusterConfig    `json:"config,omitempty"`
-}
-
-type clusterConfig struct {
-	BearerToken string            `json:"bearerToken,omitempty"`
-	Trust       credentials.Trust `json:"tlsClientConfig"`
-}
-
-type refusal struct {
-	status  int
-	message string
-}
-
-func (r *refusal) Error() string { return fmt.Sprintf("%d %s", r.status, r.message) }
-
-func statusOf(err error) int {
-	if r, ok := errors.AsType[*refusal](err); ok {
-		return r.status
-	}
-	return 0
-}
-
-// do sends a request, and again if a proxy or a restart is in the way.
-func (c *Client) do(ctx context.Context, method, path string, body, reply any) error {
-	err := c.send(ctx, method, path, body, reply)
-	for try := 1; try < 4 && (statusOf(err) == http.StatusTooManyRequests || statusOf(err) > http.StatusNotImplemented); try++ {
-		if err = shell.Sleep(ctx, time.Duration(try)*500*time.Millisecond); err == nil {
-			err = c.send(ctx, method, path, body, reply)
+// do makes a call, and again if a proxy or a restart is in the way.
+func (c *Client) do(ctx context.Context, call func() error) error {
+	defer c.argo.Close()
+	backoff := loop.NewBackoff(time.Second, 2*time.Second)
+	for attempt := 1; ; attempt++ {
+		err := call()
+		if err == nil {
+			return nil
+		}
+		status := argocd.ReplyStatus(err)
+		isTransient := status == http.StatusTooManyRequests || status > http.StatusNotImplemented
+		if !isTransient || attempt == attempts {
+			return c.explain(err)
+		}
+		if !backoff.Wait(ctx) {
+			return context.Cause(ctx)
 		}
 	}
+}
+
+// explain gives the remedies of a definition, in place of those of the server's instances.
+func (c *Client) explain(err error) error {
+	if errors.Is(err, argocd.ErrNoList) {
+		return fmt.Errorf("%s did not answer with a list; check spec.argocd.server", c.spec.Server)
+	}
+	status := argocd.ReplyStatus(err)
+	if refusal, ok := errors.AsType[*argocd.Error](err); ok {
+		err = fmt.Errorf("%d %s", status, refusal.Message)
+	} else if status != 0 {
+		err = fmt.Errorf("%d %s", status, http.StatusText(status))
+	} else if unreachable, ok := errors.AsType[*argocd.UnreachableError](err); ok && unreachable.Err != nil {
+		err = unreachable.Err
+	}
+	_, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	remedy := ""
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+	switch {
+	case isUntrusted:
 		remedy = "; set spec.argocd.caFile, or spec.argocd.insecure"
-	} else if statusOf(err) == http.StatusUnauthorized {
+	case status == http.StatusUnauthorized:
 		remedy = "; put a valid token in " + c.spec.TokenEnv
-	} else if statusOf(err) == http.StatusForbidden {
+	case status == http.StatusForbidden:
 		remedy = `; the token needs "p, ACCOUNT, clusters, *, *, allow"`
 	}
-	if err != nil {
-		return fmt.Errorf("asking Argo CD at %s: %w%s", c.spec.Server, err, remedy)
-	}
-	return nil
+	return fmt.Errorf("asking Argo CD at %s: %w%s", c.spec.Server, err, remedy)
 }
 
-func (c *Client) send(ctx context.Context, method, path string, body, reply any) error {
-	var payload []byte
-	if body != nil {
-		payload, _ = json.Marshal(body) // only maps, bytes and strings
-	}
-	request, err := http.NewRequestWithContext(ctx, method, c.spec.Server+"/api/v1"+path, bytes.NewReader(payload))
-	if err != nil {
+func list[T any](ctx context.Context, c *Client, read func(context.Context) ([]T, error)) (items []T, err error) {
+	err = c.do(ctx, func() (err error) {
+		items, err = read(ctx)
 		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+c.token)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := c.http.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode >= 300 {
-		var problem struct {
-			Message string `json:"message"`
-		}
-		_ = json.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&problem) // the status alone will do
-		return &refusal{response.StatusCode, cmp.Or(problem.Message, http.StatusText(response.StatusCode))}
-	}
-	if reply == nil {
-		return nil
-	}
-	if err := json.NewDecoder(response.Body).Decode(reply); err != nil {
-		return fmt.Errorf("the reply is cut off, or is not Argo CD's: %w", err)
-	}
-	return nil
-}
-
-// list fails on a reply with no "items", which is not an empty list but something else's JSON.
-func list[T any](ctx context.Context, c *Client, path string) ([]T, error) {
-	var reply struct {
-		Items    json.RawMessage `json:"items"`
-		Metadata json.RawMessage `json:"metadata"`
-	}
-	if err := c.do(ctx, http.MethodGet, path, nil, &reply); err != nil {
-		return nil, err
-	}
-	if reply.Items == nil && reply.Metadata != nil {
-		return nil, nil // with fields=, Argo CD leaves an empty list out
-	}
-	var items []T
-	if json.Unmarshal(reply.Items, &items) != nil {
-		return nil, fmt.Errorf("%s did not answer with a list; check spec.argocd.server", c.spec.Server)
-	}
-	return items, nil
+	})
+	return items, err
 }
 
 // mustSee fails when Argo CD says that the token may not read everything of a kind. Its lists
 // silently leave out what a token cannot see, which must never pass for absence.
 func (c *Client) mustSee(ctx context.Context, resource, object string) error {
-	var reply struct {
-		Value string `json:"value"`
-	}
-	err := c.do(ctx, http.MethodGet, "/account/can-i/"+resource+"/get/"+strings.ReplaceAll(url.QueryEscape(object), "%2A", "*"), nil, &reply)
-	if err != nil && statusOf(err) != http.StatusNotFound {
+	var allowed bool
+	err := c.do(ctx, func() (err error) {
+		allowed, err = c.argo.Can(ctx, fleet.Feature{Resource: resource, Action: "get"}, object)
+		if argocd.ReplyStatus(err) == http.StatusNotFound { // it cannot say
+			allowed, err = true, nil
+		}
+		return err
+	})
+	if err != nil || allowed {
 		return err
 	}
-	if reply.Value == "no" {
-		return fmt.Errorf(`the token in %s cannot see all of Argo CD's %s; grant it "p, ACCOUNT, %[2]s, get, %s, allow"`, c.spec.TokenEnv, resource, object)
-	}
-	return nil
+	return fmt.Errorf(`the token in %s cannot see all of Argo CD's %s; grant it "p, ACCOUNT, %[2]s, get, %s, allow"`,
+		c.spec.TokenEnv, resource, object)
 }
 
-func clusterPath(server string) string { return "/clusters/" + url.QueryEscape(server) }
+func (c *Client) remove(ctx context.Context, server string) error {
+	return c.do(ctx, func() error { return c.argo.Deregister(ctx, server) })
+}
+
+func (c *Client) setLabels(ctx context.Context, entry argocd.Registration, labels map[string]string) error {
+	return c.do(ctx, func() error { return c.argo.SetClusterLabels(ctx, entry, labels) })
+}
 
 func sameServer(a, b string) bool { return strings.TrimRight(a, "/") == strings.TrimRight(b, "/") }

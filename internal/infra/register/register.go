@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
+	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/infra/credentials"
 	"argosy.example/argosy/internal/infra/provider"
 	"argosy.example/argosy/internal/infra/shell"
@@ -39,12 +39,12 @@ func (c *Client) managed(last *state.Registration) []string {
 // Change gives what Argo CD lacks, or nil. With renew, it is sent new credentials even if it has
 // the cluster: one made again at the same address does not accept the old ones.
 func (c *Client) Change(ctx context.Context, config *credentials.Config, env shell.Env, last *state.Registration, renew bool) (*provider.Change, error) {
-	clusters, err := list[cluster](ctx, c, "/clusters")
+	clusters, err := list(ctx, c, c.argo.Registrations)
 	if err != nil {
 		return nil, err
 	}
 	name, wanted := c.target.Cluster.Name(), c.Wanted(config, last)
-	var current, moved *cluster
+	var current, moved *argocd.Registration
 	for _, known := range clusters {
 		switch here := sameServer(known.Server, wanted.Server); {
 		case here && known.Name == name:
@@ -65,16 +65,17 @@ func (c *Client) Change(ctx context.Context, config *credentials.Config, env she
 	switch {
 	case current == nil || moved != nil || renew:
 		return &provider.Change{Summary: "register with Argo CD at " + c.spec.Server, Apply: func(ctx context.Context) error {
-			err := c.add(ctx, config, env, cluster{Name: name, Server: wanted.Server, Labels: labels})
+			err := c.add(ctx, config, env, argocd.Registration{Name: name, Server: wanted.Server, Labels: labels})
 			if err == nil && moved != nil {
-				err = c.do(ctx, http.MethodDelete, clusterPath(moved.Server), nil, nil)
+				err = c.remove(ctx, moved.Server)
 			}
 			return err
 		}}, nil
 	case !maps.Equal(labels, current.Labels):
-		return &provider.Change{Summary: "set its labels in Argo CD to [" + strings.Join(labels.List(), ", ") + "]", Apply: func(ctx context.Context) error {
-			return c.setLabels(ctx, *current, labels)
-		}}, nil
+		return &provider.Change{
+			Summary: "set its labels in Argo CD to [" + strings.Join(labels.List(), ", ") + "]",
+			Apply:   func(ctx context.Context) error { return c.setLabels(ctx, *current, labels) },
+		}, nil
 	}
 	return nil, nil
 }
@@ -89,7 +90,7 @@ func without(labels map[string]string, keys []string) map[string]string {
 	return kept
 }
 
-func (c *Client) add(ctx context.Context, config *credentials.Config, env shell.Env, entry cluster) error {
+func (c *Client) add(ctx context.Context, config *credentials.Config, env shell.Env, entry argocd.Registration) error {
 	client, err := config.Client(env)
 	if err != nil {
 		return err
@@ -97,7 +98,7 @@ func (c *Client) add(ctx context.Context, config *credentials.Config, env shell.
 	if err := client.EnsureAccount(ctx); err != nil {
 		return err
 	}
-	entry.Config = &clusterConfig{Trust: config.Trust()}
+	entry.Config = &argocd.ClusterConfig{TLS: config.TLS()}
 	err = c.target.Await(ctx, "the service account's token", tokenTimeout, func(ctx context.Context) (_ bool, err error) {
 		entry.Config.BearerToken, err = client.AccountToken(ctx)
 		return entry.Config.BearerToken != "", err
@@ -106,12 +107,7 @@ func (c *Client) add(ctx context.Context, config *credentials.Config, env shell.
 		return err
 	}
 	c.target.Report.Secrets.Add(entry.Config.BearerToken)
-	return c.do(ctx, http.MethodPost, "/clusters?upsert=true", entry, nil)
-}
-
-func (c *Client) setLabels(ctx context.Context, entry cluster, labels map[string]string) error {
-	body := cluster{Name: entry.Name, Server: entry.Server, Labels: labels}
-	return c.do(ctx, http.MethodPut, clusterPath(entry.Server)+"?updatedFields=labels", body, nil)
+	return c.do(ctx, func() error { return c.argo.Register(ctx, entry) })
 }
 
 const (
@@ -123,13 +119,13 @@ const (
 // Deregister takes the cluster at server out of Argo CD. If it is alive, its labels go first and
 // its applications are awaited, so that they can remove their load balancers and volumes.
 func (c *Client) Deregister(ctx context.Context, server string, last *state.Registration, alive bool) error {
-	clusters, err := list[cluster](ctx, c, "/clusters")
+	clusters, err := list(ctx, c, c.argo.Registrations)
 	if err != nil {
 		return err
 	}
-	at := slices.IndexFunc(clusters, func(known cluster) bool { return sameServer(known.Server, server) })
+	at := slices.IndexFunc(clusters, func(known argocd.Registration) bool { return sameServer(known.Server, server) })
 	if at < 0 {
-		if i := slices.IndexFunc(clusters, func(known cluster) bool { return known.Name == c.target.Cluster.Name() }); i >= 0 {
+		if i := slices.IndexFunc(clusters, func(known argocd.Registration) bool { return known.Name == c.target.Cluster.Name() }); i >= 0 {
 			c.target.Report.Warnf("Argo CD has a cluster of this name at another address, %s, which is left registered", clusters[i].Server)
 		}
 		return c.mustSee(ctx, "clusters", "*")
@@ -145,25 +141,12 @@ func (c *Client) Deregister(ctx context.Context, server string, last *state.Regi
 			return err
 		}
 	}
-	return c.do(ctx, http.MethodDelete, clusterPath(entry.Server), nil, nil)
-}
-
-type application struct {
-	Metadata struct {
-		Name              string `json:"name"`
-		DeletionTimestamp string `json:"deletionTimestamp"`
-	} `json:"metadata"`
-	Spec struct {
-		Destination struct {
-			Server string `json:"server"`
-			Name   string `json:"name"`
-		} `json:"destination"`
-	} `json:"spec"`
+	return c.remove(ctx, entry.Server)
 }
 
 var errStalled = errors.New("nothing is deleting them")
 
-func (c *Client) drain(ctx context.Context, entry cluster, last *state.Registration) error {
+func (c *Client) drain(ctx context.Context, entry argocd.Registration, last *state.Registration) error {
 	if err := c.mustSee(ctx, "applications", "*/*"); err != nil {
 		return err
 	}
@@ -177,7 +160,7 @@ func (c *Client) drain(ctx context.Context, entry cluster, last *state.Registrat
 	err := c.target.Await(ctx, "the cluster's applications to go", cmp.Or(c.spec.Timeout, drainTimeout), func(ctx context.Context) (bool, error) {
 		before := len(survivors)
 		survivors = nil
-		applications, err := list[application](ctx, c, "/applications?fields=metadata.resourceVersion,items.metadata.name,items.metadata.deletionTimestamp,items.spec.destination")
+		applications, err := list(ctx, c, c.argo.Placements)
 		for _, app := range applications {
 			if to := app.Spec.Destination; to.Name == entry.Name || sameServer(to.Server, entry.Server) {
 				if survivors = append(survivors, app.Metadata.Name); app.Metadata.DeletionTimestamp != "" {
