@@ -31,38 +31,6 @@ type LogRequest struct {
 	Since     time.Time
 }
 
-// LogPosition is how far one container's log has been read. Logs can be asked for only by whole
-// seconds, so a reader that reconnects uses it to skip what it has had.
-type LogPosition struct {
-	Time time.Time
-	seen int // lines at Time
-	skip int // of those, how many are yet to come again
-
-	resuming bool
-}
-
-// Resume says that the next lines start over from some earlier point.
-func (p *LogPosition) Resume() { p.skip, p.resuming = p.seen, p.seen > 0 }
-
-// Started reports whether any line has been read.
-func (p *LogPosition) Started() bool { return p.seen > 0 }
-
-// Advance takes the next line's time, and reports whether the line is new.
-func (p *LogPosition) Advance(at time.Time) bool {
-	switch {
-	case at.After(p.Time):
-		p.Time, p.seen, p.resuming = at, 1, false
-	case at.Before(p.Time):
-		return !p.resuming // stdout and stderr may be a little out of order
-	case p.resuming && p.skip > 0:
-		p.skip--
-		return false
-	default:
-		p.seen++
-	}
-	return true
-}
-
 // LogTimeLayout has a fixed width, so that lines align.
 const LogTimeLayout = "2006-01-02T15:04:05.000Z07:00"
 

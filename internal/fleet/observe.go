@@ -337,6 +337,9 @@ func (t *tracker) freshness() (fresh, settling bool) {
 		return true, false
 	}
 	if reconciled.IsZero() || reconciled.Equal(end) {
+		if ClockWentBack(t.Operation.EndSeenAt, t.now) {
+			t.Operation.EndSeenAt = t.now.UTC().Truncate(time.Millisecond)
+		}
 		fresh = t.now.Sub(t.Operation.EndSeenAt) >= SettleTime
 		return fresh, !fresh
 	}

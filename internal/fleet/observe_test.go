@@ -227,3 +227,15 @@ func TestAServiceReadBeforeItsRunEndedGivesNoVerdict(t *testing.T) {
 		}
 	}
 }
+
+func TestHealthSettlesAfterTheClockStepsBack(t *testing.T) {
+	app := with(state(op("Succeeded", "a", 1, 2)), func(app *Application) { app.ReconciledAt = at(2) })
+	observed := &tracker{Cursor: Cursor{Operation: operationMark{EndSeenAt: at(2)}}, app: app, now: at(3).Add(-time.Hour)}
+	if fresh, _ := observed.freshness(); fresh {
+		t.Error("the step cut the wait short")
+	}
+	observed.now = observed.now.Add(SettleTime)
+	if fresh, _ := observed.freshness(); !fresh {
+		t.Error("it waits for the clock to catch up")
+	}
+}

@@ -27,7 +27,7 @@ func (x *Index) count(e *entry, n int) {
 	if e.service == nil || e.service.Gone {
 		return
 	}
-	x.census.add(e.service, n)
+	x.totals.add(e.service, n)
 	for _, id := range e.terms {
 		x.terms.counts[id] += int32(n)
 	}
@@ -35,7 +35,7 @@ func (x *Index) count(e *entry, n int) {
 
 func (x *Index) censusOf(scope fleet.Scope) statusCounts {
 	if scope.All() {
-		return x.census
+		return x.totals
 	}
 	within := statusCounts{}
 	for _, e := range x.live {

@@ -12,13 +12,15 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
 // followInterval is how often other replicas' writes are looked for.
 const followInterval = 100 * time.Millisecond
 
-// Index is safe for concurrent use.
+// Index is this replica's in-memory copy of the fleet, fed by the store's change feed. Lists, searches
+// and counts come from it. It is safe for concurrent use.
 type Index struct {
 	store *store.Store
 	// feeding admits one reader of the feed, so that changes are applied in order.
@@ -30,7 +32,7 @@ type Index struct {
 	byKey            map[fleet.ServiceKey]*entry
 	live             []*entry // by name
 	terms            *dictionary
-	census           statusCounts
+	totals           statusCounts
 	instances        []store.InstanceRow // by name
 	instancesVersion atomic.Int64
 	rows             *store.TopologyRows
@@ -41,7 +43,7 @@ type Index struct {
 }
 
 func newIndex(s *store.Store) *Index {
-	return &Index{store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary(), census: statusCounts{}}
+	return &Index{store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary(), totals: statusCounts{}}
 }
 
 // Open loads the fleet, and keeps it current with this replica's writes.
@@ -64,20 +66,7 @@ func (x *Index) Follow(ctx context.Context) {
 	if !x.store.Shared() {
 		interval *= 50
 	}
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for failing := false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		err := x.catchUp(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			slog.Warn("Could not read the change feed; serving what was last read", "error", err)
-		}
-		failing = err != nil
-	}
+	loop.Every(ctx, "read the change feed", interval, x.catchUp)
 }
 
 func (x *Index) catchUp(ctx context.Context) error {
@@ -147,7 +136,7 @@ func (x *Index) setTopology(rows *store.TopologyRows) {
 
 // replaceAll places every service anew, with a fresh dictionary, and reports whether any moved.
 func (x *Index) replaceAll() (moved bool) {
-	x.terms, x.census = newDictionary(), statusCounts{}
+	x.terms, x.totals = newDictionary(), statusCounts{}
 	for _, e := range x.byID {
 		service := e.service
 		if placement := x.topology.Place(service.Instance, service.Destination); placement != service.Placement {

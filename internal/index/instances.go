@@ -42,23 +42,23 @@ func (x *Index) InstanceRow(name string) (store.InstanceRow, error) {
 func (x *Index) Instances(scope fleet.Scope) []fleet.Instance {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	type tally struct {
+	type instanceCounts struct {
 		services         int
 		byName, byServer bool // it has unmapped destinations of that form
 	}
-	tallies := map[string]*tally{}
+	countsOf := map[string]*instanceCounts{}
 	for _, row := range x.instances {
-		tallies[row.Settings.Name] = new(tally)
+		countsOf[row.Settings.Name] = new(instanceCounts)
 	}
 	for k, n := range x.censusOf(scope) {
-		if t := tallies[k.instance]; t != nil {
+		if t := countsOf[k.instance]; t != nil {
 			t.services += n
 			t.byName, t.byServer = t.byName || (k.unmapped && k.byName), t.byServer || (k.unmapped && k.byServer)
 		}
 	}
 	instances := []fleet.Instance{}
 	for _, row := range x.instances {
-		t := tallies[row.Settings.Name]
+		t := countsOf[row.Settings.Name]
 		if !scope.All() && t.services == 0 {
 			continue
 		}

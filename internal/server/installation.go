@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -15,6 +16,7 @@ import (
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/discovery"
 	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/service/diagnose"
 	"argosy.example/argosy/internal/service/inspect"
 	"argosy.example/argosy/internal/service/logs"
@@ -63,7 +65,7 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i.Runs, i.Operator = runs.New(s, x, i.Registry), operate.New(s, x, i.Registry, i.Audit, i.discovery.Offer)
 	i.Operator.RequireReason = options.Access.RequireReason
 	i.Upkeep, i.Environments = i, environment.New(s, x)
-	i.joinObservers()
+	i.joinHistoryAndAlerts()
 	if public, err := url.Parse(options.PublicURL); err == nil {
 		i.BasePath = public.Path
 	}
@@ -82,7 +84,7 @@ func (i *installation) start() {
 		i.discovery.Run,
 		i.Clusters.Run,
 		func(ctx context.Context) { i.Usage.Run(ctx, i.Index, i.Clusters.Client) },
-		i.owned("survey", i.Clusters.Survey),
+		i.owned("survey", i.Clusters.Probe),
 		i.owned("timelines", i.Provisioning.Run),
 		i.owned("alerts", i.Alerts.Evaluate),
 		i.owned("deliveries", i.Alerts.Deliver),
@@ -90,13 +92,13 @@ func (i *installation) start() {
 		i.owned("batches", i.Operator.RunBatches),
 		i.owned("inspect", i.Diagnoser.Run),
 		i.owned("retained-logs", i.Archiver.Run),
-		i.owned("housekeeping", i.keepHouse),
+		i.owned("housekeeping", func(ctx context.Context) { loop.Every(ctx, "expire old data", time.Minute, i.expire) }),
 	} {
 		i.background.Go(func() { work(i.ctx) })
 	}
 }
 
-// owned makes work run on one replica at a time.
+// owned makes work run on one replica at a time. Replicas of other versions share the lease's name, so it never changes.
 func (i *installation) owned(name string, work func(context.Context)) func(context.Context) {
 	return func(ctx context.Context) { i.Store.Own(ctx, name, work) }
 }
@@ -112,31 +114,15 @@ func (i *installation) close() {
 	i.cleanUp()
 }
 
-// keepHouse expires what is kept for a limited time.
-func (i *installation) keepHouse(ctx context.Context) {
-	ticker := time.NewTicker(time.Minute)
-	defer ticker.Stop()
-	for now := time.Now(); ; {
-		var err error
-		if notes := i.Index.NotesDue(now); len(notes) > 0 {
-			err = i.Store.ExpireNotes(ctx, notes, now)
-		}
-		if err == nil {
-			err = i.expireEvents(ctx, now)
-		}
-		if err == nil {
-			err = i.expireAccess(ctx, now)
-		}
-		if err == nil && i.options.RunRetention > 0 {
-			err = i.Store.DeleteRunsBefore(ctx, now.Add(-i.options.RunRetention))
-		}
-		if err != nil && ctx.Err() == nil {
-			slog.Error("Could not expire old data", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case now = <-ticker.C:
-		}
+// expire deletes what is kept for a limited time.
+func (i *installation) expire(ctx context.Context) error {
+	now := time.Now()
+	var notesErr, runsErr error
+	if notes := i.Index.NotesDue(now); len(notes) > 0 {
+		notesErr = i.Store.ExpireNotes(ctx, notes, now)
 	}
+	if i.options.RunRetention > 0 {
+		runsErr = i.Store.DeleteRunsBefore(ctx, now.Add(-i.options.RunRetention))
+	}
+	return errors.Join(notesErr, runsErr, i.expireEvents(ctx, now), i.expireAccess(ctx, now))
 }

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 const (
@@ -40,10 +42,7 @@ func (s *Store) Own(ctx context.Context, name string, work func(context.Context)
 		if held, ok := s.acquire(ctx, name); ok && s.hold(ctx, held, work) {
 			return
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(leaseRetry):
-		}
+		loop.Sleep(ctx, leaseRetry)
 	}
 }
 
@@ -57,7 +56,7 @@ func (s *Store) Resign() {
 func (s *Store) acquire(ctx context.Context, name string) (lease, bool) {
 	held := lease{name: name}
 	// An upsert would lock a lease that is held, and so wait for its owner's transactions.
-	err := s.pulse.QueryRowContext(ctx, `WITH taken AS (
+	err := s.leasePool.QueryRowContext(ctx, `WITH taken AS (
 			UPDATE leases SET epoch = epoch + 1, expires_at = `+postgresNow+` + $2 WHERE name = $1 AND expires_at <= `+postgresNow+` RETURNING epoch
 		), made AS (
 			INSERT INTO leases (name, epoch, expires_at) SELECT $1, 1, `+postgresNow+` + $2 WHERE NOT EXISTS (SELECT 1 FROM leases WHERE name = $1)
@@ -98,7 +97,7 @@ func (s *Store) hold(ctx context.Context, held lease, work func(context.Context)
 func (s *Store) extend(ctx context.Context, held lease, life time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenew)
 	defer cancel()
-	err := s.pulse.QueryRowContext(ctx, `UPDATE leases SET expires_at = `+postgresNow+` + $3 WHERE name = $1 AND epoch = $2 RETURNING epoch`,
+	err := s.leasePool.QueryRowContext(ctx, `UPDATE leases SET expires_at = `+postgresNow+` + $3 WHERE name = $1 AND epoch = $2 RETURNING epoch`,
 		held.name, held.epoch, life.Milliseconds()).Scan(new(int64))
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrLeaseLost

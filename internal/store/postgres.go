@@ -49,7 +49,7 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asReplica 
 		db.SetMaxIdleConns(size)
 		return db
 	}
-	s.writer, s.reader, s.pulse = pool(8), pool(8), pool(4)
+	s.writer, s.reader, s.leasePool = pool(8), pool(8), pool(4)
 	if err := s.writer.PingContext(ctx); err != nil {
 		return fmt.Errorf("cannot reach the database: %w", err)
 	}

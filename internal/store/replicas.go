@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// replicaPatience is how long a silent replica still counts.
-const replicaPatience = 10 * time.Second
+// replicaTimeout is how long a silent replica still counts.
+const replicaTimeout = 10 * time.Second
 
 // membership is this process's place among the replicas.
 type membership struct {
@@ -35,13 +35,13 @@ func (s *Store) ReplicaID() string { return s.replicaID }
 // Announce records that this replica lives, forgets those that are silent, and gives the rest by
 // id. It is for PostgreSQL only.
 func (s *Store) Announce(ctx context.Context, self Replica) (map[string]Replica, error) {
-	_, err := s.pulse.ExecContext(ctx, `INSERT INTO replicas (id, url, certificate, key_id, seen_at) VALUES ($1, $2, $3, $4, `+postgresNow+`)
+	_, err := s.leasePool.ExecContext(ctx, `INSERT INTO replicas (id, url, certificate, key_id, seen_at) VALUES ($1, $2, $3, $4, `+postgresNow+`)
 		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, certificate = excluded.certificate`, s.replicaID, self.URL, self.Certificate, s.secrets.id)
 	if err != nil {
 		return nil, err
 	}
 	// What kept this replica from the database may have kept the others too, so they get time to return.
-	now, grace := time.Now().UnixMilli(), replicaPatience.Milliseconds()/2
+	now, grace := time.Now().UnixMilli(), replicaTimeout.Milliseconds()/2
 	if last := s.announcedAt.Swap(now); last != 0 && now-last > grace {
 		s.judgeFrom.Store(now + grace)
 	}
@@ -59,10 +59,10 @@ func (s *Store) ForgetSilent(ctx context.Context) error {
 	if !s.postgres {
 		return nil
 	}
-	silent, err := column[string](ctx, s.pulse, `DELETE FROM replicas WHERE seen_at < `+postgresNow+` - $1 RETURNING id`, replicaPatience.Milliseconds())
+	silent, err := column[string](ctx, s.leasePool, `DELETE FROM replicas WHERE seen_at < `+postgresNow+` - $1 RETURNING id`, replicaTimeout.Milliseconds())
 	for _, id := range silent {
 		// Where the database forbids it, the limit on idle transactions ends them later.
-		_, _ = s.pulse.ExecContext(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1 AND xact_start IS NOT NULL`, replicaSession+id)
+		_, _ = s.leasePool.ExecContext(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1 AND xact_start IS NOT NULL`, replicaSession+id)
 	}
 	return err
 }
@@ -74,7 +74,7 @@ func (s *Store) leave() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), leaseRenew)
 	defer cancel()
-	_, _ = s.pulse.ExecContext(ctx, `DELETE FROM replicas WHERE id = $1`, s.replicaID)
+	_, _ = s.leasePool.ExecContext(ctx, `DELETE FROM replicas WHERE id = $1`, s.replicaID)
 }
 
 // Replicas gives the replicas by id.

@@ -15,6 +15,7 @@ import (
 	"github.com/pressly/goose/v3/lock"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store/backup"
 )
 
@@ -94,7 +95,7 @@ func (s *Store) checkUnused(ctx context.Context) error {
 		if err != nil || len(sessions) == 0 {
 			return err
 		}
-		time.Sleep(50 * time.Millisecond)
+		loop.Sleep(ctx, 50*time.Millisecond)
 	}
 	return fleet.Errorf(fleet.Conflict, "A server is using this database. Nothing was changed. Stop every replica first.")
 }

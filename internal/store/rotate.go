@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 // sealedColumn is a place for secrets, with the label that each row's was sealed under.
@@ -104,31 +105,30 @@ func (s *Store) Reseal(ctx context.Context) (int, error) {
 }
 
 // WatchKey moves the secrets from previous keys to the key, once every replica holds that. It keeps
-// looking, since a replica writes with the old key until it has seen the change. Every replica runs it.
+// checking, since a replica writes with the old key until it has seen the change. Every replica runs it.
 func (s *Store) WatchKey(ctx context.Context) {
 	const soon, seldom = 500 * time.Millisecond, time.Minute
 	var lastFailure string
-	for wait := soon; len(s.secrets.keys) > 1; {
+	backoff := loop.NewBackoff(soon, seldom)
+	for len(s.secrets.keys) > 1 {
 		err, count := s.followKey(ctx), 0
 		if err == nil {
 			count, err = s.Reseal(ctx)
 		}
-		switch wait = min(2*wait, seldom); {
+		switch {
 		case ctx.Err() != nil:
 		case count > 0:
-			wait = soon
+			backoff.Reset()
 			slog.Info("Encrypted the secrets with the new key", "key", s.secrets.id, "secrets", count)
 		case err != nil && err.Error() != lastFailure:
 			lastFailure = err.Error()
 			slog.Warn("The previous encryption key is still needed", "reason", err)
 		}
 		if errors.Is(err, ErrKeyNotShared) {
-			wait = soon
+			backoff.Reset()
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Wait(ctx) {
 			return
-		case <-time.After(wait):
 		}
 	}
 }

@@ -26,12 +26,13 @@ type Options struct {
 	MakeKey func() ([]byte, error)
 }
 
-// Store is safe for concurrent use.
+// Store is Argosy's database, SQLite or PostgreSQL. It holds all SQL, encrypts secrets, and stamps the
+// fleet's changes for the change feed. It is safe for concurrent use.
 type Store struct {
 	// SQLite takes one writer at a time, so writes queue for one connection instead of failing.
 	writer, reader *sql.DB
-	// pulse is for leases and heartbeats on PostgreSQL, which a queue of writes must not delay.
-	pulse       *sql.DB
+	// leasePool is for leases and heartbeats on PostgreSQL, which a queue of writes must not delay.
+	leasePool   *sql.DB
 	postgres    bool
 	dir         string
 	lock        *flock.Flock
@@ -116,7 +117,7 @@ func visit(ctx context.Context, options Options) (*Store, contents, error) {
 // ErrOlderFormat is for a database that only a server's start brings up to date.
 var ErrOlderFormat = fleet.Errorf(fleet.Conflict, "The database has an older format. This version upgrades it when its server starts.")
 
-// Visit opens the data for a look, whether or not a server runs on it.
+// Visit opens the data to read it, whether or not a server runs on it.
 func Visit(ctx context.Context, options Options) (*Store, error) {
 	s, found, err := visit(ctx, options)
 	if err != nil {
@@ -151,7 +152,7 @@ func (s *Store) Ping(ctx context.Context) error { return s.followKey(ctx) }
 func (s *Store) Close() error {
 	s.leave()
 	var errs []error
-	for _, pool := range []*sql.DB{s.pulse, s.reader, s.writer} {
+	for _, pool := range []*sql.DB{s.leasePool, s.reader, s.writer} {
 		if pool != nil {
 			errs = append(errs, pool.Close())
 		}

@@ -15,15 +15,33 @@ import (
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/kube"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
 // arrivalWait lets an agent that is just starting, or returning, get here before it is called absent.
 const arrivalWait = 3 * time.Second
 
-// Clusters is safe for concurrent use.
+// Store is where the state of agents and clusters is recorded.
+type Store interface {
+	ReplicaID() string
+	Announce(ctx context.Context, self store.Replica) (map[string]store.Replica, error)
+	AskRefresh(ctx context.Context, name string) (asked int64, err error)
+	OpenKubeconfig(cluster string, link store.ClusterLink) (kubeconfig string, err error)
+	OpenTicket(sealed []byte, ticket any) error
+	Replicas(ctx context.Context) (map[string]store.Replica, error)
+	SaveAgents(ctx context.Context, changes []store.AgentChange, instances []string) error
+	SaveObservations(ctx context.Context, byCluster map[string]store.Observation) error
+	SealTicket(ticket any) []byte
+	SetAgentToken(ctx context.Context, cluster, hash string) error
+	SetKubeconfig(ctx context.Context, cluster, kubeconfig, address string) error
+	Shared() bool
+}
+
+// Clusters is the way into clusters: it holds agents' tunnels, and gives a Kubernetes client by a tunnel,
+// another replica's tunnel or a kubeconfig. It is safe for concurrent use.
 type Clusters struct {
-	store *store.Store
+	store Store
 	index *index.Index
 	// id is this replica's, for as long as it runs.
 	id      string
@@ -32,7 +50,7 @@ type Clusters struct {
 	changed chan struct{}
 
 	mu      sync.Mutex
-	tunnels map[string][]*held // newest last: a rolling update has two for a moment
+	tunnels map[string][]*localTunnel // newest last: a rolling update has two for a moment
 	clients map[string]pooled
 }
 
@@ -42,10 +60,10 @@ type pooled struct {
 }
 
 // New makes a replica's way into clusters. self tells how other replicas find it.
-func New(s *store.Store, x *index.Index, self func() store.Replica) *Clusters {
+func New(s Store, x *index.Index, self func() store.Replica) *Clusters {
 	return &Clusters{
 		store: s, index: x, id: s.ReplicaID(), self: self, started: time.Now(), changed: make(chan struct{}, 1),
-		tunnels: map[string][]*held{}, clients: map[string]pooled{},
+		tunnels: map[string][]*localTunnel{}, clients: map[string]pooled{},
 	}
 }
 
@@ -84,8 +102,8 @@ func (c *Clusters) Dialer(cluster string) argocd.Dialer {
 
 func (c *Clusters) open(ctx context.Context, cluster string, target agent.Target) (net.Conn, error) {
 	var link store.ClusterLink
-	var local *held
-	for start := time.Now(); ctx.Err() == nil; time.Sleep(arrivalWait / 100) {
+	var local *localTunnel
+	for start := time.Now(); ctx.Err() == nil; loop.Sleep(ctx, arrivalWait/100) {
 		link, local = c.index.Links()[cluster], c.newest(cluster)
 		longLost := link.Agent.State == fleet.AgentLost && time.Since(c.started) > 2*arrivalWait
 		if local != nil || link.TokenHash == "" || longLost || c.isElsewhere(link) || time.Since(start) > arrivalWait {

@@ -10,6 +10,7 @@ import (
 	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/cluster/agent"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -19,8 +20,8 @@ const (
 	heartbeat = 2 * time.Second
 )
 
-// held is a tunnel on this replica.
-type held struct {
+// localTunnel is a tunnel on this replica.
+type localTunnel struct {
 	*agent.Tunnel
 	tokenHash string
 	agent     fleet.Agent
@@ -40,18 +41,20 @@ func (c *Clusters) Admit(ctx context.Context, w http.ResponseWriter, r *http.Req
 	hello, err := agent.HelloOf(r)
 	return func() {
 		if tunnel, err := agent.Accept(w, r); err == nil {
-			c.hold(ctx, cluster, &held{tunnel, hash, fleet.Agent{AgentHello: hello, State: fleet.AgentConnected, Since: time.Now().UTC()}})
+			c.hold(ctx, cluster, &localTunnel{tunnel, hash, fleet.Agent{AgentHello: hello, State: fleet.AgentConnected, Since: time.Now().UTC()}})
 		}
 	}, err
 }
 
-func (c *Clusters) hold(ctx context.Context, cluster string, h *held) {
-	c.edit(cluster, func(all []*held) []*held { return append(all, h) })
+func (c *Clusters) hold(ctx context.Context, cluster string, h *localTunnel) {
+	c.edit(cluster, func(all []*localTunnel) []*localTunnel { return append(all, h) })
 	select {
 	case <-ctx.Done():
 	case <-h.Done():
 	}
-	c.edit(cluster, func(all []*held) []*held { return slices.DeleteFunc(all, func(other *held) bool { return other == h }) })
+	c.edit(cluster, func(all []*localTunnel) []*localTunnel {
+		return slices.DeleteFunc(all, func(other *localTunnel) bool { return other == h })
+	})
 	h.Close()
 	// A new token has already cleared the store's account of this agent, so record sees no loss.
 	if h.tokenHash != c.index.Links()[cluster].TokenHash {
@@ -61,20 +64,17 @@ func (c *Clusters) hold(ctx context.Context, cluster string, h *held) {
 	}
 }
 
-func (c *Clusters) edit(cluster string, change func([]*held) []*held) {
+func (c *Clusters) edit(cluster string, change func([]*localTunnel) []*localTunnel) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.tunnels[cluster] = change(c.tunnels[cluster]); len(c.tunnels[cluster]) == 0 {
 		delete(c.tunnels, cluster)
 	}
-	select {
-	case c.changed <- struct{}{}:
-	default:
-	}
+	loop.Signal(c.changed)
 }
 
 // newest gives the tunnel to use, or nil. One whose token has been revoked is never used.
-func (c *Clusters) newest(cluster string) *held {
+func (c *Clusters) newest(cluster string) *localTunnel {
 	hash := c.index.Links()[cluster].TokenHash
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -106,23 +106,11 @@ func (c *Clusters) closeRevoked() {
 
 // Run keeps the store's account of the agents true, until ctx ends. Every replica runs it.
 func (c *Clusters) Run(ctx context.Context) {
-	ticker := time.NewTicker(heartbeat)
-	defer ticker.Stop()
-	for failing := false; ; {
+	loop.Periodic{Task: "record which agents are connected", Interval: heartbeat, Wake: c.changed}.Run(ctx, func(ctx context.Context) error {
+		loop.Sleep(ctx, gatherFor)
 		c.closeRevoked()
-		err := c.record(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			slog.Warn("Could not record which agents are connected", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		case <-c.changed:
-			time.Sleep(gatherFor)
-		}
-	}
+		return c.record(ctx)
+	})
 }
 
 // record compares the store with this replica's tunnels, so a failed write is made up for by the next.

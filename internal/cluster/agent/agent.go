@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/lib/version"
 )
 
@@ -51,13 +51,14 @@ func (a *Agent) Run(ctx context.Context) {
 		a.Log.Info("No --allow is given, so no Argo CD can be reached through this agent.")
 	}
 	var lastFailure string
-	for limit := firstRetry; ; limit = min(2*limit, lastRetry) {
+	backoff := loop.NewBackoff(firstRetry, lastRetry)
+	for {
 		session, err := a.connect(ctx)
 		if err == nil {
 			a.Log.Info("Connected", "server", a.Server, "protocol", Protocol, "allow", strings.Join(a.Allow, ","), "kubernetes", a.Kubernetes != nil)
 			start := time.Now()
 			if err, lastFailure = a.serve(ctx, session), ""; time.Since(start) > steadyAfter {
-				limit = firstRetry
+				backoff.Reset()
 			}
 		}
 		if ctx.Err() != nil {
@@ -67,11 +68,8 @@ func (a *Agent) Run(ctx context.Context) {
 			lastFailure = err.Error()
 			a.Log.Warn("Not connected; trying again", "server", a.Server, "error", lastFailure)
 		}
-		// A random wait spreads a fleet's return after the server's restart.
-		select {
-		case <-ctx.Done():
+		if !backoff.Wait(ctx) {
 			return
-		case <-time.After(limit/10 + rand.N(limit*9/10)):
 		}
 	}
 }

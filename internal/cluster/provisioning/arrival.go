@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
@@ -12,8 +11,8 @@ import (
 )
 
 const (
-	// patience is how long applications are awaited once the reconciler is done.
-	patience = time.Hour
+	// arrivalTimeout is how long applications are awaited once the reconciler is done.
+	arrivalTimeout = time.Hour
 	// steadyFor keeps the first of several applications from passing for all of them.
 	steadyFor = 5 * time.Second
 )
@@ -40,8 +39,11 @@ type view struct {
 
 func (v view) advance(t *fleet.Timeline) {
 	t.Steps, t.Arrival = slices.Clone(t.Steps), slices.Clone(t.Arrival)
+	if fleet.ClockWentBack(t.ReportedAt, v.now) {
+		t.ReportedAt = v.now
+	}
 	if t.FinishedAt.IsZero() {
-		if v.now.Sub(t.ReportedAt) > silence {
+		if v.now.Sub(t.ReportedAt) > reportTimeout {
 			abandon(t)
 		}
 		return
@@ -53,9 +55,9 @@ func (v view) advance(t *fleet.Timeline) {
 			step.Status, step.StartedAt = fleet.Running, since
 		}
 		if step.Status == fleet.Running {
-			v.look(step)
+			v.checkStep(step)
 		}
-		if step.Status == fleet.Running && (v.superseded || v.now.Sub(t.ReportedAt) > patience) {
+		if step.Status == fleet.Running && (v.superseded || v.now.Sub(t.ReportedAt) > arrivalTimeout) {
 			v.giveUp(t, i)
 		}
 		if step.Status != fleet.Success {
@@ -74,7 +76,7 @@ func abandon(t *fleet.Timeline) {
 	}
 }
 
-func (v view) look(step *fleet.TimelineStep) {
+func (v view) checkStep(step *fleet.TimelineStep) {
 	total, done := len(v.services), false
 	switch step.Stage {
 	case fleet.StageApplications:
@@ -92,7 +94,9 @@ func (v view) look(step *fleet.TimelineStep) {
 			step.Message, step.FinishedAt = step.Message+"; waiting for "+cmp.Or(names(waiting), "one"), time.Time{}
 			return
 		}
-		step.FinishedAt = cmp.Or(step.FinishedAt, v.now)
+		if step.FinishedAt.IsZero() || fleet.ClockWentBack(step.FinishedAt, v.now) {
+			step.FinishedAt = v.now
+		}
 		done = v.now.Sub(step.FinishedAt) >= steadyFor
 	}
 	if done {
@@ -117,13 +121,9 @@ func (v view) giveUp(t *fleet.Timeline, at int) {
 }
 
 func names(services []fleet.Service) string {
-	const most = 5
-	var shown []string
-	for _, s := range services[:min(len(services), most)] {
-		shown = append(shown, s.Name)
+	var all []string
+	for _, s := range services {
+		all = append(all, s.Name)
 	}
-	if len(services) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(services)-most)
-	}
-	return strings.Join(shown, ", ")
+	return text.JoinFirst(all, 5)
 }

@@ -30,8 +30,12 @@ func TestHowATimelineEnds(t *testing.T) {
 		"stale health is no health": {seen: []moment{{time.Second, []fleet.Service{service(fleet.Healthy, true)}}, {time.Minute, []fleet.Service{service(fleet.Healthy, true)}}}, want: fleet.Pending},
 		"never healthy":             {seen: []moment{{2 * time.Hour, []fleet.Service{degraded}}}, want: fleet.Failed, failedStep: fleet.StageHealthy},
 		"no applications":           {seen: []moment{{2 * time.Hour, nil}}, want: fleet.Success},
-		"a quiet reconciler":        {unfinished: true, seen: []moment{{time.Minute, nil}}, want: fleet.Running},
-		"a dead reconciler":         {unfinished: true, seen: []moment{{time.Hour, nil}}, want: fleet.Failed, failedStep: "create"},
+		"steady across a step back": {want: fleet.Success, seen: []moment{
+			{time.Second, []fleet.Service{healthy}}, {-time.Hour, []fleet.Service{healthy}}, {-59 * time.Minute, []fleet.Service{healthy}},
+		}},
+		"dead after a step back": {unfinished: true, seen: []moment{{-time.Hour, nil}, {-time.Hour / 2, nil}}, want: fleet.Failed, failedStep: "create"},
+		"a quiet reconciler":     {unfinished: true, seen: []moment{{time.Minute, nil}}, want: fleet.Running},
+		"a dead reconciler":      {unfinished: true, seen: []moment{{time.Hour, nil}}, want: fleet.Failed, failedStep: "create"},
 	} {
 		timeline := fleet.Timeline{ReportedAt: start, TimelineReport: fleet.TimelineReport{Action: fleet.TimelineCreate, FinishedAt: start}}
 		if timeline.Arrival = awaited(&timeline.TimelineReport); c.unfinished {

@@ -10,6 +10,7 @@ import (
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/kube"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 const (
@@ -21,7 +22,8 @@ const (
 	parallelClusters = 16
 )
 
-// UsageHistory is safe for concurrent use.
+// UsageHistory remembers the last hour of pods' CPU and memory. Each replica keeps its own in memory,
+// so it starts anew with the server. It is safe for concurrent use.
 type UsageHistory struct {
 	mu       sync.Mutex
 	clusters map[string]map[podKey]*series
@@ -48,15 +50,11 @@ func (h *UsageHistory) Run(ctx context.Context, x *index.Index, clientOf func(cl
 	defer running.Wait()
 	var busy sync.Map
 	slots := make(chan struct{}, parallelClusters)
-	ticker := time.NewTicker(usageInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case now := <-ticker.C:
-			h.expire(now)
-		}
+	if !loop.Sleep(ctx, usageInterval) { // agents connect first
+		return
+	}
+	loop.Every(ctx, "measure pods", usageInterval, func(ctx context.Context) error {
+		h.expire(time.Now())
 		for _, cluster := range x.Clusters(fleet.Everything) {
 			if cluster.Reach == fleet.ReachNone || cluster.Services == 0 {
 				continue
@@ -73,7 +71,8 @@ func (h *UsageHistory) Run(ctx context.Context, x *index.Index, clientOf func(cl
 				}
 			})
 		}
-	}
+		return nil
+	})
 }
 
 // Sample measures a cluster once. A failure leaves a gap; asking for current values tells why.

@@ -12,6 +12,7 @@ import (
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -30,23 +31,26 @@ const (
 // follower follows one revision of one instance. Its watch and its lists submit steps to one
 // writer; its own goroutine decides when to list, and alone keeps the instance's status.
 type follower struct {
-	store    *store.Store
-	index    *index.Index
-	client   *argocd.Client
-	job      *job
+	store  Store
+	index  *index.Index
+	client *argocd.Client
+	job    *job
+	// now keeps its monotonic reading, which paces the lists. Only what is stored is made UTC.
+	now      func() time.Time
 	instance store.InstanceRevision
-	ledger   *stateTracker
+	tracker  *stateTracker
 	steps    chan step
 	rewatch  chan struct{}
 	// dropWatch ends the stream that is open, or being opened.
 	dropWatch atomic.Pointer[context.CancelFunc]
 
 	progress     store.InstanceProgress
-	pace         resyncSchedule
+	schedule     resyncSchedule
 	listing      *listing
 	lastCount    int64
 	countedAt    time.Time
 	identifiedAt time.Time
+	heartbeatAt  time.Time
 	lastFailure  string
 	tasks        sync.WaitGroup
 }
@@ -58,16 +62,17 @@ func (s *Supervisor) follow(ctx context.Context, name string, j *job) {
 		return
 	}
 	f := &follower{
-		store: s.store, index: s.index, job: j, instance: store.InstanceRevision{Name: name, Revision: j.revision},
-		steps: make(chan step, batchSize), rewatch: make(chan struct{}, 1), progress: row.InstanceProgress,
-		pace: resyncSchedule{interval: time.Duration(row.Settings.RefreshSeconds) * time.Second, watching: true},
+		store: s.store, index: s.index, job: j, now: time.Now,
+		instance: store.InstanceRevision{Name: name, Revision: j.revision},
+		steps:    make(chan step, batchSize), rewatch: make(chan struct{}, 1), progress: row.InstanceProgress,
+		schedule: resyncSchedule{interval: time.Duration(row.Settings.RefreshSeconds) * time.Second, watching: true},
 	}
 	if j.seenAt.After(f.progress.Status.SeenAt) && !f.progress.Status.SeenAt.IsZero() {
 		f.progress.Status.SeenAt = j.seenAt
 	}
 	// Taken over at once from this replica's own earlier job, it is as current as it was.
 	f.progress.Current = f.progress.Current && time.Since(j.seenAt) < shortestGap
-	connection, err := s.connect.Connection(name)
+	connection, err := s.registry.Connection(name)
 	if err != nil {
 		f.fail(err)
 		f.save(ctx, nil)
@@ -76,21 +81,25 @@ func (s *Supervisor) follow(ctx context.Context, name string, j *job) {
 	}
 	f.client = connection.Client
 	var stored []store.KnownService
-	if !f.save(ctx, nil) || !f.persist(ctx, func() (err error) { stored, err = s.store.KnownServices(ctx, name); return err }) {
+	load := func() (err error) {
+		stored, err = s.store.KnownServices(ctx, name)
+		return err
+	}
+	if !f.save(ctx, nil) || !f.persist(ctx, load) {
 		return
 	}
-	f.ledger = newLedger(row.Settings, stored, time.Now())
+	f.tracker = newStateTracker(row.Settings, stored, time.Now())
 	f.run(ctx)
-	f.signOff(ctx)
+	f.saveStop(ctx)
 }
 
 func (f *follower) run(ctx context.Context) {
 	defer f.tasks.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	news := make(chan watchNews, 4)
-	f.tasks.Go(func() { f.write(ctx, f.ledger) })
-	f.tasks.Go(func() { f.watch(ctx, news) })
+	statuses := make(chan watchStatus, 4)
+	f.tasks.Go(func() { f.write(ctx, f.tracker) })
+	f.tasks.Go(func() { f.watch(ctx, statuses) })
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {
@@ -103,8 +112,8 @@ func (f *follower) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-f.job.refresh:
-		case n := <-news:
-			f.hear(ctx, n)
+		case n := <-statuses:
+			f.onWatchStatus(ctx, n)
 		case <-listed:
 			f.finishList(ctx)
 		case <-ticker.C:
@@ -115,7 +124,7 @@ func (f *follower) run(ctx context.Context) {
 
 func (f *follower) startListIfDue(ctx context.Context) {
 	row, _ := f.index.InstanceRow(f.instance.Name)
-	asked, now := row.RefreshAsked > f.progress.RefreshServed, time.Now()
+	asked, now := row.RefreshAsked > f.progress.RefreshServed, f.now()
 	if f.listing != nil {
 		if count := f.listing.count.Load(); count != f.lastCount {
 			f.lastCount, f.countedAt = count, now
@@ -124,7 +133,7 @@ func (f *follower) startListIfDue(ctx context.Context) {
 			return
 		}
 		f.listing.cancel()
-	} else if !asked && !f.pace.isDue(now) {
+	} else if !asked && !f.schedule.isDue(now) {
 		return
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -136,7 +145,7 @@ func (f *follower) startListIfDue(ctx context.Context) {
 		attempt.expected = f.progress.Status.Expected
 	}
 	f.listing, f.lastCount, f.countedAt = attempt, 0, now
-	f.pace.started()
+	f.schedule.started()
 	rights := f.progress.Status.Rights
 	f.tasks.Go(func() {
 		defer close(attempt.done)
@@ -145,25 +154,26 @@ func (f *follower) startListIfDue(ctx context.Context) {
 	})
 }
 
-func (f *follower) hear(ctx context.Context, n watchNews) {
+func (f *follower) onWatchStatus(ctx context.Context, n watchStatus) {
 	if n == newDestination {
 		f.tasks.Go(func() { f.readClusters(ctx) })
 		return
 	}
-	f.pace.hear(n, time.Now())
-	if f.progress.Current && f.progress.Status.Watching != f.pace.watching {
-		f.progress.Status.Watching = f.pace.watching
+	f.schedule.onWatchStatus(n, f.now())
+	if f.progress.Current && f.progress.Status.Watching != f.schedule.watching {
+		f.progress.Status.Watching = f.schedule.watching
 		f.save(ctx, nil)
 	}
 }
 
 func (f *follower) finishList(ctx context.Context) {
-	attempt, status, now := f.listing, &f.progress.Status, time.Now().UTC()
+	attempt, status, ended := f.listing, &f.progress.Status, f.now()
+	now := ended.UTC()
 	if f.listing = nil; ctx.Err() != nil {
 		return
 	}
 	f.progress.RefreshServed = attempt.serves
-	f.pace.finished(attempt.start, now, attempt.listed.Count, attempt.err == nil)
+	f.schedule.finished(attempt.start, ended, attempt.listed.Count, attempt.err == nil)
 	if attempt.err != nil {
 		f.fail(attempt.err)
 		f.save(ctx, nil)
@@ -176,18 +186,18 @@ func (f *follower) finishList(ctx context.Context) {
 	if status.State != fleet.Connected {
 		slog.Info("Connected", "instance", f.instance.Name, "applications", attempt.listed.Count)
 		// A stream opened during the outage may hang on for long, and looks like a quiet one.
-		if drop := f.dropWatch.Load(); drop != nil && status.State == fleet.Unreachable && !f.pace.proven {
+		if drop := f.dropWatch.Load(); drop != nil && status.State == fleet.Unreachable && !f.schedule.alive {
 			(*drop)()
 		}
 		status.State, status.StateSince = fleet.Connected, now
-		signal(f.rewatch)
+		loop.Signal(f.rewatch)
 	}
 	if status.Expected = 0; attempt.identity != nil {
-		status.ServerIdentity, f.identifiedAt = *attempt.identity, now
+		status.ServerIdentity, f.identifiedAt = *attempt.identity, ended
 	}
-	status.Error, status.ListedAt, status.SeenAt, status.Watching = "", now, now, f.pace.watching
+	status.Error, status.ListedAt, status.SeenAt, status.Watching = "", now, now, f.schedule.watching
 	status.Imported, status.Unreadable, status.AllOrgs = attempt.listed.Count, len(attempt.listed.Unreadable), attempt.organizations
-	f.progress.Current, f.lastFailure = true, ""
+	f.progress.Current, f.lastFailure, f.heartbeatAt = true, "", ended
 	f.save(ctx, gap)
 }
 
@@ -197,12 +207,13 @@ func (f *follower) fail(err error) {
 		state = fleet.Rejected
 	}
 	if status.State != state {
-		status.State, status.StateSince = state, time.Now().UTC()
+		status.State, status.StateSince = state, f.now().UTC()
 	}
-	if f.progress.Current && f.pace.provenAt.After(status.SeenAt) {
-		status.SeenAt = f.pace.provenAt.UTC()
+	if f.progress.Current && f.schedule.aliveAt.After(status.SeenAt) {
+		status.SeenAt = f.schedule.aliveAt.UTC()
 	}
-	status.Error, status.Watching, f.progress.Current = argocd.Explain(err, fleet.FeatureRead, status.Account).Error(), false, false
+	status.Error = argocd.Explain(err, fleet.FeatureRead, status.Account).Error()
+	status.Watching, f.progress.Current = false, false
 	if status.Error != f.lastFailure {
 		f.lastFailure = status.Error
 		slog.Warn("Cannot list applications; keeping those known", "instance", f.instance.Name, "error", status.Error)
@@ -215,8 +226,9 @@ func (f *follower) report(ctx context.Context) {
 	switch {
 	case status.State == fleet.Importing && f.listing != nil && int(f.listing.count.Load()) != status.Imported:
 		status.Imported = int(f.listing.count.Load())
-	case f.progress.Current && f.pace.proven && time.Since(status.SeenAt) > heartbeat:
-		status.SeenAt = time.Now().UTC()
+	case f.progress.Current && f.schedule.alive && f.now().Sub(f.heartbeatAt) > heartbeat:
+		f.heartbeatAt = f.now()
+		status.SeenAt = f.heartbeatAt.UTC()
 	default:
 		return
 	}
@@ -224,19 +236,19 @@ func (f *follower) report(ctx context.Context) {
 }
 
 func (f *follower) save(ctx context.Context, gap *fleet.Gap) bool {
-	if f.ledger != nil && f.ledger.reconciledAt.Load() > 0 {
-		f.progress.Status.ReconciledAt = time.Unix(f.ledger.reconciledAt.Load(), 0).UTC()
+	if f.tracker != nil && f.tracker.reconciledAt.Load() > 0 {
+		f.progress.Status.ReconciledAt = time.Unix(f.tracker.reconciledAt.Load(), 0).UTC()
 	}
 	return f.persist(ctx, func() error { return f.store.SaveProgress(ctx, f.instance, f.progress, gap) })
 }
 
-// signOff records the moment that following stopped, so that the gap which starts is exact.
-func (f *follower) signOff(ctx context.Context) {
+// saveStop records the moment that following stopped, so that the gap which starts is exact.
+func (f *follower) saveStop(ctx context.Context) {
 	if !f.progress.Current {
 		return
 	}
-	if f.pace.watching {
-		f.progress.Status.SeenAt = time.Now().UTC()
+	if f.schedule.watching {
+		f.progress.Status.SeenAt = f.now().UTC()
 	}
 	f.job.seenAt, f.progress.Current = f.progress.Status.SeenAt, false
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)

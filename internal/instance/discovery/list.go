@@ -88,7 +88,7 @@ const replayFrom = 1000
 var errIncomplete = errors.New("the replay is not the whole instance")
 
 // readAll is a list. A large first import is stored while Argo CD is still sending it, and a list of
-// names vouches for it. If anything about that is amiss, the plain list follows.
+// names checks that none was missed. If anything about that is amiss, the plain list follows.
 func (f *follower) readAll(ctx context.Context, attempt *listing, each func(*fleet.Application) error) (argocd.Listed, error) {
 	if attempt.expected >= replayFrom {
 		replayed := make(map[fleet.ServiceKey]bool, attempt.expected)

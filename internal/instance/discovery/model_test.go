@@ -24,14 +24,14 @@ import (
 	"argosy.example/argosy/internal/store/storetest"
 )
 
-// world is a model of Argo CD, with a watch that drops, delays and repeats, and a ledger that follows it.
+// world is a model of Argo CD, with a watch that drops, delays and repeats, and a tracker that follows it.
 type world struct {
 	*site
 	// turn is the player's, but for the time that it waits for a sync, when ServeHTTP moves the world.
 	turn     sync.Mutex
 	random   *rand.Rand
 	instance store.InstanceRevision
-	ledger   *stateTracker
+	tracker  *stateTracker
 	now      time.Time
 	version  uint64
 	apps     map[string]*fleet.Application
@@ -188,7 +188,7 @@ func (w *world) deliver() {
 	}
 	if luck != 1 {
 		w.note(e.app)
-		w.ledger.watched(e.app, e.deleted, w.tick())
+		w.tracker.watched(e.app, e.deleted, w.tick())
 	}
 }
 
@@ -207,16 +207,16 @@ func (w *world) list(busy, whole bool) {
 			w.deliver()
 		}
 		w.note(app)
-		w.ledger.listed(app, start, w.tick())
+		w.tracker.listed(app, start, w.tick())
 	}
 	if whole {
-		w.ledger.swept(start, version, nil)
+		w.tracker.swept(start, version, nil)
 	}
 }
 
-// commit stores the ledger's writes; sometimes twice, as after a commit whose answer was lost.
+// commit stores the tracker's writes; sometimes twice, as after a commit whose answer was lost.
 func (w *world) commit() {
-	writes := w.ledger.take()
+	writes := w.tracker.take()
 	for again := len(writes) > 0; again; again = w.random.IntN(10) == 0 {
 		w.must(w.store.SaveServices(w.owned, w.instance, writes))
 	}
@@ -227,7 +227,7 @@ func (w *world) commit() {
 func (w *world) follow() {
 	known, err := w.store.KnownServices(w.owned, w.instance.Name)
 	w.must(err)
-	w.ledger, w.inFlight, w.seen = newLedger(fleet.InstanceSettings{}, known, w.tick()), nil, maps.Clone(w.stored)
+	w.tracker, w.inFlight, w.seen = newStateTracker(fleet.InstanceSettings{}, known, w.tick()), nil, maps.Clone(w.stored)
 }
 
 func (w *world) restart() {
@@ -243,7 +243,7 @@ func (w *world) failOver() {
 		w.follow()
 		return
 	}
-	former, held, late := w.store, w.owned, w.ledger.take()
+	former, held, late := w.store, w.owned, w.tracker.take()
 	defer w.takeOver()()
 	w.must(w.store.SaveServices(w.owned, w.instance, nil)) // any write brings its index up to date
 	w.follow()

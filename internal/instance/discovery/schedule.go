@@ -1,16 +1,20 @@
 package discovery
 
-import "time"
+import (
+	"time"
+
+	"argosy.example/argosy/internal/lib/loop"
+)
 
 const (
 	// With a healthy watch a list is only a correction, so a large instance is spared: it is listed
 	// at most once in this much time for each application (10,000 every 5 minutes).
-	restPerApplication = 30 * time.Millisecond
-	longestRest        = 15 * time.Minute
+	intervalPerApplication = 30 * time.Millisecond
+	maxInterval            = 15 * time.Minute
 	// afterBreak lets the new watch subscribe before the list that makes up for the break.
 	afterBreak = 500 * time.Millisecond
-	// restFactor keeps lists after breaks to a tenth of the server's time, however often a proxy cuts the watch.
-	restFactor   = 10
+	// relistFactor keeps lists after breaks to a tenth of the server's time, however often a proxy cuts the watch.
+	relistFactor = 10
 	longestRetry = 30 * time.Second
 )
 
@@ -19,21 +23,22 @@ type resyncSchedule struct {
 	interval time.Duration // 0 means no periodic lists
 	// watching is assumed until a stream fails: Argo CD sends nothing, headers included, for up to 15 s.
 	watching bool
-	proven   bool      // the open stream has brought a line
-	provenAt time.Time // when a stream was last known to be open
+	alive    bool      // the open stream has brought a line
+	aliveAt  time.Time // when a stream was last known to be open
 
 	listedAt     time.Time // when the last attempt ended
 	took         time.Duration
 	applications int
 	failures     int
+	retryAfter   time.Duration
 	missedAt     time.Time // when events may have been missed, unless a list has started since
 }
 
-func (p *resyncSchedule) hear(n watchNews, now time.Time) {
+func (p *resyncSchedule) onWatchStatus(n watchStatus, now time.Time) {
 	wasWatching := p.watching
-	p.watching, p.proven = n != watchFailed, n == watchAlive
+	p.watching, p.alive = n != watchFailed, n == watchAlive
 	if n == watchBroke {
-		p.provenAt = now
+		p.aliveAt = now
 	}
 	if (n == watchBroke || wasWatching != p.watching) && p.missedAt.IsZero() {
 		p.missedAt = now
@@ -44,25 +49,27 @@ func (p *resyncSchedule) started() { p.missedAt = time.Time{} }
 
 func (p *resyncSchedule) finished(start, end time.Time, applications int, ok bool) {
 	p.listedAt, p.took = end, end.Sub(start)
-	if p.failures++; ok {
+	if ok {
 		p.failures, p.applications = 0, applications
+		return
 	}
+	p.failures++
+	p.retryAfter = loop.Delay(time.Second, longestRetry, p.failures)
 }
 
 func (p *resyncSchedule) isDue(now time.Time) bool {
-	rested := now.Sub(p.listedAt)
+	elapsed := now.Sub(p.listedAt)
 	switch {
 	case p.listedAt.IsZero():
 		return true
 	case p.failures > 0:
-		retry := min(time.Second<<min(p.failures-1, 5), longestRetry)
-		return rested >= retry || (p.interval > 0 && rested >= p.interval)
-	case !p.missedAt.IsZero() && now.Sub(p.missedAt) >= afterBreak && rested >= restFactor*p.took:
+		return elapsed >= p.retryAfter || (p.interval > 0 && elapsed >= p.interval)
+	case !p.missedAt.IsZero() && now.Sub(p.missedAt) >= afterBreak && elapsed >= relistFactor*p.took:
 		return true
 	case p.interval == 0:
 		return false
 	case p.watching:
-		return rested >= max(p.interval, min(time.Duration(p.applications)*restPerApplication, longestRest))
+		return elapsed >= max(p.interval, min(time.Duration(p.applications)*intervalPerApplication, maxInterval))
 	}
-	return rested >= p.interval
+	return elapsed >= p.interval
 }

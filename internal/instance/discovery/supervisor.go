@@ -10,14 +10,24 @@ import (
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
+// Store is what discovery needs of the database.
+type Store interface {
+	KnownServices(ctx context.Context, instance string) ([]store.KnownService, error)
+	Own(ctx context.Context, name string, work func(context.Context))
+	SaveArgoClusters(ctx context.Context, instance store.InstanceRevision, clusters []fleet.ArgoCluster) error
+	SaveProgress(ctx context.Context, instance store.InstanceRevision, progress store.InstanceProgress, gap *fleet.Gap) error
+	SaveServices(ctx context.Context, instance store.InstanceRevision, writes []*store.ServiceWrite) error
+}
+
 // Supervisor runs one follower for each instance, so that none can slow another.
 type Supervisor struct {
-	store   *store.Store
-	index   *index.Index
-	connect *registry.Registry
+	store    Store
+	index    *index.Index
+	registry *registry.Registry
 
 	mu      sync.Mutex
 	running map[string]*job
@@ -36,8 +46,8 @@ type job struct {
 }
 
 // New makes a supervisor.
-func New(s *store.Store, x *index.Index, c *registry.Registry) *Supervisor {
-	return &Supervisor{store: s, index: x, connect: c, running: map[string]*job{}}
+func New(s Store, x *index.Index, c *registry.Registry) *Supervisor {
+	return &Supervisor{store: s, index: x, registry: c, running: map[string]*job{}}
 }
 
 // Run follows the instances until ctx ends.
@@ -68,7 +78,7 @@ func (s *Supervisor) adjust(ctx context.Context, jobs *sync.WaitGroup) {
 		if j := before[name]; j != nil && j.revision == row.Revision {
 			s.running[name] = j
 			delete(before, name)
-			signal(j.refresh)
+			loop.Signal(j.refresh)
 			continue
 		}
 		jobCtx, cancel := context.WithCancel(ctx)
@@ -99,21 +109,5 @@ func (s *Supervisor) Offer(app *fleet.Application) {
 		case j.offered <- app:
 		default:
 		}
-	}
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

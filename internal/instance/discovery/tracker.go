@@ -13,7 +13,7 @@ import (
 // own cache. Past it a list is believed whatever its versions, as it must be after a restore of etcd.
 const lagGrace = time.Minute
 
-// known is what the ledger remembers of a service.
+// known is what the tracker remembers of a service.
 type known struct {
 	cursor          fleet.Cursor
 	digest          store.Digest
@@ -37,7 +37,7 @@ type stateTracker struct {
 	reconciledAt atomic.Int64
 }
 
-func newLedger(settings fleet.InstanceSettings, stored []store.KnownService, now time.Time) *stateTracker {
+func newStateTracker(settings fleet.InstanceSettings, stored []store.KnownService, now time.Time) *stateTracker {
 	l := &stateTracker{
 		settings: settings, services: make(map[fleet.ServiceKey]*known, len(stored)),
 		settling: map[fleet.ServiceKey]*fleet.Application{}, writeOf: map[fleet.ServiceKey]*store.ServiceWrite{},

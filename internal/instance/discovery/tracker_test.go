@@ -23,7 +23,7 @@ func TestAListNeverOverwritesANewerEvent(t *testing.T) {
 			event                 string
 			deleted, listHoldsApp bool
 		}{{"a change", false, true}, {"a deletion", true, true}, {"a creation", false, false}} {
-			l := newLedger(fleet.InstanceSettings{}, nil, began.Add(-time.Hour))
+			l := newStateTracker(fleet.InstanceSettings{}, nil, began.Add(-time.Hour))
 			l.watched(webAt(11, fleet.Degraded), c.deleted, arrived)
 			if l.take(); c.listHoldsApp {
 				l.listed(webAt(10, fleet.Healthy), began, began.Add(2*time.Second))
@@ -37,7 +37,7 @@ func TestAListNeverOverwritesANewerEvent(t *testing.T) {
 
 func TestReconcilesAreDatedByArgosysClock(t *testing.T) {
 	for _, skew := range []time.Duration{-time.Hour, time.Hour} {
-		l := newLedger(fleet.InstanceSettings{}, nil, began)
+		l := newStateTracker(fleet.InstanceSettings{}, nil, began)
 		see := func(version uint64, reconciled, now time.Time) time.Time {
 			app := webAt(version, fleet.Healthy)
 			app.ReconciledAt = reconciled.Add(skew)

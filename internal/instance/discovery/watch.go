@@ -6,6 +6,7 @@ import (
 
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 const (
@@ -13,26 +14,27 @@ const (
 	lastWatchRetry  = 10 * time.Second
 )
 
-// watchNews is what the watch tells the follower.
-type watchNews int
+// watchStatus is what the watch tells the follower.
+type watchStatus int
 
 const (
-	watchAlive     watchNews = iota // a stream has brought its first line
-	watchBroke                      // a stream that was alive has ended
-	watchFailed                     // a stream has ended with nothing
-	newDestination                  // an event names a destination that none has before
+	watchAlive     watchStatus = iota // a stream has brought its first line
+	watchBroke                        // a stream that was alive has ended
+	watchFailed                       // a stream has ended with nothing
+	newDestination                    // an event names a destination that none has before
 )
 
 // watch keeps a stream open until ctx ends.
-func (f *follower) watch(ctx context.Context, news chan<- watchNews) {
-	tell := func(n watchNews) {
+func (f *follower) watch(ctx context.Context, statuses chan<- watchStatus) {
+	report := func(n watchStatus) {
 		select {
-		case news <- n:
+		case statuses <- n:
 		case <-ctx.Done():
 		}
 	}
 	destinations := map[fleet.Destination]bool{}
-	for delay := firstWatchRetry; ; delay = min(2*delay, lastWatchRetry) {
+	backoff := loop.NewBackoff(firstWatchRetry, lastWatchRetry)
+	for {
 		alive := false
 		stream, drop := context.WithCancel(ctx)
 		f.dropWatch.Store(&drop)
@@ -40,14 +42,14 @@ func (f *follower) watch(ctx context.Context, news chan<- watchNews) {
 		_ = f.client.Watch(stream, func() {
 			if !alive {
 				alive = true
-				tell(watchAlive)
+				report(watchAlive)
 			}
 		}, func(event argocd.Event) error {
 			destination := event.Application.Summary.Destination
 			if destination.Namespace = ""; !destinations[destination] {
 				destinations[destination] = true
 				if found := f.index.Identify(f.instance.Name, destination); found.Name == "" || found.Server == "" {
-					tell(newDestination)
+					report(newDestination)
 				}
 			}
 			arrived := time.Now()
@@ -55,15 +57,15 @@ func (f *follower) watch(ctx context.Context, news chan<- watchNews) {
 		})
 		drop()
 		if alive {
-			delay = firstWatchRetry
-			tell(watchBroke)
+			backoff.Reset()
+			report(watchBroke)
 		} else {
-			tell(watchFailed)
+			report(watchFailed)
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(delay):
+		case <-time.After(backoff.Next()):
 		case <-f.rewatch:
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -16,7 +17,7 @@ const batchSize = 128
 // commitPause lets a busy instance's changes gather, since a transaction costs more than a change.
 const commitPause = 25 * time.Millisecond
 
-// step is one thing for the ledger to take, in the order of arrival.
+// step is one thing for the tracker to take, in the order of arrival.
 type step struct {
 	apply func(l *stateTracker, now time.Time)
 	// stored, if set, is closed once the step's writes are committed.
@@ -69,7 +70,7 @@ func (f *follower) write(ctx context.Context, l *stateTracker) {
 			close(stored)
 		}
 		if len(writes) > 0 && len(f.steps) < batchSize/2 {
-			sleep(ctx, commitPause-time.Since(began))
+			loop.Sleep(ctx, commitPause-time.Since(began))
 		}
 		if settle == nil && len(l.settling) > 0 {
 			settle = time.After(fleet.SettleTime / 4)
@@ -80,6 +81,7 @@ func (f *follower) write(ctx context.Context, l *stateTracker) {
 // persist repeats an operation of the store until it works: what was observed is not to be lost to
 // a full disk or a restarting database. It reports false if the follower is to stop.
 func (f *follower) persist(ctx context.Context, operation func() error) bool {
+	backoff := loop.NewBackoff(time.Second/4, time.Second)
 	for attempt := 0; ; attempt++ {
 		err := operation()
 		if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrSuperseded) || errors.Is(err, store.ErrLeaseLost) {
@@ -88,7 +90,7 @@ func (f *follower) persist(ctx context.Context, operation func() error) bool {
 		if attempt%60 == 0 {
 			slog.Error("The database fails; trying again", "instance", f.instance.Name, "error", err)
 		}
-		if !sleep(ctx, time.Second) {
+		if !backoff.Wait(ctx) {
 			return false
 		}
 	}

@@ -38,12 +38,12 @@ func Receive(ctx context.Context, next func(context.Context) (string, error)) *O
 
 // Started waits for a first word. A shell that does not exist closes with none, or with the
 // runtime's, which makes it missing. One that stays silent is taken to be running.
-func (o *Output) Started(patience time.Duration) (started, missing bool) {
+func (o *Output) Started(timeout time.Duration) (started, missing bool) {
 	select {
 	case first, open := <-o.pieces:
 		o.pending, missing = first, strings.Contains(first, NotFound)
 		return open && !missing, missing
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return true, false
 	}
 }

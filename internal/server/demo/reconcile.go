@@ -7,6 +7,7 @@ import (
 
 	"argosy.example/argosy/internal/argocd/sim"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 // A scene is one step of a simulated reconciliation. A stage lasts as long as its named steps.
@@ -73,20 +74,13 @@ func (f *Fleet) Reconcile(ctx context.Context, report func(cluster string, repor
 
 	const name, alreadyDone = "preview", 560
 	argo, start := f.Instances[len(f.Instances)-1].Server, time.Now().Add(-alreadyDone*time.Second)
-	wait := func(d time.Duration) bool {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-		return ctx.Err() == nil
-	}
 	for facts.Address == "" {
 		t := timelineAt(start, int(time.Since(start).Seconds()), "Add a cluster for previews")
 		if !t.FinishedAt.IsZero() {
 			facts.Address = "https://" + name + ".k8s.example.com"
 			argo.AddCluster(sim.Cluster{Name: name, Server: facts.Address})
 		}
-		if report(name, fleet.ClusterReport{ClusterFacts: facts, Production: new(false), Timeline: t}); !wait(2 * time.Second) {
+		if report(name, fleet.ClusterReport{ClusterFacts: facts, Production: new(false), Timeline: t}); !loop.Sleep(ctx, 2*time.Second) {
 			return
 		}
 	}
@@ -94,7 +88,7 @@ func (f *Fleet) Reconcile(ctx context.Context, report func(cluster string, repor
 		app := sim.App(tool + "-" + name).WithAutoSync()
 		app.Spec.Project, app.Spec.Destination = "platform", sim.Destination{Name: name, Namespace: tool}
 		argo.Commit(sim.Commit{Source: *app.Spec.Source})
-		if argo.Create(app); !wait(2 * time.Second) {
+		if argo.Create(app); !loop.Sleep(ctx, 2*time.Second) {
 			return
 		}
 	}

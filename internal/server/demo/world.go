@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 const (
@@ -186,15 +187,8 @@ func (w *world) addPlatform(s *site) {
 // live moves one product a step every few seconds: a release reaches staging first, then each
 // production cluster in turn.
 func (w *world) live(ctx context.Context) {
-	tick := time.NewTicker(releaseEvery)
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick.C:
-			w.step()
-		}
+	for loop.Sleep(ctx, releaseEvery) {
+		w.step()
 	}
 }
 

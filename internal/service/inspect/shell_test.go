@@ -105,3 +105,23 @@ func TestShellEndsWithItsSession(t *testing.T) {
 		t.Errorf("the last message is %s", last)
 	}
 }
+
+func TestAShellLeavesNoGoroutineBehind(t *testing.T) {
+	r := servicetest.StartAlone(t, sim.Options{})
+	r.Argo.Add(sim.App("web"))
+	r.Add("distroless", sim.Workload{NoShell: true})
+	r.Connect(sim.Operator)
+	defer r.ExpectNoLeaks()()
+
+	r.Expect("shell distroless", 1, "has no shell")
+	for _, keys := range []string{"exit\r", "echo output that nobody reads\r"} {
+		shell, err := r.Client.Shell(t.Context(), servicetest.Key("web"), api.ShellQuery{})
+		r.Must(err)
+		_, err = shell.Write([]byte(keys))
+		r.Must(err)
+		if keys == "exit\r" {
+			r.Must(shell.CopyTo(io.Discard))
+		}
+		shell.Close()
+	}
+}

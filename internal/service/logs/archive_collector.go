@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -39,15 +41,14 @@ type collectedService struct {
 }
 
 // collect keeps a collector running for each instance that has had a service to collect.
-func (k *Archiver) collect(ctx context.Context) {
+func (a *Archiver) collect(ctx context.Context) {
 	collectors := map[string]*collector{}
 	var running sync.WaitGroup
 	defer running.Wait()
-	for more := true; more; more = k.pause(ctx, 2) {
-		p, err := k.loadRules(ctx)
+	loop.Every(ctx, "read whose logs are retained", a.interval(2), func(ctx context.Context) error {
+		p, err := a.loadRules(ctx)
 		if err != nil {
-			logError(ctx, err)
-			continue
+			return err
 		}
 		wanted := map[string][]*fleet.Service{}
 		for _, service := range p.services {
@@ -57,7 +58,7 @@ func (k *Archiver) collect(ctx context.Context) {
 		}
 		for instance := range wanted {
 			if collectors[instance] == nil {
-				c := &collector{Archiver: k, services: map[int64]*collectedService{}}
+				c := &collector{Archiver: a, services: map[int64]*collectedService{}}
 				c.wanted.Store(new(wanted[instance]))
 				collectors[instance] = c
 				running.Go(func() { c.run(ctx) })
@@ -66,24 +67,27 @@ func (k *Archiver) collect(ctx context.Context) {
 		for instance, c := range collectors {
 			c.wanted.Store(new(wanted[instance]))
 		}
-	}
+		return nil
+	})
 }
 
 func (c *collector) run(ctx context.Context) {
 	defer c.running.Wait()
-	for more := true; more; more = c.pause(ctx, 1) {
+	loop.Every(ctx, "collect logs", c.interval(1), func(ctx context.Context) error {
+		var failure error
 		unwanted := maps.Clone(c.services)
 		for _, service := range *c.wanted.Load() {
 			delete(unwanted, service.ID)
-			logError(ctx, c.syncService(ctx, service))
+			failure = cmp.Or(failure, c.syncService(ctx, service))
 		}
 		for _, s := range unwanted {
 			c.release(ctx, s)
 		}
-	}
+		return failure
+	})
 }
 
-// release stops a service's streams. A deleted application's pods are first heard out.
+// release stops a service's streams. A deleted application's pods are first read to their end.
 func (c *collector) release(ctx context.Context, s *collectedService) {
 	service, _ := c.index.ByID(fleet.Everything, s.id)
 	for _, st := range s.streams {
@@ -132,7 +136,7 @@ func (c *collector) syncService(ctx context.Context, service *fleet.Service) err
 			s.state.Problem = max(s.state.Problem, *problem) // any, but always the same one
 		}
 	}
-	if s.state.LogCollection == s.saved.LogCollection && s.state.WatchedAt.Sub(s.saved.WatchedAt) < unwatchedFor/3 {
+	if s.state.LogCollection == s.saved.LogCollection && s.state.WatchedAt.Sub(s.saved.WatchedAt).Abs() < unwatchedFor/3 {
 		return nil
 	}
 	err := c.logs.SaveState(ctx, s.id, s.state)

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -33,18 +34,18 @@ type exporter struct {
 	client *http.Client
 }
 
-func newExporter(k *Archiver) (*exporter, error) {
-	address, err := url.Parse(strings.TrimSpace(k.options.ExportURL))
+func newExporter(a *Archiver) (*exporter, error) {
+	address, err := url.Parse(strings.TrimSpace(a.options.ExportURL))
 	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return nil, fleet.Errorf(fleet.Invalid, "--otlp-logs-url must be an http or https URL, such as http://collector:4318/v1/logs.")
 	}
 	if address.Path == "" || address.Path == "/" {
 		address.Path = "/v1/logs"
 	}
-	e := &exporter{Archiver: k, url: address.String(), header: http.Header{"Content-Type": {"application/json"}}, client: &http.Client{
+	e := &exporter{Archiver: a, url: address.String(), header: http.Header{"Content-Type": {"application/json"}}, client: &http.Client{
 		Timeout: 30 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	for pair := range strings.SplitSeq(k.options.ExportHeaders, ",") {
+	for pair := range strings.SplitSeq(a.options.ExportHeaders, ",") {
 		if strings.TrimSpace(pair) == "" {
 			continue
 		}
@@ -60,28 +61,41 @@ func newExporter(k *Archiver) (*exporter, error) {
 
 func (e *exporter) run(ctx context.Context) {
 	defer e.client.CloseIdleConnections()
-	for wait, said := 0, "not yet"; e.pause(ctx, wait); {
-		chunks, err := e.logs.Unexported(ctx)
-		for _, chunk := range chunks {
-			if err == nil {
-				err = e.export(ctx, chunk)
+	backoff := loop.NewBackoff(e.interval(1), e.interval(30))
+	stored := "not yet"
+	loop.Every(ctx, "export logs", e.interval(2), func(ctx context.Context) error {
+		for {
+			more, err := e.exportPage(ctx)
+			var state store.LogState
+			if err != nil {
+				state.Problem = explain(err)
+			}
+			if state.Problem != stored && e.logs.SaveState(ctx, exportState, state) == nil {
+				stored = state.Problem
+			}
+			if err != nil {
+				backoff.Wait(ctx)
+				return errors.New(state.Problem) // its own words may hold the URL
+			}
+			backoff.Reset()
+			if !more {
+				return nil
 			}
 		}
-		var state store.LogState
-		switch {
-		case err != nil:
-			wait, state.Problem = min(2*wait+1, 30), explain(err)
-		case len(chunks) == store.LogPage:
-			wait = 0
-		default:
-			wait = 2
-		}
-		if state.Problem != said && e.logs.SaveState(ctx, exportState, state) == nil {
-			if said = state.Problem; said != "" {
-				slog.Warn("Could not export logs", "reason", said)
-			}
+	})
+}
+
+func (e *exporter) exportPage(ctx context.Context) (more bool, err error) {
+	chunks, err := e.logs.Unexported(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, chunk := range chunks {
+		if err := e.export(ctx, chunk); err != nil {
+			return false, err
 		}
 	}
+	return len(chunks) == store.LogPage, nil
 }
 
 func (e *exporter) export(ctx context.Context, chunk store.LogChunk) error {

@@ -39,16 +39,16 @@ type chunkResult struct {
 
 // Search hands emit the lines that match, and the marks of what is missing, merged by time, in
 // batches that it must not keep.
-func (k *Archiver) Search(ctx context.Context, q Query, emit func([]fleet.LogLine) error) error {
+func (a *Archiver) Search(ctx context.Context, q Query, emit func([]fleet.LogLine) error) error {
 	if q.Tail > MaxTail {
 		return fleet.Errorf(fleet.Invalid, "Of retained logs, tail takes up to %d lines. Leave it out to read them all.", MaxTail)
 	}
 	chunks := store.ChunkQuery{ServiceID: q.ServiceID, Pod: q.Pod, Container: q.Container, Backwards: q.Tail > 0,
-		Since: max(nanos(q.Since), k.horizon().UnixNano()), Until: math.MaxInt64}
+		Since: max(nanos(q.Since), a.horizon().UnixNano()), Until: math.MaxInt64}
 	if !q.Until.IsZero() {
 		chunks.Until = nanos(q.Until)
 	}
-	state, err := k.logs.State(ctx, q.ServiceID)
+	state, err := a.logs.State(ctx, q.ServiceID)
 	if err == nil && state.DroppedBefore > 0 && state.DroppedBefore >= chunks.Since {
 		err = emit([]fleet.LogLine{{Notice: true, Text: fmt.Sprintf("Lines up to %s were dropped, as retained logs reached their size cap.",
 			time.Unix(0, state.DroppedBefore).UTC().Format(time.RFC3339))}})
@@ -57,16 +57,16 @@ func (k *Archiver) Search(ctx context.Context, q Query, emit func([]fleet.LogLin
 		return err
 	}
 	if q.Tail > 0 {
-		return tailChunks(k.scan(ctx, chunks, q.Filter), q.Tail, emit)
+		return tailChunks(a.scan(ctx, chunks, q.Filter), q.Tail, emit)
 	}
-	return mergeChunks(k.scan(ctx, chunks, q.Filter), emit)
+	return mergeChunks(a.scan(ctx, chunks, q.Filter), emit)
 }
 
 // nanos is UnixNano for any time, however far off.
 func nanos(t time.Time) int64 { return max(0, int64(t.Sub(time.Unix(0, 0)))) }
 
 // scan gives chunks in the query's order, reading a few ahead.
-func (k *Archiver) scan(ctx context.Context, q store.ChunkQuery, filter *Filter) iter.Seq[chunkResult] {
+func (a *Archiver) scan(ctx context.Context, q store.ChunkQuery, filter *Filter) iter.Seq[chunkResult] {
 	return func(yield func(chunkResult) bool) {
 		var ahead []chan chunkResult
 		defer func() {
@@ -84,14 +84,14 @@ func (k *Archiver) scan(ctx context.Context, q store.ChunkQuery, filter *Filter)
 			return true
 		}
 		for {
-			page, err := k.logs.Chunks(ctx, q)
+			page, err := a.logs.Chunks(ctx, q)
 			if err != nil {
 				yield(chunkResult{err: err})
 				return
 			}
 			for _, chunk := range page {
 				result := make(chan chunkResult, 1)
-				go func() { result <- k.open(ctx, chunk, q.Since, q.Until, filter) }()
+				go func() { result <- a.open(ctx, chunk, q.Since, q.Until, filter) }()
 				if ahead = append(ahead, result); !drain(searchWorkers) {
 					return
 				}
@@ -105,8 +105,8 @@ func (k *Archiver) scan(ctx context.Context, q store.ChunkQuery, filter *Filter)
 	}
 }
 
-func (k *Archiver) open(ctx context.Context, chunk store.LogChunk, since, until int64, filter *Filter) chunkResult {
-	data, err := k.logs.ChunkData(ctx, chunk.ID)
+func (a *Archiver) open(ctx context.Context, chunk store.LogChunk, since, until int64, filter *Filter) chunkResult {
+	data, err := a.logs.ChunkData(ctx, chunk.ID)
 	f := chunkResult{LogChunk: chunk, err: err}
 	keep := func(at int64, text []byte, flags byte) {
 		// A chunk may have grown since it was listed.

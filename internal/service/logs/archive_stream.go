@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/store"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 const (
@@ -49,9 +49,8 @@ func (s *containerStream) run(ctx context.Context) {
 	flushed := make(chan struct{})
 	go func() {
 		defer close(flushed)
-		for s.archiver.pause(flushing, 2) {
-			logError(ctx, s.flush(ctx))
-		}
+		// A write that has begun is not cut short when the log ends.
+		loop.Every(flushing, "store retained logs", s.archiver.interval(2), func(context.Context) error { return s.flush(ctx) })
 	}()
 	ended := s.follow(ctx)
 	stop()
@@ -64,7 +63,8 @@ func (s *containerStream) run(ctx context.Context) {
 // follow gives the state of the pod in which the log was read to its end, or nothing if it was not.
 func (s *containerStream) follow(ctx context.Context) (ended string) {
 	whole := false
-	for retry := 1; ; retry = min(2*retry, 16) {
+	backoff := loop.NewBackoff(s.archiver.interval(1), s.archiver.interval(16))
+	for {
 		pod := s.pod.Load()
 		if pod == nil && whole {
 			return podGone
@@ -72,23 +72,23 @@ func (s *containerStream) follow(ctx context.Context) (ended string) {
 			return ""
 		}
 		before, began := s.position(), time.Now()
-		heard, err := s.attempt(ctx, pod)
+		gotLines, err := s.attempt(ctx, pod)
 		switch problem := ""; {
 		case ctx.Err() != nil:
 			return ""
 		case err == nil || fleet.CodeOf(err) == fleet.NotFound:
-			whole = whole || heard || s.position().Seen == 0
+			whole = whole || gotLines || s.position().Seen == 0
 			s.problem.Store(nil)
 		default:
 			whole, problem = false, explain(err)
 			s.problem.Store(&problem)
 		}
 		if s.position() != before || time.Since(began) > promptEnd {
-			retry = 1
+			backoff.Reset()
 		} else if err == nil && whole && (s.init || pod.Status != "Running") {
 			return stateOf(pod)
 		}
-		if !s.archiver.pause(ctx, retry) {
+		if !backoff.Wait(ctx) {
 			return ""
 		}
 	}
@@ -96,11 +96,11 @@ func (s *containerStream) follow(ctx context.Context) (ended string) {
 
 // attempt follows the log from the cursor, and reports whether any line came. A log that starts
 // after the cursor was rotated or is a new container's, so the previous container's is read first.
-func (s *containerStream) attempt(ctx context.Context, pod *fleet.Pod) (heard bool, err error) {
+func (s *containerStream) attempt(ctx context.Context, pod *fleet.Pod) (gotLines bool, err error) {
 	request := fleet.LogRequest{Pod: pod.Ref(), Container: s.position().Container, Follow: true}
 	if s.position().Seen > 0 || pod.Restarts == 0 {
 		if r, err := s.read(ctx, request, breakOff); !errors.Is(err, errBreak) {
-			return r.heard, err
+			return r.gotLines, err
 		}
 	}
 	previous := request
@@ -115,7 +115,7 @@ func (s *containerStream) attempt(ctx context.Context, pod *fleet.Pod) (heard bo
 		onBreak = acceptBreak
 	}
 	r, err = s.read(ctx, request, onBreak)
-	return r.heard, err
+	return r.gotLines, err
 }
 
 // What a read does when its log starts after the cursor.
@@ -125,53 +125,46 @@ const (
 	acceptBreak
 )
 
-// A replay finds the cursor in a log that is read again. Times alone cannot do it: lines share
-// them, and those of stdout and stderr are a little out of order.
-type replay struct {
-	cursor store.LogCursor
-	// joined says that the cursor's own line came again, or a newer one did.
-	heard, joined, fresh, broken bool
+// readResult is how one read of a log went.
+type readResult struct {
+	gotLines bool
+	// joined says that the cursor's own line came again, or that a newer one was stored.
+	joined bool
 }
 
-func (r *replay) repeats(at int64) bool {
-	switch {
-	case r.fresh || at > r.cursor.Last || (r.joined && r.cursor.Seen == 0):
-		return false
-	case r.joined || at == r.cursor.Last:
-		r.joined = true
-		r.cursor.Seen--
+func (s *containerStream) read(ctx context.Context, request fleet.LogRequest, onBreak int) (r readResult, err error) {
+	position := positionOf(s.position())
+	position.Resume()
+	resumed, horizon := position.Started(), s.archiver.horizon()
+	request.Since = horizon
+	if resumed {
+		request.Since = position.Time.Add(-resumeMargin)
 	}
-	return true
-}
-
-func (s *containerStream) read(ctx context.Context, request fleet.LogRequest, onBreak int) (replay, error) {
-	r := replay{cursor: s.position()}
-	resumed, horizon := r.cursor.Seen > 0, s.archiver.horizon()
-	if request.Since = horizon; resumed {
-		request.Since = time.Unix(0, r.cursor.Last).Add(-resumeMargin)
-	}
-	err := s.source(ctx, request, func(line fleet.LogLine) error {
+	brokeOff := false
+	err = s.source(ctx, request, func(line fleet.LogLine) error {
 		// The kubelet's own complaints come without a time.
 		if line.Notice || line.Time.IsZero() {
 			return nil
 		}
-		r.heard = true
+		r.gotLines = true
 		s.problem.Store(nil)
-		if r.repeats(line.Time.UnixNano()) || line.Time.Before(horizon) {
+		isNew := position.Advance(line.Time)
+		r.joined = r.joined || position.Rejoined()
+		if !isNew || line.Time.Before(horizon) {
 			return nil
 		}
 		if broken := resumed && !r.joined; broken && onBreak == breakOff {
-			r.broken = true
+			brokeOff = true
 			return errBreak
 		} else if broken && onBreak == markBreak {
 			if err := s.mark(ctx, line.Time, markGap); err != nil {
 				return err
 			}
 		}
-		r.joined, r.fresh = true, true
+		r.joined = true
 		return s.add(ctx, line)
 	})
-	if r.broken {
+	if brokeOff {
 		err = errBreak // the source may have reworded it
 	}
 	return r, err

@@ -48,13 +48,12 @@ func (w *chunkWriter) add(ctx context.Context, line fleet.LogLine) error {
 			return err
 		}
 	}
-	switch {
-	case line.Notice:
+	if line.Notice {
 		flags = flagNotice
-	case at > w.cursor.Last:
-		w.cursor.Last, w.cursor.Seen = at, 1
-	default:
-		w.cursor.Seen++
+	} else {
+		position := positionOf(w.cursor)
+		position.Advance(line.Time)
+		w.cursor.Last, w.cursor.Seen = position.Time.UnixNano(), position.Seen
 	}
 	if line.Cut {
 		flags |= flagCut
@@ -125,9 +124,9 @@ func (w *chunkWriter) save(ctx context.Context, last bool) error {
 }
 
 // Import stores the whole log of a container that is no longer there to be collected.
-func (k *Archiver) Import(ctx context.Context, serviceID int64, source fleet.LogSource, lines iter.Seq[fleet.LogLine]) error {
+func (a *Archiver) Import(ctx context.Context, serviceID int64, source fleet.LogSource, lines iter.Seq[fleet.LogLine]) error {
 	stream := store.LogStream{ServiceID: serviceID, Pod: source.Pod, Container: source.Container}
-	w := &chunkWriter{archiver: k, cursor: store.LogCursor{LogStream: stream}}
+	w := &chunkWriter{archiver: a, cursor: store.LogCursor{LogStream: stream}}
 	for line := range lines {
 		if err := w.add(ctx, line); err != nil {
 			return err
@@ -135,4 +134,8 @@ func (k *Archiver) Import(ctx context.Context, serviceID int64, source fleet.Log
 		w.cursor.Ended = podGone // or the collector would take it for a log that was cut short
 	}
 	return w.finish(ctx, podGone)
+}
+
+func positionOf(cursor store.LogCursor) fleet.LogPosition {
+	return fleet.LogPosition{Time: time.Unix(0, cursor.Last), Seen: cursor.Seen}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/index"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/service/inspect"
 	"argosy.example/argosy/internal/store"
 )
@@ -19,6 +20,14 @@ const (
 	DefaultMaxBytes  = 5 << 30
 	DefaultStreams   = 100
 )
+
+// Store is where the archiver keeps its settings, and opens the logs' own tables.
+type Store interface {
+	LogRules(ctx context.Context) ([]store.LogRule, error)
+	SetLogRules(ctx context.Context, rules []store.LogRule, remove bool) error
+	OpenLogs(ctx context.Context) (*store.Logs, error)
+	FreeBytes() (free int64, known bool)
+}
 
 // Options take their defaults where they are zero.
 type Options struct {
@@ -33,10 +42,11 @@ type Options struct {
 	Now      func() time.Time
 }
 
-// Archiver is safe for concurrent use.
+// Archiver keeps pods' logs after Kubernetes has let them go: it collects them, stores them as compressed
+// chunks, and expires, searches and exports them. It is safe for concurrent use.
 type Archiver struct {
 	options  Options
-	store    *store.Store
+	store    Store
 	logs     *store.Logs
 	index    *index.Index
 	inspect  *inspect.Inspector
@@ -50,55 +60,48 @@ type Archiver struct {
 	trimNow   chan struct{}
 }
 
-// Open makes a keeper, which is closed before its store is.
-func Open(ctx context.Context, s *store.Store, x *index.Index, inspector *inspect.Inspector, o Options) (*Archiver, error) {
+// Open makes an archiver, which is closed before its store is.
+func Open(ctx context.Context, s Store, x *index.Index, inspector *inspect.Inspector, o Options) (*Archiver, error) {
 	o.Retention, o.MaxBytes = cmp.Or(o.Retention, DefaultRetention), cmp.Or(o.MaxBytes, DefaultMaxBytes)
 	o.Streams, o.TimeUnit = cmp.Or(o.Streams, DefaultStreams), cmp.Or(o.TimeUnit, time.Second)
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	k := &Archiver{options: o, store: s, index: x, inspect: inspector, freeBytes: s.FreeBytes, trimNow: make(chan struct{}, 1)}
+	a := &Archiver{options: o, store: s, index: x, inspect: inspector, freeBytes: s.FreeBytes, trimNow: make(chan struct{}, 1)}
 	var err error
 	if o.ExportURL != "" {
-		if k.exporter, err = newExporter(k); err != nil {
+		if a.exporter, err = newExporter(a); err != nil {
 			return nil, err
 		}
 	}
-	k.logs, err = s.OpenLogs(ctx)
-	return k, err
+	a.logs, err = s.OpenLogs(ctx)
+	return a, err
 }
 
 // Close releases the logs' database.
-func (k *Archiver) Close() { logError(context.Background(), k.logs.Close()) }
+func (a *Archiver) Close() { logError(context.Background(), a.logs.Close()) }
 
 // Run collects, expires and exports until ctx ends. One replica runs it.
-func (k *Archiver) Run(ctx context.Context) {
+func (a *Archiver) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { k.collect(ctx) })
-	if k.exporter != nil {
-		running.Go(func() { k.exporter.run(ctx) })
+	running.Go(func() { a.collect(ctx) })
+	if a.exporter != nil {
+		running.Go(func() { a.exporter.run(ctx) })
 	}
-	for ctx.Err() == nil {
-		logError(ctx, k.Trim(ctx))
-		select {
-		case <-ctx.Done():
-		case <-k.trimNow:
-		case <-time.After(60 * k.options.TimeUnit):
-		}
-	}
+	loop.Periodic{Task: "trim retained logs", Interval: a.interval(60), Wake: a.trimNow}.Run(ctx, a.Trim)
 }
 
 // Trim drops what is past the retention, and then the oldest of what is over the size cap.
-func (k *Archiver) Trim(ctx context.Context) error {
-	k.untrimmed.Store(0)
-	limit, err := k.limit(ctx)
+func (a *Archiver) Trim(ctx context.Context) error {
+	a.untrimmed.Store(0)
+	limit, err := a.limit(ctx)
 	if err != nil {
 		return err
 	}
-	capped, err := k.logs.Trim(ctx, k.horizon(), limit)
+	capped, err := a.logs.Trim(ctx, a.horizon(), limit)
 	switch {
-	case capped > 0 && limit < k.options.MaxBytes:
+	case capped > 0 && limit < a.options.MaxBytes:
 		slog.Warn("The disk is nearly full, so the oldest retained logs were dropped; make room to keep more", "bytes", capped)
 	case capped > 0:
 		slog.Warn("Retained logs are at their size cap, so the oldest were dropped; raise --log-max-size to keep more", "bytes", capped)
@@ -110,51 +113,44 @@ func (k *Archiver) Trim(ctx context.Context) error {
 const diskReserve = 128 << 20
 
 // limit is the size cap, or less if the disk cannot hold that much.
-func (k *Archiver) limit(ctx context.Context) (int64, error) {
-	free, known := k.freeBytes()
-	if !known || free-diskReserve >= k.options.MaxBytes {
-		return k.options.MaxBytes, nil
+func (a *Archiver) limit(ctx context.Context) (int64, error) {
+	free, known := a.freeBytes()
+	if !known || free-diskReserve >= a.options.MaxBytes {
+		return a.options.MaxBytes, nil
 	}
-	holdings, err := k.logs.Holdings(ctx, 0)
+	holdings, err := a.logs.Holdings(ctx, 0)
 	room := free - diskReserve
 	for _, holding := range holdings {
 		room += holding.Bytes
 	}
-	return min(k.options.MaxBytes, max(room, 0)), err
+	return min(a.options.MaxBytes, max(room, 0)), err
 }
 
 // horizon is the time of the oldest line that is kept.
-func (k *Archiver) horizon() time.Time {
-	return time.Unix(0, max(0, k.options.Now().UnixNano()-int64(k.options.Retention)))
+func (a *Archiver) horizon() time.Time {
+	return time.Unix(0, max(0, a.options.Now().UnixNano()-int64(a.options.Retention)))
 }
 
 // wrote has the cap enforced early, so that a flood cannot run far past it.
-func (k *Archiver) wrote(bytes int) {
-	if k.untrimmed.Add(int64(bytes)) > min(k.options.MaxBytes/50, diskReserve/4) {
-		select {
-		case k.trimNow <- struct{}{}:
-		default:
-		}
+func (a *Archiver) wrote(bytes int) {
+	if a.untrimmed.Add(int64(bytes)) > min(a.options.MaxBytes/50, diskReserve/4) {
+		loop.Signal(a.trimNow)
 	}
 }
 
 // nextID numbers chunks here and not in the database, so that a commit of unknown fate can be repeated.
-func (k *Archiver) nextID() int64 {
+func (a *Archiver) nextID() int64 {
 	for {
-		last := k.lastID.Load()
-		if next := max(last+1, time.Now().UnixNano()); k.lastID.CompareAndSwap(last, next) {
+		last := a.lastID.Load()
+		if next := max(last+1, time.Now().UnixNano()); a.lastID.CompareAndSwap(last, next) {
 			return next
 		}
 	}
 }
 
-// pause waits so many paces, and reports whether to go on.
-func (k *Archiver) pause(ctx context.Context, paces int) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(time.Duration(paces) * k.options.TimeUnit):
-	}
-	return ctx.Err() == nil
+// interval is so many seconds, or less in tests.
+func (a *Archiver) interval(units int) time.Duration {
+	return time.Duration(units) * a.options.TimeUnit
 }
 
 func logError(ctx context.Context, err error) {

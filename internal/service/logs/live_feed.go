@@ -60,15 +60,22 @@ func (f *feed) run(ctx context.Context, source inspect.Workloads) {
 // is resumed if it broke after a new line, as it does when it has long waited for a slow reader.
 func (f *feed) read(ctx context.Context, source inspect.Workloads) error {
 	var position fleet.LogPosition
-	request, retry, lastNotice, progressed := f.request, firstRetry, "", false
+	backoff := loop.NewBackoff(firstRetry, lastRetry)
+	request, lastNotice := f.request, ""
+	var progressed, retrying bool
 	emit := func(line fleet.LogLine) error {
+		isNew := line.Text != lastNotice
+		if !line.Notice {
+			isNew = position.Advance(line.Time)
+		}
 		switch {
-		case line.Notice && line.Text == lastNotice, !line.Notice && !position.Advance(line.Time):
+		case !isNew:
 			return nil
 		case line.Notice:
 			lastNotice = line.Text
 		default:
-			lastNotice, retry, progressed = "", firstRetry, true
+			lastNotice, progressed, retrying = "", true, false
+			backoff.Reset()
 		}
 		return f.add(ctx, line)
 	}
@@ -78,7 +85,7 @@ func (f *feed) read(ctx context.Context, source inspect.Workloads) error {
 		if resume := request.Follow || (err != nil && progressed); !resume || ctx.Err() != nil || fleet.CodeOf(err) == fleet.Forbidden {
 			return err
 		}
-		if err != nil && (!position.Started() || retry > firstRetry) { // one break that mends at once is not worth a word
+		if err != nil && (!position.Started() || retrying) { // a single short break needs no notice
 			_ = emit(fleet.LogLine{Pod: request.Pod.Name, Container: request.Container, Notice: true, Text: "Reconnecting. " + inspect.ErrorText(err)})
 		}
 		if position.Resume(); !position.Time.IsZero() {
@@ -86,11 +93,9 @@ func (f *feed) read(ctx context.Context, source inspect.Workloads) error {
 		} else if err == nil && !position.Started() {
 			request.Tail = 0 // the log was empty, so all that comes is new
 		}
-		select {
-		case <-ctx.Done():
+		retrying = true
+		if !backoff.Wait(ctx) {
 			return ctx.Err()
-		case <-time.After(retry):
-			retry = min(2*retry, lastRetry)
 		}
 		if f.isClosing() {
 			return nil

@@ -1,6 +1,7 @@
 package logs_test
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"net/url"
@@ -161,5 +162,27 @@ func TestFollowingTakesUpANewTokenAndEndsWithItsInstance(t *testing.T) {
 	useToken(sim.Operator)
 	follow()
 	r.Must(r.Client.Do(t.Context(), http.MethodDelete, "/instances/main", nil, nil, nil))
+	r.Eventually("no stream", func() bool { return r.Argo.LogStreams() == 0 })
+}
+
+func TestALogStreamLeavesNoGoroutineBehind(t *testing.T) {
+	r := servicetest.StartAlone(t, silent)
+	r.Add("web", sim.Workload{Replicas: 3, Sidecar: true})
+	r.Connect(sim.Operator)
+	r.Argo.Log("web", r.Argo.Pods("web")[0], "first")
+	defer r.ExpectNoLeaks()()
+
+	r.Expect("logs web", 0, "first")
+	r.Expect("logs web --previous", 1)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		r.RunWith(ctx, strings.NewReader(""), "logs", "web", "-f")
+	}()
+	r.Eventually("a stream for each container", func() bool { return r.Argo.LogStreams() == 6 })
+	cancel()
+	<-ended
 	r.Eventually("no stream", func() bool { return r.Argo.LogStreams() == 0 })
 }

@@ -49,6 +49,12 @@ type Rig struct {
 func Start(t *testing.T, options sim.Options, tune ...func(*inspect.Inspector)) *Rig {
 	t.Helper()
 	t.Parallel()
+	return StartAlone(t, options, tune...)
+}
+
+// StartAlone is Start for a test that no other runs beside.
+func StartAlone(t *testing.T, options sim.Options, tune ...func(*inspect.Inspector)) *Rig {
+	t.Helper()
 	r := &Rig{T: t, Argo: sim.New(options)}
 	argoWeb := httptest.NewServer(r.Argo)
 	t.Cleanup(argoWeb.Close)

@@ -3,49 +3,42 @@ package access
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"reflect"
 	"sync"
 	"time"
 
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/store"
 )
 
 const (
-	surveyInterval = time.Minute
-	surveyWidth    = 16
+	probeInterval  = time.Minute
+	parallelProbes = 16
 )
 
-// Survey asks each cluster for its version and nodes: when the way to it changes, and then every
+// Probe asks each cluster for its version and nodes: when the way to it changes, and then every
 // minute. One replica runs it.
-func (c *Clusters) Survey(ctx context.Context) {
-	type visit struct {
-		way string
-		at  time.Time
+func (c *Clusters) Probe(ctx context.Context) {
+	type attempt struct {
+		route string
+		at    time.Time
 	}
 	var (
-		running sync.WaitGroup
-		mu      sync.Mutex
-		found   = map[string]store.Observation{}
-		visits  = map[string]visit{}
-		slots   = make(chan struct{}, surveyWidth)
+		running  sync.WaitGroup
+		mu       sync.Mutex
+		found    = map[string]store.Observation{}
+		attempts = map[string]attempt{}
+		slots    = make(chan struct{}, parallelProbes)
 	)
 	defer running.Wait()
-	ticker := time.NewTicker(500 * time.Millisecond)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	loop.Every(ctx, "store what clusters say of themselves", 500*time.Millisecond, func(ctx context.Context) error {
 		for cluster, link := range c.index.Links() {
 			// A sealed value starts with its nonce, which is enough to tell it from the one before.
-			way := fmt.Sprintf("%d %.12x", link.Agent.Since.UnixNano(), link.Kubeconfig)
-			if last := visits[cluster]; last.way == way && time.Since(last.at) < surveyInterval {
+			route := fmt.Sprintf("%d %.12x", link.Agent.Since.UnixNano(), link.Kubeconfig)
+			if last := attempts[cluster]; last.route == route && time.Since(last.at) < probeInterval {
 				continue
 			}
-			visits[cluster] = visit{way, time.Now()}
+			attempts[cluster] = attempt{route, time.Now()}
 			running.Go(func() {
 				slots <- struct{}{}
 				defer func() { <-slots }()
@@ -57,17 +50,16 @@ func (c *Clusters) Survey(ctx context.Context) {
 			})
 		}
 		mu.Lock()
-		if len(found) > 0 {
-			if err := c.store.SaveObservations(ctx, found); err != nil && ctx.Err() == nil {
-				slog.Warn("Could not store what clusters say of themselves", "error", err)
-			}
-			clear(found)
+		defer mu.Unlock()
+		if len(found) == 0 {
+			return nil
 		}
-		mu.Unlock()
-	}
+		defer clear(found)
+		return c.store.SaveObservations(ctx, found)
+	})
 }
 
-// observe keeps the last facts of a cluster that does not answer.
+// observe keeps the last known version and nodes of a cluster that does not answer.
 func (c *Clusters) observe(ctx context.Context, cluster string, last store.Observation) store.Observation {
 	client, err := c.Client(cluster)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 	"argosy.example/argosy/internal/history/metrics"
 )
 
-func (i *installation) joinObservers() {
+func (i *installation) joinHistoryAndAlerts() {
 	i.Observer = events.New(i.Store, i.Index)
 	i.Metrics = metrics.NewReporter(i.Store, i.Index)
 	i.Alerts = alert.New(i.Store, i.Index, alert.Sources{PublicURL: i.options.PublicURL, Diagnose: func(ctx context.Context, service fleet.Service) (fleet.Finding, error) {
