@@ -45,7 +45,8 @@ func (a *Alerter) annotate(ctx context.Context, alerts []*fleet.Alert) {
 		if service.Problem != nil {
 			notes["cause"] = service.Problem.Message
 		}
-		if budget--; budget >= 0 {
+		budget--
+		if budget >= 0 {
 			diagnoses.Go(func() {
 				if finding, err := a.Diagnose(ctx, service); err == nil && finding.Cause != fleet.CauseNone {
 					notes["cause"], notes["next_step"] = finding.Summary, finding.NextStep

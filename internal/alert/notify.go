@@ -111,7 +111,8 @@ func (e *evaluator) announcementsFor(t *tracker, now time.Time) (alerts []fleet.
 			Rule: rule.Name, Subject: service.String(), ServiceID: service.ID, Since: event.At, Labels: rule.ServiceLabels(&service),
 			Annotations: map[string]string{"summary": announcement.Summary(&event)},
 		}
-		if alert.Labels["run"] = strconv.Itoa(event.Run); !isSilenced(e.silences, &alert, now) {
+		alert.Labels["run"] = strconv.Itoa(event.Run)
+		if !isSilenced(e.silences, &alert, now) {
 			alerts = append(alerts, alert)
 		}
 	}

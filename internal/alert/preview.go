@@ -36,10 +36,12 @@ func (a *Alerter) Preview(ctx context.Context, rule fleet.Rule, now time.Time) (
 	preview := api.AlertPreview{Known: true}
 	for _, events := range history {
 		alerts := len(events)
-		if slices.Reverse(events); replay.StateOf != nil {
+		slices.Reverse(events)
+		if replay.StateOf != nil {
 			alerts = countFirings(events, replay.StateOf, rule.Duration(), now)
 		}
-		if preview.Alerts += alerts; alerts > 0 {
+		preview.Alerts += alerts
+		if alerts > 0 {
 			preview.Subjects++
 		}
 	}

@@ -104,7 +104,8 @@ func TestOneNoticeAtTheStartAndOneAtTheEndAcrossARestartAndAnOutage(t *testing.T
 		argo.Fail("web", sim.ImagePull)
 		box.await(t, "degraded firing web")
 		notes := box.notices()[0][0].Annotations
-		if notes["cause"] == "" || !strings.HasPrefix(notes["run"], "Run 2") || notes["owner"] != "shop-team" || notes["runbook_url"] == "" || notes["link"] != argosy.URL+"/services/eu/argocd/web" {
+		if notes["cause"] == "" || !strings.HasPrefix(notes["run"], "Run 2") || notes["owner"] != "shop-team" || notes["runbook_url"] == "" ||
+			notes["link"] != argosy.URL+"/services/eu/argocd/web" {
 			t.Errorf("got %v", notes)
 		}
 
@@ -141,17 +142,23 @@ func TestDeployedFiresOnceARunAndOnlyWhenHealthy(t *testing.T) {
 func TestASilenceOfAnInstanceMustNameOne(t *testing.T) {
 	argosy, _, _ := start(t)
 	until := time.Now().Add(time.Hour)
-	if silence := Must[fleet.Silence](argosy, http.MethodPost, "/silences", fleet.Silence{Subject: "Instance  EU", Until: until}); silence.Subject != "instance eu" {
+	silence := Must[fleet.Silence](argosy, http.MethodPost, "/silences",
+		fleet.Silence{Subject: "Instance  EU", Until: until})
+	if silence.Subject != "instance eu" {
 		t.Errorf("got %q", silence.Subject)
 	}
-	if err := argosy.Do(t.Context(), http.MethodPost, "/silences", nil, fleet.Silence{Subject: "instance ue", Until: until}, nil); err == nil || !strings.Contains(err.Error(), "to silence") {
+	err := argosy.Do(t.Context(), http.MethodPost, "/silences", nil,
+		fleet.Silence{Subject: "instance ue", Until: until}, nil)
+	if err == nil || !strings.Contains(err.Error(), "to silence") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestConditionsThatLeaveAFleetLookingGreen(t *testing.T) {
 	t.Parallel()
-	argosy, argo, stalled := Start(t, func(a *Argosy) { a.Options.CollectInterval = 100 * time.Millisecond }), StartArgo(t, sim.Options{}), StartArgo(t, sim.Options{})
+	argosy, argo, stalled := Start(t, func(a *Argosy) {
+		a.Options.CollectInterval = 100 * time.Millisecond
+	}), StartArgo(t, sim.Options{}), StartArgo(t, sim.Options{})
 	argo.Add(sim.App("dead"), sim.App("looping").WithAutoSync())
 	stalled.Add(sim.App("old"))
 	stalled.Update("old", func(app *sim.Application) { app.Status.ReconciledAt = time.Now().Add(-time.Hour) })
@@ -161,7 +168,9 @@ func TestConditionsThatLeaveAFleetLookingGreen(t *testing.T) {
 		t.Fatal(err)
 	}
 	boxes := map[string]*inbox{}
-	for _, when := range []string{"error-condition", "not-reconciled", "services-vanished", "token-expiring", "auto-sync-paused", "heartbeat"} {
+	for _, when := range []string{
+		"error-condition", "not-reconciled", "services-vanished", "token-expiring", "auto-sync-paused", "heartbeat",
+	} {
 		boxes[when] = newInbox(t)
 		addRule(argosy, boxes[when], when, func(r *fleet.Rule) {
 			if when == "not-reconciled" || when == "services-vanished" {
@@ -187,7 +196,8 @@ func TestTheAPIShowsNoReceiversSecretAndNamesASilencesAuthor(t *testing.T) {
 	if shown := fmt.Sprint(tested, Get[any](argosy, "/alert-rules"), Get[any](argosy, "/audit")); strings.Contains(shown, "planted") {
 		t.Errorf("a secret is shown: %s", shown)
 	}
-	silence := Must[fleet.Silence](argosy, http.MethodPost, "/silences", fleet.Silence{Until: time.Now().Add(time.Hour), Author: "someone else"})
+	silence := Must[fleet.Silence](argosy, http.MethodPost, "/silences",
+		fleet.Silence{Until: time.Now().Add(time.Hour), Author: "someone else"})
 	if silence.Author != "admin" {
 		t.Errorf("got %+v", silence)
 	}

@@ -50,7 +50,9 @@ func TestWhenNoticesAreSent(t *testing.T) {
 func TestAnAlertIsNeverOlderThanItsRule(t *testing.T) {
 	created := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	tracker := newTracker(fleet.Rule{CreatedAt: created})
-	tracker.observe(map[string]finding{"web": {state: condition.Holds, labels: func() map[string]string { return nil }}}, created.Add(-time.Millisecond))
+	tracker.observe(map[string]finding{"web": {
+		state: condition.Holds, labels: func() map[string]string { return nil },
+	}}, created.Add(-time.Millisecond))
 	if since := tracker.subjects["web"].Since; !since.Equal(created) {
 		t.Errorf("got %s", since)
 	}

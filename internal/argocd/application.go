@@ -171,7 +171,7 @@ type operationState struct {
 	RetryCount int              `json:"retryCount"`
 	SyncResult struct {
 		sourceSet
-		Resources tellingResults `json:"resources"`
+		Resources notableResults `json:"resources"`
 	} `json:"syncResult"`
 }
 
@@ -184,13 +184,13 @@ type resourceResult struct {
 	Images    []string `json:"images"`
 }
 
-// tellingResults are those that may name a failure or an image. The rest are a third of a list, and
+// notableResults are those that may name a failure or an image. The rest are a third of a list, and
 // passing over them is several times quicker than decoding them.
-type tellingResults []resourceResult
+type notableResults []resourceResult
 
 var tellingWords = [][]byte{[]byte(`Failed"`), []byte(`"Error"`), []byte(`"images"`), []byte(`\u`)}
 
-func (r *tellingResults) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+func (r *notableResults) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if decoder.PeekKind() != '[' {
 		return json.UnmarshalDecode(decoder, (*[]resourceResult)(r))
 	}

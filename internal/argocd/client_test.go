@@ -35,7 +35,8 @@ func TestOnlyAWholeListIsAList(t *testing.T) {
 
 func TestOneOddApplicationHidesNoOther(t *testing.T) {
 	client := clientOf(t, func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `{"items":[{"metadata":{"name":"a"}},{"metadata":{"name":"odd"},"spec":{"sources":{"x":[1]},"project":"p"},"status":{}},
+		_, _ = io.WriteString(w,
+			`{"items":[{"metadata":{"name":"a"}},{"metadata":{"name":"odd"},"spec":{"sources":{"x":[1]},"project":"p"},"status":{}},
 			{"metadata":{"name":"b","creationTimestamp":null},"spec":null,"status":{"reconciledAt":"soon"}}]}`)
 	})
 	var names string
@@ -103,9 +104,10 @@ func TestOnlyAServersOwnHTTPSIsAnUpgrade(t *testing.T) {
 }
 
 func TestAFailureOfDNSIsNamed(t *testing.T) {
-	client, _ := New(fleet.InstanceSettings{URL: "https://cd.example"}, fleet.Credentials{Token: "t"}, func(context.Context, string, string) (net.Conn, error) {
-		return nil, &net.OpError{Op: "dial", Err: &net.DNSError{Name: "cd.example", Err: "no such host"}}
-	})
+	client, _ := New(fleet.InstanceSettings{URL: "https://cd.example"}, fleet.Credentials{Token: "t"},
+		func(context.Context, string, string) (net.Conn, error) {
+			return nil, &net.OpError{Op: "dial", Err: &net.DNSError{Name: "cd.example", Err: "no such host"}}
+		})
 	if _, err := client.Probe(t.Context()); !strings.HasPrefix(err.Error(), CannotReach+": DNS does not resolve cd.example") {
 		t.Errorf("got %v", err)
 	}
@@ -172,7 +174,9 @@ func TestAResourceActionWithParametersUsesTheNewerRoute(t *testing.T) {
 		_, _ = io.WriteString(w, "{}")
 	})
 	err := client.RunResourceAction(t.Context(), web, ManagedResource{Version: "v1"}, "scale", map[string]string{"replicas": "3"})
-	for _, want := range []string{"/web/resource/actions/v2 ", `"appNamespace":"team-a"`, `"resourceActionParameters":[{"name":"replicas","value":"3"}]`} {
+	for _, want := range []string{
+		"/web/resource/actions/v2 ", `"appNamespace":"team-a"`, `"resourceActionParameters":[{"name":"replicas","value":"3"}]`,
+	} {
 		if err != nil || !strings.Contains(sent, want) {
 			t.Errorf("sent %s, %v", sent, err)
 		}

@@ -90,7 +90,8 @@ func Explain(err error, feature fleet.Feature, account string) error {
 	case http.StatusBadRequest, http.StatusConflict:
 		return fleet.Errorf(fleet.Conflict, "Argo CD refused: %s.", message)
 	default:
-		return fleet.Errorf(fleet.Unavailable, "%s: it answered %d (%s). Check that argocd-server is healthy.", CannotReach, refusal.Status, message)
+		return fleet.Errorf(fleet.Unavailable, "%s: it answered %d (%s). Check that argocd-server is healthy.",
+			CannotReach, refusal.Status, message)
 	}
 }
 
@@ -106,7 +107,8 @@ func checkProxyReply(_ context.Context, proxy *url.URL, request *http.Request, r
 	if reply.StatusCode == http.StatusOK {
 		return nil
 	}
-	return fleet.Errorf(fleet.Unavailable, "the proxy %s answered %d (%s) when asked for %s. Check HTTPS_PROXY, its credentials and NO_PROXY on the Argosy server.",
+	return fleet.Errorf(fleet.Unavailable,
+		"the proxy %s answered %d (%s) when asked for %s. Check HTTPS_PROXY, its credentials and NO_PROXY on the Argosy server.",
 		proxy.Host, reply.StatusCode, http.StatusText(reply.StatusCode), request.Host)
 }
 
@@ -129,7 +131,8 @@ func (c *Client) explainNetworkError(ctx context.Context, err error) *Unreachabl
 		return unreachablef("the proxy failed (%s). Check HTTPS_PROXY and NO_PROXY on the Argosy server.", c.scrub(op.Err.Error()))
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
-		return unreachablef("DNS does not resolve %s (%s). Check the spelling; an in-cluster name resolves only inside its cluster.", dns.Name, dns.Err)
+		return unreachablef("DNS does not resolve %s (%s). Check the spelling; an in-cluster name resolves only inside its cluster.",
+			dns.Name, dns.Err)
 	}
 	if invalid, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {

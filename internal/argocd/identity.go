@@ -111,7 +111,8 @@ func (c *Client) rightTo(ctx context.Context, feature fleet.Feature, argoProject
 	right := fleet.TokenRight{Feature: feature.Name, Title: feature.Title}
 	var err error
 	right.Allowed, err = c.Can(ctx, feature, feature.Everything())
-	if unreachable, ok := errors.AsType[*UnreachableError](err); (ok && unreachable.Sent) || ctx.Err() != nil || StatusOf(err) == http.StatusUnauthorized {
+	if unreachable, ok := errors.AsType[*UnreachableError](err); (ok && unreachable.Sent) || ctx.Err() != nil ||
+		StatusOf(err) == http.StatusUnauthorized {
 		return right, cmp.Or(err, ctx.Err())
 	}
 	right.Unknown = err != nil || (!right.Allowed && feature == fleet.FeatureActions)

@@ -58,7 +58,9 @@ func (c *Client) Logs(ctx context.Context, key fleet.ServiceKey, r fleet.LogRequ
 		query.Set("sinceSeconds", strconv.Itoa(max(1, int(time.Since(r.Since).Round(time.Second).Seconds()))))
 	}
 	heard := time.Now()
-	err := c.stream(ctx, request{method: http.MethodGet, path: appPath(key) + "/logs", query: query}, idle, func(ctx context.Context, reply *http.Response, body io.Reader) error {
+	err := c.stream(ctx, request{
+		method: http.MethodGet, path: appPath(key) + "/logs", query: query,
+	}, idle, func(ctx context.Context, reply *http.Response, body io.Reader) error {
 		for messages := bufio.NewReaderSize(body, 16<<10); ; heard = time.Now() {
 			data, cut, readErr := readLogMessage(messages)
 			if len(data) == 0 && errors.Is(readErr, io.EOF) {
@@ -116,7 +118,8 @@ func readLogMessage(r *bufio.Reader) (data []byte, cut bool, err error) {
 		var end []byte
 		for errors.Is(err, bufio.ErrBufferFull) {
 			var more []byte
-			if more, err = r.ReadSlice('\n'); len(data) < maxLogMessage {
+			more, err = r.ReadSlice('\n')
+			if len(data) < maxLogMessage {
 				data = append(data, more...)
 			} else {
 				cut = true

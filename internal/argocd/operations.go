@@ -169,5 +169,7 @@ func (c *Client) Commit(ctx context.Context, key fleet.ServiceKey, revision stri
 	defer cancel()
 	err := c.get(ctx, appPath(key)+"/revisions/"+url.PathEscape(revision)+"/metadata", query, &reply)
 	subject, _, _ := strings.Cut(strings.TrimSpace(reply.Message), "\n")
-	return fleet.Commit{Author: text.Shorten(reply.Author, 200), Subject: text.Shorten(strings.TrimSpace(subject), 300), Date: reply.Date.Time}, err
+	return fleet.Commit{
+		Author: text.Shorten(reply.Author, 200), Subject: text.Shorten(strings.TrimSpace(subject), 300), Date: reply.Date.Time,
+	}, err
 }

@@ -41,7 +41,8 @@ func (c *Client) probe(ctx context.Context, probe *Probe) error {
 		return err
 	}
 	probe.Applications, probe.Organizations = listed.Count, sortedKeys(organizations)
-	if probe.ServerIdentity, err = c.Identify(ctx, sortedKeys(projects)); err != nil || listed.Count > 0 {
+	probe.ServerIdentity, err = c.Identify(ctx, sortedKeys(projects))
+	if err != nil || listed.Count > 0 {
 		return err
 	}
 	allowed, err := c.MayRead(ctx, nil)

@@ -76,7 +76,8 @@ func TestRecordedOperationsMakeOneRunEach(t *testing.T) {
 		runs, imported := map[int]fleet.Run{}, -1
 		_ = replay(t, file).Watch(t.Context(), func() {}, func(event Event) error {
 			seen := fleet.Observe(cursor, event.Application, time.Now())
-			if cursor = seen.Cursor; imported < 0 {
+			cursor = seen.Cursor
+			if imported < 0 {
 				imported = cursor.LastNumber
 			}
 			for _, run := range seen.Runs {

@@ -32,7 +32,8 @@ func (c *Client) Replay(ctx context.Context, most int, each func(*fleet.Applicat
 				return errReplayed
 			}
 			err := each(c.translate(&event.Application))
-			if most--; most == 0 {
+			most--
+			if most == 0 {
 				return errReplayed
 			}
 			return err

@@ -13,7 +13,8 @@ import (
 func resourceActionQuery(key fleet.ServiceKey, resource ManagedResource) url.Values {
 	query := appQuery(key)
 	for name, value := range map[string]string{
-		"group": resource.Group, "version": resource.Version, "kind": resource.Kind, "namespace": resource.Namespace, "resourceName": resource.Name,
+		"group": resource.Group, "version": resource.Version, "kind": resource.Kind,
+		"namespace": resource.Namespace, "resourceName": resource.Name,
 	} {
 		query.Set(name, value)
 	}

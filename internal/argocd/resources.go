@@ -116,7 +116,8 @@ func setGiven(query url.Values, pairs ...string) {
 // LiveState reads any resource of an application's tree, as JSON.
 func (c *Client) LiveState(ctx context.Context, key fleet.ServiceKey, resource fleet.ResourceRef, version string) (string, error) {
 	query := appQuery(key)
-	setGiven(query, "group", resource.Group, "version", cmp.Or(version, "v1"), "kind", resource.Kind, "namespace", resource.Namespace, "resourceName", resource.Name)
+	setGiven(query, "group", resource.Group, "version", cmp.Or(version, "v1"), "kind", resource.Kind, "namespace", resource.Namespace,
+		"resourceName", resource.Name)
 	var reply struct {
 		Manifest string `json:"manifest"`
 	}
@@ -126,7 +127,8 @@ func (c *Client) LiveState(ctx context.Context, key fleet.ServiceKey, resource f
 
 // Events reads the events about one resource of an application, or with a nil one about the application.
 func (c *Client) Events(ctx context.Context, key fleet.ServiceKey, about *fleet.Resource) ([]fleet.KubernetesEvent, error) {
-	query, subject := appQuery(key), fleet.ResourceRef{Group: "argoproj.io", Kind: "Application", Namespace: key.AppNamespace, Name: key.Name}
+	query := appQuery(key)
+	subject := fleet.ResourceRef{Group: "argoproj.io", Kind: "Application", Namespace: key.AppNamespace, Name: key.Name}
 	if about != nil {
 		subject = about.ResourceRef
 		setGiven(query, "resourceNamespace", about.Namespace, "resourceName", about.Name, "resourceUID", about.UID)
@@ -153,8 +155,10 @@ func (c *Client) Events(ctx context.Context, key fleet.ServiceKey, about *fleet.
 	}
 	events := make([]fleet.KubernetesEvent, len(reply.Items))
 	for i, e := range reply.Items {
-		events[i] = fleet.KubernetesEvent{Type: e.Type, Reason: e.Reason, Message: c.scrub(e.Message), Resource: subject, Count: max(e.Count, e.Series.Count, 1),
-			LastSeen: cmp.Or(e.Series.LastObservedTime.Time, e.LastTimestamp.Time, e.EventTime.Time, e.FirstTimestamp.Time)}
+		events[i] = fleet.KubernetesEvent{
+			Type: e.Type, Reason: e.Reason, Message: c.scrub(e.Message), Resource: subject, Count: max(e.Count, e.Series.Count, 1),
+			LastSeen: cmp.Or(e.Series.LastObservedTime.Time, e.LastTimestamp.Time, e.EventTime.Time, e.FirstTimestamp.Time),
+		}
 		if involved := e.InvolvedObject; involved.Name != "" && involved.Title() != subject.Title() {
 			events[i].Resource = involved
 		}

@@ -45,7 +45,8 @@ type terminalMessage struct {
 // by itself swallows one piece of input; only then does it let Argo CD try its own list.
 func (c *Client) Shell(ctx context.Context, key fleet.ServiceKey, argoProject string, pod fleet.ResourceRef, container string) (*Terminal, error) {
 	query := appQuery(key)
-	setGiven(query, "appName", key.Name, "projectName", cmp.Or(argoProject, "default"), "namespace", pod.Namespace, "pod", pod.Name, "container", container)
+	setGiven(query, "appName", key.Name, "projectName", cmp.Or(argoProject, "default"), "namespace", pod.Namespace, "pod", pod.Name,
+		"container", container)
 	for _, shell := range []string{"bash", "sh", ""} {
 		query.Del("shell")
 		setGiven(query, "shell", shell)
@@ -77,7 +78,9 @@ func (c *Client) dialTerminal(ctx context.Context, query url.Values) (*websocket
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	client := &http.Client{Transport: c.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{
+		Transport: c.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	conn, reply, err := websocket.Dial(ctx, c.baseURL().String()+"/terminal?"+query.Encode(), //nolint:bodyclose // Dial closes it
 		&websocket.DialOptions{HTTPClient: client, HTTPHeader: header, Host: header.Get("Host")})
 	switch {

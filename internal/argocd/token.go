@@ -82,7 +82,8 @@ func checkHeaders(headers map[string]string) error {
 	for name, value := range headers {
 		// A bad name may be a value that lost its colon, so it is not repeated.
 		if !httpguts.ValidHeaderFieldName(name) {
-			return fleet.Errorf(fleet.Invalid, "A header's name is not valid. Write each header as NAME: VALUE, with letters, digits and dashes in the name.")
+			return fleet.Errorf(fleet.Invalid,
+				"A header's name is not valid. Write each header as NAME: VALUE, with letters, digits and dashes in the name.")
 		}
 		if !httpguts.ValidHeaderFieldValue(value) {
 			return fleet.Errorf(fleet.Invalid, "The header %s holds a line break or control character. Remove it.", name)

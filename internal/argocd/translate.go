@@ -200,7 +200,9 @@ func (s *operationState) translate(specSources []fleet.Source) *fleet.Operation 
 	for _, result := range s.SyncResult.Resources {
 		failed := result.Status == "SyncFailed" || fleet.RunStatus(result.HookPhase) == fleet.Failed
 		if failed && len(op.Failures) < maxFailures {
-			op.Failures = append(op.Failures, fleet.Failure{ResourceRef: result.ResourceRef, Hook: result.HookType, Message: message(result.Message)})
+			op.Failures = append(op.Failures, fleet.Failure{
+				ResourceRef: result.ResourceRef, Hook: result.HookType, Message: message(result.Message),
+			})
 		}
 		if result.HookType == "" && result.Status != "Pruned" && result.Status != "PruneSkipped" {
 			op.Images = append(op.Images, result.Images...)

@@ -41,7 +41,8 @@ func (r *Rule) Normalize() error {
 func (r Rule) Redacted() Rule {
 	r.Receivers = slices.Clone(r.Receivers)
 	for i := range r.Receivers {
-		if r.Receivers[i].URL = Redacted; r.Receivers[i].Secret != "" {
+		r.Receivers[i].URL = Redacted
+		if r.Receivers[i].Secret != "" {
 			r.Receivers[i].Secret = Redacted
 		}
 	}

@@ -25,7 +25,10 @@ const (
 )
 
 // EventKinds are those that are shown.
-var EventKinds = []string{EventRun, EventDeployed, EventHealth, EventSync, EventCondition, EventSpec, EventService, EventKubernetes, EventAlert, EventAction, EventCluster}
+var EventKinds = []string{
+	EventRun, EventDeployed, EventHealth, EventSync, EventCondition, EventSpec, EventService, EventKubernetes,
+	EventAlert, EventAction, EventCluster,
+}
 
 // Event is one line of the timeline. Its time is when Argosy saw it.
 type Event struct {
@@ -90,7 +93,9 @@ func eventsOf(before *Cursor, seen *Observation, createdAt, now time.Time) []Eve
 		}
 	}
 	if before.Health != s.Health {
-		add(Event{Kind: EventHealth, From: before.Health, To: s.Health, Warning: s.Health == Degraded || s.Health == Missing}, "Health went from %s to %s.", before.Health, s.Health)
+		add(Event{
+			Kind: EventHealth, From: before.Health, To: s.Health, Warning: s.Health == Degraded || s.Health == Missing,
+		}, "Health went from %s to %s.", before.Health, s.Health)
 	}
 	if was.Sync != is.Sync {
 		add(Event{Kind: EventSync, From: was.Sync, To: is.Sync}, "Sync state went from %s to %s.", was.Sync, is.Sync)

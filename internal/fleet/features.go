@@ -86,7 +86,8 @@ func SetUpAccount(account string, features []string) (AccountSetup, error) {
 	}
 	var verify strings.Builder
 	canI := func(action, resource, object, answer string) {
-		fmt.Fprintf(&verify, "argocd account can-i --auth-token \"$(cat %s.token)\" '%s' %s '%s'  # %s\n", account, action, resource, object, answer)
+		fmt.Fprintf(&verify, "argocd account can-i --auth-token \"$(cat %s.token)\" '%s' %s '%s'  # %s\n",
+			account, action, resource, object, answer)
 	}
 	for _, feature := range Features {
 		if feature != FeatureRead && !slices.Contains(features, feature.Name) {

@@ -56,7 +56,8 @@ func (g *AccessGrant) Normalize() error {
 		case other >= 0:
 			return Errorf(Invalid, "The limit has %s, but %q does not. Put it there, as in team-%[1]s.", used[other], pattern)
 		case own != "" && len(used) == 0:
-			return Errorf(Invalid, "%q has %s, but the limit does not, so every team would get everything. Repeat it in the limit, or write *.", pattern, own)
+			return Errorf(Invalid, "%q has %s, but the limit does not, so every team would get everything. Repeat it in the limit, or write *.",
+				pattern, own)
 		}
 	}
 	return nil
@@ -78,7 +79,8 @@ func (g *AccessGrant) For(person *Person) (grants []Grant) {
 	}
 	for _, pattern := range g.Users {
 		// A subject may be the very address that is not verified, and must not pass for one in *@example.com.
-		if pattern = lowerASCII(pattern); pattern == "*" || strings.HasPrefix(pattern, SubjectPrefix) || !strings.HasPrefix(person.Name, SubjectPrefix) {
+		pattern = lowerASCII(pattern)
+		if pattern == "*" || strings.HasPrefix(pattern, SubjectPrefix) || !strings.HasPrefix(person.Name, SubjectPrefix) {
 			try(pattern, lowerASCII(person.Name))
 		}
 	}
@@ -119,7 +121,8 @@ const maxValue = 300
 // trimAll reports whether every value is then of a sensible length.
 func trimAll(values []string) bool {
 	for i := range values {
-		if values[i] = strings.TrimSpace(values[i]); values[i] == "" || len(values[i]) > maxValue {
+		values[i] = strings.TrimSpace(values[i])
+		if values[i] == "" || len(values[i]) > maxValue {
 			return false
 		}
 	}
@@ -156,7 +159,8 @@ func (l *Limit) Normalize() error {
 		}
 	}
 	for i, kind := range l.Types {
-		if l.Types[i] = strings.ToUpper(strings.TrimSpace(kind)); l.Types[i] != TypeProduction && l.Types[i] != TypeStaging {
+		l.Types[i] = strings.ToUpper(strings.TrimSpace(kind))
+		if l.Types[i] != TypeProduction && l.Types[i] != TypeStaging {
 			return Errorf(Invalid, "%q is no type of environment. Use production or staging.", kind)
 		}
 	}

@@ -115,9 +115,11 @@ func (s *InstanceSettings) Normalize() error {
 	if s.RefreshSeconds < 0 || s.RefreshSeconds >= 1<<32 {
 		return Errorf(Invalid, "The refresh interval must be a positive number of seconds, or 0 for none.")
 	}
-	if s.ProductionLabel = strings.TrimSpace(s.ProductionLabel); s.ProductionLabel != "" {
+	s.ProductionLabel = strings.TrimSpace(s.ProductionLabel)
+	if s.ProductionLabel != "" {
 		key, value, found := strings.Cut(s.ProductionLabel, "=")
-		if key, value = strings.TrimSpace(key), strings.TrimSpace(value); !found || key == "" {
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		if !found || key == "" {
 			return Errorf(Invalid, "The production label %q must be KEY=VALUE, such as environment=production.", s.ProductionLabel)
 		}
 		s.ProductionLabel = key + "=" + value
@@ -145,7 +147,8 @@ func NormalizeURL(raw string) (string, error) {
 func tidyList(values []string) []string {
 	var items []string
 	for item := range strings.SplitSeq(strings.Join(values, ","), ",") {
-		if item = strings.TrimSpace(item); item != "" && !ContainsFold(items, item) {
+		item = strings.TrimSpace(item)
+		if item != "" && !ContainsFold(items, item) {
 			items = append(items, item)
 		}
 	}
@@ -182,7 +185,8 @@ func (id *ServerIdentity) Warnings(now time.Time) []string {
 		if expiry.Before(now) {
 			verb = "expired"
 		}
-		warnings = append(warnings, fmt.Sprintf("The token %s on %s. Generate a new one and update the instance.", verb, expiry.UTC().Format("2006-01-02 at 15:04 UTC")))
+		warnings = append(warnings, fmt.Sprintf("The token %s on %s. Generate a new one and update the instance.",
+			verb, expiry.UTC().Format("2006-01-02 at 15:04 UTC")))
 	}
 	return warnings
 }

@@ -19,7 +19,8 @@ func TestLogPosition(t *testing.T) {
 		}
 		return fresh
 	}
-	if first, second := read(2, 1, 3, 3), read(2, 1, 3, 3, 3, 5, 4); !slices.Equal(first, []int64{2, 1, 3, 3}) || !slices.Equal(second, []int64{3, 5, 4}) {
+	if first, second := read(2, 1, 3, 3), read(2, 1, 3, 3, 3, 5, 4); !slices.Equal(first, []int64{2, 1, 3, 3}) ||
+		!slices.Equal(second, []int64{3, 5, 4}) {
 		t.Errorf("got %v and then %v", first, second)
 	}
 }

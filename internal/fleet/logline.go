@@ -53,7 +53,8 @@ func (l LogLine) Printable(colours bool) string {
 	if strings.IndexByte(l.Text, 0x1b) >= 0 {
 		for _, at := range controlSequence.FindAllStringIndex(l.Text, -1) {
 			out.WriteString(strings.Map(visible, l.Text[from:at[0]]))
-			if from = at[1]; colours && colourSequence.MatchString(l.Text[at[0]:at[1]]) {
+			from = at[1]
+			if colours && colourSequence.MatchString(l.Text[at[0]:at[1]]) {
 				out.WriteString(l.Text[at[0]:at[1]])
 				coloured = true
 			}

@@ -301,7 +301,9 @@ func (t *tracker) recordOperation(op *Operation, continues bool, entry *HistoryR
 // sameRun compares runs across storage, which turns a nil list into an empty one.
 func sameRun(a, b Run) bool {
 	for _, run := range []*Run{&a, &b} {
-		run.Sources, run.Images, run.Failures = append([]Source{}, run.Sources...), append([]string{}, run.Images...), append([]Failure{}, run.Failures...)
+		run.Sources = append([]Source{}, run.Sources...)
+		run.Images = append([]string{}, run.Images...)
+		run.Failures = append([]Failure{}, run.Failures...)
 	}
 	return reflect.DeepEqual(a, b)
 }

@@ -47,7 +47,9 @@ func entry(id int64, revision string, start int) Deployment {
 }
 
 func state(operation *Operation, history ...Deployment) *Application {
-	return &Application{UID: "one", Operation: operation, History: history, ReconciledAt: at(500), Summary: Summary{Health: Healthy, Sync: Synced}}
+	return &Application{
+		UID: "one", Operation: operation, History: history, ReconciledAt: at(500), Summary: Summary{Health: Healthy, Sync: Synced},
+	}
 }
 
 func with(app *Application, change func(*Application)) *Application {
@@ -65,7 +67,8 @@ type recorder struct {
 func (r *recorder) see(t *testing.T, app *Application, now time.Time) {
 	t.Helper()
 	r.last = Observe(r.cursor, app, now)
-	if r.cursor = r.last.Cursor; r.runs == nil {
+	r.cursor = r.last.Cursor
+	if r.runs == nil {
 		r.runs = map[int]Run{}
 	}
 	for _, run := range r.last.Runs {
@@ -116,7 +119,9 @@ func TestEveryOperationIsOneRun(t *testing.T) {
 			"1:aaaaaaa:success#0 2:bbbbbbb:success#1",
 		},
 		"the entry comes while the phase is Running": {
-			[]*Application{state(nil, a), state(op("Running", "b", 10, 0), a), state(op("Running", "b", 10, 0), a, b), state(op("Succeeded", "b", 10, 12), a, b)},
+			[]*Application{
+				state(nil, a), state(op("Running", "b", 10, 0), a), state(op("Running", "b", 10, 0), a, b), state(op("Succeeded", "b", 10, 12), a, b),
+			},
 			"1:a:success#0 2:b:success#1",
 		},
 		"a failure outlives the next sync": {
@@ -124,10 +129,12 @@ func TestEveryOperationIsOneRun(t *testing.T) {
 			"1:a:success#0 2:x:failed 3:b:success#1",
 		},
 		"two syncs in one second, the first seen to end": {
-			[]*Application{state(op("Failed", "a", 1, 1)), state(op("Running", "a", 1, 0)), state(op("Succeeded", "a", 1, 2), a)}, "1:a:failed 2:a:success#0",
+			[]*Application{state(op("Failed", "a", 1, 1)), state(op("Running", "a", 1, 0)), state(op("Succeeded", "a", 1, 2), a)},
+			"1:a:failed 2:a:success#0",
 		},
 		"two syncs in one second, alike in all but their entries": {
-			[]*Application{state(op("Succeeded", "a", 1, 1), a), state(op("Succeeded", "a", 1, 1), a, entry(1, "a", 1))}, "1:a:success#0 2:a:success#1",
+			[]*Application{state(op("Succeeded", "a", 1, 1), a), state(op("Succeeded", "a", 1, 1), a, entry(1, "a", 1))},
+			"1:a:success#0 2:a:success#1",
 		},
 		"two syncs in one second, imported": {
 			[]*Application{state(op("Succeeded", "b", 1, 2), a, entry(1, "b", 1))}, "1:a:success#0 2:b:success#1",
@@ -149,16 +156,22 @@ func TestEveryOperationIsOneRun(t *testing.T) {
 			[]*Application{state(op("Running", "x", 5, 0)), state(op("Succeeded", "b", 10, 12), b)}, "1:x:pending 2:b:success#1",
 		},
 		"a terminated run is cancelled": {
-			[]*Application{with(state(op("Failed", "a", 1, 2)), func(s *Application) { s.Operation.Message = "Operation terminated" })}, "1:a:cancelled",
+			[]*Application{with(state(op("Failed", "a", 1, 2)), func(s *Application) { s.Operation.Message = "Operation terminated" })},
+			"1:a:cancelled",
 		},
 		"a dry run claims no entry": {
-			[]*Application{with(state(op("Succeeded", "a", 1, 1), a), func(s *Application) { s.Operation.DryRun = true })}, "1:a:success#0 2:a:dry-run",
+			[]*Application{with(state(op("Succeeded", "a", 1, 1), a), func(s *Application) { s.Operation.DryRun = true })},
+			"1:a:success#0 2:a:dry-run",
 		},
 		"a recreated application continues the numbers": {
-			[]*Application{state(nil, a, b), with(state(nil, entry(0, "c", 30)), func(s *Application) { s.UID = "two" })}, "1:a:success#0 2:b:success#1 3:c:success#0",
+			[]*Application{state(nil, a, b), with(state(nil, entry(0, "c", 30)), func(s *Application) { s.UID = "two" })},
+			"1:a:success#0 2:b:success#1 3:c:success#0",
 		},
 		"a restored application repeats nothing": {
-			[]*Application{state(op("Succeeded", "b", 10, 12), a, b), with(state(op("Succeeded", "b", 10, 12), a, b), func(s *Application) { s.UID, s.CreatedAt = "two", at(99) })},
+			[]*Application{
+				state(op("Succeeded", "b", 10, 12), a, b),
+				with(state(op("Succeeded", "b", 10, 12), a, b), func(s *Application) { s.UID, s.CreatedAt = "two", at(99) }),
+			},
 			"1:a:success#0 2:b:success#1",
 		},
 		"a rollback made elsewhere is recognised": {

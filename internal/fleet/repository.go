@@ -100,7 +100,8 @@ func (s Source) webURL() string {
 	web := url.URL{Scheme: "https", Host: repo.host, Path: "/" + strings.Join(repo.segments, "/")}
 	switch {
 	case repo.scheme == "http" || repo.scheme == "https":
-		if web.Scheme = repo.scheme; repo.port != "" {
+		web.Scheme = repo.scheme
+		if repo.port != "" {
 			web.Host += ":" + repo.port
 		}
 		web.Path, _ = url.PathUnescape(web.Path)

@@ -83,7 +83,8 @@ func (t *Timeline) Settle() {
 		t.Status = Failed
 		for _, step := range slices.Concat(t.Steps, t.Arrival) { // the last is the narrowest
 			if step.Status == Failed {
-				if t.FailedStep = step.Stage; step.Name != "" {
+				t.FailedStep = step.Stage
+				if step.Name != "" {
 					t.FailedStep += ": " + step.Name
 				}
 			}

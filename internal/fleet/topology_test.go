@@ -35,7 +35,9 @@ func TestPlace(t *testing.T) {
 		{"us", Destination{Name: "shared", Namespace: "a"}, "shared a unclassified unmapped"},
 	} {
 		p := topology.Place(c.instance, c.destination)
-		if got := fmt.Sprint(p.Cluster, " ", p.Environment, " ", p.Class(), map[bool]string{true: " unmapped", false: " mapped"}[p.Unmapped]); got != c.want {
+		got := fmt.Sprint(p.Cluster, " ", p.Environment, " ", p.Class(),
+			map[bool]string{true: " unmapped", false: " mapped"}[p.Unmapped])
+		if got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

@@ -43,7 +43,8 @@ func (a *Action) Judge(run *Run, s *Service, now time.Time) Verdict {
 	case run.EndMissed:
 		return verdict(VerdictFailed, "The result of run %d is unknown. %s", run.Number, run.Message)
 	case run.Status == Failed:
-		return verdict(VerdictFailed, "Run %d failed: %s", run.Number, (&Operation{Message: run.Message, Failures: run.Failures}).failureMessage())
+		return verdict(VerdictFailed, "Run %d failed: %s", run.Number,
+			(&Operation{Message: run.Message, Failures: run.Failures}).failureMessage())
 	case run.Status == Success && run.DryRun:
 		return verdict(VerdictSucceeded, "The dry run %d passed. Nothing was changed.", run.Number)
 	case run.Status == Success && run.HealthAfter == Healthy && (overtaken || s.Health == Healthy):
@@ -54,7 +55,8 @@ func (a *Action) Judge(run *Run, s *Service, now time.Time) Verdict {
 		return verdict(VerdictWaiting, "Argosy cannot see the instance %s.", s.Instance)
 	case run.Status != Success:
 		return verdict(VerdictWaiting, "Run %d is %s. %s", run.Number, strings.ToLower(run.Phase), run.Message)
-	case s.LastOperation == nil || s.LastOperation.Number < run.Number || (s.LastOperation.Number == run.Number && s.LastOperation.Status != Success):
+	case s.LastOperation == nil || s.LastOperation.Number < run.Number ||
+		(s.LastOperation.Number == run.Number && s.LastOperation.Status != Success):
 		// The service was read a moment before the run, so its health is from before the run's end.
 		return verdict(VerdictWaiting, "Run %d succeeded. Waiting for Argo CD to assess its health.", run.Number)
 	case overtaken:
@@ -91,7 +93,8 @@ func (s *Service) judgeHealth(now time.Time) Verdict {
 		return verdict(VerdictWaiting, "Its rollout is paused (Suspended): it goes on when promoted or resumed.")
 	case s.Health != Degraded && s.Health != Missing:
 		return verdict(VerdictWaiting, "The service is %s.", s.Health)
-	case op != nil && op.FinishedAt != nil && !s.HealthSince.IsZero() && s.HealthSince.Before(op.StartedAt) && now.Sub(*op.FinishedAt).Abs() < recoveryGrace:
+	case op != nil && op.FinishedAt != nil && !s.HealthSince.IsZero() && s.HealthSince.Before(op.StartedAt) &&
+		now.Sub(*op.FinishedAt).Abs() < recoveryGrace:
 		return verdict(VerdictWaiting, "The service is still %s.", s.Health)
 	}
 	return verdict(VerdictFailed, "The service is %s.", s.Health)

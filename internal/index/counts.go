@@ -17,7 +17,8 @@ type statusCounts map[kind]int
 
 func (c statusCounts) add(s *fleet.Service, n int) {
 	k := kind{s.Instance, s.Cluster, s.Class(), s.Status, s.Unmapped, s.Destination.Name != "", s.Destination.Server != ""}
-	if c[k] += n; c[k] == 0 {
+	c[k] += n
+	if c[k] == 0 {
 		delete(c, k)
 	}
 }
@@ -33,7 +34,7 @@ func (x *Index) count(e *entry, n int) {
 	}
 }
 
-func (x *Index) censusOf(scope fleet.Scope) statusCounts {
+func (x *Index) statusCountsOf(scope fleet.Scope) statusCounts {
 	if scope.All() {
 		return x.totals
 	}
@@ -51,7 +52,7 @@ func (x *Index) Counts(scope fleet.Scope) (counts map[fleet.Status]int, total in
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	counts = NewCounts()
-	for k, n := range x.censusOf(scope) {
+	for k, n := range x.statusCountsOf(scope) {
 		counts[k.status] += n
 		total += n
 	}

@@ -28,7 +28,9 @@ func (x *Index) fill(e *entry, service *fleet.Service) {
 	for i, source := range service.Sources {
 		repositories[i] = strings.ToLower(source.RepoURL)
 	}
-	*e = entry{service: service, terms: x.terms.of(service), name: strings.ToLower(service.Name), repositories: strings.Join(repositories, "\n")}
+	*e = entry{
+		service: service, terms: x.terms.of(service), name: strings.ToLower(service.Name), repositories: strings.Join(repositories, "\n"),
+	}
 }
 
 // present copies a service for a caller, with what depends on its instance.
@@ -39,7 +41,8 @@ func (x *Index) present(service *fleet.Service) fleet.Service {
 		return shown
 	}
 	var seenAt time.Time
-	if shown.Stale, seenAt = staleness(instance); !seenAt.IsZero() {
+	shown.Stale, seenAt = staleness(instance)
+	if !seenAt.IsZero() {
 		shown.SeenAt = new(seenAt)
 	}
 	if !instance.Settings.ViaAgent {

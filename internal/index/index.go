@@ -87,7 +87,9 @@ func (x *Index) apply(changes store.Changes) Change {
 	change := Change{Instances: changes.InstancesChanged, Topology: changes.Topology != nil}
 	if changes.InstancesChanged {
 		// Staleness is part of every service of the instance.
-		change.Everything = !slices.EqualFunc(x.instances, changes.Instances, func(a, b store.InstanceRow) bool { return isStale(&a) == isStale(&b) })
+		change.Everything = !slices.EqualFunc(x.instances, changes.Instances, func(a, b store.InstanceRow) bool {
+			return isStale(&a) == isStale(&b)
+		})
 		x.instances = changes.Instances
 		x.instancesVersion.Add(1)
 	}
@@ -116,7 +118,7 @@ func (x *Index) apply(changes store.Changes) Change {
 		x.live = slices.DeleteFunc(x.live, func(e *entry) bool { return e.service.Gone })
 	}
 	x.insert(arrivals)
-	if changes.Topology != nil || x.terms.isBloated(len(x.byID)) {
+	if changes.Topology != nil || x.terms.needsCompacting(len(x.byID)) {
 		change.Everything = x.replaceAll() || change.Everything
 	}
 	return change

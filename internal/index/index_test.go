@@ -23,7 +23,9 @@ type randomFleet struct {
 func (f *randomFleet) pick(values ...string) string { return values[f.IntN(len(values))] }
 
 func (f *randomFleet) change() {
-	changes := store.Changes{InstancesChanged: true, Instances: []store.InstanceRow{{Settings: fleet.InstanceSettings{Name: "eu", Cluster: "hub"}}}}
+	changes := store.Changes{
+		InstancesChanged: true, Instances: []store.InstanceRow{{Settings: fleet.InstanceSettings{Name: "eu", Cluster: "hub"}}},
+	}
 	if f.index.topology == nil || f.IntN(5) == 0 {
 		changes.Topology = &store.TopologyRows{
 			Classes:  map[string]fleet.Class{"hub": fleet.ClassStaging, "live": fleet.ClassProduction},
@@ -31,7 +33,10 @@ func (f *randomFleet) change() {
 		}
 	}
 	for _, n := range f.Perm(30)[:8] {
-		service := &fleet.Service{ID: int64(n), ServiceKey: fleet.ServiceKey{Instance: "eu", AppNamespace: "argocd", Name: fmt.Sprintf("App-%02d", n)}, Gone: f.IntN(5) == 0}
+		service := &fleet.Service{
+			ID:         int64(n),
+			ServiceKey: fleet.ServiceKey{Instance: "eu", AppNamespace: "argocd", Name: fmt.Sprintf("App-%02d", n)}, Gone: f.IntN(5) == 0,
+		}
 		summary := func(team, tier string) fleet.Summary {
 			return fleet.Summary{Labels: map[string]string{"team": team, tier: "x"}, Images: []string{team + ":" + tier}}
 		}
@@ -39,7 +44,8 @@ func (f *randomFleet) change() {
 		service.Summary = summary(team, tier)
 		service.Status, service.Destination = fleet.Statuses[f.IntN(3)], fleet.Destination{Name: f.pick("a", "b"), Namespace: f.pick("shop", "tools")}
 		service.Sources = []fleet.Source{{RepoURL: "https://git.test/acme/" + f.pick("Cart", "mail")}}
-		if delete(f.live, service.ID); !service.Gone {
+		delete(f.live, service.ID)
+		if !service.Gone {
 			f.live[service.ID] = summary(team, tier)
 		}
 		changes.Services = append(changes.Services, service)
@@ -48,7 +54,9 @@ func (f *randomFleet) change() {
 }
 
 func TestTheIndexAgreesWithReadingEveryService(t *testing.T) {
-	staging := fleet.Caller{Grants: []fleet.Grant{{Rights: fleet.Rights, Limit: fleet.Limit{Namespaces: []string{"shop"}}}}}.Scope(fleet.RightRead)
+	staging := fleet.Caller{Grants: []fleet.Grant{{
+		Rights: fleet.Rights, Limit: fleet.Limit{Namespaces: []string{"shop"}},
+	}}}.Scope(fleet.RightRead)
 	filters := []struct {
 		fleet.Filter
 		holds func(*fleet.Service) bool
@@ -57,8 +65,14 @@ func TestTheIndexAgreesWithReadingEveryService(t *testing.T) {
 		{fleet.Filter{Search: " app-1 CART"}, func(s *fleet.Service) bool {
 			return strings.HasPrefix(s.Name, "App-1") && strings.HasSuffix(s.Sources[0].RepoURL, "Cart")
 		}},
-		{fleet.Filter{Status: []string{"failed", "Running"}, Cluster: []string{"live"}}, func(s *fleet.Service) bool { return s.Status != fleet.Pending && s.Cluster == "live" }},
-		{fleet.Filter{Label: []string{"team=red", "web"}}, func(s *fleet.Service) bool { return s.Labels["team"] == "Red" && s.Labels["web"] != "" }},
+		{
+			fleet.Filter{Status: []string{"failed", "Running"}, Cluster: []string{"live"}},
+			func(s *fleet.Service) bool { return s.Status != fleet.Pending && s.Cluster == "live" },
+		},
+		{
+			fleet.Filter{Label: []string{"team=red", "web"}},
+			func(s *fleet.Service) bool { return s.Labels["team"] == "Red" && s.Labels["web"] != "" },
+		},
 		{fleet.Filter{Label: []string{"nobody=has"}}, func(*fleet.Service) bool { return false }},
 	}
 	f := &randomFleet{Rand: rand.New(rand.NewPCG(1, 2)), index: newIndex(nil), live: map[int64]fleet.Summary{}}
@@ -96,7 +110,9 @@ func TestTheIndexAgreesWithReadingEveryService(t *testing.T) {
 				}
 			}
 			kept, _ := f.index.Facets(scope, &fleet.Filter{})
-			if scanned, _ := f.index.Facets(scope, &fleet.Filter{EnvironmentType: []string{"production", "staging"}}); !reflect.DeepEqual(kept, scanned) {
+			scanned, _ := f.index.Facets(scope,
+				&fleet.Filter{EnvironmentType: []string{"production", "staging"}})
+			if !reflect.DeepEqual(kept, scanned) {
 				t.Fatalf("round %d: the counts that are kept are %v, not %v", round, kept, scanned)
 			}
 			facets, _ := f.index.Facets(scope, &fleet.Filter{Status: []string{"failed"}})

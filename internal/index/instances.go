@@ -50,7 +50,7 @@ func (x *Index) Instances(scope fleet.Scope) []fleet.Instance {
 	for _, row := range x.instances {
 		countsOf[row.Settings.Name] = new(instanceCounts)
 	}
-	for k, n := range x.censusOf(scope) {
+	for k, n := range x.statusCountsOf(scope) {
 		if t := countsOf[k.instance]; t != nil {
 			t.services += n
 			t.byName, t.byServer = t.byName || (k.unmapped && k.byName), t.byServer || (k.unmapped && k.byServer)
@@ -91,7 +91,8 @@ func presentInstance(row *store.InstanceRow, services int) fleet.Instance {
 		instance.Watching = false
 	}
 	if row.Status.Unreadable > 0 {
-		instance.Warnings = append(instance.Warnings, "Some applications are in a form that Argosy cannot read. They keep their last known state.")
+		instance.Warnings = append(instance.Warnings,
+			"Some applications are in a form that Argosy cannot read. They keep their last known state.")
 	}
 	return instance
 }

@@ -17,7 +17,8 @@ func TestALimitedCallerLearnsNoCountOfTheWholeInstance(t *testing.T) {
 			count.SetInt(10_000)
 		}
 	}
-	if narrow(&instance); len(counts) == 0 {
+	narrow(&instance)
+	if len(counts) == 0 {
 		t.Fatal("the status has no count")
 	}
 	for name, count := range counts {

@@ -22,7 +22,8 @@ func (x *Index) compile(scope fleet.Scope, f *fleet.Filter) *matcher {
 	chosen := map[termKey]map[string]bool{}
 	for dimension, values := range f.Dimensions() {
 		for _, value := range *values {
-			if value = fleet.Fold(value); value == "" {
+			value = fleet.Fold(value)
+			if value == "" {
 				continue
 			}
 			group := groupKey(dimension, value)
@@ -42,7 +43,8 @@ func (x *Index) compile(scope fleet.Scope, f *fleet.Filter) *matcher {
 		m.wanted |= 1 << bit
 		anyValue := values[group.value] // a label's bare key
 		for _, term := range x.terms.groups[group] {
-			if m.groupOf[term.id] = bit; anyValue || values[term.folded] {
+			m.groupOf[term.id] = bit
+			if anyValue || values[term.folded] {
 				m.satisfies[term.id] = bit
 			}
 		}
@@ -81,7 +83,9 @@ func (m *matcher) admits(e *entry) bool {
 			return false
 		}
 	}
-	if m.image != "" && !slices.ContainsFunc(e.service.Images, func(image string) bool { return strings.Contains(strings.ToLower(image), m.image) }) {
+	if m.image != "" && !slices.ContainsFunc(e.service.Images, func(image string) bool {
+		return strings.Contains(strings.ToLower(image), m.image)
+	}) {
 		return false
 	}
 	return m.scope.Covers(e.service)

@@ -51,7 +51,9 @@ func (x *Index) Rows(page []*fleet.Service) []api.ServiceRow {
 		}
 		rows[i].Stale, rows[i].SeenAt = x.Staleness(service.Instance)
 		if op := service.LastOperation; op != nil {
-			rows[i].LastOperation = api.RowOperation{Status: op.Status, At: *cmp.Or(op.FinishedAt, &op.StartedAt), DryRun: op.DryRun, Cancelled: op.Cancelled}
+			rows[i].LastOperation = api.RowOperation{
+				Status: op.Status, At: *cmp.Or(op.FinishedAt, &op.StartedAt), DryRun: op.DryRun, Cancelled: op.Cancelled,
+			}
 		}
 	}
 	return rows

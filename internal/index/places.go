@@ -48,7 +48,8 @@ func (x *Index) Environments(scope fleet.Scope, filter *fleet.Filter) []fleet.En
 		environment.Instances = addOnce(environment.Instances, s.Instance)
 	}
 	slices.SortFunc(environments, func(a, b fleet.Environment) int {
-		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace),
+			cmp.Compare(a.ID, b.ID))
 	})
 	return environments
 }
@@ -92,7 +93,8 @@ func (x *Index) NotesDue(now time.Time) []store.NoteRow {
 	}
 	var due []store.NoteRow
 	for _, note := range x.rows.Notes {
-		present, wasVacant := occupied[x.topology.Place(note.Instance, note.Destination).EnvironmentID], !note.VacantSince.IsZero()
+		present := occupied[x.topology.Place(note.Instance, note.Destination).EnvironmentID]
+		wasVacant := !note.VacantSince.IsZero()
 		switch {
 		case present && wasVacant:
 			note.VacantSince = time.Time{}
@@ -131,7 +133,7 @@ func (x *Index) Clusters(scope fleet.Scope) []fleet.Cluster {
 			host.Hosts, host.Instances = addOnce(host.Hosts, row.Settings.Name), addOnce(host.Instances, row.Settings.Name)
 		}
 	}
-	for k, n := range x.censusOf(scope) {
+	for k, n := range x.statusCountsOf(scope) {
 		key := clusterKey{name: k.cluster}
 		if k.unmapped {
 			key.owner = k.instance

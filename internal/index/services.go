@@ -58,7 +58,8 @@ func (x *Index) SelectPage(scope fleet.Scope, filter *fleet.Filter, order Order,
 		if !m.matches(e) {
 			continue
 		}
-		if total++; total > offset && len(page) < limit {
+		total++
+		if total > offset && len(page) < limit {
 			page = append(page, e.service)
 		}
 	}
@@ -121,7 +122,8 @@ func (x *Index) Resolve(scope fleet.Scope, ref string, orGone bool) (fleet.Servi
 	var live, gone []*fleet.Service
 	for key, e := range x.byKey {
 		switch {
-		case !fits(wanted.Name, key.Name) || !fits(wanted.AppNamespace, key.AppNamespace) || !fits(wanted.Instance, key.Instance) || !scope.Covers(e.service):
+		case !fits(wanted.Name, key.Name) || !fits(wanted.AppNamespace, key.AppNamespace) || !fits(wanted.Instance, key.Instance) ||
+			!scope.Covers(e.service):
 		case e.service.Gone:
 			gone = append(gone, e.service)
 		default:

@@ -44,8 +44,8 @@ func (d *dictionary) add(key termKey) term {
 	return id
 }
 
-// isBloated reports whether values that came and went, such as version labels, have piled up.
-func (d *dictionary) isBloated(services int) bool {
+// needsCompacting reports whether values that came and went, such as version labels, have piled up.
+func (d *dictionary) needsCompacting(services int) bool {
 	return len(d.terms)+d.size() > 2*d.built+8*services+1000
 }
 

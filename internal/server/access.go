@@ -78,7 +78,8 @@ func (o *Options) oidc(file map[string]string) (auth.OIDC, error) {
 	}
 	settings := auth.OIDC{
 		Issuer: setting("issuer"), ClientID: setting("client_id"), ClientSecret: given("client_secret"), Title: setting("title"),
-		Scopes: text.List(strings.Fields(setting("scopes"))...), GroupsClaim: setting("groups_claim"), UsernameClaim: setting("username_claim"), CA: contents("ca_file"),
+		Scopes: text.List(strings.Fields(setting("scopes"))...), GroupsClaim: setting("groups_claim"),
+		UsernameClaim: setting("username_claim"), CA: contents("ca_file"),
 	}
 	if settings.ClientSecret == "" {
 		settings.ClientSecret = cmp.Or(strings.TrimSpace(contents("client_secret_file")), file["client_secret"])

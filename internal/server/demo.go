@@ -28,7 +28,7 @@ func (s *Server) openDemo(ctx context.Context) (*installation, error) {
 	}
 	i.start()
 	i.background.Go(i.retainDemoLogs)
-	i.background.Go(func() { i.inventDemoHistory(i.ctx) })
+	i.background.Go(func() { i.seedDemoHistory(i.ctx) })
 	return i, nil
 }
 
@@ -41,7 +41,7 @@ func (i *installation) connectDemo(ctx context.Context) error {
 		<-i.ctx.Done()
 		simulated.Close()
 	})
-	if err := i.reachDemo(ctx, simulated); err != nil {
+	if err := i.linkDemoClusters(ctx, simulated); err != nil {
 		return err
 	}
 	for _, instance := range simulated.Instances {
@@ -71,7 +71,8 @@ func (i *installation) mapDemo(ctx context.Context, instance string) error {
 		if err != nil || len(destination.Labels) == 0 || destination.Server == fleet.InClusterServer {
 			continue
 		}
-		if err = i.Registry.AddCluster(ctx, destination.Name, fleet.ClassUnclassified); err == nil || fleet.CodeOf(err) == fleet.Conflict {
+		err = i.Registry.AddCluster(ctx, destination.Name, fleet.ClassUnclassified)
+		if err == nil || fleet.CodeOf(err) == fleet.Conflict {
 			err = i.Store.Map(ctx, instance, destination, destination.Name)
 		}
 	}

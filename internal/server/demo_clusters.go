@@ -18,8 +18,8 @@ import (
 	"argosy.example/argosy/internal/server/demo"
 )
 
-// reachDemo gives the demo's clusters their agents and kubeconfigs, and an hour of metrics.
-func (i *installation) reachDemo(ctx context.Context, simulated *demo.Fleet) error {
+// linkDemoClusters gives the demo's clusters their agents and kubeconfigs, and an hour of metrics.
+func (i *installation) linkDemoClusters(ctx context.Context, simulated *demo.Fleet) error {
 	// The server's own port does not answer yet, and an instance behind an agent is tested when added.
 	tunnels, err := i.serveOnLoopback(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if hold, err := i.Clusters.Admit(i.ctx, w, r); err != nil {
@@ -30,13 +30,13 @@ func (i *installation) reachDemo(ctx context.Context, simulated *demo.Fleet) err
 	}))
 	for _, cluster := range simulated.Clusters {
 		if err == nil {
-			err = i.reachDemoCluster(ctx, cluster, tunnels)
+			err = i.linkDemoCluster(ctx, cluster, tunnels)
 		}
 	}
 	return err
 }
 
-func (i *installation) reachDemoCluster(ctx context.Context, cluster demo.Cluster, tunnels *url.URL) error {
+func (i *installation) linkDemoCluster(ctx context.Context, cluster demo.Cluster, tunnels *url.URL) error {
 	var ago atomic.Int64
 	api := cluster.API(func() time.Time { return time.Now().Add(-time.Duration(ago.Load())) })
 	address, err := i.serveOnLoopback(api)
@@ -74,7 +74,8 @@ func (i *installation) reachDemoCluster(ctx context.Context, cluster demo.Cluste
 		Server: tunnels.String(), Token: renew, Kubernetes: api,
 		Transport: &http.Transport{DisableKeepAlives: true}, Log: slog.New(slog.DiscardHandler),
 	}
-	if running.Allow, err = agent.Allowed(cluster.Carries); err == nil {
+	running.Allow, err = agent.Allowed(cluster.Carries)
+	if err == nil {
 		i.background.Go(func() { running.Run(i.ctx) })
 	}
 	return err

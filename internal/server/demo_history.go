@@ -12,9 +12,9 @@ import (
 	"argosy.example/argosy/internal/store"
 )
 
-// inventDemoHistory gives the demo's imported runs the weeks of events and samples that would have
+// seedDemoHistory gives the demo's imported runs the weeks of events and samples that would have
 // gone with them, and adds the sensible alert rules.
-func (i *installation) inventDemoHistory(ctx context.Context) {
+func (i *installation) seedDemoHistory(ctx context.Context) {
 	err := i.Index.Until(ctx, func() (bool, error) {
 		return !slices.ContainsFunc(i.Index.InstanceRows(), func(row store.InstanceRow) bool { return !row.Current }), nil
 	})
@@ -22,14 +22,14 @@ func (i *installation) inventDemoHistory(ctx context.Context) {
 		_, err = i.Alerts.AddRecommended(ctx, fleet.Filter{}, nil)
 	}
 	if err == nil {
-		err = i.inventPast(ctx, time.Now())
+		err = i.seedPast(ctx, time.Now())
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.Warn("The demo has no history", "error", err)
 	}
 }
 
-func (i *installation) inventPast(ctx context.Context, now time.Time) error {
+func (i *installation) seedPast(ctx context.Context, now time.Time) error {
 	var events []fleet.Event
 	firstRuns := map[int64]time.Time{}
 	for _, service := range i.Index.Select(fleet.Everything, &fleet.Filter{}) {
@@ -59,7 +59,10 @@ func (i *installation) inventPast(ctx context.Context, now time.Time) error {
 func demoEvents(service *fleet.Service, runs []store.ServiceRun) (events []fleet.Event) {
 	health := ""
 	turn := func(at time.Time, to string) {
-		event := fleet.Event{ServiceID: service.ID, At: at, Kind: fleet.EventHealth, From: health, To: to, Warning: to == fleet.Degraded, Message: fmt.Sprintf("Health went from %s to %s.", health, to)}
+		event := fleet.Event{
+			ServiceID: service.ID, At: at, Kind: fleet.EventHealth, From: health, To: to,
+			Warning: to == fleet.Degraded, Message: fmt.Sprintf("Health went from %s to %s.", health, to),
+		}
 		if health == "" {
 			event.Kind, event.Message = fleet.EventService, "The application appeared."
 		}
@@ -67,7 +70,8 @@ func demoEvents(service *fleet.Service, runs []store.ServiceRun) (events []fleet
 	}
 	for n, run := range slices.Backward(runs) {
 		events = append(events, fleet.Event{
-			ServiceID: service.ID, At: run.StartedAt, Kind: fleet.EventRun, Run: run.Number, To: run.Result(), Warning: run.Status == fleet.Failed, Message: run.Describe(),
+			ServiceID: service.ID, At: run.StartedAt, Kind: fleet.EventRun, Run: run.Number, To: run.Result(),
+			Warning: run.Status == fleet.Failed, Message: run.Describe(),
 		})
 		turn(run.StartedAt.Add(time.Second), fleet.Progressing)
 		settled := run.StartedAt.Add(40 * time.Second)
@@ -90,8 +94,12 @@ func demoSamples(id int64, since, now time.Time) (samples []store.Sample) {
 	for ago := store.FineSpan; now.Add(-ago).After(since) && len(periods) > 0; {
 		at := now.Add(-ago)
 		load := 1 + 0.35*math.Sin(float64(at.Hour()+int(id%3))/24*2*math.Pi)
-		samples = append(samples, store.Sample{ServiceID: id, At: at, Measured: 1, Millicores: int64(load * float64(40+id%9*25)), Bytes: int64((3 + load) * float64(30+id%5*12) * (1 << 20))})
-		if ago += max(store.FineSpan, periods[0]/96); ago > periods[0] {
+		samples = append(samples, store.Sample{
+			ServiceID: id, At: at, Measured: 1, Millicores: int64(load * float64(40+id%9*25)),
+			Bytes: int64((3 + load) * float64(30+id%5*12) * (1 << 20)),
+		})
+		ago += max(store.FineSpan, periods[0]/96)
+		if ago > periods[0] {
 			periods = periods[1:]
 		}
 	}

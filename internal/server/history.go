@@ -12,16 +12,18 @@ import (
 )
 
 func (i *installation) joinHistoryAndAlerts() {
-	i.Observer = events.New(i.Store, i.Index)
+	i.Timeline = events.New(i.Store, i.Index)
 	i.Metrics = metrics.NewReporter(i.Store, i.Index)
-	i.Alerts = alert.New(i.Store, i.Index, alert.Sources{PublicURL: i.options.PublicURL, Diagnose: func(ctx context.Context, service fleet.Service) (fleet.Finding, error) {
-		subject, err := i.Inspect.Subject(service)
-		if err != nil {
-			return fleet.Finding{}, err
-		}
-		diagnosis, err := i.Diagnoser.Diagnose(ctx, subject, false)
-		return diagnosis.Finding, err
-	}})
+	i.Alerts = alert.New(i.Store, i.Index, alert.Sources{
+		PublicURL: i.options.PublicURL, Diagnose: func(ctx context.Context, service fleet.Service) (fleet.Finding, error) {
+			subject, err := i.Inspect.Subject(service)
+			if err != nil {
+				return fleet.Finding{}, err
+			}
+			diagnosis, err := i.Diagnoser.Diagnose(ctx, subject, false)
+			return diagnosis.Finding, err
+		},
+	})
 }
 
 func (i *installation) collect(ctx context.Context) {
@@ -29,5 +31,5 @@ func (i *installation) collect(ctx context.Context) {
 }
 
 func (i *installation) expireEvents(ctx context.Context, now time.Time) error {
-	return i.Observer.Expire(ctx, now, cmp.Or(i.options.EventRetention, events.DefaultRetention))
+	return i.Timeline.Expire(ctx, now, cmp.Or(i.options.EventRetention, events.DefaultRetention))
 }

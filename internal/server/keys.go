@@ -43,7 +43,8 @@ func (o *Options) Store() (where store.Options, err error) {
 }
 
 func (o *Options) readKeyFiles() (key []byte, retired [][]byte, err error) {
-	if key, err = readKey(o.keyFile()); errors.Is(err, fs.ErrNotExist) {
+	key, err = readKey(o.keyFile())
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, nil
 	} else if err != nil {
 		return nil, nil, err
@@ -82,7 +83,7 @@ func newKey() []byte {
 }
 
 func (o *Options) makeKey() ([]byte, error) {
-	digits, err := keptSecret(o.keyFile(), keyVariable, hex.EncodeToString(newKey()))
+	digits, err := storedSecret(o.keyFile(), keyVariable, hex.EncodeToString(newKey()))
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +105,8 @@ type Rotation struct {
 func (o *Options) RotateKey(ctx context.Context) (done Rotation, err error) {
 	ownKey := o.getenv(keyVariable) == ""
 	if !ownKey && o.getenv(previousKeyVariable) == "" {
-		return done, fleet.Errorf(fleet.Invalid, "The key comes from %s. Set that to a new key (openssl rand -hex 32), and %s to the present one.", keyVariable, previousKeyVariable)
+		return done, fleet.Errorf(fleet.Invalid,
+			"The key comes from %s. Set that to a new key (openssl rand -hex 32), and %s to the present one.", keyVariable, previousKeyVariable)
 	}
 	if ownKey {
 		err = o.withStore(ctx, func(s *store.Store, key []byte) (err error) {
@@ -128,7 +130,8 @@ func (o *Options) replaceKeyFile(ctx context.Context, s *store.Store, old []byte
 	if replicas, err := s.Replicas(ctx); err != nil {
 		return "", err
 	} else if len(replicas) > 0 {
-		return "", fleet.Errorf(fleet.Conflict, "A server is using this database. Stop it first, or rotate with %s while it runs.", previousKeyVariable)
+		return "", fleet.Errorf(fleet.Conflict, "A server is using this database. Stop it first, or rotate with %s while it runs.",
+			previousKeyVariable)
 	}
 	if _, err := s.KeyState(ctx); err != nil {
 		return "", err

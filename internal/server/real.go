@@ -29,7 +29,8 @@ func (s *Server) openReal(ctx context.Context) (*installation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = i.applyFile(ctx, file); err == nil {
+	err = i.applyFile(ctx, file)
+	if err == nil {
 		err = i.applyEnvironment(ctx)
 	}
 	if err == nil {

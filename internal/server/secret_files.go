@@ -21,15 +21,15 @@ func (o *Options) adminToken() (token string, made bool, err error) {
 	if token := o.getenv("ARGOSY_ADMIN_TOKEN"); token != "" {
 		return token, false, nil
 	}
-	token, err = keptSecret(AdminTokenFile(o.DataDir), "ARGOSY_ADMIN_TOKEN", "argosy_"+auth.NewSecret())
+	token, err = storedSecret(AdminTokenFile(o.DataDir), "ARGOSY_ADMIN_TOKEN", "argosy_"+auth.NewSecret())
 	if err == nil && o.DatabaseURL != "" {
 		slog.Warn("This replica has an admin token of its own, which others do not take. Give them all the same ARGOSY_ADMIN_TOKEN.")
 	}
 	return token, true, err
 }
 
-// keptSecret reads a secret from its file, which it first makes with the fresh value if need be.
-func keptSecret(path, variable, fresh string) (string, error) {
+// storedSecret reads a secret from its file, which it first makes with the fresh value if need be.
+func storedSecret(path, variable, fresh string) (string, error) {
 	data, err := text.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := createSecretFile(path, fresh); err != nil {

@@ -141,6 +141,8 @@ func (s *Server) accept(web *http.Server) error {
 	if s.options.certificate == nil {
 		return web.Serve(s.listener)
 	}
-	web.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return s.options.certificate.current(), nil }}
+	web.TLSConfig = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+		return s.options.certificate.current(), nil
+	}}
 	return web.ServeTLS(s.listener, "", "")
 }

@@ -26,7 +26,8 @@ func (s *Store) SettleAction(ctx context.Context, action *fleet.Action) error {
 		if err := execIn(ctx, tx, settle, action.State, encode(action), action.ID); err != nil {
 			return err
 		}
-		runs, err := collect(ctx, tx, selectRuns+` WHERE service_id = $1 AND number > $2 ORDER BY number`, []any{action.ServiceID, action.AfterRun}, runFields)
+		runs, err := collect(ctx, tx, selectRuns+` WHERE service_id = $1 AND number > $2 ORDER BY number`,
+			[]any{action.ServiceID, action.AfterRun}, runFields)
 		if err != nil {
 			return err
 		}
@@ -68,7 +69,8 @@ func attachActions(ctx context.Context, tx *sql.Tx, runs []ServiceRun) error {
 			if run.ServiceID != action.ServiceID || !action.Started(run.Run, now) {
 				continue
 			}
-			err := changeRows(ctx, tx, taken, `UPDATE runs SET kind = $1, actor = $2, reason = $3, action_id = $4 WHERE service_id = $5 AND number = $6 AND action_id = ''`,
+			err := changeRows(ctx, tx, taken,
+				`UPDATE runs SET kind = $1, actor = $2, reason = $3, action_id = $4 WHERE service_id = $5 AND number = $6 AND action_id = ''`,
 				action.Kind, storable(action.Actor), storable(action.Reason), action.ID, run.ServiceID, run.Number)
 			if errors.Is(err, taken) {
 				continue

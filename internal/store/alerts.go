@@ -35,13 +35,15 @@ func NoSuchRule(name string) error {
 
 // AddRule stores an alert rule, encrypted.
 func (s *Store) AddRule(ctx context.Context, rule *fleet.Rule) error {
-	return s.editAlerting(ctx, fleet.Errorf(fleet.Conflict, "An alert rule called %q exists. Remove it first, or choose another name.", rule.Name),
+	return s.editAlerting(ctx,
+		fleet.Errorf(fleet.Conflict, "An alert rule called %q exists. Remove it first, or choose another name.", rule.Name),
 		`INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT DO NOTHING`, rule.Name, s.secrets.seal(ruleLabel(rule.Name), rule))
 }
 
 // PutRule stores an alert rule in place of any of that name.
 func (s *Store) PutRule(ctx context.Context, rule *fleet.Rule) error {
-	return s.editAlerting(ctx, nil, `INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed`,
+	return s.editAlerting(ctx, nil,
+		`INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed`,
 		rule.Name, s.secrets.seal(ruleLabel(rule.Name), rule))
 }
 
@@ -78,7 +80,8 @@ func (s *Store) Rules(ctx context.Context) (rules []fleet.Rule, err error) {
 
 // AddSilence stores a silence.
 func (s *Store) AddSilence(ctx context.Context, silence *fleet.Silence) error {
-	return s.editAlerting(ctx, nil, `INSERT INTO silences (id, ends_at, detail) VALUES ($1, $2, $3)`, silence.ID, silence.Until.UnixMilli(), encode(silence))
+	return s.editAlerting(ctx, nil, `INSERT INTO silences (id, ends_at, detail) VALUES ($1, $2, $3)`,
+		silence.ID, silence.Until.UnixMilli(), encode(silence))
 }
 
 // RemoveSilence ends a silence early.
@@ -94,7 +97,8 @@ func (s *Store) Silences(ctx context.Context, now time.Time) ([]fleet.Silence, e
 
 // Alerts reads those that are firing. The caller checks them against their scope.
 func (s *Store) Alerts(ctx context.Context) ([]fleet.Alert, error) {
-	return collect(ctx, s.reader, `SELECT detail FROM alerts ORDER BY rule, subject`, nil, func(a *fleet.Alert) []any { return []any{jsonColumn{a}} })
+	return collect(ctx, s.reader, `SELECT detail FROM alerts ORDER BY rule, subject`,
+		nil, func(a *fleet.Alert) []any { return []any{jsonColumn{a}} })
 }
 
 // Message is a delivery with what it sends, and to whom.
@@ -126,7 +130,9 @@ func (s *Store) SaveAlerts(ctx context.Context, changes *AlertChanges) error {
 		alerts = append(alerts, []any{alert.Rule, storable(alert.Subject), encode(alert)})
 	}
 	for _, m := range changes.Messages {
-		messages = append(messages, []any{m.CreatedAt.UnixMilli(), m.State, m.Rule + "/" + m.Receiver, encode(m.Delivery), s.secrets.seal(payloadLabel, m.Payload)})
+		messages = append(messages, []any{
+			m.CreatedAt.UnixMilli(), m.State, m.Rule + "/" + m.Receiver, encode(m.Delivery), s.secrets.seal(payloadLabel, m.Payload),
+		})
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		for _, alert := range changes.Ended {
@@ -135,7 +141,8 @@ func (s *Store) SaveAlerts(ctx context.Context, changes *AlertChanges) error {
 			}
 		}
 		return errors.Join(
-			s.insertRows(ctx, tx, `INSERT INTO alerts (rule, subject, detail)`, `ON CONFLICT (rule, subject) DO UPDATE SET detail = excluded.detail`, alerts),
+			s.insertRows(ctx, tx, `INSERT INTO alerts (rule, subject, detail)`,
+				`ON CONFLICT (rule, subject) DO UPDATE SET detail = excluded.detail`, alerts),
 			s.insertRows(ctx, tx, `INSERT INTO deliveries (created_at, state, queue, detail, sealed)`, ``, messages),
 			s.saveEvents(ctx, tx, changes.Events),
 			execIn(ctx, tx, `UPDATE alerting SET announced = $1 WHERE announced < $1`, changes.Announced))
@@ -144,7 +151,8 @@ func (s *Store) SaveAlerts(ctx context.Context, changes *AlertChanges) error {
 
 // NextMessages gives the oldest queued message of each receiver, so that an all-clear never overtakes its alarm.
 func (s *Store) NextMessages(ctx context.Context) (messages []Message, err error) {
-	err = eachRow(ctx, s.reader, `SELECT detail, id, sealed FROM deliveries WHERE id IN (SELECT min(id) FROM deliveries WHERE state = 'queued' GROUP BY queue)`, nil,
+	err = eachRow(ctx, s.reader,
+		`SELECT detail, id, sealed FROM deliveries WHERE id IN (SELECT min(id) FROM deliveries WHERE state = 'queued' GROUP BY queue)`, nil,
 		func(rows *sql.Rows) error {
 			var m Message
 			var sealed []byte

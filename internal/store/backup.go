@@ -64,7 +64,10 @@ func (s *Store) Backup(ctx context.Context, out io.Writer) (none BackupSummary, 
 	if err != nil {
 		return none, err
 	}
-	header := backup.Header{CreatedAt: time.Now().UTC().Truncate(time.Second), Version: version.Version(), Migrations: found.versions, KeyID: found.keyID, KeyCheck: found.keyCheck}
+	header := backup.Header{
+		CreatedAt: time.Now().UTC().Truncate(time.Second), Version: version.Version(),
+		Migrations: found.versions, KeyID: found.keyID, KeyCheck: found.keyCheck,
+	}
 	w, err := backup.NewWriter(out, header)
 	if err != nil {
 		return none, err

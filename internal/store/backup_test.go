@@ -89,7 +89,9 @@ func fill(t *testing.T, s *store.Store) {
 	check(t, s.SaveServices(ctx, addInstance(t, s, "eu"), []*store.ServiceWrite{write("web", run(1, fleet.Success, "ann"))}))
 	check(t, s.SetKubeconfig(ctx, "eu", "planted-kubeconfig", "https://eu.test"))
 	check(t, s.AddSealedRule(ctx, "page", "planted-webhook"))
-	queued := store.Message{Delivery: fleet.Delivery{State: fleet.DeliveryQueued, CreatedAt: noon}, Payload: store.Payload{Body: "planted-body"}}
+	queued := store.Message{
+		Delivery: fleet.Delivery{State: fleet.DeliveryQueued, CreatedAt: noon}, Payload: store.Payload{Body: "planted-body"},
+	}
 	check(t, s.SaveAlerts(ctx, &store.AlertChanges{Messages: []store.Message{queued}}))
 	logs, err := s.OpenLogs(ctx)
 	check(t, err)
@@ -114,7 +116,8 @@ func checkFilled(t *testing.T, options store.Options) {
 	defer logs.Close()
 	state, err := logs.State(ctx, 1)
 	check(t, err)
-	got := fmt.Sprintln(all.Instances[0].Credentials.Token, kubeconfig, rule, messages[0].Payload.Body, runsOf(t, s, store.RunQuery{All: true}), state.WatchedAt.Equal(noon))
+	got := fmt.Sprintln(all.Instances[0].Credentials.Token, kubeconfig, rule, messages[0].Payload.Body,
+		runsOf(t, s, store.RunQuery{All: true}), state.WatchedAt.Equal(noon))
 	if got != "planted-token planted-kubeconfig planted-webhook planted-body 1:success:ann true\n" {
 		t.Errorf("got %s", got)
 	}
@@ -135,7 +138,8 @@ func TestEveryTableSurvivesTheWayThroughBothDatabases(t *testing.T) {
 	}
 	file := backUp(t, source)
 	want := rowsOf(t, file)
-	if all := fmt.Sprint(want); strings.Contains(all, "planted") || strings.Contains(all, strings.Trim(strings.TrimPrefix(fmt.Sprintf("%#v", []byte("planted")), "[]byte"), "{}")) {
+	if all := fmt.Sprint(want); strings.Contains(all, "planted") ||
+		strings.Contains(all, strings.Trim(strings.TrimPrefix(fmt.Sprintf("%#v", []byte("planted")), "[]byte"), "{}")) {
 		t.Error("a secret is in the backup in clear")
 	}
 	last := store.Options{DatabaseURL: storetest.PostgresURL(t)}

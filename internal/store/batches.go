@@ -38,7 +38,9 @@ func (s *Store) saveSteps(ctx context.Context, tx *sql.Tx, batch *fleet.Batch) e
 // SaveBatch stores a batch's state and all its steps.
 func (s *Store) SaveBatch(ctx context.Context, batch *fleet.Batch) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
-		if err := execIn(ctx, tx, `UPDATE batches SET state = $1, detail = $2 WHERE id = $3`, batch.State, withoutSteps(batch), batch.ID); err != nil {
+		err := execIn(ctx, tx, `UPDATE batches SET state = $1, detail = $2 WHERE id = $3`,
+			batch.State, withoutSteps(batch), batch.ID)
+		if err != nil {
 			return err
 		}
 		return s.saveSteps(ctx, tx, batch)

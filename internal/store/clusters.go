@@ -11,7 +11,8 @@ import (
 
 // NoSuchCluster is the error for a name that no cluster has.
 func NoSuchCluster(name string) error {
-	return fleet.Errorf(fleet.NotFound, "There is no cluster called %q. 'argosy cluster list' shows them, and 'argosy cluster add' makes one.", name)
+	return fleet.Errorf(fleet.NotFound,
+		"There is no cluster called %q. 'argosy cluster list' shows them, and 'argosy cluster add' makes one.", name)
 }
 
 func ensureCluster(ctx context.Context, tx *sql.Tx, name string) error {
@@ -66,7 +67,8 @@ func (s *Store) clusterUser(ctx context.Context, tx *sql.Tx, cluster string) (st
 		}
 	}
 	var instance, destination string
-	err = tx.QueryRowContext(ctx, `SELECT instance, destination FROM mappings WHERE cluster = $1 LIMIT 1`, cluster).Scan(&instance, &destination)
+	err = tx.QueryRowContext(ctx, `SELECT instance, destination FROM mappings WHERE cluster = $1 LIMIT 1`,
+		cluster).Scan(&instance, &destination)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", nil
 	}
@@ -79,7 +81,8 @@ func (s *Store) Map(ctx context.Context, instance string, destination fleet.Argo
 	name, server := storable(destination.Name), storable(destination.Server)
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
 		const rows = `mappings WHERE instance = $1 AND destination IN ($2, $3)`
-		if err := refuseDeclared(ctx, tx, "The mapping of "+destination.DisplayName(), rows+` AND from_file`, instance, name, server); err != nil {
+		if err := refuseDeclared(ctx, tx, "The mapping of "+destination.DisplayName(), rows+` AND from_file`, instance,
+			name, server); err != nil {
 			return err
 		}
 		err := execIn(ctx, tx, `DELETE FROM `+rows, instance, name, server)
@@ -90,7 +93,8 @@ func (s *Store) Map(ctx context.Context, instance string, destination fleet.Argo
 			if key == "" {
 				continue
 			}
-			err := changeRows(ctx, tx, NoSuchCluster(cluster), `INSERT INTO mappings (instance, destination, cluster) SELECT $1, $2, name FROM clusters WHERE name = $3
+			err := changeRows(ctx, tx, NoSuchCluster(cluster),
+				`INSERT INTO mappings (instance, destination, cluster) SELECT $1, $2, name FROM clusters WHERE name = $3
 				ON CONFLICT (instance, destination) DO UPDATE SET cluster = excluded.cluster`, instance, key, storable(cluster))
 			if err != nil {
 				return err
@@ -120,11 +124,13 @@ func (s *Store) ExpireNotes(ctx context.Context, notes []NoteRow, now time.Time)
 			if !note.VacantSince.IsZero() {
 				since = note.VacantSince.UnixMilli()
 			}
-			err := execIn(ctx, tx, `UPDATE environment_notes SET vacant_since = $1 WHERE instance = $2 AND destination = $3`, since, note.Instance, encode(note.Destination))
+			err := execIn(ctx, tx, `UPDATE environment_notes SET vacant_since = $1 WHERE instance = $2 AND destination = $3`,
+				since, note.Instance, encode(note.Destination))
 			if err != nil {
 				return err
 			}
 		}
-		return execIn(ctx, tx, `DELETE FROM environment_notes WHERE vacant_since > 0 AND vacant_since <= $1`, now.Add(-fleet.NoteKeptFor).UnixMilli())
+		return execIn(ctx, tx, `DELETE FROM environment_notes WHERE vacant_since > 0 AND vacant_since <= $1`,
+			now.Add(-fleet.NoteKeptFor).UnixMilli())
 	})
 }

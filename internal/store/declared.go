@@ -103,11 +103,13 @@ func declareMappings(ctx context.Context, tx *sql.Tx, mappings []DeclaredMapping
 	}
 	for _, m := range mappings {
 		// A mapping made by hand stands under both the name and the address.
-		err := execIn(ctx, tx, `DELETE FROM mappings WHERE instance = $1 AND destination IN ($2, $3) AND NOT from_file`, m.Instance, storable(m.Destination), storable(m.Alias))
+		err := execIn(ctx, tx, `DELETE FROM mappings WHERE instance = $1 AND destination IN ($2, $3) AND NOT from_file`,
+			m.Instance, storable(m.Destination), storable(m.Alias))
 		if err != nil {
 			return err
 		}
-		err = execIn(ctx, tx, `INSERT INTO mappings (instance, destination, cluster, from_file) VALUES ($1, $2, $3, TRUE)`, m.Instance, storable(m.Destination), m.Cluster)
+		err = execIn(ctx, tx, `INSERT INTO mappings (instance, destination, cluster, from_file) VALUES ($1, $2, $3, TRUE)`,
+			m.Instance, storable(m.Destination), m.Cluster)
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,9 @@ func (s *Store) saveEvents(ctx context.Context, tx *sql.Tx, events []fleet.Event
 	for i, event := range events {
 		message, detail := storable(text.Shorten(event.Message, maxEventMessage)), event
 		detail.At, detail.ServiceID, detail.Kind, detail.Message = time.Time{}, 0, "", ""
-		rows[i] = []any{event.At.UnixMilli(), event.ServiceID, event.Kind, int64(crc32.ChecksumIEEE([]byte(event.Kind + message))), message, encode(detail)}
+		rows[i] = []any{
+			event.At.UnixMilli(), event.ServiceID, event.Kind, int64(crc32.ChecksumIEEE([]byte(event.Kind + message))), message, encode(detail),
+		}
 	}
 	return s.insertRows(ctx, tx, `INSERT INTO events (at, service_id, kind, digest, message, detail)`, `ON CONFLICT DO NOTHING`, rows)
 }

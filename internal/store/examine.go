@@ -36,7 +36,8 @@ func (s *Store) examine(ctx context.Context) (found contents, err error) {
 		found, err = s.examineIn(ctx, tx)
 	}
 	if fleet.CodeOf(err) == fleet.Internal && !s.postgres {
-		err = fmt.Errorf("%s cannot be read: %w; if it is damaged, move the argosy.db* and logs.db* files away, and restore a backup", s.sqlitePath(), err)
+		err = fmt.Errorf("%s cannot be read: %w; if it is damaged, move the argosy.db* and logs.db* files away, and restore a backup",
+			s.sqlitePath(), err)
 	}
 	return found, err
 }
@@ -48,14 +49,17 @@ func (s *Store) examineIn(ctx context.Context, db querier) (found contents, err 
 	}
 	if at := slices.Index(tables, goose.DefaultTablename); at >= 0 {
 		tables = slices.Delete(tables, at, at+1)
-		if found.versions, err = column[int64](ctx, db, `SELECT DISTINCT version_id FROM `+goose.DefaultTablename+` WHERE version_id > 0 ORDER BY 1`); err != nil {
+		if found.versions, err = column[int64](ctx, db,
+			`SELECT DISTINCT version_id FROM `+goose.DefaultTablename+` WHERE version_id > 0 ORDER BY 1`); err != nil {
 			return found, err
 		}
 	}
 	if len(tables) == 0 && len(found.versions) == 0 {
 		return found, nil
 	}
-	if len(found.versions) == 0 || slices.ContainsFunc([]string{"feed", "settings", "environment_notes"}, func(ours string) bool { return !slices.Contains(tables, ours) }) {
+	if len(found.versions) == 0 || slices.ContainsFunc([]string{"feed", "settings", "environment_notes"}, func(ours string) bool {
+		return !slices.Contains(tables, ours)
+	}) {
 		return found, fleet.Errorf(fleet.Conflict, "The database belongs to some other program: it has the tables %q. It was left untouched. Give Argosy an empty one.", tables[:min(len(tables), 5)])
 	}
 	if version, unknown := unknownVersion(found.versions); unknown {
@@ -86,7 +90,8 @@ func column[T any](ctx context.Context, db querier, query string, args ...any) (
 
 // setting gives nil for one that is not there.
 func setting(ctx context.Context, db querier, name string) (value []byte, err error) {
-	if err = db.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = $1`, name).Scan(&value); errors.Is(err, sql.ErrNoRows) {
+	err = db.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = $1`, name).Scan(&value)
+	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
 	return value, err

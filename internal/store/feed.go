@@ -26,7 +26,9 @@ func (s *Store) AfterCommit(catchUp func(context.Context)) { s.afterCommit.Store
 func (s *Store) writeFleet(ctx context.Context, changes reach, work func(tx *sql.Tx, version int64) error) error {
 	err := s.write(ctx, func(tx *sql.Tx) error {
 		var version int64
-		if err := tx.QueryRowContext(ctx, `UPDATE feed SET version = version + 1`+string(changes)+` RETURNING version`).Scan(&version); err != nil {
+		err := tx.QueryRowContext(ctx,
+			`UPDATE feed SET version = version + 1`+string(changes)+` RETURNING version`).Scan(&version)
+		if err != nil {
 			return err
 		}
 		return work(tx, version)
@@ -80,10 +82,12 @@ func (s *Store) ChangesSince(ctx context.Context, since int64) (Changes, error) 
 	}
 	defer tx.Rollback() //nolint:errcheck // it only reads
 	var topologyVersion, statusVersion int64
-	if err := tx.QueryRowContext(ctx, `SELECT version, topology_version, status_version FROM feed`).Scan(&changes.Version, &topologyVersion, &statusVersion); err != nil {
+	if err := tx.QueryRowContext(ctx, `SELECT version, topology_version, status_version FROM feed`).Scan(&changes.Version,
+		&topologyVersion, &statusVersion); err != nil {
 		return changes, err
 	}
-	if changes.InstancesChanged = statusVersion > since; changes.InstancesChanged {
+	changes.InstancesChanged = statusVersion > since
+	if changes.InstancesChanged {
 		if changes.Instances, err = s.readInstances(ctx, tx); err != nil {
 			return changes, err
 		}
@@ -104,7 +108,9 @@ func (s *Store) ChangesSince(ctx context.Context, since int64) (Changes, error) 
 }
 
 func readTopology(ctx context.Context, tx *sql.Tx) (*TopologyRows, error) {
-	t := &TopologyRows{Classes: map[string]fleet.Class{}, ArgoClusters: map[string][]fleet.ArgoCluster{}, Mappings: map[string]map[string]string{}}
+	t := &TopologyRows{
+		Classes: map[string]fleet.Class{}, ArgoClusters: map[string][]fleet.ArgoCluster{}, Mappings: map[string]map[string]string{},
+	}
 	var instance, cluster, destination string
 	err := eachRow(ctx, tx, `SELECT name, class FROM clusters`, nil, func(rows *sql.Rows) error {
 		var class fleet.Class

@@ -14,7 +14,8 @@ func newRevision() int64 { return 1 + rand.Int64N(1<<44) } //nolint:gosec // no 
 func (s *Store) AddGrant(ctx context.Context, grant *fleet.AccessGrant) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
 		return changeRows(ctx, tx, fleet.Errorf(fleet.Conflict, "A grant called %q exists. Remove it first, or choose another name.", grant.Name),
-			`INSERT INTO grants (name, from_file, revision, detail) VALUES ($1, 0, $2, $3) ON CONFLICT DO NOTHING`, grant.Name, newRevision(), encode(grant))
+			`INSERT INTO grants (name, from_file, revision, detail) VALUES ($1, 0, $2, $3) ON CONFLICT DO NOTHING`, grant.Name,
+			newRevision(), encode(grant))
 	})
 }
 

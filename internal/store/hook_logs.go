@@ -16,7 +16,8 @@ func (s *Store) SaveHookLogs(ctx context.Context, serviceID int64, run int, logs
 
 // HookLogs reads them, for a service that the caller has already found within their scope.
 func (s *Store) HookLogs(ctx context.Context, serviceID int64, run int) (logs []fleet.HookLog, err error) {
-	err = s.reader.QueryRowContext(ctx, `SELECT logs FROM hook_logs WHERE service_id = $1 AND run_number = $2`, serviceID, run).Scan(jsonColumn{&logs})
+	err = s.reader.QueryRowContext(ctx, `SELECT logs FROM hook_logs WHERE service_id = $1 AND run_number = $2`,
+		serviceID, run).Scan(jsonColumn{&logs})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, nil
 	}

@@ -42,11 +42,13 @@ func credentialsLabel(instance string) string { return "instance/" + instance }
 
 func (s *Store) readInstances(ctx context.Context, db querier) ([]InstanceRow, error) {
 	var instances []InstanceRow
-	err := eachRow(ctx, db, `SELECT settings, credentials, revision, status, is_current, refresh_asked, refresh_served FROM instances ORDER BY name`, nil,
+	err := eachRow(ctx, db,
+		`SELECT settings, credentials, revision, status, is_current, refresh_asked, refresh_served FROM instances ORDER BY name`, nil,
 		func(rows *sql.Rows) error {
 			var row InstanceRow
 			var sealed []byte
-			err := rows.Scan(jsonColumn{&row.Settings}, &sealed, &row.Revision, jsonColumn{&row.Status}, &row.Current, &row.RefreshAsked, &row.RefreshServed)
+			err := rows.Scan(jsonColumn{&row.Settings}, &sealed, &row.Revision, jsonColumn{&row.Status}, &row.Current,
+				&row.RefreshAsked, &row.RefreshServed)
 			if err == nil {
 				err = s.secrets.open(credentialsLabel(row.Settings.Name), sealed, &row.Credentials)
 			}
@@ -74,7 +76,8 @@ func (s *Store) AddInstance(ctx context.Context, settings fleet.InstanceSettings
 // the given revision was read.
 func (s *Store) UpdateInstance(ctx context.Context, revision int64, settings fleet.InstanceSettings, credentials fleet.Credentials) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, version int64) error {
-		err := changeRows(ctx, tx, fleet.Errorf(fleet.Conflict, "The instance %q was changed or removed meanwhile. Look at it again, then repeat the change.", settings.Name),
+		err := changeRows(ctx, tx, fleet.Errorf(fleet.Conflict,
+			"The instance %q was changed or removed meanwhile. Look at it again, then repeat the change.", settings.Name),
 			`UPDATE instances SET revision = $1, settings = $2, credentials = $3 WHERE name = $4 AND revision = $5`,
 			version, encode(settings), s.secrets.seal(credentialsLabel(settings.Name), credentials), settings.Name, revision)
 		if err != nil {
@@ -129,7 +132,8 @@ type InstanceRevision struct {
 // SaveProgress records how discovery stands with an instance, and the gap that has just ended, if any.
 func (s *Store) SaveProgress(ctx context.Context, instance InstanceRevision, progress InstanceProgress, gap *fleet.Gap) error {
 	return s.writeFleet(ctx, andStatus, func(tx *sql.Tx, _ int64) error {
-		err := changeRows(ctx, tx, ErrSuperseded, `UPDATE instances SET status = $1, is_current = $2, refresh_served = $3 WHERE name = $4 AND revision = $5`,
+		err := changeRows(ctx, tx, ErrSuperseded,
+			`UPDATE instances SET status = $1, is_current = $2, refresh_served = $3 WHERE name = $4 AND revision = $5`,
 			encode(progress.Status), progress.Current, progress.RefreshServed, instance.Name, instance.Revision)
 		if err != nil || gap == nil {
 			return err

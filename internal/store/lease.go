@@ -97,7 +97,8 @@ func (s *Store) hold(ctx context.Context, held lease, work func(context.Context)
 func (s *Store) extend(ctx context.Context, held lease, life time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseRenew)
 	defer cancel()
-	err := s.leasePool.QueryRowContext(ctx, `UPDATE leases SET expires_at = `+postgresNow+` + $3 WHERE name = $1 AND epoch = $2 RETURNING epoch`,
+	err := s.leasePool.QueryRowContext(ctx,
+		`UPDATE leases SET expires_at = `+postgresNow+` + $3 WHERE name = $1 AND epoch = $2 RETURNING epoch`,
 		held.name, held.epoch, life.Milliseconds()).Scan(new(int64))
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrLeaseLost
@@ -111,7 +112,8 @@ func checkLease(ctx context.Context, tx *sql.Tx) error {
 	if !ok {
 		return nil
 	}
-	err := tx.QueryRowContext(ctx, `SELECT epoch FROM leases WHERE name = $1 AND epoch = $2 FOR KEY SHARE`, held.name, held.epoch).Scan(new(int64))
+	err := tx.QueryRowContext(ctx, `SELECT epoch FROM leases WHERE name = $1 AND epoch = $2 FOR KEY SHARE`,
+		held.name, held.epoch).Scan(new(int64))
 	if errors.Is(err, sql.ErrNoRows) {
 		return ErrLeaseLost
 	}

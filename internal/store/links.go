@@ -57,21 +57,24 @@ func readLinks(ctx context.Context, db querier) (map[string]ClusterLink, error) 
 	if err != nil {
 		return nil, err
 	}
-	return links, eachRow(ctx, db, `SELECT cluster, instance, destination FROM mappings WHERE from_file ORDER BY instance, destination`, nil, func(rows *sql.Rows) error {
-		var cluster string
-		var m fleet.MappedDestination
-		err := rows.Scan(&cluster, &m.Instance, &m.Destination)
-		if declared := links[cluster].Declared; declared != nil {
-			declared.Mappings = append(declared.Mappings, m)
-		}
-		return err
-	})
+	return links, eachRow(ctx, db, `SELECT cluster, instance, destination FROM mappings WHERE from_file ORDER BY instance, destination`,
+		nil, func(rows *sql.Rows) error {
+			var cluster string
+			var m fleet.MappedDestination
+			err := rows.Scan(&cluster, &m.Instance, &m.Destination)
+			if declared := links[cluster].Declared; declared != nil {
+				declared.Mappings = append(declared.Mappings, m)
+			}
+			return err
+		})
 }
 
 // SetAgentToken replaces the hash of a cluster's token; "" leaves it with none.
 func (s *Store) SetAgentToken(ctx context.Context, cluster, hash string) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
-		if err := refuseDeclared(ctx, tx, "The agent token of "+cluster, `clusters WHERE name = $1 AND token_from_file`, storable(cluster)); err != nil {
+		err := refuseDeclared(ctx, tx, "The agent token of "+cluster, `clusters WHERE name = $1 AND token_from_file`,
+			storable(cluster))
+		if err != nil {
 			return err
 		}
 		return setAgentToken(ctx, tx, cluster, hash)
@@ -89,7 +92,9 @@ func kubeconfigLabel(cluster string) string { return "kubeconfig/" + cluster }
 // SetKubeconfig encrypts and stores a cluster's kubeconfig; "" removes it.
 func (s *Store) SetKubeconfig(ctx context.Context, cluster, kubeconfig, address string) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
-		if err := refuseDeclared(ctx, tx, "The kubeconfig of "+cluster, `clusters WHERE name = $1 AND kubeconfig_from_file`, storable(cluster)); err != nil {
+		err := refuseDeclared(ctx, tx, "The kubeconfig of "+cluster, `clusters WHERE name = $1 AND kubeconfig_from_file`,
+			storable(cluster))
+		if err != nil {
 			return err
 		}
 		return s.setKubeconfig(ctx, tx, cluster, kubeconfig, address)
@@ -101,7 +106,8 @@ func (s *Store) setKubeconfig(ctx context.Context, tx *sql.Tx, cluster, kubeconf
 	if kubeconfig != "" {
 		sealed = s.secrets.seal(kubeconfigLabel(cluster), kubeconfig)
 	}
-	return changeRows(ctx, tx, NoSuchCluster(cluster), `UPDATE clusters SET kubeconfig = $1, kubeconfig_address = $2, observed = '{}' WHERE name = $3`,
+	return changeRows(ctx, tx, NoSuchCluster(cluster),
+		`UPDATE clusters SET kubeconfig = $1, kubeconfig_address = $2, observed = '{}' WHERE name = $3`,
 		sealed, storable(address), storable(cluster))
 }
 

@@ -92,7 +92,8 @@ func (s *Store) loadRows(ctx context.Context, r *backup.Reader, due []backup.Tab
 	)
 	flush := func() error {
 		err := s.insertRows(ctx, into, `INSERT INTO "`+table.Name+`" (`+columnList(table)+`)`, ``, batch)
-		if batch, size = batch[:0], 0; err != nil {
+		batch, size = batch[:0], 0
+		if err != nil {
 			return fmt.Errorf("cannot restore %s: %w; nothing was changed", table.Name, err)
 		}
 		return nil
@@ -105,7 +106,8 @@ func (s *Store) loadRows(ctx context.Context, r *backup.Reader, due []backup.Tab
 		if at < 0 {
 			return fleet.Errorf(fleet.Invalid, "The backup's table %q is not as its format says. Nothing was changed.", next.Name)
 		}
-		if table, into, due = next, tx, slices.Delete(due, at, at+1); slices.Contains(logTables, table.Name) {
+		table, into, due = next, tx, slices.Delete(due, at, at+1)
+		if slices.Contains(logTables, table.Name) {
 			into = logs
 		}
 		return execIn(ctx, into, `DELETE FROM "`+table.Name+`"`) // what its migration put there
@@ -115,7 +117,8 @@ func (s *Store) loadRows(ctx context.Context, r *backup.Reader, due []backup.Tab
 				values[n] = storable(text)
 			}
 		}
-		if batch, size = append(batch, values), size+bytes; len(batch) < batchRows && size < batchBytes {
+		batch, size = append(batch, values), size+bytes
+		if len(batch) < batchRows && size < batchBytes {
 			return nil
 		}
 		return flush()
@@ -131,7 +134,8 @@ func (s *Store) loadRows(ctx context.Context, r *backup.Reader, due []backup.Tab
 
 // advanceSequences has each key that numbers itself go on after the restored rows.
 func advanceSequences(ctx context.Context, tx *sql.Tx, tables []backup.Table) error {
-	keys, err := collect(ctx, tx, `SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = current_schema() AND is_identity = 'YES'`, nil,
+	keys, err := collect(ctx, tx,
+		`SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = current_schema() AND is_identity = 'YES'`, nil,
 		func(key *[2]string) []any { return []any{&key[0], &key[1]} })
 	for _, key := range keys {
 		if err == nil && slices.ContainsFunc(tables, func(t backup.Table) bool { return t.Name == key[0] }) {

@@ -50,7 +50,8 @@ func (l *Logs) Save(ctx context.Context, chunk *LogChunk, c LogCursor) error {
 				return err
 			}
 		}
-		return execIn(ctx, tx, `INSERT INTO log_cursors (service_id, pod, pod_uid, container, last_at, seen, ended) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		return execIn(ctx, tx,
+			`INSERT INTO log_cursors (service_id, pod, pod_uid, container, last_at, seen, ended) VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (service_id, pod, pod_uid, container) DO UPDATE SET last_at = excluded.last_at, seen = excluded.seen, ended = excluded.ended`,
 			c.ServiceID, c.Pod, c.PodUID, c.Container, c.Last, c.Seen, c.Ended)
 	})
@@ -103,13 +104,15 @@ func (l *Logs) Chunks(ctx context.Context, q ChunkQuery) ([]LogChunk, error) {
 	} else if q.After != nil {
 		c.add("(first_at, id) > (%s)", q.After.First, q.After.ID)
 	}
-	return collect(ctx, l.db.reader, `SELECT id, pod, container, first_at, last_at FROM log_chunks`+c.where()+` ORDER BY `+order+` LIMIT `+c.list(LogPage), c.args,
+	return collect(ctx, l.db.reader,
+		`SELECT id, pod, container, first_at, last_at FROM log_chunks`+c.where()+` ORDER BY `+order+` LIMIT `+c.list(LogPage), c.args,
 		func(c *LogChunk) []any { return []any{&c.ID, &c.Pod, &c.Container, &c.First, &c.Last} })
 }
 
 // ChunkData gives nothing for a chunk that has been dropped since it was listed.
 func (l *Logs) ChunkData(ctx context.Context, id int64) (data []byte, err error) {
-	if err = l.db.reader.QueryRowContext(ctx, `SELECT data FROM log_chunks WHERE id = $1`, id).Scan(&data); errors.Is(err, sql.ErrNoRows) {
+	err = l.db.reader.QueryRowContext(ctx, `SELECT data FROM log_chunks WHERE id = $1`, id).Scan(&data)
+	if errors.Is(err, sql.ErrNoRows) {
 		err = nil
 	}
 	return data, err
@@ -146,7 +149,8 @@ func (l *Logs) Trim(ctx context.Context, before time.Time, maxBytes int64) (capp
 					break
 				}
 				total -= c.size
-				if err = execIn(ctx, tx, `DELETE FROM log_chunks WHERE id = $1`, c.id); err == nil && !expired {
+				err = execIn(ctx, tx, `DELETE FROM log_chunks WHERE id = $1`, c.id)
+				if err == nil && !expired {
 					capped += c.size
 					err = execIn(ctx, tx, `INSERT INTO log_states (service_id, dropped_before) VALUES ($1, $2) ON CONFLICT (service_id)
 						DO UPDATE SET dropped_before = excluded.dropped_before WHERE log_states.dropped_before < excluded.dropped_before`, c.service, c.last)

@@ -43,7 +43,8 @@ func (l *Logs) openSQLite(ctx context.Context, path string) error {
 	_ = file.Close()
 	dsn := (&url.URL{Scheme: "file", Path: path}).String() + "?_pragma=busy_timeout(10000)&_pragma=cache_size(-500)"
 	// A commit that a power cut undoes takes its cursor with it, so its lines are read again.
-	if l.db.writer, err = sql.Open("sqlite", dsn+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(16777216)"); err != nil {
+	if l.db.writer, err = sql.Open("sqlite",
+		dsn+"&_txlock=immediate&_pragma=synchronous(NORMAL)&_pragma=journal_size_limit(16777216)"); err != nil {
 		return err
 	}
 	l.db.writer.SetMaxOpenConns(1)

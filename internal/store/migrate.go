@@ -72,7 +72,9 @@ func (s *Store) migrate(ctx context.Context) error {
 			return runMigration(ctx, tx, s.postgres, version)
 		}}, nil))
 	}
-	options := []goose.ProviderOption{goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true)}
+	options := []goose.ProviderOption{
+		goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true),
+	}
 	if s.postgres {
 		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
 		if err != nil {
@@ -91,7 +93,8 @@ func (s *Store) migrate(ctx context.Context) error {
 	if current > 0 && current < target && !s.postgres {
 		copyPath := fmt.Sprintf("%s.format-%d", s.sqlitePath(), current)
 		// SQLite takes an empty file, and would make one that anyone can read.
-		if err = os.WriteFile(copyPath, nil, 0o600); err == nil {
+		err = os.WriteFile(copyPath, nil, 0o600)
+		if err == nil {
 			_, err = s.writer.ExecContext(ctx, `VACUUM INTO $1`, copyPath)
 		}
 		if err != nil {

@@ -33,7 +33,9 @@ func TestSQLiteIsCopiedBeforeAMigrationOrNotMigrated(t *testing.T) {
 	check(t, storetest.Open(t, options).Close())
 	info, err := os.Stat(copyPath)
 	check(t, err)
-	if got := fmt.Sprint(uncopied, texts(t, rawDatabase(t, options, "argosy.db.format-1"), state), texts(t, db, state), info.Mode()); got != "[eu0] [eu0] [eu1] -rw-------" {
+	got := fmt.Sprint(uncopied, texts(t, rawDatabase(t, options, "argosy.db.format-1"), state),
+		texts(t, db, state), info.Mode())
+	if got != "[eu0] [eu0] [eu1] -rw-------" {
 		t.Errorf("without a copy, the copy, the upgraded file and the copy's mode are %s", got)
 	}
 }

@@ -45,7 +45,8 @@ func (s *Store) AddPass(ctx context.Context, kind PassKind, pass Pass) error {
 		if err := execIn(ctx, tx, `DELETE FROM passes WHERE expires_at < $1`, time.Now().UnixMilli()); err != nil {
 			return err
 		}
-		return execIn(ctx, tx, `INSERT INTO passes (kind, `+passColumns+`) VALUES ($1, $2, $3, $4, $5)`, kind, encode(pass), pass.Hash, pass.Holder, pass.ExpiresAt.UnixMilli())
+		return execIn(ctx, tx, `INSERT INTO passes (kind, `+passColumns+`) VALUES ($1, $2, $3, $4, $5)`, kind, encode(pass), pass.Hash,
+			pass.Holder, pass.ExpiresAt.UnixMilli())
 	})
 }
 

@@ -10,7 +10,8 @@ import (
 // SavePerson stores what the identity provider said at a sign-in.
 func (s *Store) SavePerson(ctx context.Context, holder string, person *fleet.Person) error {
 	return s.exec(ctx, `INSERT INTO people (holder, signed_in_at, detail) VALUES ($1, $2, $3)
-		ON CONFLICT (holder) DO UPDATE SET signed_in_at = excluded.signed_in_at, detail = excluded.detail`, holder, person.SignedInAt.UnixMilli(), encode(person))
+		ON CONFLICT (holder) DO UPDATE SET signed_in_at = excluded.signed_in_at, detail = excluded.detail`, holder,
+		person.SignedInAt.UnixMilli(), encode(person))
 }
 
 func personFields(p *fleet.Person) []any { return []any{jsonColumn{p}} }

@@ -35,8 +35,10 @@ func (s *Store) ReplicaID() string { return s.replicaID }
 // Announce records that this replica lives, forgets those that are silent, and gives the rest by
 // id. It is for PostgreSQL only.
 func (s *Store) Announce(ctx context.Context, self Replica) (map[string]Replica, error) {
-	_, err := s.leasePool.ExecContext(ctx, `INSERT INTO replicas (id, url, certificate, key_id, seen_at) VALUES ($1, $2, $3, $4, `+postgresNow+`)
-		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, certificate = excluded.certificate`, s.replicaID, self.URL, self.Certificate, s.secrets.id)
+	_, err := s.leasePool.ExecContext(ctx,
+		`INSERT INTO replicas (id, url, certificate, key_id, seen_at) VALUES ($1, $2, $3, $4, `+postgresNow+`)
+		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, certificate = excluded.certificate`, s.replicaID, self.URL,
+		self.Certificate, s.secrets.id)
 	if err != nil {
 		return nil, err
 	}
@@ -59,10 +61,12 @@ func (s *Store) ForgetSilent(ctx context.Context) error {
 	if !s.postgres {
 		return nil
 	}
-	silent, err := column[string](ctx, s.leasePool, `DELETE FROM replicas WHERE seen_at < `+postgresNow+` - $1 RETURNING id`, replicaTimeout.Milliseconds())
+	silent, err := column[string](ctx, s.leasePool, `DELETE FROM replicas WHERE seen_at < `+postgresNow+` - $1 RETURNING id`,
+		replicaTimeout.Milliseconds())
 	for _, id := range silent {
 		// Where the database forbids it, the limit on idle transactions ends them later.
-		_, _ = s.leasePool.ExecContext(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1 AND xact_start IS NOT NULL`, replicaSession+id)
+		_, _ = s.leasePool.ExecContext(ctx,
+			`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = $1 AND xact_start IS NOT NULL`, replicaSession+id)
 	}
 	return err
 }

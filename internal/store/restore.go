@@ -38,7 +38,8 @@ func Restore(ctx context.Context, options Options, in io.Reader, replace bool) (
 	}
 	admit := func(hasData bool) error {
 		if hasData && !replace {
-			return fleet.Errorf(fleet.Conflict, "There is Argosy data there already. Nothing was changed. Restore into an empty place, or pass --force to replace it.")
+			return fleet.Errorf(fleet.Conflict,
+				"There is Argosy data there already. Nothing was changed. Restore into an empty place, or pass --force to replace it.")
 		}
 		if options.Key == nil && !hasData {
 			return nil
@@ -91,7 +92,8 @@ func (s *Store) restorePostgres(ctx context.Context, url string, r *backup.Reade
 // checkUnused allows a moment for the connections of a server that has just ended to go.
 func (s *Store) checkUnused(ctx context.Context) error {
 	for range 20 {
-		sessions, err := column[int64](ctx, s.reader, `SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE $1`, replicaSession+"%")
+		sessions, err := column[int64](ctx, s.reader,
+			`SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE $1`, replicaSession+"%")
 		if err != nil || len(sessions) == 0 {
 			return err
 		}
@@ -128,7 +130,7 @@ func (s *Store) restoreSQLite(ctx context.Context, r *backup.Reader, admit func(
 	if err := os.Rename(draft, filepath.Join(s.dir, restoreWhole)); err != nil {
 		return 0, err
 	}
-	return rows, s.settleRestore()
+	return rows, s.finishRestore()
 }
 
 func buildSQLite(ctx context.Context, dir string, r *backup.Reader) (rows int64, err error) {
@@ -165,9 +167,9 @@ func buildSQLite(ctx context.Context, dir string, r *backup.Reader) (rows int64,
 	return rows, err
 }
 
-// settleRestore moves a whole restore into place, and drops one that never became whole. It runs
+// finishRestore moves a whole restore into place, and drops one that never became whole. It runs
 // whenever the directory is locked, so a crash between the two files is made good.
-func (s *Store) settleRestore() error {
+func (s *Store) finishRestore() error {
 	if err := os.RemoveAll(filepath.Join(s.dir, restoreDraft)); err != nil {
 		return err
 	}
@@ -180,7 +182,8 @@ func (s *Store) settleRestore() error {
 		if err == nil && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }) {
 			SyncDir(s.dir)
 			path := filepath.Join(s.dir, name)
-			if err = errors.Join(os.RemoveAll(path+"-wal"), os.RemoveAll(path+"-shm")); err == nil {
+			err = errors.Join(os.RemoveAll(path+"-wal"), os.RemoveAll(path+"-shm"))
+			if err == nil {
 				err = os.Rename(filepath.Join(whole, name), path)
 			}
 		}

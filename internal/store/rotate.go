@@ -92,11 +92,14 @@ func (s *Store) Reseal(ctx context.Context) (int, error) {
 		for _, secret := range outdated {
 			c := secret.column
 			// A secret that was replaced meanwhile stays, for the next pass.
-			if err := execIn(ctx, tx, `UPDATE `+c.table+` SET `+c.name+` = $1 WHERE `+c.key+` = $2 AND `+c.name+` = $3`, secret.fresh, secret.row, secret.sealed); err != nil {
+			err := execIn(ctx, tx, `UPDATE `+c.table+` SET `+c.name+` = $1 WHERE `+c.key+` = $2 AND `+c.name+` = $3`, secret.fresh,
+				secret.row, secret.sealed)
+			if err != nil {
 				return err
 			}
 		}
-		return execIn(ctx, tx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, keyIDSetting, []byte(s.secrets.id))
+		return execIn(ctx, tx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = excluded.value`,
+			keyIDSetting, []byte(s.secrets.id))
 	})
 	if err != nil {
 		return 0, err

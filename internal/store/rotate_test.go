@@ -33,10 +33,12 @@ func TestRotationLeavesNothingToTheOldKey(t *testing.T) {
 func TestEveryBinaryColumnIsRotatedOrKnownToHoldNoSecret(t *testing.T) {
 	options := store.Options{DatabaseURL: storetest.PostgresURL(t), Key: storetest.Key}
 	storetest.Open(t, options)
-	binary := texts(t, rawDatabase(t, options, ""), `SELECT table_name || '.' || column_name FROM information_schema.columns WHERE table_schema = 'public' AND data_type = 'bytea'`)
+	binary := texts(t, rawDatabase(t, options, ""),
+		`SELECT table_name || '.' || column_name FROM information_schema.columns WHERE table_schema = 'public' AND data_type = 'bytea'`)
 	known := append(store.SealedColumns(), "log_chunks.data")
 	slices.Sort(binary)
-	if slices.Sort(known); !slices.Equal(binary, known) {
+	slices.Sort(known)
+	if !slices.Equal(binary, known) {
 		t.Errorf("the database has %v, and rotation knows of %v", binary, known)
 	}
 }

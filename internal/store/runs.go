@@ -89,7 +89,8 @@ func (s *Store) Runs(ctx context.Context, q RunQuery) ([]ServiceRun, error) {
 	order := `started_at DESC, service_id DESC, number DESC`
 	// One service's numbers give its order even when Argo CD's clock has jumped.
 	if !q.All && len(q.Services) == 1 {
-		if order = `number DESC`; q.After != nil {
+		order = `number DESC`
+		if q.After != nil {
 			c.add("number < %s", q.After.Number)
 		}
 	} else if q.After != nil {

@@ -24,7 +24,8 @@ type Sample struct {
 // AddSamples adds each sample to its spans.
 func (s *Store) AddSamples(ctx context.Context, samples ...Sample) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
-		add, err := tx.PrepareContext(ctx, `INSERT INTO samples (service_id, span, at, restarts, measured, millicores, bytes) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		add, err := tx.PrepareContext(ctx,
+			`INSERT INTO samples (service_id, span, at, restarts, measured, millicores, bytes) VALUES ($1, $2, $3, $4, $5, $6, $7)
 			ON CONFLICT (service_id, span, at) DO UPDATE SET restarts = samples.restarts + excluded.restarts, measured = samples.measured + excluded.measured,
 			millicores = samples.millicores + excluded.millicores, bytes = samples.bytes + excluded.bytes`)
 		if err != nil {
@@ -33,7 +34,9 @@ func (s *Store) AddSamples(ctx context.Context, samples ...Sample) error {
 		defer add.Close()
 		for _, m := range samples {
 			for _, span := range []time.Duration{FineSpan, CoarseSpan} {
-				if _, err := add.ExecContext(ctx, m.ServiceID, int64(span.Seconds()), m.At.Truncate(span).UnixMilli(), m.Restarts, m.Measured, m.Millicores, m.Bytes); err != nil {
+				_, err := add.ExecContext(ctx, m.ServiceID, int64(span.Seconds()), m.At.Truncate(span).UnixMilli(), m.Restarts, m.Measured,
+					m.Millicores, m.Bytes)
+				if err != nil {
 					return err
 				}
 			}
@@ -48,12 +51,13 @@ func (s *Store) EachSample(ctx context.Context, services []int64, span time.Dura
 	s.addServices(&c, services)
 	c.add("span = %s", int64(span.Seconds()))
 	c.addPeriod("at", since, time.Time{})
-	return eachRow(ctx, s.reader, `SELECT service_id, at, restarts, measured, millicores, bytes FROM samples`+c.where(), c.args, func(rows *sql.Rows) error {
-		var m Sample
-		err := rows.Scan(&m.ServiceID, timeColumn{&m.At}, &m.Restarts, &m.Measured, &m.Millicores, &m.Bytes)
-		each(&m)
-		return err
-	})
+	return eachRow(ctx, s.reader, `SELECT service_id, at, restarts, measured, millicores, bytes FROM samples`+c.where(), c.args,
+		func(rows *sql.Rows) error {
+			var m Sample
+			err := rows.Scan(&m.ServiceID, timeColumn{&m.At}, &m.Restarts, &m.Measured, &m.Millicores, &m.Bytes)
+			each(&m)
+			return err
+		})
 }
 
 // ExpireSamples deletes the fine samples older than FineFor, and all older than retention.

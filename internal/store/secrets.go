@@ -72,7 +72,8 @@ func (s *sealer) unseal(label string, sealed []byte) ([]byte, int) {
 func (s *sealer) open(label string, sealed []byte, secret any) error {
 	plain, key := s.unseal(label, sealed)
 	if key < 0 {
-		return fleet.Errorf(fleet.Conflict, "A secret was written with another encryption key. Nothing was changed. Give that key as ARGOSY_PREVIOUS_ENCRYPTION_KEY.")
+		return fleet.Errorf(fleet.Conflict,
+			"A secret was written with another encryption key. Nothing was changed. Give that key as ARGOSY_PREVIOUS_ENCRYPTION_KEY.")
 	}
 	return decode(plain, secret)
 }

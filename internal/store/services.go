@@ -38,11 +38,13 @@ type KnownService struct {
 // KnownServices reads every service that an instance has ever had.
 func (s *Store) KnownServices(ctx context.Context, instance string) ([]KnownService, error) {
 	var services []KnownService
-	err := eachRow(ctx, s.reader, `SELECT app_namespace, name, resource_version, gone, summary, run_cursor FROM services WHERE instance = $1`, []any{instance},
+	err := eachRow(ctx, s.reader,
+		`SELECT app_namespace, name, resource_version, gone, summary, run_cursor FROM services WHERE instance = $1`, []any{instance},
 		func(rows *sql.Rows) error {
 			known := KnownService{Key: fleet.ServiceKey{Instance: instance}}
 			var state ServiceState
-			if err := rows.Scan(&known.Key.AppNamespace, &known.Key.Name, &known.ResourceVersion, &known.Gone, &state.summary, &state.cursor); err != nil {
+			if err := rows.Scan(&known.Key.AppNamespace, &known.Key.Name, &known.ResourceVersion, &known.Gone,
+				&state.summary, &state.cursor); err != nil {
 				return err
 			}
 			known.Digest = state.Digest()
@@ -68,13 +70,15 @@ type ServiceWrite struct {
 // after a failure is harmless.
 func (s *Store) SaveServices(ctx context.Context, instance InstanceRevision, writes []*ServiceWrite) error {
 	return s.writeFleet(ctx, servicesOnly, func(tx *sql.Tx, version int64) error {
-		err := tx.QueryRowContext(ctx, `SELECT 1 FROM instances WHERE name = $1 AND revision = $2`, instance.Name, instance.Revision).Scan(new(int))
+		err := tx.QueryRowContext(ctx, `SELECT 1 FROM instances WHERE name = $1 AND revision = $2`,
+			instance.Name, instance.Revision).Scan(new(int))
 		if errors.Is(err, sql.ErrNoRows) {
 			return ErrSuperseded
 		} else if err != nil {
 			return err
 		}
-		upsert, err := tx.PrepareContext(ctx, `INSERT INTO services (instance, app_namespace, name, version, gone, resource_version, summary, run_cursor)
+		upsert, err := tx.PrepareContext(ctx,
+			`INSERT INTO services (instance, app_namespace, name, version, gone, resource_version, summary, run_cursor)
 			VALUES ($1, $2, $3, $4, FALSE, $5, $6, $7) ON CONFLICT (instance, app_namespace, name) DO UPDATE SET version = excluded.version,
 			gone = FALSE, resource_version = excluded.resource_version, summary = excluded.summary, run_cursor = excluded.run_cursor RETURNING id`)
 		if err != nil {

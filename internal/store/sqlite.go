@@ -31,9 +31,10 @@ func (s *Store) lockDir() error {
 	if locked, err := s.lock.TryLock(); err != nil {
 		return fmt.Errorf("cannot lock the data directory: %w", err)
 	} else if !locked {
-		return fleet.Errorf(fleet.Conflict, "Another Argosy is using %s. Stop it, or choose another --data-dir; several replicas need PostgreSQL.", s.dir)
+		return fleet.Errorf(fleet.Conflict,
+			"Another Argosy is using %s. Stop it, or choose another --data-dir; several replicas need PostgreSQL.", s.dir)
 	}
-	return s.settleRestore()
+	return s.finishRestore()
 }
 
 func openSQLiteFile(path, pragmas string) (*sql.DB, error) {
@@ -73,7 +74,8 @@ func (s *Store) openSQLite() error {
 }
 
 func (s *Store) visitSQLite() (err error) {
-	if s.reader, err = readSQLiteFile(s.sqlitePath()); errors.Is(err, fs.ErrNotExist) {
+	s.reader, err = readSQLiteFile(s.sqlitePath())
+	if errors.Is(err, fs.ErrNotExist) {
 		return ErrNoData
 	}
 	s.writer = s.reader

@@ -62,8 +62,11 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 func (s *Store) open(ctx context.Context, options Options) (err error) {
 	if s.postgres {
 		err = s.openPostgres(ctx, options.DatabaseURL, true)
-	} else if err = s.lockDir(); err == nil {
-		err = s.openSQLite()
+	} else {
+		err = s.lockDir()
+		if err == nil {
+			err = s.openSQLite()
+		}
 	}
 	if err != nil {
 		return err
@@ -123,7 +126,8 @@ func Visit(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.secrets, err = found.unlock(options); err == nil && len(found.versions) < len(knownVersions()) {
+	s.secrets, err = found.unlock(options)
+	if err == nil && len(found.versions) < len(knownVersions()) {
 		err = ErrOlderFormat
 	}
 	if err != nil {

@@ -52,12 +52,15 @@ func write(name string, runs ...fleet.Run) *store.ServiceWrite {
 		cursor.Open = &runs[n-1]
 	}
 	return &store.ServiceWrite{
-		Key: fleet.ServiceKey{AppNamespace: "argocd", Name: name}, Runs: runs, State: store.EncodeState(&fleet.Summary{Health: fleet.Healthy}, &cursor),
+		Key: fleet.ServiceKey{AppNamespace: "argocd", Name: name}, Runs: runs,
+		State: store.EncodeState(&fleet.Summary{Health: fleet.Healthy}, &cursor),
 	}
 }
 
 func run(number int, status fleet.Status, actor string) fleet.Run {
-	return fleet.Run{Number: number, Kind: fleet.KindSync, Status: status, Actor: actor, StartedAt: noon.Add(time.Duration(number) * time.Hour)}
+	return fleet.Run{
+		Number: number, Kind: fleet.KindSync, Status: status, Actor: actor, StartedAt: noon.Add(time.Duration(number) * time.Hour),
+	}
 }
 
 func runsOf(t *testing.T, s *store.Store, q store.RunQuery) string {
@@ -79,7 +82,8 @@ func TestFeedHasOnlyWhatChangedAndTombstones(t *testing.T) {
 		before := changes(t, s, 0)
 		check(t, s.SaveServices(t.Context(), instance, []*store.ServiceWrite{{Key: write("b").Key, Gone: true}}))
 		after := changes(t, s, before.Version)
-		if len(after.Services) != 1 || after.Services[0].Name != "b" || !after.Services[0].Gone || after.Topology != nil || after.InstancesChanged {
+		if len(after.Services) != 1 || after.Services[0].Name != "b" || !after.Services[0].Gone || after.Topology != nil ||
+			after.InstancesChanged {
 			t.Fatalf("got %+v", after)
 		}
 		check(t, s.SaveServices(t.Context(), instance, []*store.ServiceWrite{write("b")}))
@@ -139,9 +143,11 @@ func TestRunsAreFilteredPagedAndExpired(t *testing.T) {
 			"2:failed:ops":               {All: true, Results: []string{"failed"}},
 			"3:failed:ci\uFFFDbot":       {Services: []int64{id, 99}, Results: []string{"cancelled"}},
 			"4:running:ops 2:failed:ops": {Services: many, Actors: []string{"ops"}},
-			"1:success:ci":               {All: true, After: &store.RunPosition{StartedAt: noon.Add(2 * time.Hour).UnixMilli(), ServiceID: id, Number: 2}},
-			"4:running:ops":              {Services: []int64{id}, Since: noon.Add(4 * time.Hour)},
-			"":                           {Services: []int64{}},
+			"1:success:ci": {
+				All: true, After: &store.RunPosition{StartedAt: noon.Add(2 * time.Hour).UnixMilli(), ServiceID: id, Number: 2},
+			},
+			"4:running:ops": {Services: []int64{id}, Since: noon.Add(4 * time.Hour)},
+			"":              {Services: []int64{}},
 		} {
 			if got := runsOf(t, s, q); got != want {
 				t.Errorf("%+v: got %q, want %q", q, got, want)
@@ -157,7 +163,8 @@ func TestRunsAreFilteredPagedAndExpired(t *testing.T) {
 func TestRemovingAnInstanceKeepsRunsAndEndsTheOpenOne(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, s *store.Store) {
 		instance := addInstance(t, s, "eu")
-		check(t, s.SaveServices(t.Context(), instance, []*store.ServiceWrite{write("a", run(1, fleet.Success, "ci"), run(2, fleet.Running, "ci"))}))
+		check(t, s.SaveServices(t.Context(), instance,
+			[]*store.ServiceWrite{write("a", run(1, fleet.Success, "ci"), run(2, fleet.Running, "ci"))}))
 		check(t, s.RemoveInstance(t.Context(), "eu"))
 		if got := runsOf(t, s, store.RunQuery{All: true}); got != "2:pending:ci 1:success:ci" {
 			t.Errorf("got %q", got)
@@ -185,7 +192,8 @@ func TestAnActionNamesItsRunForGood(t *testing.T) {
 		check(t, s.SaveServices(t.Context(), instance, []*store.ServiceWrite{write("a", own)}))
 		action, err := s.Action(t.Context(), "x")
 		check(t, err)
-		if got := runsOf(t, s, store.RunQuery{All: true}); got != "2:success:on-call 1:success:argosy" || action.RunNumber != 2 || action.State != fleet.ActionAccepted {
+		if got := runsOf(t, s, store.RunQuery{All: true}); got != "2:success:on-call 1:success:argosy" || action.RunNumber != 2 ||
+			action.State != fleet.ActionAccepted {
 			t.Errorf("got %q and %+v", got, action)
 		}
 	})
@@ -212,7 +220,8 @@ func TestAPassIsTakenOnceAndExpires(t *testing.T) {
 			kind       store.PassKind
 			hash, want string
 		}{{store.Session, "fresh", ""}, {store.SignInLink, "old", ""}, {store.SignInLink, "fresh", "admin"}, {store.SignInLink, "fresh", ""}} {
-			if pass, err := s.TakePass(t.Context(), try.kind, try.hash); err != nil || (pass == nil) != (try.want == "") || (pass != nil && pass.Holder != try.want) {
+			if pass, err := s.TakePass(t.Context(), try.kind, try.hash); err != nil || (pass == nil) != (try.want == "") ||
+				(pass != nil && pass.Holder != try.want) {
 				t.Errorf("%+v: got %+v, %v", try, pass, err)
 			}
 		}

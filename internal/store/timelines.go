@@ -37,7 +37,8 @@ func (s *Store) UpdateTimeline(ctx context.Context, cluster, id string, change f
 	err := s.write(ctx, func(tx *sql.Tx) error {
 		// The upsert locks the row.
 		err := tx.QueryRowContext(ctx, `INSERT INTO timelines (cluster, id, created_at, status, detail) VALUES ($1, $2, $3, '', '{}')
-			ON CONFLICT (cluster, id) DO UPDATE SET status = timelines.status RETURNING detail`, cluster, id, time.Now().UnixMilli()).Scan(jsonColumn{&before})
+			ON CONFLICT (cluster, id) DO UPDATE SET status = timelines.status RETURNING detail`, cluster, id,
+			time.Now().UnixMilli()).Scan(jsonColumn{&before})
 		if err != nil {
 			return err
 		}
@@ -45,7 +46,8 @@ func (s *Store) UpdateTimeline(ctx context.Context, cluster, id string, change f
 		change(after)
 		after.ID = id
 		after.Settle()
-		return execIn(ctx, tx, `UPDATE timelines SET status = $1, detail = $2 WHERE cluster = $3 AND id = $4`, after.Status, encode(after), cluster, id)
+		return execIn(ctx, tx, `UPDATE timelines SET status = $1, detail = $2 WHERE cluster = $3 AND id = $4`,
+			after.Status, encode(after), cluster, id)
 	})
 	if err != nil || (after.Status == before.Status && after.Action == before.Action) {
 		return err
@@ -56,7 +58,8 @@ func (s *Store) UpdateTimeline(ctx context.Context, cluster, id string, change f
 			return err
 		}
 		var latest fleet.TimelineSummary
-		if err := tx.QueryRowContext(ctx, `SELECT detail FROM timelines WHERE cluster = $1 ORDER BY created_at DESC LIMIT 1`, cluster).Scan(jsonColumn{&latest}); err != nil {
+		if err := tx.QueryRowContext(ctx, `SELECT detail FROM timelines WHERE cluster = $1 ORDER BY created_at DESC LIMIT 1`,
+			cluster).Scan(jsonColumn{&latest}); err != nil {
 			return err
 		}
 		return execIn(ctx, tx, `UPDATE clusters SET timeline = $1 WHERE name = $2`, encode(latest), cluster)
@@ -65,7 +68,8 @@ func (s *Store) UpdateTimeline(ctx context.Context, cluster, id string, change f
 
 // Timelines gives a cluster's newest timelines, newest first.
 func (s *Store) Timelines(ctx context.Context, cluster string, limit int) ([]fleet.Timeline, error) {
-	return collect(ctx, s.reader, `SELECT detail FROM timelines WHERE cluster = $1 ORDER BY created_at DESC LIMIT $2`, []any{storable(cluster), limit},
+	return collect(ctx, s.reader, `SELECT detail FROM timelines WHERE cluster = $1 ORDER BY created_at DESC LIMIT $2`,
+		[]any{storable(cluster), limit},
 		func(t *fleet.Timeline) []any { return []any{jsonColumn{t}} })
 }
 

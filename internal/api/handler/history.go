@@ -57,7 +57,7 @@ func (s *Server) timeline(ctx context.Context, c *call, in *struct {
 	if err != nil {
 		return page, err
 	}
-	page.Items, page.Next, err = s.Observer.Timeline(ctx, c.Scope, subject, in.TimelineQuery)
+	page.Items, page.Next, err = s.Timeline.Page(ctx, c.Scope, subject, in.TimelineQuery)
 	page.Total = len(page.Items)
 	return page, err
 }

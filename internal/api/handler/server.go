@@ -53,7 +53,7 @@ type Deps struct {
 	Provisioning   *provisioning.Tracker
 	Usage          *metrics.UsageHistory
 	Metrics        *metrics.Reporter
-	Observer       *events.Observer
+	Timeline       *events.Timeline
 	Alerts         *alert.Alerter
 
 	Policy Policy

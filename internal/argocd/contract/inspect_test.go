@@ -18,21 +18,29 @@ func (s server) pod(app string) value {
 func TestTreeAndResources(t *testing.T) {
 	s := connect(t)
 	pod := s.pod("storefront")
-	expect(t, pod, map[string]string{"parentRefs.0.kind": "ReplicaSet", "health.status": "Healthy", "info": `~{"name":"Containers","value":"1/1"}`})
-	expect(t, s.get(apps+"/ledger/resource-tree").at("nodes").where("kind", "Deployment"), map[string]string{"health.status": "Missing", "uid": "null"})
+	expect(t, pod, map[string]string{
+		"parentRefs.0.kind": "ReplicaSet", "health.status": "Healthy", "info": `~{"name":"Containers","value":"1/1"}`,
+	})
+	expect(t, s.get(apps+"/ledger/resource-tree").at("nodes").where("kind", "Deployment"),
+		map[string]string{"health.status": "Missing", "uid": "null"})
 	expect(t, s.get(apps+"/unsynced/managed-resources"), map[string]string{"items.0.liveState": "null", "items.0.modified": "true"})
 
 	managed := s.get(apps + "/payments/managed-resources").at("items")
 	expect(t, managed.where("kind", "Secret"), map[string]string{"modified": "null", "targetState": `~"password":"++++++++"`})
-	expect(t, managed.where("kind", "Deployment"), map[string]string{"modified": "true", "normalizedLiveState": `~"replicas":2`, "predictedLiveState": `~"replicas":1`})
+	expect(t, managed.where("kind", "Deployment"), map[string]string{
+		"modified": "true", "normalizedLiveState": `~"replicas":2`, "predictedLiveState": `~"replicas":1`,
+	})
 
-	crashing := s.get(fmt.Sprintf("%s/checkout/resource?version=v1&kind=Pod&namespace=shop&resourceName=%s", apps, s.pod("checkout").at("name")))
+	crashing := s.get(fmt.Sprintf("%s/checkout/resource?version=v1&kind=Pod&namespace=shop&resourceName=%s",
+		apps, s.pod("checkout").at("name")))
 	expect(t, parse(t, crashing.at("manifest").String()), map[string]string{"status.containerStatuses.0.lastState.terminated.exitCode": "1"})
 
-	for _, event := range s.get(fmt.Sprintf("%s/storefront/events?resourceNamespace=shop&resourceName=%s&resourceUID=%s", apps, pod.at("name"), pod.at("uid"))).at("items").items() {
+	for _, event := range s.get(fmt.Sprintf("%s/storefront/events?resourceNamespace=shop&resourceName=%s&resourceUID=%s",
+		apps, pod.at("name"), pod.at("uid"))).at("items").items() {
 		expect(t, event, map[string]string{"involvedObject.name": pod.at("name").String()})
 	}
-	actions := s.get(apps + "/storefront/resource/actions?group=apps&version=v1&kind=Deployment&namespace=shop&resourceName=storefront").at("actions")
+	actions := s.get(apps +
+		"/storefront/resource/actions?group=apps&version=v1&kind=Deployment&namespace=shop&resourceName=storefront").at("actions")
 	expect(t, actions.where("name", "restart"), map[string]string{"name": "restart", "disabled": "null"})
 	expect(t, actions.where("name", "resume"), map[string]string{"disabled": "true"})
 }
@@ -55,19 +63,27 @@ func TestLogs(t *testing.T) {
 		first, _ := time.Parse(time.RFC3339Nano, s.stream(logs+"&container=app&follow=true&"+query, true)().at("timeStampStr").String())
 		return stamp.Sub(first)
 	}
-	if recent, all := age("sinceSeconds=3"), age(fmt.Sprint("sinceTime.seconds=", stamp.Unix())); recent > 4*time.Second || all < 5*time.Second {
+	if recent, all := age("sinceSeconds=3"), age(fmt.Sprint("sinceTime.seconds=", stamp.Unix())); recent > 4*time.Second ||
+		all < 5*time.Second {
 		t.Errorf("the first line is %s old with sinceSeconds, and %s with sinceTime", recent, all)
 	}
 
-	expect(t, s.stream(logs+"&container=nope", false)(), map[string]string{"timeStamp": "null", "podName": "", "content": "~container nope is not valid"})
-	expect(t, s.stream(logs+"&container=app&previous=true", false)(), map[string]string{"timeStamp": "null", "content": "~previous terminated container"})
+	expect(t, s.stream(logs+"&container=nope", false)(), map[string]string{
+		"timeStamp": "null", "podName": "", "content": "~container nope is not valid",
+	})
+	expect(t, s.stream(logs+"&container=app&previous=true", false)(), map[string]string{
+		"timeStamp": "null", "content": "~previous terminated container",
+	})
 }
 
 func TestTerminal(t *testing.T) {
 	s := connect(t)
-	address := fmt.Sprintf("%s/terminal?container=app&appName=storefront&appNamespace=argocd&projectName=default&namespace=shop&pod=%s", s.url, s.pod("storefront").at("name"))
+	address := fmt.Sprintf("%s/terminal?container=app&appName=storefront&appNamespace=argocd&projectName=default&namespace=shop&pod=%s",
+		s.url, s.pod("storefront").at("name"))
 	dial := func(header, value string) (*websocket.Conn, int) {
-		conn, response, err := websocket.Dial(s.ctx, address, &websocket.DialOptions{HTTPClient: s.client, HTTPHeader: http.Header{header: {value}}}) //nolint:bodyclose // Dial closes it.
+		conn, response, err := websocket.Dial(s.ctx, address, &websocket.DialOptions{
+			HTTPClient: s.client, HTTPHeader: http.Header{header: {value}},
+		}) //nolint:bodyclose // Dial closes it.
 		if response == nil {
 			t.Fatal(err)
 		}

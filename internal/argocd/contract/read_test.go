@@ -54,9 +54,16 @@ func TestStatusesAndWords(t *testing.T) {
 		{s.operator, "POST " + apps + "/storefront/rollback", `{"id":0}`, 400, "auto-sync is enabled"},
 		{s.operator, "POST " + apps + "/payments/rollback", `{"id":9999}`, 400, "does not have deployment with id 9999"},
 		{s.operator, "DELETE " + apps + "/broken/operation", "", 400, "No operation is in progress"},
-		{s.operator, "GET " + apps + "/storefront/resource?kind=Pod&version=v1&namespace=shop&resourceName=gone", "", 400, "not found as part of application"},
+		{
+			s.operator, "GET " + apps + "/storefront/resource?kind=Pod&version=v1&namespace=shop&resourceName=gone",
+			"", 400, "not found as part of application",
+		},
 		{s.operator, "GET " + apps + "/storefront/events?resourceName=gone&resourceUID=1", "", 400, "not found as part of application"},
-		{s.viewer, "POST " + apps + "/storefront/resource/actions/v2", `{"name":"storefront","group":"apps","version":"v1","kind":"Deployment","namespace":"shop","resourceName":"storefront","action":"restart"}`, 403, "permission denied"},
+		{
+			s.viewer, "POST " + apps + "/storefront/resource/actions/v2",
+			`{"name":"storefront","group":"apps","version":"v1","kind":"Deployment","namespace":"shop","resourceName":"storefront","action":"restart"}`,
+			403, "permission denied",
+		},
 	} {
 		method, path, _ := strings.Cut(c.call, " ")
 		if status, body := s.send(s.request(c.token, method, path, c.body)); status != c.status || !strings.Contains(body, c.words) {
@@ -74,17 +81,26 @@ func TestAwkwardApplications(t *testing.T) {
 	s := connect(t)
 	items := s.get(apps).at("items")
 	for name, want := range map[string]map[string]string{
-		"broken":     {"status.health.status": "Healthy", "status.sync.status": "Unknown", "status.conditions.0.type": "ComparisonError", "status.conditions.0.message": "~app path does not exist"},
+		"broken": {
+			"status.health.status": "Healthy", "status.sync.status": "Unknown",
+			"status.conditions.0.type": "ComparisonError", "status.conditions.0.message": "~app path does not exist",
+		},
 		"lost":       {"status.health.status": "Unknown", "status.conditions.0.message": "there are no clusters with this name: no-such-cluster"},
 		"sourceless": {"spec.source": "null", "status.conditions.0.type": "InvalidSpecError"},
-		"search":     {"spec.source": "null", "spec.sources.1.path": "indexer", "status.sync.revision": "null", "status.history.0.source.repoURL": "", "status.history.0.sources.1.path": "indexer"},
-		"cache":      {"spec.source.targetRevision": "1.2.*", "status.sync.revision": "1.2.3", "status.sourceType": "Helm"},
-		"unsynced":   {"spec.syncPolicy.automated.enabled": "false", "status.health.status": "Missing", "status.operationState": "null"},
-		"ledger":     {"status.operationState.phase": "Failed", "status.history": "null", "status.operationState.syncResult.resources": `~"hookPhase":"Failed","hookType":"PreSync"`},
-		"payments":   {"status.history.0.id": "0", "status.sync.status": "OutOfSync", "status.resources.1.health": "null"},
-		"paused":     {"status.health.status": "Suspended"},
-		"roles":      {"spec.destination.namespace": "null"},
-		"child":      {"metadata.annotations": "~parent:argoproj.io/Application:argocd/child"},
+		"search": {
+			"spec.source": "null", "spec.sources.1.path": "indexer", "status.sync.revision": "null",
+			"status.history.0.source.repoURL": "", "status.history.0.sources.1.path": "indexer",
+		},
+		"cache":    {"spec.source.targetRevision": "1.2.*", "status.sync.revision": "1.2.3", "status.sourceType": "Helm"},
+		"unsynced": {"spec.syncPolicy.automated.enabled": "false", "status.health.status": "Missing", "status.operationState": "null"},
+		"ledger": {
+			"status.operationState.phase": "Failed", "status.history": "null",
+			"status.operationState.syncResult.resources": `~"hookPhase":"Failed","hookType":"PreSync"`,
+		},
+		"payments": {"status.history.0.id": "0", "status.sync.status": "OutOfSync", "status.resources.1.health": "null"},
+		"paused":   {"status.health.status": "Suspended"},
+		"roles":    {"spec.destination.namespace": "null"},
+		"child":    {"metadata.annotations": "~parent:argoproj.io/Application:argocd/child"},
 
 		"base-apps-staging": {"metadata.ownerReferences.0.kind": "ApplicationSet", "status.history.0.initiatedBy.automated": "true"},
 	} {
@@ -99,7 +115,8 @@ func TestAwkwardApplications(t *testing.T) {
 func TestWatch(t *testing.T) {
 	s := connect(t)
 	for _, sse := range []bool{false, true} {
-		expect(t, s.stream("/api/v1/stream/applications?name=payments", sse)(), map[string]string{"type": "ADDED", "application.metadata.name": "payments"})
+		expect(t, s.stream("/api/v1/stream/applications?name=payments", sse)(),
+			map[string]string{"type": "ADDED", "application.metadata.name": "payments"})
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, 300*time.Millisecond)
 	defer cancel()

@@ -8,7 +8,8 @@ import (
 
 func connectToScratch(t *testing.T) (s server, path string) {
 	t.Helper()
-	if s = connect(t); s.scratch == "" {
+	s = connect(t)
+	if s.scratch == "" {
 		t.Skip("ARGOCD_CONTRACT_APP is not set")
 	}
 	return s, apps + "/" + s.scratch
@@ -40,13 +41,20 @@ func TestOperations(t *testing.T) {
 	expect(t, dry, map[string]string{"status.operationState.phase": "Succeeded", "status.operationState.operation.sync.dryRun": "true"})
 	expect(t, latestHistory(dry), map[string]string{"id": before.at("id").String()})
 
-	synced := s.operate(path+"/sync", fmt.Sprintf(`{"revision":%q,"strategy":{"hook":{}},"infos":[{"name":"Reason","value":"contract"}]}`, before.at("revision")))
-	expect(t, synced.at("status.operationState"), map[string]string{"phase": "Succeeded", "operation.info.0.value": "contract", "syncResult.revision": before.at("revision").String()})
+	synced := s.operate(path+"/sync",
+		fmt.Sprintf(`{"revision":%q,"strategy":{"hook":{}},"infos":[{"name":"Reason","value":"contract"}]}`, before.at("revision")))
+	expect(t, synced.at("status.operationState"), map[string]string{
+		"phase": "Succeeded", "operation.info.0.value": "contract", "syncResult.revision": before.at("revision").String(),
+	})
 	entry := latestHistory(synced)
-	expect(t, entry, map[string]string{"id": fmt.Sprint(before.at("id").any.(float64) + 1), "deployStartedAt": synced.at("status.operationState.startedAt").String()})
+	expect(t, entry, map[string]string{
+		"id": fmt.Sprint(before.at("id").any.(float64) + 1), "deployStartedAt": synced.at("status.operationState.startedAt").String(),
+	})
 
 	rolledBack := s.operate(path+"/rollback", fmt.Sprintf(`{"id":%s}`, entry.at("id")))
-	expect(t, rolledBack.at("status.operationState"), map[string]string{"phase": "Succeeded", "operation.sync.syncStrategy": `{"apply":{}}`, "operation.info": "null"})
+	expect(t, rolledBack.at("status.operationState"), map[string]string{
+		"phase": "Succeeded", "operation.sync.syncStrategy": `{"apply":{}}`, "operation.info": "null",
+	})
 }
 
 func TestPatchSyncPolicy(t *testing.T) {
@@ -59,5 +67,6 @@ func TestPatchSyncPolicy(t *testing.T) {
 		restored := patch("json", `[{"op":"add","path":"/spec/syncPolicy","value":`+original+`}]`)
 		expect(t, restored, map[string]string{"spec.syncPolicy": original})
 	}()
-	expect(t, patch("merge", `{"spec":{"syncPolicy":{"automated":{"enabled":false}}}}`), map[string]string{"spec.syncPolicy.automated": `{"enabled":false}`})
+	expect(t, patch("merge", `{"spec":{"syncPolicy":{"automated":{"enabled":false}}}}`),
+		map[string]string{"spec.syncPolicy.automated": `{"enabled":false}`})
 }

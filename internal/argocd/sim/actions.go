@@ -104,7 +104,8 @@ func (s *Server) act(r *http.Request, who caller, t target, action string) (any,
 		live.workload.Cause = ""
 	}
 	s.roll(e, live)
-	s.record(e, "Normal", "ResourceActionRan", fmt.Sprintf("%s ran action %s on resource %s/%s/%s", who.account, action, t.Group, t.Kind, t.ResourceName))
+	s.record(e, "Normal", "ResourceActionRan",
+		fmt.Sprintf("%s ran action %s on resource %s/%s/%s", who.account, action, t.Group, t.Kind, t.ResourceName))
 	s.after(e, 1, func() { s.reconcile(e) })
 	return object{}, nil
 }

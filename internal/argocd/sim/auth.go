@@ -86,7 +86,8 @@ func (s *Server) TokenUntil(account string, expires time.Time) string {
 	if !expires.IsZero() {
 		c.Expires = expires.Unix()
 	}
-	signed := base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + base64.RawURLEncoding.EncodeToString(encode(c))
+	signed := base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." +
+		base64.RawURLEncoding.EncodeToString(encode(c))
 	return signed + "." + s.sign(signed)
 }
 
@@ -151,7 +152,8 @@ func (s *Server) enforce(who caller, resource, action, object string) error {
 	if s.allowed(who, resource, action, object) {
 		return nil
 	}
-	return refuse(codePermissionDenied, "permission denied: %s, %s, %s, sub: %s, iat: %s", resource, action, object, who.account, who.issued.Format(time.RFC3339))
+	return refuse(codePermissionDenied, "permission denied: %s, %s, %s, sub: %s, iat: %s",
+		resource, action, object, who.account, who.issued.Format(time.RFC3339))
 }
 
 // glob lets * match slashes too, as Argo CD's policies do.

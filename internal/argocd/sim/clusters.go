@@ -66,7 +66,8 @@ func (s *Server) cluster(d Destination) (*Cluster, error) {
 }
 
 func (c *Cluster) failure() string {
-	return fmt.Sprintf(`failed to get server version: Get "%s/version?timeout=32s": dial tcp %s:443: i/o timeout`, c.Server, strings.TrimPrefix(c.Server, "https://"))
+	return fmt.Sprintf(`failed to get server version: Get "%s/version?timeout=32s": dial tcp %s:443: i/o timeout`,
+		c.Server, strings.TrimPrefix(c.Server, "https://"))
 }
 
 func (s *Server) describeCluster(c *Cluster) object {

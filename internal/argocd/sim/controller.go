@@ -43,7 +43,9 @@ func (s *Server) compare(e *entry) (health string, condition Condition) {
 	status.Sync = SyncStatus{Status: "Unknown"}
 	cluster, err := s.cluster(spec.Destination)
 	if len(sources) == 0 {
-		return "Unknown", Condition{Type: "InvalidSpecError", Message: "spec.source.repoURL and either spec.source.path or spec.source.chart are required"}
+		return "Unknown", Condition{
+			Type: "InvalidSpecError", Message: "spec.source.repoURL and either spec.source.path or spec.source.chart are required",
+		}
 	}
 	if err != nil {
 		return "Unknown", Condition{Type: "InvalidSpecError", Message: err.Error()}
@@ -64,14 +66,20 @@ func (s *Server) compare(e *entry) (health string, condition Condition) {
 		}
 	}
 	if cluster.down {
-		return "Healthy", Condition{Type: "ComparisonError", Message: fmt.Sprintf("Failed to load live state: failed to get cluster info for %q: error synchronizing cache state : %s", cluster.Server, cluster.failure())}
+		return "Healthy", Condition{
+			Type: "ComparisonError",
+			Message: fmt.Sprintf("Failed to load live state: failed to get cluster info for %q: error synchronizing cache state : %s",
+				cluster.Server, cluster.failure()),
+		}
 	}
 	s.compareResources(e, err == nil)
 	if err != nil {
 		condition = Condition{Type: "ComparisonError", Message: err.Error()}
 	} else if state := status.OperationState; state != nil && state.Operation.InitiatedBy.Automated && state.Phase == "Failed" &&
 		status.Sync.Status == "OutOfSync" && spec.autoSync() != nil && attempted(e) {
-		condition = Condition{Type: "SyncError", Message: fmt.Sprintf("Failed last sync attempt to [%s]: %s", strings.Join(revisions, " "), state.Message)}
+		condition = Condition{
+			Type: "SyncError", Message: fmt.Sprintf("Failed last sync attempt to [%s]: %s", strings.Join(revisions, " "), state.Message),
+		}
 	}
 	return e.worstHealth(), condition
 }

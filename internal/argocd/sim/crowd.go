@@ -57,7 +57,9 @@ func appendCrowd(buffer []byte, n int) []byte {
 var crowdTemplate = sync.OnceValue(func() []string {
 	source := Source{RepoURL: "https://git.example.com/org-~o~/~s~.git", Path: "deploy/~c~", TargetRevision: "main"}
 	destination := Destination{Name: "~c~", Namespace: "~t~"}
-	status := Status{Health: Health{Status: "~h~"}, SourceType: "Directory", Summary: Summary{Images: []string{"registry.example.com/~s~:1.~v~.0"}}}
+	status := Status{
+		Health: Health{Status: "~h~"}, SourceType: "Directory", Summary: Summary{Images: []string{"registry.example.com/~s~:1.~v~.0"}},
+	}
 	var last History
 	for i := range historyLimit {
 		started := time.Date(2026, 11, 10+i, 10, 0, 0, 0, time.UTC)
@@ -70,7 +72,9 @@ var crowdTemplate = sync.OnceValue(func() []string {
 		for _, kind := range []string{"apps/Deployment", "/Service", "/ConfigMap", "/Secret", "/ServiceAccount", "networking.k8s.io/Ingress"} {
 			group, kind, _ := strings.Cut(kind, "/")
 			name := "~s~-" + itoa(i)
-			status.Resources = append(status.Resources, ResourceStatus{Group: group, Version: "v1", Kind: kind, Namespace: "~t~", Name: name, Status: "Synced"})
+			status.Resources = append(status.Resources, ResourceStatus{
+				Group: group, Version: "v1", Kind: kind, Namespace: "~t~", Name: name, Status: "Synced",
+			})
 			result.Resources = append(result.Resources, ResourceResult{Group: group, Version: "v1", Kind: kind, Namespace: "~t~", Name: name,
 				Status: "Synced", HookPhase: "Running", SyncPhase: "Sync", Message: strings.ToLower(kind) + "/" + name + " configured"})
 		}
@@ -81,8 +85,10 @@ var crowdTemplate = sync.OnceValue(func() []string {
 		StartedAt: last.DeployStartedAt, FinishedAt: last.DeployedAt,
 		Operation: Operation{Sync: SyncOperation{Revision: last.Revision, Prune: true}, InitiatedBy: last.InitiatedBy}}
 	return strings.Split(string(encode(Application{
-		Metadata: Metadata{Name: "~s~-~c~", Namespace: controlNamespace, UID: "00000000-0000-4000-8000-~u~", ResourceVersion: "1000", Generation: 1,
-			CreationTimestamp: status.History[0].DeployStartedAt, Labels: map[string]string{"team": "~t~", "service": "~s~"}},
+		Metadata: Metadata{
+			Name: "~s~-~c~", Namespace: controlNamespace, UID: "00000000-0000-4000-8000-~u~", ResourceVersion: "1000", Generation: 1,
+			CreationTimestamp: status.History[0].DeployStartedAt, Labels: map[string]string{"team": "~t~", "service": "~s~"},
+		},
 		Spec:   Spec{Project: "default", Source: &source, Destination: destination, SyncPolicy: &SyncPolicy{Automated: &Automated{Prune: true}}},
 		Status: status,
 	})), "~")

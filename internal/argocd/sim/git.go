@@ -153,7 +153,8 @@ func (r *repository) resolve(source Source, revision string) (int, error) {
 		if parsed, err := url.Parse(source.RepoURL); err == nil && parsed.Host != "" {
 			host = parsed.Hostname()
 		}
-		return 0, fmt.Errorf("failed to list refs: Get %q: dial tcp: lookup %s: no such host", source.RepoURL+"/info/refs?service=git-upload-pack", host)
+		return 0, fmt.Errorf("failed to list refs: Get %q: dial tcp: lookup %s: no such host",
+			source.RepoURL+"/info/refs?service=git-upload-pack", host)
 	}
 	if len(r.commits) == 0 {
 		return 0, errors.New("failed to list refs: repository not found")
@@ -161,7 +162,8 @@ func (r *repository) resolve(source Source, revision string) (int, error) {
 	for i, c := range slices.Backward(r.commits) {
 		inRange, _ := path.Match(revision, c.Revision)
 		abbreviated := source.Chart == "" && len(revision) >= 7 && strings.HasPrefix(c.Revision, revision)
-		if slices.Contains(r.branches, revision) || revision == c.Revision || revision == c.Tag || abbreviated || (source.Chart != "" && inRange) {
+		if slices.Contains(r.branches, revision) || revision == c.Revision || revision == c.Tag || abbreviated ||
+			(source.Chart != "" && inRange) {
 			return i, nil
 		}
 	}
@@ -187,7 +189,8 @@ func (s *Server) render(e *entry, sources []Source, revisions []string) (manifes
 		}
 		workload, revision, err := s.checkout(source, revision)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s: failed to generate manifest for source %d of %d: rpc error: code = Unknown desc = %w", "Failed to load target state", i+1, len(sources), err)
+			return nil, nil, fmt.Errorf("%s: failed to generate manifest for source %d of %d: rpc error: code = Unknown desc = %w",
+				"Failed to load target state", i+1, len(sources), err)
 		}
 		resolved = append(resolved, revision)
 		if source.Path != "" || source.Chart != "" {

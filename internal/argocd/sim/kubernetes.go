@@ -28,7 +28,9 @@ func (s *Server) Kubernetes(cluster, region string, clock func() time.Time) http
 	answer("GET /api/v1/namespaces/{namespace}/pods", pods((*pod).ownedManifest))
 	answer("GET /apis/metrics.k8s.io/v1beta1/pods", metrics)
 	answer("GET /apis/metrics.k8s.io/v1beta1/namespaces/{namespace}/pods", metrics)
-	answer("POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews", func(*http.Request) any { return object{"status": object{"allowed": false}} })
+	answer("POST /apis/authorization.k8s.io/v1/selfsubjectaccessreviews", func(*http.Request) any {
+		return object{"status": object{"allowed": false}}
+	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusForbidden)
 		_ = json.NewEncoder(w).Encode(object{"kind": "Status", "message": r.URL.Path + " is forbidden"})
@@ -94,5 +96,7 @@ func (p *pod) metrics(now time.Time) object {
 			"memory": fmt.Sprintf("%.0fKi", size*(70+shared+own*0.2+12*load)*1024),
 		}})
 	}
-	return object{"metadata": object{"name": p.name, "namespace": p.namespace}, "timestamp": now.UTC().Truncate(time.Second), "containers": containers}
+	return object{
+		"metadata": object{"name": p.name, "namespace": p.namespace}, "timestamp": now.UTC().Truncate(time.Second), "containers": containers,
+	}
 }

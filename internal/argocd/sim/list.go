@@ -60,7 +60,8 @@ func (s *Server) listApplications(w http.ResponseWriter, r *http.Request) {
 	q := r.URL.Query()
 	err := s.asCaller(r, func(who caller) error {
 		items, version = s.snapshots(who, q), itoa(s.version)
-		if key = version + " " + who.account + " " + r.URL.RawQuery; s.listCache.key == key {
+		key = version + " " + who.account + " " + r.URL.RawQuery
+		if s.listCache.key == key {
 			cached = s.listCache.body
 		}
 		return nil

@@ -165,11 +165,16 @@ func (r *resource) health() *Health {
 	case r.workload.Cause == RolloutPaused:
 		return &Health{Status: "Suspended", Message: "Deployment is paused"}
 	case r.rolling:
-		return &Health{Status: "Progressing", Message: fmt.Sprintf("Waiting for rollout to finish: 0 of %d updated replicas are available...", r.workload.Replicas)}
+		return &Health{
+			Status:  "Progressing",
+			Message: fmt.Sprintf("Waiting for rollout to finish: 0 of %d updated replicas are available...", r.workload.Replicas),
+		}
 	case r.workload.Cause == CanaryPaused:
 		return &Health{Status: "Suspended", Message: "CanaryPauseStep"}
 	case r.workload.Cause == AnalysisFailed:
-		return &Health{Status: "Degraded", Message: fmt.Sprintf("RolloutAborted: Rollout aborted update to revision %d: %s", r.revision(), analysisFailure)}
+		return &Health{
+			Status: "Degraded", Message: fmt.Sprintf("RolloutAborted: Rollout aborted update to revision %d: %s", r.revision(), analysisFailure),
+		}
 	case r.workload.Cause == RolloutStuck || podFailure(r.workload.Cause):
 		return &Health{Status: "Degraded", Message: fmt.Sprintf("%s %q exceeded its progress deadline", r.kind, r.name)}
 	}

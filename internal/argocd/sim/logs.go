@@ -126,7 +126,8 @@ func (s *Server) selectPods(r *http.Request, who caller) ([]*pod, error) {
 	}
 	var pods []*pod
 	for _, n := range e.tree() {
-		if n.pod != nil && (matches(q, n.nodeRef, "resourceName") || matches(q, n.ParentRefs[0], "resourceName") || matches(q, n.resource.ref(""), "resourceName")) {
+		if n.pod != nil && (matches(q, n.nodeRef, "resourceName") || matches(q, n.ParentRefs[0], "resourceName") ||
+			matches(q, n.resource.ref(""), "resourceName")) {
 			pods = append(pods, n.pod)
 		}
 	}
@@ -171,7 +172,7 @@ func (s *Server) streamLogs(w http.ResponseWriter, r *http.Request) {
 		})
 		wake = s.logsChanged
 	}
-	if err := s.asCaller(r, func(who caller) error {
+	err := s.asCaller(r, func(who caller) error {
 		pods, err := s.selectPods(r, who)
 		for _, p := range pods {
 			if reader, complaint := openLog(p, q); reader != nil {
@@ -181,11 +182,13 @@ func (s *Server) streamLogs(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 		collect(func(lines []logLine) []logLine { return backlog(lines, q) })
-		if found = len(pods) > 0; found {
+		found = len(pods) > 0
+		if found {
 			s.streams++
 		}
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		out.fail(err)
 	}
 	if !found {

@@ -117,7 +117,8 @@ func (s *Server) resolveRequest(e *entry, who caller, request syncRequest) ([]st
 				if len(spec.Sources) > 0 {
 					subject = " source " + source.RepoURL
 				}
-				return nil, refuse(codeFailedPrecondition, "Cannot sync%s to %s: auto-sync currently set to %s", subject, asked[i], source.TargetRevision)
+				return nil, refuse(codeFailedPrecondition, "Cannot sync%s to %s: auto-sync currently set to %s",
+					subject, asked[i], source.TargetRevision)
 			}
 		}
 		repo := s.repository(source)

@@ -125,7 +125,8 @@ func (r *run) applyAll() {
 		switch {
 		case !r.chosen(m):
 		case m.kind == "Service" && m.workload.Cause == Rejected && !sync.DryRun:
-			rejection = fmt.Sprintf("Service %q is invalid: spec.ports[0].port: Invalid value: 80800: must be between 1 and 65535, inclusive", m.name)
+			rejection = fmt.Sprintf("Service %q is invalid: spec.ports[0].port: Invalid value: 80800: must be between 1 and 65535, inclusive",
+				m.name)
 			r.report(m, "SyncFailed", rejection).HookPhase = "Failed"
 		default:
 			kind := strings.TrimSuffix(strings.ToLower(m.kind)+"."+m.group, ".")

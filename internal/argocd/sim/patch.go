@@ -25,7 +25,9 @@ func (s *Server) SetApplicationSet(set ApplicationSet) {
 
 // OwnedBy is the application as an ApplicationSet would make it.
 func (app Application) OwnedBy(set string) Application {
-	app.Metadata.OwnerReferences = []OwnerReference{{APIVersion: "argoproj.io/v1alpha1", Kind: "ApplicationSet", Name: set, UID: digest(set)[:32], Controller: true}}
+	app.Metadata.OwnerReferences = []OwnerReference{{
+		APIVersion: "argoproj.io/v1alpha1", Kind: "ApplicationSet", Name: set, UID: digest(set)[:32], Controller: true,
+	}}
 	return app
 }
 
@@ -54,7 +56,9 @@ func (s *Server) getApplicationSet(r *http.Request, who caller) (any, error) {
 		if set.RollingSync {
 			spec["strategy"] = object{"type": "RollingSync"}
 		}
-		return object{"metadata": object{"name": name, "namespace": e.namespace}, "spec": spec}, s.enforce(who, "applicationsets", "get", e.project+"/"+name)
+		return object{
+			"metadata": object{"name": name, "namespace": e.namespace}, "spec": spec,
+		}, s.enforce(who, "applicationsets", "get", e.project+"/"+name)
 	}
 	return nil, refuse(codeNotFound, "error getting ApplicationSet: applicationset.argoproj.io %q not found", name)
 }

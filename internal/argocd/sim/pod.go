@@ -69,7 +69,9 @@ type podState struct {
 
 func (p *pod) state() podState {
 	waiting := func(phase, health, reason, message string) podState {
-		return podState{phase: phase, reason: reason, message: message, health: health, state: object{"waiting": object{"reason": reason, "message": message}}}
+		return podState{
+			phase: phase, reason: reason, message: message, health: health, state: object{"waiting": object{"reason": reason, "message": message}},
+		}
 	}
 	ended := func(code int, reason string) object {
 		return object{"terminated": object{"exitCode": code, "reason": reason, "startedAt": p.created, "finishedAt": p.created.Add(time.Second)}}
@@ -79,7 +81,9 @@ func (p *pod) state() podState {
 	case p.starting:
 		return waiting("Pending", "Progressing", "ContainerCreating", "")
 	case p.owner.hookPhase == "Failed":
-		return podState{phase: "Failed", reason: "Error", health: "Degraded", message: `container "migrate" failed with exit code 1`, state: ended(1, "Error")}
+		return podState{
+			phase: "Failed", reason: "Error", health: "Degraded", message: `container "migrate" failed with exit code 1`, state: ended(1, "Error"),
+		}
 	case p.owner.hookPhase == "Succeeded":
 		return podState{phase: "Succeeded", reason: "Completed", health: "Healthy", state: ended(0, "Completed")}
 	case p.set == nil:
@@ -87,7 +91,8 @@ func (p *pod) state() podState {
 	}
 	switch p.workload.Cause {
 	case ImagePull:
-		return waiting("Pending", "Degraded", "ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q: ErrImagePull: %s", p.workload.Image, p.pullFailure()))
+		return waiting("Pending", "Degraded", "ImagePullBackOff",
+			fmt.Sprintf("Back-off pulling image %q: ErrImagePull: %s", p.workload.Image, p.pullFailure()))
 	case MissingSecret:
 		return waiting("Pending", "Degraded", "CreateContainerConfigError", fmt.Sprintf("secret %q not found", p.workload.Name+"-credentials"))
 	case MissingConfigMap:
@@ -97,7 +102,8 @@ func (p *pod) state() podState {
 	case ProbeFails:
 		running.health = "Progressing"
 	case CrashLoop, OutOfMemory:
-		state := waiting("Running", "Degraded", "CrashLoopBackOff", fmt.Sprintf("back-off 2m40s restarting failed container=app pod=%s_%s(%s)", p.name, p.namespace, p.uid))
+		state := waiting("Running", "Degraded", "CrashLoopBackOff",
+			fmt.Sprintf("back-off 2m40s restarting failed container=app pod=%s_%s(%s)", p.name, p.namespace, p.uid))
 		state.restarts, state.lastState = 5, ended(1, "Error")
 		if p.workload.Cause == OutOfMemory {
 			state.lastState = ended(137, "OOMKilled")
@@ -129,12 +135,17 @@ func (p *pod) manifest() object {
 	if p.set == nil {
 		spec = object{"containers": []any{object{"name": "migrate", "image": p.workload.Image}}}
 	}
-	status := object{"phase": state.phase, "conditions": []any{object{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": noRoom}}}
+	status := object{
+		"phase":      state.phase,
+		"conditions": []any{object{"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": noRoom}},
+	}
 	if p.scheduled() {
 		spec["nodeName"] = p.node
 		var containers []any
 		for i, name := range p.containers() {
-			container := object{"name": name, "image": p.images()[i], "ready": p.ready(), "restartCount": state.restarts, "state": state.state, "lastState": object{}}
+			container := object{
+				"name": name, "image": p.images()[i], "ready": p.ready(), "restartCount": state.restarts, "state": state.state, "lastState": object{},
+			}
 			if i > 0 && state.phase == "Running" {
 				container["ready"], container["restartCount"], container["state"] = true, 0, object{"running": object{"startedAt": p.created}}
 			} else if state.lastState != nil {
@@ -144,7 +155,10 @@ func (p *pod) manifest() object {
 		}
 		ready := object{"type": "Ready", "status": "True"}
 		if !p.ready() {
-			ready = object{"type": "Ready", "status": "False", "reason": "ContainersNotReady", "message": "containers with unready status: [" + p.containers()[0] + "]"}
+			ready = object{
+				"type": "Ready", "status": "False", "reason": "ContainersNotReady",
+				"message": "containers with unready status: [" + p.containers()[0] + "]",
+			}
 		}
 		status["containerStatuses"], status["conditions"] = containers, []any{ready, object{"type": "PodScheduled", "status": "True"}}
 	}

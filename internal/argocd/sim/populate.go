@@ -35,7 +35,8 @@ func (s *Server) Populate() {
 	checkout.Spec.Destination = Destination{Name: "in-cluster", Namespace: "shop"}
 	web := app("web", "shop", &Automated{}, Workload{Cause: RolloutStuck})
 	web.Spec.Destination = Destination{Name: "staging", Namespace: "shop"}
-	base := app("base-apps-staging", "default", &Automated{Prune: true, SelfHeal: true}, Workload{Name: "base", Cause: RolloutStuck}).OwnedBy("base-apps")
+	base := app("base-apps-staging", "default", &Automated{Prune: true, SelfHeal: true},
+		Workload{Name: "base", Cause: RolloutStuck}).OwnedBy("base-apps")
 	base.Spec.Destination.Server = staging
 	cache := app("cache", "shop", &Automated{}, Workload{})
 	cache.Spec.Source = &Source{RepoURL: "https://charts.example.com", Chart: "cache", TargetRevision: "1.2.*"}

@@ -70,7 +70,9 @@ func (r *resource) stored(body object) object {
 	body = clone(body)
 	meta := at(body, "metadata")
 	meta["uid"], meta["resourceVersion"] = r.uid, itoa(1000+r.revision())
-	meta["managedFields"] = []any{object{"manager": "argocd-controller", "operation": "Update", "fieldsType": "FieldsV1", "fieldsV1": object{"f:spec": object{}}}}
+	meta["managedFields"] = []any{object{
+		"manager": "argocd-controller", "operation": "Update", "fieldsType": "FieldsV1", "fieldsV1": object{"f:spec": object{}},
+	}}
 	at(meta, "annotations")["kubectl.kubernetes.io/last-applied-configuration"] = string(encode(r.body))
 	switch r.kind {
 	case "Deployment":
@@ -140,9 +142,12 @@ func (s *Server) record(e *entry, kind, reason, message string) {
 
 func event(about nodeRef, kind, reason, message string, first, last time.Time, count int) object {
 	id := digest(about.UID, reason, message, first.String())
-	return object{"metadata": object{"name": about.Name + "." + id[:16], "namespace": about.Namespace, "uid": id[:32], "creationTimestamp": first},
+	return object{
+		"metadata":       object{"name": about.Name + "." + id[:16], "namespace": about.Namespace, "uid": id[:32], "creationTimestamp": first},
 		"involvedObject": object{"kind": about.Kind, "namespace": about.Namespace, "name": about.Name, "uid": about.UID},
-		"type":           kind, "reason": reason, "message": message, "firstTimestamp": first, "lastTimestamp": last, "count": count, "eventTime": nil}
+		"type":           kind, "reason": reason, "message": message, "firstTimestamp": first,
+		"lastTimestamp": last, "count": count, "eventTime": nil,
+	}
 }
 
 // listEvents gives the application's own events, or those of the one resource that is named.

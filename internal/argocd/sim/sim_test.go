@@ -172,7 +172,8 @@ func TestFaultsAndRights(t *testing.T) {
 		t.Errorf("want one event, got %s", reply)
 	}
 	f.SetPolicy("team", "p, team, applications, get, default/*, allow", "p, team, applications, get, */api, deny")
-	if _, reply, _ := f.try("team", "GET", sim.ListPath+"?fields=items.metadata.name", ""); !strings.HasSuffix(reply, `"items":[{"metadata":{"name":"web"}}]}`) {
+	if _, reply, _ := f.try("team", "GET", sim.ListPath+
+		"?fields=items.metadata.name", ""); !strings.HasSuffix(reply, `"items":[{"metadata":{"name":"web"}}]}`) {
 		t.Errorf("a limited account lists %s", reply)
 	}
 	if _, reply, _ := f.try("team", "GET", "/api/v1/account/can-i/applications/get/*%2F*", ""); reply != `{"value":"no"}` {

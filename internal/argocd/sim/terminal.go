@@ -31,7 +31,8 @@ func (s *Server) admitTerminal(r *http.Request) (p *pod, status int, complaint s
 	if err != nil {
 		return nil, http.StatusUnauthorized, "Invalid token"
 	}
-	if slices.ContainsFunc([]string{"pod", "container", "appName", "projectName", "namespace"}, func(name string) bool { return q.Get(name) == "" }) {
+	if slices.ContainsFunc([]string{"pod", "container", "appName", "projectName", "namespace"},
+		func(name string) bool { return q.Get(name) == "" }) {
 		return nil, http.StatusBadRequest, "Missing required parameters"
 	}
 	if q.Get("appNamespace") == "" {
@@ -45,7 +46,8 @@ func (s *Server) admitTerminal(r *http.Request) (p *pod, status int, complaint s
 	if e == nil {
 		return nil, http.StatusNotFound, "App not found"
 	}
-	switch p = s.load(e).pod(q.Get("pod")); {
+	p = s.load(e).pod(q.Get("pod"))
+	switch {
 	case e.project != asked.project:
 		return nil, http.StatusBadRequest, "The wrong project was specified for the app"
 	case p == nil || p.namespace != q.Get("namespace"):
@@ -118,7 +120,8 @@ func (sh *shell) input(keys string) string {
 		case sh.exited:
 		case key == '\r' || key == '\n':
 			out.WriteString("\r\n" + strings.ReplaceAll(sh.run(strings.Fields(string(sh.line))), "\n", "\r\n"))
-			if sh.line = nil; !sh.exited {
+			sh.line = nil
+			if !sh.exited {
 				out.WriteString(prompt)
 			}
 		case key == 0x03:

@@ -69,7 +69,10 @@ func (r *resource) nodes() []node {
 		case cause == RolloutStuck:
 			health = &Health{Status: "Degraded", Message: fmt.Sprintf("pods %q %s", r.name+"-"+set.hash+"-x7k2p", quotaFailure)}
 		case r.rolling || podFailure(cause):
-			health = &Health{Status: "Progressing", Message: fmt.Sprintf("Waiting for rollout to finish: 0 out of %d new replicas are available...", r.workload.Replicas)}
+			health = &Health{
+				Status:  "Progressing",
+				Message: fmt.Sprintf("Waiting for rollout to finish: 0 out of %d new replicas are available...", r.workload.Replicas),
+			}
 		}
 		n := child(resourceKey{"apps", "v1", "ReplicaSet", r.namespace, r.name + "-" + set.hash}, set.uid, root.nodeRef, set.created, health)
 		n.Info = []Info{{"Revision", "Rev:" + itoa(set.revision)}}
@@ -77,7 +80,8 @@ func (r *resource) nodes() []node {
 	}
 	for _, p := range r.pods {
 		state := p.state()
-		n := child(resourceKey{"", "v1", "Pod", p.namespace, p.name}, p.uid, parents[p.set], p.created, &Health{Status: state.health, Message: state.message})
+		n := child(resourceKey{"", "v1", "Pod", p.namespace, p.name}, p.uid, parents[p.set], p.created,
+			&Health{Status: state.health, Message: state.message})
 		n.pod, n.Images, n.Info = p, p.images(), p.info()
 	}
 	return nodes

@@ -51,14 +51,15 @@ func (s *Server) watchApplications(w http.ResponseWriter, r *http.Request) {
 	out := newStream(w, r)
 	watch := &watcher{query: r.URL.Query(), events: make(chan watchEvent, watchBuffer), dropped: make(chan struct{})}
 	var first []snapshot
-	if err := s.asCaller(r, func(who caller) error {
+	err := s.asCaller(r, func(who caller) error {
 		watch.who = who
 		// With a resource version, nothing that was missed is replayed.
 		if watch.query.Get("resourceVersion") == "" || watch.query.Get("name") != "" {
 			first = s.snapshots(who, watch.query)
 		}
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		out.fail(err)
 		return
 	}
@@ -154,5 +155,7 @@ func (s *stream) fail(err error) {
 	if !s.started {
 		s.w.WriteHeader(r.status())
 	}
-	s.send(encode(object{"error": object{"grpc_code": r.code, "http_code": r.status(), "message": r.message, "http_status": http.StatusText(r.status())}}))
+	s.send(encode(object{"error": object{
+		"grpc_code": r.code, "http_code": r.status(), "message": r.message, "http_status": http.StatusText(r.status()),
+	}}))
 }

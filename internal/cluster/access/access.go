@@ -116,7 +116,8 @@ func (c *Clusters) open(ctx context.Context, cluster string, target agent.Target
 	case c.isElsewhere(link):
 		return c.forward(ctx, link.Replica, cluster, target)
 	case link.TokenHash == "":
-		return nil, fleet.Errorf(fleet.Unavailable, "its cluster has no agent. Name the agent's cluster with --cluster, or install one with 'argosy cluster install'.")
+		return nil, fleet.Errorf(fleet.Unavailable,
+			"its cluster has no agent. Name the agent's cluster with --cluster, or install one with 'argosy cluster install'.")
 	}
 	return nil, errNotConnected
 }
@@ -132,7 +133,8 @@ func (c *Clusters) Client(cluster string) (*kube.Client, error) {
 	link := c.index.Links()[cluster]
 	switch reach := index.ReachOf(link); {
 	case reach == fleet.ReachNone:
-		return nil, fleet.Errorf(fleet.Conflict, "Argosy has no access to the cluster %s. Install its agent ('argosy cluster install %[1]s'), or give it a kubeconfig.", cluster)
+		return nil, fleet.Errorf(fleet.Conflict,
+			"Argosy has no access to the cluster %s. Install its agent ('argosy cluster install %[1]s'), or give it a kubeconfig.", cluster)
 	case reach == fleet.ReachKubeconfig:
 	case link.Agent.State != fleet.AgentConnected:
 		return nil, fleet.Errorf(fleet.Unavailable, "Argosy has no access to the cluster %s: %s", cluster, errNotConnected)

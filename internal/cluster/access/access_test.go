@@ -64,7 +64,9 @@ func TestALostAgentDoesNotNameItsClusterToAStagingUser(t *testing.T) {
 	stop := agenttest.Run(t, running)
 	agenttest.Await(t, argosy, "edge", fleet.AgentConnected)
 	argosy.Connect("eu", argo, sim.Operator, viaAgent)
-	token := Must[api.CreatedToken](argosy, http.MethodPost, "/tokens", fleet.APIToken{Name: "dev", Role: "viewer", Limit: fleet.Limit{Clusters: []string{"stage"}}})
+	token := Must[api.CreatedToken](argosy, http.MethodPost, "/tokens", fleet.APIToken{
+		Name: "dev", Role: "viewer", Limit: fleet.Limit{Clusters: []string{"stage"}},
+	})
 	limited, _ := client.New(argosy.URL, token.Token)
 	defer limited.HTTP.CloseIdleConnections()
 	tells := func(path string) (string, bool) {
@@ -92,7 +94,8 @@ func TestARevokedAgentsInstanceReadsUnreachable(t *testing.T) {
 	agenttest.Await(t, argosy, "edge", fleet.AgentConnected)
 	argosy.Connect("eu", argo, sim.Viewer, viaAgent, func(c *api.InstanceChange) { c.RefreshSeconds = new(int64(3600)) })
 	agenttest.AddCluster(argosy, "other")
-	Refused(t, argosy.Do(t.Context(), http.MethodPatch, "/instances/eu", nil, api.InstanceChange{Cluster: new("other")}, nil), fleet.Invalid, "the agent", "needs the token again")
+	Refused(t, argosy.Do(t.Context(), http.MethodPatch, "/instances/eu", nil, api.InstanceChange{Cluster: new("other")}, nil),
+		fleet.Invalid, "the agent", "needs the token again")
 
 	// After a return the watch has yet to bring a line, so its end alone brings no list.
 	stop()
@@ -102,7 +105,8 @@ func TestARevokedAgentsInstanceReadsUnreachable(t *testing.T) {
 	if err := argosy.Do(t.Context(), http.MethodDelete, "/clusters/edge/token", nil, nil, nil); err != nil {
 		t.Fatal(err)
 	}
-	if argosy.AwaitInstance("eu", fleet.Unreachable); argosy.Names("") != "web" {
+	argosy.AwaitInstance("eu", fleet.Unreachable)
+	if argosy.Names("") != "web" {
 		t.Errorf("the services are %q", argosy.Names(""))
 	}
 }
@@ -213,7 +217,8 @@ func TestAKubeconfigMayNotRunProgramsOrReadFiles(t *testing.T) {
 		"not a kubeconfig":      "token: [",
 		"larger than":           strings.Repeat("#", 600<<10),
 	} {
-		Refused(t, argosy.Do(t.Context(), http.MethodPost, "/clusters", nil, api.NewCluster{Name: "edge", Kubeconfig: content}, nil), fleet.Invalid, entry)
+		Refused(t, argosy.Do(t.Context(), http.MethodPost, "/clusters", nil, api.NewCluster{Name: "edge", Kubeconfig: content}, nil),
+			fleet.Invalid, entry)
 	}
 	if clusters := Get[api.List[fleet.Cluster]](argosy, "/clusters"); clusters.Total != 0 {
 		t.Errorf("saved %+v", clusters)
@@ -230,12 +235,15 @@ func TestAKubeconfigIsEncryptedUsedAndSuggestsAMapping(t *testing.T) {
 	}))
 	defer kubernetes.Close()
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
-	Must[fleet.Cluster](argosy, http.MethodPost, "/clusters", api.NewCluster{Name: "edge", Kubeconfig: kubeconfig(kubernetes.URL, "insecure-skip-tls-verify: true", "token: "+secret)})
+	Must[fleet.Cluster](argosy, http.MethodPost, "/clusters", api.NewCluster{
+		Name: "edge", Kubeconfig: kubeconfig(kubernetes.URL, "insecure-skip-tls-verify: true", "token: "+secret),
+	})
 	cluster := Eventually(t, "the cluster's facts", func() (fleet.Cluster, bool) {
 		cluster := Get[fleet.Cluster](argosy, "/clusters/edge")
 		return cluster, cluster.Nodes != nil
 	})
-	if cluster.Reach != fleet.ReachKubeconfig || cluster.KubernetesVersion != "v1.34.1" || cluster.Provider != "gce" || cluster.Region != "north-1" || *cluster.Nodes != 1 || *cluster.ReadyNodes != 0 {
+	if cluster.Reach != fleet.ReachKubeconfig || cluster.KubernetesVersion != "v1.34.1" || cluster.Provider != "gce" ||
+		cluster.Region != "north-1" || *cluster.Nodes != 1 || *cluster.ReadyNodes != 0 {
 		t.Errorf("got %+v", cluster)
 	}
 	assertNotStored(t, argosy, secret)

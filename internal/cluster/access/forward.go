@@ -39,7 +39,9 @@ func Fingerprint(certificate []byte) string { return fmt.Sprintf("%x", sha256.Su
 
 // clientOf uses no proxy, and follows no redirect.
 func clientOf(replica store.Replica) *http.Client {
-	transport := &http.Transport{DialContext: (&net.Dialer{Timeout: 3 * time.Second, KeepAlive: 2 * time.Second}).DialContext, DisableKeepAlives: true}
+	transport := &http.Transport{
+		DialContext: (&net.Dialer{Timeout: 3 * time.Second, KeepAlive: 2 * time.Second}).DialContext, DisableKeepAlives: true,
+	}
 	if replica.Certificate != "" {
 		// A certificate seldom names a replica's own address, so the one that it announced is required instead.
 		transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {

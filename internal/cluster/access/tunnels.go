@@ -36,7 +36,8 @@ func (c *Clusters) Admit(ctx context.Context, w http.ResponseWriter, r *http.Req
 		}
 	}
 	if cluster == "" {
-		return nil, fleet.Errorf(fleet.Unauthenticated, "The token was rejected: it is no cluster's, or has been replaced or revoked. Make one with 'argosy cluster token NAME'.")
+		return nil, fleet.Errorf(fleet.Unauthenticated,
+			"The token was rejected: it is no cluster's, or has been replaced or revoked. Make one with 'argosy cluster token NAME'.")
 	}
 	hello, err := agent.HelloOf(r)
 	return func() {
@@ -67,7 +68,8 @@ func (c *Clusters) hold(ctx context.Context, cluster string, h *localTunnel) {
 func (c *Clusters) edit(cluster string, change func([]*localTunnel) []*localTunnel) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.tunnels[cluster] = change(c.tunnels[cluster]); len(c.tunnels[cluster]) == 0 {
+	c.tunnels[cluster] = change(c.tunnels[cluster])
+	if len(c.tunnels[cluster]) == 0 {
 		delete(c.tunnels, cluster)
 	}
 	loop.Signal(c.changed)
@@ -127,10 +129,13 @@ func (c *Clusters) record(ctx context.Context) (err error) {
 	for cluster, link := range links {
 		change := store.AgentChange{Cluster: cluster, Before: link, Agent: link.Agent}
 		_, holderLives := replicas[link.Replica]
-		switch h := c.newest(cluster); {
-		case h != nil && (link.Replica == c.id && !link.Agent.Since.Equal(h.agent.Since) || link.Replica != c.id && (!holderLives || h.agent.Since.After(link.Agent.Since))):
+		h, ours := c.newest(cluster), link.Replica == c.id
+		reconnected := h != nil && ours && !link.Agent.Since.Equal(h.agent.Since)
+		movedHere := h != nil && !ours && (!holderLives || h.agent.Since.After(link.Agent.Since))
+		switch {
+		case reconnected || movedHere:
 			change.Agent, change.Replica = h.agent, c.id
-		case h == nil && link.Replica != "" && (link.Replica == c.id || !holderLives):
+		case h == nil && link.Replica != "" && (ours || !holderLives):
 			change.Agent.State, change.Agent.Since = fleet.AgentLost, time.Now().UTC()
 		default:
 			continue

@@ -57,7 +57,8 @@ func (a *Agent) Run(ctx context.Context) {
 		if err == nil {
 			a.Log.Info("Connected", "server", a.Server, "protocol", Protocol, "allow", strings.Join(a.Allow, ","), "kubernetes", a.Kubernetes != nil)
 			start := time.Now()
-			if err, lastFailure = a.serve(ctx, session), ""; time.Since(start) > steadyAfter {
+			err, lastFailure = a.serve(ctx, session), ""
+			if time.Since(start) > steadyAfter {
 				backoff.Reset()
 			}
 		}

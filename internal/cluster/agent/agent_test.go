@@ -68,7 +68,9 @@ func TestAnUnreadReplyStallsNoOtherStream(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	allow, _ := Allowed([]string{upstream.URL})
-	go (&Agent{Server: server.URL, Token: func() (string, error) { return "t", nil }, Allow: allow, Log: slog.New(slog.DiscardHandler)}).Run(ctx)
+	go (&Agent{
+		Server: server.URL, Token: func() (string, error) { return "t", nil }, Allow: allow, Log: slog.New(slog.DiscardHandler),
+	}).Run(ctx)
 	tunnel := <-tunnels
 	transport := &http.Transport{DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
 		return tunnel.Open(ctx, Target{Address: address})
@@ -102,7 +104,8 @@ func TestOnlyPartOfKubernetesIsCarriedAndAsTheAgentItself(t *testing.T) {
 		method, path, _ := strings.Cut(line, " ")
 		request, reply := httptest.NewRequestWithContext(t.Context(), method, path, nil), httptest.NewRecorder()
 		request.Header = http.Header{"Authorization": {"Bearer other"}, "Impersonate-User": {"other"}}
-		if proxy.ServeHTTP(reply, request); reply.Code != want || strings.Contains(reply.Body.String(), "other") {
+		proxy.ServeHTTP(reply, request)
+		if reply.Code != want || strings.Contains(reply.Body.String(), "other") {
 			t.Errorf("%s gave %d %s", line, reply.Code, reply.Body)
 		}
 	}
@@ -116,7 +119,8 @@ func TestTheManifestGrantsWaysIntoPodsOnlyWhenAsked(t *testing.T) {
 			t.Fatal(err)
 		}
 		manifest, err := Manifest(&install, "token")
-		if err != nil || strings.Contains(manifest, "pods/exec") != install.Shell || strings.Contains(manifest, "nodes/proxy") != install.Kubelet {
+		if err != nil || strings.Contains(manifest, "pods/exec") != install.Shell ||
+			strings.Contains(manifest, "nodes/proxy") != install.Kubelet {
 			t.Errorf("with %+v: %v\n%s", install, err, manifest)
 		}
 		for document := range strings.SplitSeq(manifest, "---\n") {

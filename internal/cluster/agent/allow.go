@@ -15,7 +15,8 @@ func Allowed(urls []string) ([]string, error) {
 	var addresses []string
 	for _, given := range urls {
 		parsed, err := url.Parse(strings.TrimSpace(given))
-		if err != nil || parsed.Hostname() == "" || parsed.User != nil || strings.Contains(parsed.Host, "*") || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		if err != nil || parsed.Hostname() == "" || parsed.User != nil || strings.Contains(parsed.Host, "*") ||
+			(parsed.Scheme != "http" && parsed.Scheme != "https") {
 			return nil, fmt.Errorf("an address to allow must be one server's URL with no password, such as http://argocd-server.argocd/")
 		}
 		ports := []string{cmp.Or(parsed.Port(), "443")}

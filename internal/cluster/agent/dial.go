@@ -99,7 +99,9 @@ func (a *Agent) connect(ctx context.Context) (*yamux.Session, error) {
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
 	defer cancel()
 	// No redirect is followed: the token goes only to the server that it was given for.
-	client := &http.Client{Transport: a.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{
+		Transport: a.Transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	socket, reply, err := websocket.Dial(ctx, strings.TrimRight(a.Server, "/")+Path, //nolint:bodyclose // Dial closes it
 		&websocket.DialOptions{HTTPClient: client, HTTPHeader: header, Host: header.Get("Host")})
 	if err != nil {

@@ -87,7 +87,8 @@ type oneListener struct {
 }
 
 func (l *oneListener) Accept() (conn net.Conn, _ error) {
-	if l.once.Do(func() { conn = l.conn }); conn != nil {
+	l.once.Do(func() { conn = l.conn })
+	if conn != nil {
 		return conn, nil
 	}
 	<-l.closed

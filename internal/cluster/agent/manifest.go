@@ -21,7 +21,8 @@ var namespacePattern = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`
 
 // CheckServer refuses what is not the URL of an Argosy.
 func CheckServer(server string) error {
-	if parsed, err := url.Parse(server); err != nil || parsed.Host == "" || parsed.User != nil || parsed.RawQuery != "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+	if parsed, err := url.Parse(server); err != nil || parsed.Host == "" || parsed.User != nil || parsed.RawQuery != "" ||
+		(parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return fleet.Errorf(fleet.Invalid, "The server must be Argosy's URL with no password, such as https://argosy.example.com.")
 	}
 	return nil
@@ -29,7 +30,8 @@ func CheckServer(server string) error {
 
 // CheckInstall tidies the settings, and refuses those that cannot work.
 func CheckInstall(i *api.Install) error {
-	i.Server, i.Image, i.Namespace = strings.TrimSpace(i.Server), strings.TrimSpace(i.Image), cmp.Or(strings.TrimSpace(i.Namespace), "argosy")
+	i.Server, i.Image = strings.TrimSpace(i.Server), strings.TrimSpace(i.Image)
+	i.Namespace = cmp.Or(strings.TrimSpace(i.Namespace), "argosy")
 	if _, err := Allowed(i.Allow); err != nil {
 		return fleet.Errorf(fleet.Invalid, "Cannot install the agent: %s.", err)
 	}

@@ -31,11 +31,14 @@ func HelloOf(r *http.Request) (fleet.AgentHello, error) {
 	header := r.Header.Get(helloHeader)
 	switch {
 	case len(header) > maxLine || decodeHeader(header, &hello) != nil:
-		return hello, fleet.Errorf(fleet.Invalid, "This address is for 'argosy agent'. If that is who asks, let the proxy on the way pass the header %s.", helloHeader)
+		return hello, fleet.Errorf(fleet.Invalid,
+			"This address is for 'argosy agent'. If that is who asks, let the proxy on the way pass the header %s.", helloHeader)
 	case hello.Protocol < oldestProtocol:
-		return hello, fleet.Errorf(fleet.Conflict, "The agent speaks protocol %d, and this server needs at least %d. Upgrade the agent.", hello.Protocol, oldestProtocol)
+		return hello, fleet.Errorf(fleet.Conflict, "The agent speaks protocol %d, and this server needs at least %d. Upgrade the agent.",
+			hello.Protocol, oldestProtocol)
 	case !strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
-		return hello, fleet.Errorf(fleet.Invalid, "The request is no longer a WebSocket. Turn WebSockets on in the proxy or ingress in front of Argosy.")
+		return hello, fleet.Errorf(fleet.Invalid,
+			"The request is no longer a WebSocket. Turn WebSockets on in the proxy or ingress in front of Argosy.")
 	}
 	hello.Protocol, hello.Version = min(hello.Protocol, Protocol), text.Shorten(hello.Version, 100)
 	return hello, nil
@@ -80,7 +83,8 @@ func (t *Tunnel) Open(ctx context.Context, target Target) (net.Conn, error) {
 	defer cancel()
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	var answer verdict
-	if err = writeLine(conn, target); err == nil {
+	err = writeLine(conn, target)
+	if err == nil {
 		err = readLine(conn, &answer)
 	}
 	if stop() && err == nil && answer.Refusal == "" {

@@ -68,7 +68,8 @@ func (v view) advance(t *fleet.Timeline) {
 }
 
 func abandon(t *fleet.Timeline) {
-	t.Error, t.FinishedAt, t.Arrival = "The reconciler stopped reporting, so how this ended is not known. Its next run goes on from here.", t.ReportedAt, nil
+	t.Error = "The reconciler stopped reporting, so how this ended is not known. Its next run goes on from here."
+	t.FinishedAt, t.Arrival = t.ReportedAt, nil
 	for i := range t.Steps {
 		if step := &t.Steps[i]; step.Status == fleet.Running {
 			step.Status, step.FinishedAt = fleet.Failed, t.ReportedAt
@@ -80,15 +81,19 @@ func (v view) checkStep(step *fleet.TimelineStep) {
 	total, done := len(v.services), false
 	switch step.Stage {
 	case fleet.StageApplications:
-		if step.Message, done = "Waiting for Argo CD to deploy an application to it.", total > 0; done {
+		step.Message, done = "Waiting for Argo CD to deploy an application to it.", total > 0
+		if done {
 			step.Message = "First seen: " + names(v.services)
 		}
 	case fleet.StageGone:
-		if step.Message, done = "Still in Argo CD: "+names(v.services), total == 0; done {
+		step.Message, done = "Still in Argo CD: "+names(v.services), total == 0
+		if done {
 			step.Message = ""
 		}
 	case fleet.StageHealthy:
-		waiting := slices.DeleteFunc(slices.Clone(v.services), func(s fleet.Service) bool { return s.Health == fleet.Healthy && s.Sync == "Synced" && !s.Stale })
+		waiting := slices.DeleteFunc(slices.Clone(v.services), func(s fleet.Service) bool {
+			return s.Health == fleet.Healthy && s.Sync == "Synced" && !s.Stale
+		})
 		step.Message = fmt.Sprintf("%d of %s healthy", total-len(waiting), text.Count(total, "application"))
 		if len(waiting) > 0 || total == 0 {
 			step.Message, step.FinishedAt = step.Message+"; waiting for "+cmp.Or(names(waiting), "one"), time.Time{}
@@ -115,7 +120,8 @@ func (v view) giveUp(t *fleet.Timeline, at int) {
 	for i := at; i < len(t.Arrival); i++ {
 		t.Arrival[i].Status = fleet.Cancelled
 	}
-	if step.Message = "No application came within an hour."; v.superseded {
+	step.Message = "No application came within an hour."
+	if v.superseded {
 		step.Message = "A later run began first."
 	}
 }

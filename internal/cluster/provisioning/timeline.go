@@ -21,6 +21,7 @@ const reportTimeout = 2 * time.Minute
 
 // Store is where reports, timelines and mappings are kept.
 type Store interface {
+	Timelines(ctx context.Context, cluster string, limit int) ([]fleet.Timeline, error)
 	AskRefresh(ctx context.Context, name string) (asked int64, err error)
 	Map(ctx context.Context, instance string, destination fleet.ArgoCluster, cluster string) error
 	OpenTimelines(ctx context.Context) ([]store.OpenTimeline, error)
@@ -45,7 +46,8 @@ func (tr *Tracker) Report(ctx context.Context, cluster, id string, report fleet.
 	}
 	link, exists := tr.index.Links()[cluster]
 	next := store.Reported{ClusterFacts: report.ClusterFacts, Production: report.Production, Mapped: link.Reported.Mapped}
-	if next.Address = cmp.Or(next.Address, link.Reported.Address); next.Address != link.Reported.Address {
+	next.Address = cmp.Or(next.Address, link.Reported.Address)
+	if next.Address != link.Reported.Address {
 		next.Mapped = nil
 	}
 	isProduction := func(said *bool) bool { return said != nil && *said }
@@ -63,7 +65,8 @@ func (tr *Tracker) Report(ctx context.Context, cluster, id string, report fleet.
 	}
 	if report.Timeline != nil {
 		err := tr.store.UpdateTimeline(ctx, cluster, id, func(t *fleet.Timeline) {
-			if t.TimelineReport, t.ReportedAt = *report.Timeline, time.Now().UTC(); t.Arrival == nil || t.Error != "" {
+			t.TimelineReport, t.ReportedAt = *report.Timeline, time.Now().UTC()
+			if t.Arrival == nil || t.Error != "" {
 				t.Arrival = awaited(&t.TimelineReport)
 			}
 		})
@@ -139,11 +142,15 @@ func (tr *Tracker) Run(ctx context.Context) {
 func (tr *Tracker) advanceAll(ctx context.Context, now time.Time) error {
 	open, err := tr.store.OpenTimelines(ctx)
 	for _, t := range open {
-		services := slices.DeleteFunc(tr.index.Select(fleet.Everything, &fleet.Filter{Cluster: []string{t.Cluster}}), func(s *fleet.Service) bool { return s.Unmapped })
+		services := slices.DeleteFunc(tr.index.Select(fleet.Everything, &fleet.Filter{Cluster: []string{t.Cluster}}),
+			func(s *fleet.Service) bool { return s.Unmapped })
 		latest := tr.index.Links()[t.Cluster].Timeline
-		seen := view{now: now, services: tr.index.Present(services), superseded: latest != nil && latest.ID != t.ID && now.Sub(t.ReportedAt) > steadyFor}
+		seen := view{
+			now: now, services: tr.index.Present(services), superseded: latest != nil && latest.ID != t.ID && now.Sub(t.ReportedAt) > steadyFor,
+		}
 		next := t.Timeline
-		if seen.advance(&next); reflect.DeepEqual(next, t.Timeline) {
+		seen.advance(&next)
+		if reflect.DeepEqual(next, t.Timeline) {
 			continue
 		}
 		err = cmp.Or(err, tr.store.UpdateTimeline(ctx, t.Cluster, t.ID, seen.advance))

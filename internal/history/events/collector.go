@@ -66,7 +66,10 @@ func Collect(ctx context.Context, s CollectorStore, x *index.Index, inspector *i
 		{every: 8 * interval, perRound: 3, run: c.recordEvents, wants: func(s *fleet.Service) bool {
 			return c.isUnsettled(s) || s.Status == fleet.Failed || time.Since(c.specChangedAt[s.ID]) < unsettledFor
 		}},
-		{every: store.FineSpan / 2, perRound: 30, run: c.measure, wants: func(s *fleet.Service) bool { return !s.Unmapped && c.reached[s.Cluster] }},
+		{
+			every: store.FineSpan / 2, perRound: 30, run: c.measure,
+			wants: func(s *fleet.Service) bool { return !s.Unmapped && c.reached[s.Cluster] },
+		},
 	}
 	if loop.Sleep(ctx, interval) { // discovery goes first
 		loop.Every(ctx, "record events", interval, func(ctx context.Context) error { return c.round(ctx, tasks) })
@@ -108,7 +111,8 @@ func (d *collectTask) due(services []*fleet.Service, now time.Time) (due []*flee
 	last := map[int64]time.Time{}
 	for _, s := range services {
 		if d.wants(s) {
-			if last[s.ID] = d.last[s.ID]; now.Sub(last[s.ID]) >= d.every*9/10 {
+			last[s.ID] = d.last[s.ID]
+			if now.Sub(last[s.ID]) >= d.every*9/10 {
 				due = append(due, s)
 			}
 		}
@@ -153,7 +157,9 @@ func (c *collector) measure(ctx context.Context, subject *inspect.Subject) error
 	sample := store.Sample{ServiceID: subject.ID, At: time.Now()}
 	for _, pod := range pods {
 		if pod.CPU != nil && pod.Memory != nil {
-			sample.Measured, sample.Millicores, sample.Bytes = 1, sample.Millicores+int64(*pod.CPU+0.5), sample.Bytes+*pod.Memory
+			sample.Measured = 1
+			sample.Millicores += int64(*pod.CPU + 0.5)
+			sample.Bytes += *pod.Memory
 		}
 	}
 	if sample.Measured == 0 {
@@ -169,7 +175,9 @@ func (c *collector) recordEvents(ctx context.Context, subject *inspect.Subject) 
 		return err
 	}
 	// A warning that goes on is kept once an hour.
-	kept, err := c.store.Events(ctx, store.EventQuery{Services: []int64{subject.ID}, Kinds: []string{fleet.EventKubernetes}, Since: time.Now().Add(-time.Hour), Limit: 500})
+	kept, err := c.store.Events(ctx, store.EventQuery{
+		Services: []int64{subject.ID}, Kinds: []string{fleet.EventKubernetes}, Since: time.Now().Add(-time.Hour), Limit: 500,
+	})
 	var events []fleet.Event
 	for _, e := range found.Items {
 		event := fleet.Event{ServiceID: subject.ID, At: e.LastSeen, Kind: fleet.EventSpec, Message: e.Message + "."}
@@ -200,7 +208,8 @@ func (c *collector) recordClusterChanges(ctx context.Context) error {
 	states, reached := map[string]string{}, map[string]bool{}
 	var events []fleet.Event
 	note := func(key, state string, warning bool) {
-		if states[key] = state; c.clusters != nil && c.clusters[key] != state {
+		states[key] = state
+		if c.clusters != nil && c.clusters[key] != state {
 			events = append(events, fleet.Event{At: time.Now().UTC(), Kind: fleet.EventCluster, Message: state, Warning: warning})
 		}
 	}
@@ -213,10 +222,12 @@ func (c *collector) recordClusterChanges(ctx context.Context) error {
 			note("agent "+cluster.Name, fmt.Sprintf("The agent of %s is %s.", cluster.Name, agent.State), agent.State == fleet.AgentLost)
 		}
 		if t := cluster.Timeline; t != nil {
-			note("timeline "+t.ID+cluster.Name, fmt.Sprintf("The %s of the cluster %s from Git: %s.", t.Action, cluster.Name, t.Status), t.Status == fleet.Failed)
+			note("timeline "+t.ID+cluster.Name, fmt.Sprintf("The %s of the cluster %s from Git: %s.", t.Action, cluster.Name, t.Status),
+				t.Status == fleet.Failed)
 		}
 	}
-	if c.clusters, c.reached = states, reached; len(events) == 0 {
+	c.clusters, c.reached = states, reached
+	if len(events) == 0 {
 		return nil
 	}
 	return c.store.AddEvents(ctx, events...)

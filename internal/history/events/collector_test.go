@@ -28,8 +28,10 @@ func TestTheTimelineTellsWhatChangedAndWho(t *testing.T) {
 	argo.Update("other", func(app *sim.Application) { app.Spec.Project = "elsewhere" })
 	argo.Delete("other")
 	wants := []string{
-		"web action admin Auto-sync was paused. Reason: incident", "web spec  Auto-sync was turned off.", "Run 2 succeeded", "web health  Health went from", "web kubernetes  Pod/",
-		"other spec  The application's spec was changed.", "other service  The application is gone.", " cluster admin The instance eu was connected.",
+		"web action admin Auto-sync was paused. Reason: incident", "web spec  Auto-sync was turned off.",
+		"Run 2 succeeded", "web health  Health went from", "web kubernetes  Pod/",
+		"other spec  The application's spec was changed.", "other service  The application is gone.",
+		" cluster admin The instance eu was connected.",
 	}
 	Eventually(t, fmt.Sprint(wants), func() (string, bool) {
 		var all strings.Builder
@@ -39,7 +41,9 @@ func TestTheTimelineTellsWhatChangedAndWho(t *testing.T) {
 		return all.String(), !slices.ContainsFunc(wants, func(want string) bool { return !strings.Contains(all.String(), want) })
 	})
 
-	for token, want := range map[string]string{AdminToken: `argosy_services{argocd="eu",environment_type="STAGING",status="failed"} 1`, "wrong": "unauthenticated"} {
+	for token, want := range map[string]string{
+		AdminToken: `argosy_services{argocd="eu",environment_type="STAGING",status="failed"} 1`, "wrong": "unauthenticated",
+	} {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, argosy.URL+"/metrics", nil)
 		request.Header.Set("Authorization", "Bearer "+token)
 		reply, err := argosy.HTTP.Do(request)
@@ -47,7 +51,8 @@ func TestTheTimelineTellsWhatChangedAndWho(t *testing.T) {
 			t.Fatal(err)
 		}
 		body, _ := io.ReadAll(reply.Body)
-		if reply.Body.Close(); !strings.Contains(string(body), want) || strings.Contains(string(body), `"web"`) {
+		reply.Body.Close()
+		if !strings.Contains(string(body), want) || strings.Contains(string(body), `"web"`) {
 			t.Errorf("got %s", body)
 		}
 	}

@@ -18,24 +18,24 @@ import (
 // DefaultRetention is how long events and samples are kept.
 const DefaultRetention = 12 * 7 * 24 * time.Hour
 
-// Observer reads the timeline, adds to it and expires it. It is safe for concurrent use.
-type Observer struct {
+// Timeline lists the recorded events within a caller's scope, and expires them. It is safe for concurrent use.
+type Timeline struct {
 	store *store.Store
 	index *index.Index
 }
 
-// New makes an observer.
-func New(s *store.Store, x *index.Index) *Observer {
-	return &Observer{store: s, index: x}
+// New makes a timeline.
+func New(s *store.Store, x *index.Index) *Timeline {
+	return &Timeline{store: s, index: x}
 }
 
 // Expire applies retention.
-func (o *Observer) Expire(ctx context.Context, now time.Time, retention time.Duration) error {
-	return errors.Join(o.store.DeleteEventsBefore(ctx, now.Add(-retention)), o.store.ExpireSamples(ctx, now, retention))
+func (t *Timeline) Expire(ctx context.Context, now time.Time, retention time.Duration) error {
+	return errors.Join(t.store.DeleteEventsBefore(ctx, now.Add(-retention)), t.store.ExpireSamples(ctx, now, retention))
 }
 
-// Timeline gives a page of events, newest first, and what to pass as After for the next.
-func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject index.Subject, q api.TimelineQuery) (events []api.TimelineEvent, next string, err error) {
+// Page gives a page of events, newest first, and what to pass as After for the next.
+func (t *Timeline) Page(ctx context.Context, scope fleet.Scope, subject index.Subject, q api.TimelineQuery) (events []api.TimelineEvent, next string, err error) {
 	query := store.EventQuery{Since: q.Since, Until: q.Until, Search: q.Text}
 	for _, kind := range q.Kinds {
 		kind = fleet.Fold(kind)
@@ -47,7 +47,7 @@ func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject inde
 	if len(query.Kinds) == 0 {
 		query.Kinds = fleet.EventKinds
 	}
-	if query.Services, query.All, err = o.index.ServiceIDs(scope, &subject); err != nil {
+	if query.Services, query.All, err = t.index.ServiceIDs(scope, &subject); err != nil {
 		return nil, "", err
 	}
 	if subject.Service == nil && scope.All() {
@@ -61,15 +61,15 @@ func (o *Observer) Timeline(ctx context.Context, scope fleet.Scope, subject inde
 			if after != nil {
 				query.Before = &fleet.Event{At: time.UnixMilli(after[0]), ID: after[1]}
 			}
-			return o.store.Events(ctx, query)
+			return t.store.Events(ctx, query)
 		},
 	}.Page(q.After, q.Limit)
 	for _, row := range rows {
 		event := api.TimelineEvent{Event: row}
-		if service, found := o.index.ByID(scope, row.ServiceID); found {
+		if service, found := t.index.ByID(scope, row.ServiceID); found {
 			event.Service, event.Cluster, event.Environment = &service.ServiceKey, service.Cluster, service.Environment
 			if row.Run != 0 {
-				if run, err := o.store.Run(ctx, &service, row.Run); err == nil {
+				if run, err := t.store.Run(ctx, &service, row.Run); err == nil {
 					event.Actor = run.Actor
 				}
 			}

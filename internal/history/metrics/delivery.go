@@ -29,7 +29,9 @@ func (r *Reporter) Delivery(ctx context.Context, scope fleet.Scope, subject inde
 		return nil, err
 	}
 	t := deliveryCounter{DeliveryFigures: api.DeliveryFigures{From: now.Add(-period)}, later: map[int64]*laterRuns{}}
-	query := store.RunQuery{Services: ids, All: all, Since: t.From, Results: []string{string(fleet.Success), string(fleet.Failed)}, Limit: 2000}
+	query := store.RunQuery{
+		Services: ids, All: all, Since: t.From, Results: []string{string(fleet.Success), string(fleet.Failed)}, Limit: 2000,
+	}
 	for {
 		runs, err := r.store.Runs(ctx, query)
 		if err != nil {
@@ -45,7 +47,7 @@ func (r *Reporter) Delivery(ctx context.Context, scope fleet.Scope, subject inde
 		}
 		query.After = new(runs[len(runs)-1].Position())
 	}
-	t.sumUp(period)
+	t.summarize(period)
 	_, instances := r.healthCursors(scope, ids, now)
 	gaps, err := r.gaps(ctx, instances, t.From, now)
 	for _, ofInstance := range gaps {
@@ -78,7 +80,8 @@ func (t *deliveryCounter) count(run store.ServiceRun, service fleet.ServiceKey) 
 	case later.rolledBack:
 		why = "rolled-back"
 	}
-	if later.rolledBack = run.Kind == fleet.KindRollback; run.Status == fleet.Success {
+	later.rolledBack = run.Kind == fleet.KindRollback
+	if run.Status == fleet.Success {
 		t.Deployments++
 	}
 	if run.Kind == fleet.KindSync {
@@ -86,15 +89,17 @@ func (t *deliveryCounter) count(run store.ServiceRun, service fleet.ServiceKey) 
 	}
 	switch {
 	case why == "" && (run.HealthAfter == fleet.Progressing || run.HealthAfter == fleet.Missing):
-		// It has not failed, but neither has it mended anything.
+		// It has not failed, but neither has it fixed anything.
 	case why == "":
 		t.closeIncident(later)
-		if later.recoveredAt = *cmp.Or(run.FinishedAt, &run.StartedAt); run.SecondsToHealthy != nil {
+		later.recoveredAt = *cmp.Or(run.FinishedAt, &run.StartedAt)
+		if run.SecondsToHealthy != nil {
 			later.recoveredAt = later.recoveredAt.Add(time.Duration(*run.SecondsToHealthy) * time.Second)
 		}
 	case run.Kind == fleet.KindSync:
 		later.first = &api.FailedChange{Service: service, Number: run.Number, At: run.StartedAt, Why: why}
-		if t.FailedChanges++; len(t.failures) < maxFailedChanges {
+		t.FailedChanges++
+		if len(t.failures) < maxFailedChanges {
 			t.failures = append(t.failures, later.first)
 		}
 	}
@@ -112,7 +117,7 @@ func (t *deliveryCounter) closeIncident(later *laterRuns) {
 	later.first = nil
 }
 
-func (t *deliveryCounter) sumUp(period time.Duration) {
+func (t *deliveryCounter) summarize(period time.Duration) {
 	for _, later := range t.later {
 		t.closeIncident(later)
 	}
@@ -123,7 +128,8 @@ func (t *deliveryCounter) sumUp(period time.Duration) {
 	if t.Changes > 0 {
 		t.ChangeFailureRate = new(float64(t.FailedChanges) / float64(t.Changes))
 	}
-	if t.Recoveries = len(t.recoveries); t.Recoveries > 0 {
+	t.Recoveries = len(t.recoveries)
+	if t.Recoveries > 0 {
 		slices.Sort(t.recoveries)
 		t.SecondsToRecover = new((t.recoveries[t.Recoveries/2] + t.recoveries[(t.Recoveries-1)/2]) / 2)
 	}

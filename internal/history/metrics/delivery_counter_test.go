@@ -19,7 +19,7 @@ func TestADeploymentThatNeverBecameHealthyIsNoRecovery(t *testing.T) {
 		run.Kind = fleet.KindSync
 		figures.count(store.ServiceRun{Run: &run}, fleet.ServiceKey{})
 	}
-	figures.sumUp(time.Hour)
+	figures.summarize(time.Hour)
 	if len(figures.recoveries) != 1 || figures.recoveries[0] != 600 {
 		t.Errorf("got %v, want one of 600 s", figures.recoveries)
 	}

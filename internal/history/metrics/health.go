@@ -34,7 +34,8 @@ func stepOf(h *api.HealthHistory) time.Duration { return h.To.Sub(h.From) / buck
 
 // addInterval counts an interval of one health; "" is a service that did not exist.
 func addInterval(h *api.HealthHistory, health string, interval span, gaps []span) {
-	if interval = interval.overlap(span{h.From, h.To}); health == "" {
+	interval = interval.overlap(span{h.From, h.To})
+	if health == "" {
 		return
 	}
 	for i := int(interval.from.Sub(h.From) / stepOf(h)); i < buckets; i++ {
@@ -88,7 +89,8 @@ func (r *Reporter) healthCursors(scope fleet.Scope, ids []int64, now time.Time) 
 	cursors = make(map[int64]*healthCursor, len(ids))
 	for _, id := range ids {
 		service, _ := r.index.ByID(scope, id)
-		if cursors[id] = (&healthCursor{name: service.Name, instance: service.Instance, until: now}); !service.Gone {
+		cursors[id] = &healthCursor{name: service.Name, instance: service.Instance, until: now}
+		if !service.Gone {
 			cursors[id].before = service.Health
 		}
 		if !slices.Contains(instances, service.Instance) {
@@ -110,11 +112,14 @@ func (r *Reporter) Health(ctx context.Context, scope fleet.Scope, subject index.
 	if err != nil {
 		return nil, err
 	}
-	query := store.EventQuery{Services: ids, All: all, Kinds: []string{fleet.EventHealth, fleet.EventService, fleet.EventImported}, Since: h.From}
+	query := store.EventQuery{
+		Services: ids, All: all, Kinds: []string{fleet.EventHealth, fleet.EventService, fleet.EventImported}, Since: h.From,
+	}
 	err = r.store.EachEvent(ctx, query, func(event *fleet.Event) {
 		if c := cursors[event.ServiceID]; c != nil {
 			addInterval(h, event.To, span{event.At, c.until}, gaps[c.instance])
-			if c.before, c.until = event.From, event.At; event.Kind == fleet.EventImported {
+			c.before, c.until = event.From, event.At
+			if event.Kind == fleet.EventImported {
 				c.before = fleet.Unknown
 			}
 		}
@@ -134,7 +139,7 @@ func (r *Reporter) Health(ctx context.Context, scope fleet.Scope, subject index.
 			h.Runs = append(h.Runs, api.RunMark{At: run.StartedAt, Service: c.name, Number: run.Number, Result: run.Result()})
 		}
 	}
-	sumUpHealth(h)
+	summarizeHealth(h)
 	return h, err
 }
 
@@ -166,10 +171,12 @@ func (r *Reporter) addSamples(ctx context.Context, h *api.HealthHistory, ids []i
 	return err
 }
 
-func sumUpHealth(h *api.HealthHistory) {
+func summarizeHealth(h *api.HealthHistory) {
 	var up, down, unknown float64
 	for _, bucket := range h.Buckets {
-		up, down, unknown = up+bucket.Healthy+bucket.Progressing, down+bucket.Degraded, unknown+bucket.Unknown
+		up += bucket.Healthy + bucket.Progressing
+		down += bucket.Degraded
+		unknown += bucket.Unknown
 		h.Restarts += bucket.Restarts
 	}
 	if up+down > 0 {

@@ -17,13 +17,15 @@ import (
 var (
 	servicesGauge = prometheus.NewDesc("argosy_services", "Services by status.", []string{"argocd", "environment_type", "status"}, nil)
 	healthGauge   = prometheus.NewDesc("argosy_services_by_health", "Services by Argo CD's health.", []string{"argocd", "health"}, nil)
-	pausedGauge   = prometheus.NewDesc("argosy_services_paused", "Services whose auto-sync was paused through Argosy.", []string{"argocd"}, nil)
-	upGauge       = prometheus.NewDesc("argosy_instance_up", "1 while the instance's services are current.", []string{"argocd"}, nil)
-	seenGauge     = prometheus.NewDesc("argosy_instance_seen_timestamp_seconds", "When its services were last known to be current.", []string{"argocd"}, nil)
-	expiryGauge   = prometheus.NewDesc("argosy_instance_token_expiry_timestamp_seconds", "When its token expires.", []string{"argocd"}, nil)
-	agentGauge    = prometheus.NewDesc("argosy_agent_up", "1 while the cluster's agent is connected.", []string{"cluster"}, nil)
-	firingGauge   = prometheus.NewDesc("argosy_alerts_firing", "Alerts that are firing.", []string{"rule"}, nil)
-	waitingGauge  = prometheus.NewDesc("argosy_receivers_waiting", "Receivers with a notice that has not been delivered.", nil, nil)
+	pausedGauge   = prometheus.NewDesc("argosy_services_paused", "Services whose auto-sync was paused through Argosy.",
+		[]string{"argocd"}, nil)
+	upGauge   = prometheus.NewDesc("argosy_instance_up", "1 while the instance's services are current.", []string{"argocd"}, nil)
+	seenGauge = prometheus.NewDesc("argosy_instance_seen_timestamp_seconds",
+		"When its services were last known to be current.", []string{"argocd"}, nil)
+	expiryGauge  = prometheus.NewDesc("argosy_instance_token_expiry_timestamp_seconds", "When its token expires.", []string{"argocd"}, nil)
+	agentGauge   = prometheus.NewDesc("argosy_agent_up", "1 while the cluster's agent is connected.", []string{"cluster"}, nil)
+	firingGauge  = prometheus.NewDesc("argosy_alerts_firing", "Alerts that are firing.", []string{"rule"}, nil)
+	waitingGauge = prometheus.NewDesc("argosy_receivers_waiting", "Receivers with a notice that has not been delivered.", nil, nil)
 )
 
 var healthWords = []string{fleet.Healthy, fleet.Progressing, fleet.Degraded, fleet.Suspended, fleet.Missing}

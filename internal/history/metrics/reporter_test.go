@@ -29,7 +29,7 @@ func check(t *testing.T, err error) {
 }
 
 // seed stores one healthy service, whose instance could not be seen from hour 40 to hour 45.
-func seed(t *testing.T, s *store.Store, stored []fleet.Event, runs []fleet.Run) (*metrics.Reporter, *events.Observer) {
+func seed(t *testing.T, s *store.Store, stored []fleet.Event, runs []fleet.Run) (*metrics.Reporter, *events.Timeline) {
 	t.Helper()
 	x, err := index.Open(t.Context(), s)
 	check(t, err)
@@ -37,7 +37,8 @@ func seed(t *testing.T, s *store.Store, stored []fleet.Event, runs []fleet.Run) 
 	instance := store.InstanceRevision{Name: "eu", Revision: x.InstanceRows()[0].Revision}
 	check(t, s.SaveProgress(t.Context(), instance, store.InstanceProgress{Current: true}, &fleet.Gap{From: hour(40), To: new(hour(45))}))
 	check(t, s.SaveServices(t.Context(), instance, []*store.ServiceWrite{{
-		Key: fleet.ServiceKey{Name: "web"}, State: store.EncodeState(&fleet.Summary{Health: fleet.Healthy}, &fleet.Cursor{}), Events: stored, Runs: runs,
+		Key:   fleet.ServiceKey{Name: "web"},
+		State: store.EncodeState(&fleet.Summary{Health: fleet.Healthy}, &fleet.Cursor{}), Events: stored, Runs: runs,
 	}}))
 	return metrics.NewReporter(s, x), events.New(s, x)
 }
@@ -53,7 +54,9 @@ func TestHealthOverTimeAndItsRetention(t *testing.T) {
 			{At: hour(26), Kind: fleet.EventHealth, From: fleet.Progressing, To: fleet.Healthy},
 		}, nil)
 		check(t, s.AddSamples(t.Context(), store.Sample{ServiceID: 1, At: hour(21.1), Restarts: 3},
-			store.Sample{ServiceID: 1, At: hour(21.2), Measured: 1, Millicores: 100, Bytes: 10}, store.Sample{ServiceID: 1, At: hour(21.9), Measured: 1, Millicores: 300, Bytes: 30}))
+			store.Sample{
+				ServiceID: 1, At: hour(21.2), Measured: 1, Millicores: 100, Bytes: 10,
+			}, store.Sample{ServiceID: 1, At: hour(21.9), Measured: 1, Millicores: 300, Bytes: 30}))
 		health := func() *api.HealthHistory {
 			h, err := reporter.Health(t.Context(), fleet.Everything, index.Subject{}, 60*time.Hour, hour(60))
 			check(t, err)
@@ -61,11 +64,12 @@ func TestHealthOverTimeAndItsRetention(t *testing.T) {
 		}
 		// Unknown: 10 hours before the import, and the gap's 5. Of the other 45, 4.5 were Degraded.
 		h := health()
-		if !near(h.Availability, 0.9) || !near(&h.Unknown, 0.25) || h.Buckets[20].Degraded != 1800 || h.Buckets[42].Healthy != 0 || h.Restarts != 3 || !near(h.Buckets[21].CPU, 200) {
+		if !near(h.Availability, 0.9) || !near(&h.Unknown, 0.25) || h.Buckets[20].Degraded != 1800 || h.Buckets[42].Healthy != 0 ||
+			h.Restarts != 3 || !near(h.Buckets[21].CPU, 200) {
 			t.Errorf("got %v, %v, %+v, %+v", *h.Availability, h.Unknown, h.Buckets[20], h.Buckets[21])
 		}
 		timeline := func(text string) int {
-			stored, _, err := o.Timeline(t.Context(), fleet.Everything, index.Subject{}, api.TimelineQuery{Text: text, Limit: 9})
+			stored, _, err := o.Page(t.Context(), fleet.Everything, index.Subject{}, api.TimelineQuery{Text: text, Limit: 9})
 			check(t, err)
 			return len(stored)
 		}
@@ -102,7 +106,8 @@ func TestDeliveryFigures(t *testing.T) {
 		reporter, _ := seed(t, s, nil, runs)
 		f, err := reporter.Delivery(t.Context(), fleet.Everything, index.Subject{}, 48*time.Hour, hour(60))
 		check(t, err)
-		if f.DeploymentsPerDay != 2.5 || !near(f.ChangeFailureRate, 4.0/6) || !near(f.SecondsToRecover, 2*3600) || f.Unrecovered != 1 || f.UnknownSeconds != 5*3600 || len(f.Failures) != 4 {
+		if f.DeploymentsPerDay != 2.5 || !near(f.ChangeFailureRate, 4.0/6) || !near(f.SecondsToRecover, 2*3600) || f.Unrecovered != 1 ||
+			f.UnknownSeconds != 5*3600 || len(f.Failures) != 4 {
 			t.Errorf("got %+v", f)
 		}
 	})

@@ -108,8 +108,11 @@ func (h *UsageHistory) record(cluster string, measured []fleet.PodUsage) (namesp
 			continue
 		}
 		s := cmp.Or(pods[key], new(series))
-		next := point{uint32(pod.MeasuredAt.Unix()), uint32(*pod.Memory >> 10), float32(*pod.CPU)} //nolint:gosec // they fit until 2106, and up to 4 TiB
-		if pods[key] = s; len(s.points) == 0 || s.points[len(s.points)-1].at < next.at {
+		next := point{
+			uint32(pod.MeasuredAt.Unix()), uint32(*pod.Memory >> 10), float32(*pod.CPU),
+		} //nolint:gosec // they fit until 2106, and up to 4 TiB
+		pods[key] = s
+		if len(s.points) == 0 || s.points[len(s.points)-1].at < next.at {
 			s.points = append(s.points, next)
 		}
 		if s.uid == "" && !slices.Contains(namespaces, pod.Namespace) {
@@ -125,7 +128,8 @@ func (h *UsageHistory) expire(now time.Time) {
 	oldest := now.Add(-UsageSpan).Unix()
 	for _, pods := range h.clusters {
 		for key, s := range pods {
-			if s.points = slices.DeleteFunc(s.points, func(p point) bool { return int64(p.at) < oldest }); len(s.points) == 0 {
+			s.points = slices.DeleteFunc(s.points, func(p point) bool { return int64(p.at) < oldest })
+			if len(s.points) == 0 {
 				delete(pods, key)
 			}
 		}
@@ -143,7 +147,9 @@ func (h *UsageHistory) Of(cluster string, uids map[string]bool) []fleet.UsageSer
 		}
 		one := fleet.UsageSeries{Pod: key.name, Namespace: key.namespace}
 		for _, p := range s.points {
-			one.Times, one.CPU, one.Memory = append(one.Times, int64(p.at)), append(one.CPU, p.millicores), append(one.Memory, int64(p.kibibytes)<<10)
+			one.Times = append(one.Times, int64(p.at))
+			one.CPU = append(one.CPU, p.millicores)
+			one.Memory = append(one.Memory, int64(p.kibibytes)<<10)
 		}
 		found = append(found, one)
 	}

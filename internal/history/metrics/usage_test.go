@@ -17,7 +17,8 @@ func TestAPodThatHasGoneStaysItsOwnersForAnHour(t *testing.T) {
 	sample := func(pod, owner string, ago time.Duration) {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprintf(w, `{"items": [{"metadata": {"name": %q, "namespace": "shop", "uid": %[1]q, "ownerReferences": [{"uid": %q}]}, "timestamp": %q,
-				"containers": [{"usage": {"cpu": "5m", "memory": "1Mi"}}, {"usage": {"cpu": "2500000n", "memory": "1Mi"}}]}]}`, pod, owner, now.Add(-ago).Format(time.RFC3339))
+				"containers": [{"usage": {"cpu": "5m", "memory": "1Mi"}}, {"usage": {"cpu": "2500000n", "memory": "1Mi"}}]}]}`, pod, owner,
+				now.Add(-ago).Format(time.RFC3339))
 		}))
 		defer server.Close()
 		address, _ := url.Parse(server.URL)

@@ -33,7 +33,8 @@ func TestApplicationsThatBrokeOtherClients(t *testing.T) {
 	for name, registry := range map[string]string{"chart": "registry.example/acme", "bare-chart": "registry.example"} {
 		put(name, `,"source":{"repoURL":"`+registry+`","chart":"shop","targetRevision":"0.1.1"}`, `"history":[{`+deployed+`,"revision":"0.1.1"}]`)
 	}
-	put("two", `,"sources":[{"repoURL":"https://bot:planted@git.example/acme/a"},{"repoURL":"https://charts.example","chart":"b"}]`, `"history":[{`+deployed+`,"revisions":["`+sha+`","2.0.0"]}]`)
+	put("two", `,"sources":[{"repoURL":"https://bot:planted@git.example/acme/a"},{"repoURL":"https://charts.example","chart":"b"}]`,
+		`"history":[{`+deployed+`,"revisions":["`+sha+`","2.0.0"]}]`)
 	put("empty", "", "")
 	put("hydrated", `,"sourceHydrator":{"drySource":{"repoURL":"https://git.example/labs/dry","targetRevision":"main"},"syncSource":{"targetBranch":"env/prod","path":"web"}}`, "")
 	put("unrendered", "", `"health":{"status":"Healthy"},"sync":{"status":"Unknown"},"conditions":[{"type":"ComparisonError","message":"no such path"}]`)
@@ -49,7 +50,8 @@ func TestApplicationsThatBrokeOtherClients(t *testing.T) {
 		return Get[fleet.Service](argosy, "/services/eu/argocd/"+name)
 	}
 	for _, name := range []string{"chart", "bare-chart"} {
-		if s := get(name); s.Sources[0].Chart != "shop" || s.TargetVersion != "0.1.1" || s.Sources[0].CommitURL != "" || len(argosy.Runs(name)) != 1 {
+		if s := get(name); s.Sources[0].Chart != "shop" || s.TargetVersion != "0.1.1" || s.Sources[0].CommitURL != "" ||
+			len(argosy.Runs(name)) != 1 {
 			t.Errorf("got %+v", s)
 		}
 	}
@@ -62,7 +64,8 @@ func TestApplicationsThatBrokeOtherClients(t *testing.T) {
 	if s := get("empty"); s.Status != fleet.Pending || s.Environment != "(cluster)" || s.LastOperation != nil {
 		t.Errorf("got %+v", s)
 	}
-	if s := get("hydrated"); s.Sources[0].RepoURL != "https://git.example/labs/dry" || s.Sources[0].TargetRevision != "env/prod" || s.Organizations[0] != "labs" {
+	if s := get("hydrated"); s.Sources[0].RepoURL != "https://git.example/labs/dry" || s.Sources[0].TargetRevision != "env/prod" ||
+		s.Organizations[0] != "labs" {
 		t.Errorf("got %+v", s)
 	}
 	if s := get("unrendered"); s.Status != fleet.Pending || s.Problem.Message != "no such path" {
@@ -95,7 +98,10 @@ func TestAWatchThatIsCutAfterOneEvent(t *testing.T) {
 func TestListsStandInForAWatchThatIsDown(t *testing.T) {
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
 	argo.Inject(sim.Fault{Path: sim.WatchPath, Status: http.StatusNotFound})
-	if err := argosy.Add("eu", argo.URL, argo.Token(sim.Viewer), func(c *api.InstanceChange) { c.RefreshSeconds = new(int64(1)) }); err != nil {
+	err := argosy.Add("eu", argo.URL, argo.Token(sim.Viewer), func(c *api.InstanceChange) {
+		c.RefreshSeconds = new(int64(1))
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 	argosy.AwaitInstance("eu", fleet.Connected)
@@ -113,7 +119,8 @@ func TestNothingIsRemovedOnDoubt(t *testing.T) {
 	keeps := func(what string, want fleet.InstanceState, says string) {
 		t.Helper()
 		instance := argosy.Refresh("eu")
-		if instance.State != want || !strings.Contains(instance.Error, says) || argosy.Names("") != "a b" || !Get[fleet.Service](argosy, argosy.Path("a")).Stale {
+		if instance.State != want || !strings.Contains(instance.Error, says) || argosy.Names("") != "a b" ||
+			!Get[fleet.Service](argosy, argosy.Path("a")).Stale {
 			t.Errorf("%s: got %+v with %q", what, instance, argosy.Names(""))
 		}
 	}
@@ -125,7 +132,8 @@ func TestNothingIsRemovedOnDoubt(t *testing.T) {
 		mend := argo.Inject(fault)
 		keeps(fmt.Sprintf("%+v", fault), map[bool]fleet.InstanceState{false: fleet.Unreachable, true: fleet.Rejected}[fault.Status == 401], says)
 		// Mended in between, so that no fault passes on the state that the last one left.
-		if mend(); argosy.Refresh("eu").Error != "" {
+		mend()
+		if argosy.Refresh("eu").Error != "" {
 			t.Errorf("it did not recover from %+v", fault)
 		}
 	}
@@ -157,7 +165,8 @@ func TestARestartServesTheLastFleetAndASilentInstanceSlowsNoOther(t *testing.T) 
 		}
 		argosy.AwaitNames("", "new old")
 		// Had the silent one held the other up until its request timed out, it would say so by now.
-		if instance := Get[fleet.Instance](argosy, "/instances/a-silent"); instance.Error != "" && !strings.Contains(instance.Error, "did not answer") {
+		if instance := Get[fleet.Instance](argosy, "/instances/a-silent"); instance.Error != "" &&
+			!strings.Contains(instance.Error, "did not answer") {
 			t.Errorf("got %+v", instance)
 		}
 		if gaps := Get[api.RunPage](argosy, "/runs?service=old").Gaps; len(gaps) != 1 || gaps[0].To != nil {
@@ -230,7 +239,8 @@ func TestRemovingAnInstanceLeavesNoGoroutine(t *testing.T) {
 		t.Fatal(err)
 	}
 	Eventually(t, "its goroutines to end", func() (any, bool) {
-		err := goleak.Find(before, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"), goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
+		err := goleak.Find(before, goleak.IgnoreAnyFunction("net/http.(*persistConn).readLoop"),
+			goleak.IgnoreAnyFunction("net/http.(*persistConn).writeLoop"),
 			goleak.IgnoreAnyFunction("net/http.(*conn).serve"), goleak.IgnoreAnyFunction("database/sql.(*DB).connectionCleaner"))
 		return err, err == nil && argo.Watches() == 0
 	})

@@ -169,7 +169,8 @@ func (f *follower) onWatchStatus(ctx context.Context, n watchStatus) {
 func (f *follower) finishList(ctx context.Context) {
 	attempt, status, ended := f.listing, &f.progress.Status, f.now()
 	now := ended.UTC()
-	if f.listing = nil; ctx.Err() != nil {
+	f.listing = nil
+	if ctx.Err() != nil {
 		return
 	}
 	f.progress.RefreshServed = attempt.serves
@@ -192,7 +193,8 @@ func (f *follower) finishList(ctx context.Context) {
 		status.State, status.StateSince = fleet.Connected, now
 		loop.Signal(f.rewatch)
 	}
-	if status.Expected = 0; attempt.identity != nil {
+	status.Expected = 0
+	if attempt.identity != nil {
 		status.ServerIdentity, f.identifiedAt = *attempt.identity, ended
 	}
 	status.Error, status.ListedAt, status.SeenAt, status.Watching = "", now, now, f.schedule.watching

@@ -61,7 +61,9 @@ func (w *world) tick() time.Time {
 func (w *world) change() {
 	name, second := fmt.Sprint("app", w.random.IntN(3)), w.tick().Truncate(time.Second)
 	w.version++
-	app := fleet.Application{Key: fleet.ServiceKey{Instance: w.instance.Name, AppNamespace: "argocd", Name: name}, UID: fmt.Sprint(w.version), CreatedAt: second}
+	app := fleet.Application{
+		Key: fleet.ServiceKey{Instance: w.instance.Name, AppNamespace: "argocd", Name: name}, UID: fmt.Sprint(w.version), CreatedAt: second,
+	}
 	old := w.apps[name]
 	if old != nil {
 		app = *old
@@ -86,7 +88,9 @@ func (w *world) change() {
 		case w.random.IntN(2) == 0:
 			ended.Phase, ended.FinishedAt = "Failed", second
 		default:
-			app.History = append(slices.Clone(app.History), fleet.Deployment{ID: int64(n), StartedAt: op.StartedAt, DeployedAt: second, Sources: op.Sources})
+			app.History = append(slices.Clone(app.History), fleet.Deployment{
+				ID: int64(n), StartedAt: op.StartedAt, DeployedAt: second, Sources: op.Sources,
+			})
 		}
 		app.Operation = &ended
 	}
@@ -96,7 +100,9 @@ func (w *world) change() {
 // begin starts an operation, and gives its revision.
 func (w *world) begin(app *fleet.Application, actionID string) string {
 	revision := fmt.Sprintf("%040x", w.version)
-	app.Operation = &fleet.Operation{Phase: "Running", StartedAt: w.now.Truncate(time.Second), ActionID: actionID, Sources: []fleet.Source{{Revision: revision}}}
+	app.Operation = &fleet.Operation{
+		Phase: "Running", StartedAt: w.now.Truncate(time.Second), ActionID: actionID, Sources: []fleet.Source{{Revision: revision}},
+	}
 	w.started[revision] = app.Key.Name + app.Operation.StartedAt.String()
 	return revision
 }
@@ -163,7 +169,8 @@ func (w *world) act() {
 	if action == nil || action.State == fleet.ActionIntended {
 		w.t.Fatalf("a sync was not sent: %v", err)
 	}
-	if w.answers[action.ID] = action.State; w.crashed {
+	w.answers[action.ID] = action.State
+	if w.crashed {
 		w.restart()
 	}
 }
@@ -172,7 +179,8 @@ func (w *world) note(app *fleet.Application) {
 	if app.ResourceVersion < w.newest[app.Key.Name] {
 		return
 	}
-	if w.newest[app.Key.Name] = app.ResourceVersion; app.Operation != nil {
+	w.newest[app.Key.Name] = app.ResourceVersion
+	if app.Operation != nil {
 		w.seen[app.Operation.Sources[0].Revision] = true
 	}
 }
@@ -286,70 +294,6 @@ func (w *world) play() {
 	w.commit()
 }
 
-func (w *world) check() (faults []string) {
-	services := w.services()
-	if len(services) != len(w.apps) {
-		faults = append(faults, fmt.Sprintf("%d services for %d applications", len(services), len(w.apps)))
-	}
-	running := map[string]bool{}
-	for _, service := range services {
-		if app := w.apps[service.Name]; app == nil || app.Summary.Health != service.Health {
-			faults = append(faults, service.Name+" differs")
-		} else if app.Operation != nil && app.Operation.Phase == "Running" {
-			running[app.Operation.Sources[0].Revision] = true
-		}
-	}
-	ids := w.index.MatchingIDs(fleet.Everything, &fleet.Filter{Instance: []string{w.instance.Name}})
-	runs, err := w.store.Runs(w.t.Context(), store.RunQuery{Services: ids, Limit: 1000})
-	w.must(err)
-	runsOf := map[string][]*fleet.Run{}
-	for _, run := range runs {
-		if runsOf[run.Revision] = append(runsOf[run.Revision], run.Run); (run.Status == fleet.Running) != running[run.Revision] {
-			faults = append(faults, fmt.Sprintf("%s is %s", run.Revision, run.Status))
-		}
-	}
-	for revision := range w.started {
-		if n := len(runsOf[revision]); n > 1 || (n == 0 && w.seen[revision] && !w.readsAsRetried(revision, runsOf)) {
-			faults = append(faults, fmt.Sprintf("%s has %d runs", revision, n))
-		}
-	}
-	return append(faults, w.checkActions(runsOf)...)
-}
-
-// readsAsRetried excuses what Argo CD's data cannot tell apart: an operation known only from the
-// history, which began in the same second as one whose end was missed, is that one retried at a newer commit.
-func (w *world) readsAsRetried(revision string, runsOf map[string][]*fleet.Run) bool {
-	for later, began := range w.started {
-		if later > revision && began == w.started[revision] && !w.seen[later] && len(runsOf[later]) == 1 {
-			return true
-		}
-	}
-	return false
-}
-
-func (w *world) checkActions(runsOf map[string][]*fleet.Run) (faults []string) {
-	if len(w.received) != len(w.answers) {
-		faults = append(faults, fmt.Sprintf("Argo CD got %d actions for %d", len(w.received), len(w.answers)))
-	}
-	for id, answer := range w.answers {
-		action, err := w.store.Action(w.t.Context(), id)
-		w.must(err)
-		revision, ran := w.caused[id]
-		runs := runsOf[revision]
-		switch {
-		case w.received[id] != 1:
-			faults = append(faults, fmt.Sprintf("an action was sent %d times", w.received[id]))
-		case answer != fleet.ActionUnknown && ran != (answer == fleet.ActionAccepted):
-			faults = append(faults, fmt.Sprintf("an action was called %s, and it ran: %t", answer, ran))
-		case !ran && action.RunNumber != 0:
-			faults = append(faults, "an action that did not run has a run")
-		case w.seen[revision] && len(runs) == 1 && (action.RunNumber != runs[0].Number || action.State != fleet.ActionAccepted || runs[0].Actor != actor):
-			faults = append(faults, fmt.Sprintf("the action %+v has the run %+v", action, runs[0]))
-		}
-	}
-	return faults
-}
-
 // seedsPerDatabase bounds what a restart loads, which would otherwise grow with every seed.
 const seedsPerDatabase = 100
 
@@ -385,7 +329,8 @@ func TestTheFleetFollowsAnUnreliableArgoCD(t *testing.T) {
 
 func newWorld(s *site, seed int, url string) *world {
 	name := fmt.Sprint("seed", seed)
-	s.must(s.store.AddInstance(s.t.Context(), fleet.InstanceSettings{Name: name, Cluster: "lab", URL: url}, fleet.Credentials{Token: "token"}, fleet.ServerIdentity{}))
+	s.must(s.store.AddInstance(s.t.Context(), fleet.InstanceSettings{Name: name, Cluster: "lab", URL: url},
+		fleet.Credentials{Token: "token"}, fleet.ServerIdentity{}))
 	row, err := s.index.InstanceRow(name)
 	s.must(err)
 	return &world{

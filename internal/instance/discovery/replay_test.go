@@ -37,7 +37,8 @@ func TestALargeFirstImportIsWholeWhateverItsStreamBrings(t *testing.T) {
 			if err := argosy.Add("eu", front.URL, argo.Token(sim.Viewer), rarelyListed); err != nil {
 				t.Fatal(err)
 			}
-			if instance := argosy.AwaitInstance("eu", fleet.Connected); instance.Services != crowd || instance.Imported != crowd || instance.Expected != 0 {
+			if instance := argosy.AwaitInstance("eu", fleet.Connected); instance.Services != crowd || instance.Imported != crowd ||
+				instance.Expected != 0 {
 				t.Errorf("got %+v", instance)
 			}
 			if runs, lists := len(argosy.Runs(sim.CrowdName(0))), argo.Requests(sim.ListPath); runs != 10 || lists != c.lists {

@@ -82,7 +82,10 @@ func (s *Supervisor) adjust(ctx context.Context, jobs *sync.WaitGroup) {
 			continue
 		}
 		jobCtx, cancel := context.WithCancel(ctx)
-		j := &job{revision: row.Revision, cancel: cancel, done: make(chan struct{}), refresh: make(chan struct{}, 1), offered: make(chan *fleet.Application, 16)}
+		j := &job{
+			revision: row.Revision, cancel: cancel, done: make(chan struct{}), refresh: make(chan struct{}, 1),
+			offered: make(chan *fleet.Application, 16),
+		}
 		previous := before[name]
 		s.running[name] = j
 		jobs.Go(func() {

@@ -43,7 +43,9 @@ func newStateTracker(settings fleet.InstanceSettings, stored []store.KnownServic
 		settling: map[fleet.ServiceKey]*fleet.Application{}, writeOf: map[fleet.ServiceKey]*store.ServiceWrite{},
 	}
 	for _, s := range stored {
-		l.services[s.Key] = &known{cursor: s.Cursor, digest: s.Digest, resourceVersion: s.ResourceVersion, gone: s.Gone, restored: true, advancedAt: now}
+		l.services[s.Key] = &known{
+			cursor: s.Cursor, digest: s.Digest, resourceVersion: s.ResourceVersion, gone: s.Gone, restored: true, advancedAt: now,
+		}
 	}
 	return l
 }
@@ -116,7 +118,8 @@ func (k *known) isAhead(app *fleet.Application) bool {
 }
 
 func (k *known) advance(resourceVersion uint64, now time.Time) {
-	if k.restored = false; resourceVersion != k.resourceVersion {
+	k.restored = false
+	if resourceVersion != k.resourceVersion {
 		k.resourceVersion, k.advancedAt = resourceVersion, now
 	}
 }
@@ -129,7 +132,8 @@ func (l *stateTracker) observe(k *known, app *fleet.Application, now time.Time) 
 		return
 	}
 	seen := fleet.Observe(k.cursor, app, now)
-	if delete(l.settling, app.Key); seen.Settling {
+	delete(l.settling, app.Key)
+	if seen.Settling {
 		l.settling[app.Key] = app
 	}
 	state := store.EncodeState(&seen.Summary, &seen.Cursor)

@@ -25,10 +25,12 @@ func TestAListNeverOverwritesANewerEvent(t *testing.T) {
 		}{{"a change", false, true}, {"a deletion", true, true}, {"a creation", false, false}} {
 			l := newStateTracker(fleet.InstanceSettings{}, nil, began.Add(-time.Hour))
 			l.watched(webAt(11, fleet.Degraded), c.deleted, arrived)
-			if l.take(); c.listHoldsApp {
+			l.take()
+			if c.listHoldsApp {
 				l.listed(webAt(10, fleet.Healthy), began, began.Add(2*time.Second))
 			}
-			if l.swept(began, 10, nil); len(l.take()) > 0 {
+			l.swept(began, 10, nil)
+			if len(l.take()) > 0 {
 				t.Errorf("the list undid %s that came %s it", c.event, name)
 			}
 		}

@@ -46,7 +46,8 @@ func (f *follower) watch(ctx context.Context, statuses chan<- watchStatus) {
 			}
 		}, func(event argocd.Event) error {
 			destination := event.Application.Summary.Destination
-			if destination.Namespace = ""; !destinations[destination] {
+			destination.Namespace = ""
+			if !destinations[destination] {
 				destinations[destination] = true
 				if found := f.index.Identify(f.instance.Name, destination); found.Name == "" || found.Server == "" {
 					report(newDestination)

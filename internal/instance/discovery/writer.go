@@ -41,7 +41,8 @@ func (f *follower) write(ctx context.Context, l *stateTracker) {
 	for {
 		var waiting []chan struct{}
 		take := func(s step) {
-			if s.apply(l, time.Now()); s.stored != nil {
+			s.apply(l, time.Now())
+			if s.stored != nil {
 				waiting = append(waiting, s.stored)
 			}
 		}

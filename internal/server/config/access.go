@@ -20,7 +20,9 @@ type Access struct {
 }
 
 // OIDCKeys are the keys of [oidc]. Each is also a variable, as ARGOSY_OIDC_CLIENT_ID.
-var OIDCKeys = []string{"issuer", "client_id", "client_secret", "client_secret_file", "ca_file", "scopes", "groups_claim", "username_claim", "title"}
+var OIDCKeys = []string{
+	"issuer", "client_id", "client_secret", "client_secret_file", "ca_file", "scopes", "groups_claim", "username_claim", "title",
+}
 
 func (l *loader) access(root value) (access Access) {
 	if oidc := root.table().get("oidc").table(); oidc.raw != nil {

@@ -35,7 +35,9 @@ func (l *loader) clusters(root value) (clusters []Cluster) {
 		c.AgentToken, source = s.secret("agent_token")
 		switch {
 		case source.raw == nil:
-		case len(c.AgentToken) < minAgentToken || strings.ContainsFunc(c.AgentToken, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }):
+		case len(c.AgentToken) < minAgentToken || strings.ContainsFunc(c.AgentToken, func(r rune) bool {
+			return r <= ' ' || r >= unicode.MaxASCII
+		}):
 			source.fault("must be one word of at least %d characters. Make one with: openssl rand -hex 32", minAgentToken)
 		case slices.ContainsFunc(clusters, func(other Cluster) bool { return other.AgentToken == c.AgentToken }):
 			source.fault("is another cluster's too. Give each its own, since the token says which cluster an agent is in.")

@@ -87,7 +87,8 @@ func Load(path string, getenv func(string) (string, bool)) (*File, error) {
 // refuseMisplaced catches near misses, which would read as if the file had dropped those things.
 func refuseMisplaced(root value) {
 	for _, miss := range [][2]string{
-		{"cluster", "clusters.NAME"}, {"alert", "alerts.NAME"}, {"rules", "alerts.NAME"}, {"alert_rules", "alerts.NAME"}, {"mappings", "providers.NAME.mappings"},
+		{"cluster", "clusters.NAME"}, {"alert", "alerts.NAME"}, {"rules", "alerts.NAME"},
+		{"alert_rules", "alerts.NAME"}, {"mappings", "providers.NAME.mappings"},
 		{"grant", "[grants]"},
 	} {
 		if v := root.get(miss[0]); v.raw != nil {

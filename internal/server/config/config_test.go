@@ -35,13 +35,17 @@ func TestPipedashFileHoweverSaved(t *testing.T) {
 	want := []Instance{
 		{Name: "eu", Title: "Europe", URL: "https://cd.example/argocd", Token: "eu-secret", Insecure: true,
 			Organizations: []string{"acme", "labs"}, RefreshInterval: 10 * time.Second, Line: 7},
-		{Name: "asia", Title: "asia", URL: "http://argocd-server.argocd", Token: "asia-secret", ReadOnly: true, Cluster: "hub", ProductionLabel: "tier=live",
-			Headers: map[string]string{"X-Gateway-Key": "key"}, Applications: []string{"web", "api"}, RefreshInterval: 45 * time.Second, Line: 23},
+		{
+			Name: "asia", Title: "asia", URL: "http://argocd-server.argocd", Token: "asia-secret", ReadOnly: true,
+			Cluster: "hub", ProductionLabel: "tier=live",
+			Headers: map[string]string{"X-Gateway-Key": "key"}, Applications: []string{"web", "api"}, RefreshInterval: 45 * time.Second, Line: 23,
+		},
 	}
 	for name, content := range map[string]string{
 		"clean":   string(data),
 		"windows": "\ufeff" + strings.ReplaceAll(string(data), "\n", " \r\n"),
-		"case":    strings.NewReplacer("providers", "Providers", "server_url", "Server-URL", `"argocd"`, `" ArgoCD "`, `"true"`, "true").Replace(string(data)),
+		"case": strings.NewReplacer("providers", "Providers", "server_url", "Server-URL", `"argocd"`, `" ArgoCD "`,
+			`"true"`, "true").Replace(string(data)),
 	} {
 		file, err := Load(write(t, t.TempDir(), "c.toml", content), getenv)
 		if err != nil {
@@ -88,7 +92,8 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 		strings.Replace(head, "https://", "https://u:hunter2@", 1): "must not hold a user name",
 	} {
 		_, err := Load(write(t, t.TempDir(), "c.toml", content), getenv)
-		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(strings.ToLower(err.Error()), "hunter") || strings.Contains(err.Error(), "\n") {
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(strings.ToLower(err.Error()), "hunter") ||
+			strings.Contains(err.Error(), "\n") {
 			t.Errorf("%q: got %v, want one fault with %q", content, err, want)
 		}
 	}
@@ -118,7 +123,8 @@ func TestFilesAreFoundBesideTheConfig(t *testing.T) {
 	write(t, directory, "ca.pem", ca)
 	token := write(t, directory, "token", "secret")
 	file, err := Load(write(t, directory, "c.toml", head+"token_file = 'token'\nca_file = 'ca.pem'"), getenv)
-	if err != nil || file.Instances[0].TokenFile != token || file.Instances[0].CA != ca || file.Instances[0].RefreshInterval != 30*time.Second {
+	if err != nil || file.Instances[0].TokenFile != token || file.Instances[0].CA != ca ||
+		file.Instances[0].RefreshInterval != 30*time.Second {
 		t.Errorf("got %+v, %v", file, err)
 	}
 }

@@ -19,7 +19,9 @@ var quotation = regexp.MustCompile(`: strconv\..*| but got U\+.*| U\+[0-9A-F]+( 
 
 func (l *loader) parse(data []byte) (value, bool) {
 	if line := l.locate(data); line > 0 {
-		l.faults = append(l.faults, remark{line, fmt.Sprintf("this key is more than %d tables deep. Check that this is the right file.", maxDepth)})
+		l.faults = append(l.faults, remark{
+			line, fmt.Sprintf("this key is more than %d tables deep. Check that this is the right file.", maxDepth),
+		})
 		return value{}, false
 	}
 	var document map[string]any
@@ -55,7 +57,8 @@ func (l *loader) locate(data []byte) (tooDeep int) {
 				line += bytes.Count(data[counted:key.Raw.Offset], []byte("\n"))
 				counted = key.Raw.Offset
 			}
-			if path = append(slices.Clip(path), string(key.Data)); len(path) > maxDepth {
+			path = append(slices.Clip(path), string(key.Data))
+			if len(path) > maxDepth {
 				tooDeep = line
 			}
 			if id := strings.Join(path, "\x00"); l.lines[id] == 0 {

@@ -56,7 +56,8 @@ func (l *loader) instance(table value, defaultSeconds int64) Instance {
 	}
 	insecure := p.get("insecure")
 	var understood bool
-	if i.Insecure, understood = insecure.flag(); !understood {
+	i.Insecure, understood = insecure.flag()
+	if !understood {
 		insecure.note(`is neither "true" nor "false", so the certificate is verified.`)
 	}
 	if i.ManualRefresh {
@@ -99,7 +100,8 @@ var (
 func (l *loader) credentials(p *provider) (token, tokenFile string) {
 	v, file := p.get("token"), p.get("token_file")
 	token = v.text()
-	if tokenFile = l.absolute(file); tokenFile != "" {
+	tokenFile = l.absolute(file)
+	if tokenFile != "" {
 		if token != "" {
 			file.fault("and token are both set. Remove one.")
 		} else if _, err := text.ReadFile(tokenFile); err != nil {

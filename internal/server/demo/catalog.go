@@ -13,7 +13,10 @@ type cluster struct{ name, environment string }
 
 func sites() []*site {
 	return []*site{
-		{name: "production", title: "Production", clusters: []cluster{{"prod-eu", "production"}, {"prod-us", "production"}, {"prod-ap", "production"}}},
+		{
+			name: "production", title: "Production",
+			clusters: []cluster{{"prod-eu", "production"}, {"prod-us", "production"}, {"prod-ap", "production"}},
+		},
 		{name: "staging", title: "Staging", clusters: []cluster{{"staging", "staging"}, {"sandbox", ""}}},
 	}
 }

@@ -57,7 +57,7 @@ func Start(ctx context.Context) (*Fleet, error) {
 			URL: "http://" + listener.Addr().String(), Token: site.argo.Token(sim.Operator), Server: site.argo})
 		f.Clusters = append(f.Clusters, site.reachable("http://"+listener.Addr().String())...)
 	}
-	f.running.Go(func() { w.live(ctx) })
+	f.running.Go(func() { w.keepReleasing(ctx) })
 	return f, nil
 }
 

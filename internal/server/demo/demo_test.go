@@ -42,7 +42,8 @@ func TestFleet(t *testing.T) {
 		shown, failing = append(shown, incident.cause), append(failing, incident.app)
 	}
 	for _, name := range failing {
-		if app, ok := apps[name]; !ok || (app.Status.Health.Status == "Healthy" && app.Status.Sync.Status == "Synced" && app.Status.OperationState.Phase == "Succeeded") {
+		if app, ok := apps[name]; !ok ||
+			(app.Status.Health.Status == "Healthy" && app.Status.Sync.Status == "Synced" && app.Status.OperationState.Phase == "Succeeded") {
 			t.Errorf("%s is missing or does not fail", name)
 		}
 	}
@@ -68,7 +69,8 @@ func TestFleet(t *testing.T) {
 	before := d.argo.Get(d.app.Metadata.Name).Status.Sync.Revision
 	fleet.world.lines, fleet.world.releasing = [][]*deployment{{d}}, nil
 	fleet.world.step()
-	if app := d.argo.Get(d.app.Metadata.Name); app.Status.Sync.Revision == before || app.Operation == nil || !app.Operation.InitiatedBy.Automated {
+	if app := d.argo.Get(d.app.Metadata.Name); app.Status.Sync.Revision == before || app.Operation == nil ||
+		!app.Operation.InitiatedBy.Automated {
 		t.Errorf("%s is not auto-syncing a new commit after a step", app.Metadata.Name)
 	}
 }

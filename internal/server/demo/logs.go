@@ -36,7 +36,9 @@ func PastLogs(service string, now time.Time) iter.Seq2[fleet.LogSource, iter.Seq
 				}
 				_ = yield(fleet.LogLine{Time: end, Text: last[0]}) && yield(fleet.LogLine{Time: end, Text: last[1]})
 			}
-			if !yield(fleet.LogSource{Pod: fmt.Sprintf("%s-%09x-%05x", service, random.Int64N(1<<36), random.IntN(1<<20)), Container: "app"}, lines) {
+			if !yield(fleet.LogSource{
+				Pod: fmt.Sprintf("%s-%09x-%05x", service, random.Int64N(1<<36), random.IntN(1<<20)), Container: "app",
+			}, lines) {
 				return
 			}
 		}

@@ -19,14 +19,27 @@ type scene struct {
 
 var creation = []scene{
 	{stage: "beforeCreate", message: "run network", seconds: 52},
-	{stage: "beforeCreate", name: "network / terraform / init", seconds: 9, output: []string{"Initializing the backend...", "Using the state in s3://acme-infra/network", "Terraform has been initialized."}},
+	{
+		stage: "beforeCreate", name: "network / terraform / init", seconds: 9,
+		output: []string{"Initializing the backend...", "Using the state in s3://acme-infra/network", "Terraform has been initialized."},
+	},
 	{stage: "beforeCreate", name: "network / terraform / apply", seconds: 43, output: []string{
-		"Signing in with the key ***", "aws_vpc.main: Creating...", "aws_vpc.main: Creation complete after 12s", "aws_subnet.private[0]: Creation complete after 3s", "Apply complete: 14 added, 0 changed, 0 destroyed.", "HYVE_VPC_ID=vpc-0d41c7e2",
+		"Signing in with the key ***", "aws_vpc.main: Creating...", "aws_vpc.main: Creation complete after 12s",
+		"aws_subnet.private[0]: Creation complete after 3s", "Apply complete: 14 added, 0 changed, 0 destroyed.", "HYVE_VPC_ID=vpc-0d41c7e2",
 	}},
-	{stage: "create", message: "create the cluster", seconds: 540, output: []string{"waiting for the control plane", "creating the node group general", "3 of 3 nodes are ready"}},
+	{
+		stage: "create", message: "create the cluster", seconds: 540,
+		output: []string{"waiting for the control plane", "creating the node group general", "3 of 3 nodes are ready"},
+	},
 	{stage: "onCreate", message: "run baseline", seconds: 24},
-	{stage: "onCreate", name: "baseline / secrets / seed", seconds: 10, output: []string{"namespace/external-secrets created", "secret/vault-token created with token=***"}},
-	{stage: "onCreate", name: "baseline / checks / dns", seconds: 14, output: []string{"resolving kubernetes.default", "resolving db-primary.internal", "2 of 2 names resolve"}},
+	{
+		stage: "onCreate", name: "baseline / secrets / seed", seconds: 10,
+		output: []string{"namespace/external-secrets created", "secret/vault-token created with token=***"},
+	},
+	{
+		stage: "onCreate", name: "baseline / checks / dns", seconds: 14,
+		output: []string{"resolving kubernetes.default", "resolving db-primary.internal", "2 of 2 names resolve"},
+	},
 	{stage: "register", message: "register with Argo CD at https://argocd.staging.example.com", seconds: 4},
 }
 
@@ -49,7 +62,8 @@ func timelineAt(start time.Time, elapsed int, subject string) *fleet.TimelineRep
 			return t
 		}
 		step := fleet.TimelineStep{Stage: s.stage, Name: s.name, Message: s.message, Status: fleet.Running, StartedAt: at(from)}
-		if step.Output = slices.Clone(s.output[:min(len(s.output), (elapsed-from)*len(s.output)/s.seconds+1)]); from+s.seconds <= elapsed {
+		step.Output = slices.Clone(s.output[:min(len(s.output), (elapsed-from)*len(s.output)/s.seconds+1)])
+		if from+s.seconds <= elapsed {
 			step.Status, step.FinishedAt = fleet.Success, at(from+s.seconds)
 		}
 		t.Steps = append(t.Steps, step)
@@ -80,7 +94,8 @@ func (f *Fleet) Reconcile(ctx context.Context, report func(cluster string, repor
 			facts.Address = "https://" + name + ".k8s.example.com"
 			argo.AddCluster(sim.Cluster{Name: name, Server: facts.Address})
 		}
-		if report(name, fleet.ClusterReport{ClusterFacts: facts, Production: new(false), Timeline: t}); !loop.Sleep(ctx, 2*time.Second) {
+		report(name, fleet.ClusterReport{ClusterFacts: facts, Production: new(false), Timeline: t})
+		if !loop.Sleep(ctx, 2*time.Second) {
 			return
 		}
 	}
@@ -88,7 +103,8 @@ func (f *Fleet) Reconcile(ctx context.Context, report func(cluster string, repor
 		app := sim.App(tool + "-" + name).WithAutoSync()
 		app.Spec.Project, app.Spec.Destination = "platform", sim.Destination{Name: name, Namespace: tool}
 		argo.Commit(sim.Commit{Source: *app.Spec.Source})
-		if argo.Create(app); !loop.Sleep(ctx, 2*time.Second) {
+		argo.Create(app)
+		if !loop.Sleep(ctx, 2*time.Second) {
 			return
 		}
 	}

@@ -154,7 +154,8 @@ func (w *world) addPlatform(s *site) {
 			patches++
 		}
 		for patch := range patches {
-			at, version := start.Add(time.Duration(patch)*16*day+time.Duration(w.random.Int64N(int64(5*day)))), fmt.Sprintf("%s.%d", addon.series, patch)
+			at := start.Add(time.Duration(patch)*16*day + time.Duration(w.random.Int64N(int64(5*day))))
+			version := fmt.Sprintf("%s.%d", addon.series, patch)
 			s.argo.Commit(sim.Commit{Source: source, Revision: version, Date: at,
 				Workload: sim.Workload{Image: "registry.example.com/mirror/" + addon.chart + ":v" + version, NoShell: true}})
 			for i, c := range s.clusters {
@@ -180,13 +181,15 @@ func (w *world) addPlatform(s *site) {
 	}
 	root := tool("tools", "argocd")
 	s.argo.Commit(sim.Commit{Source: *root.Spec.Source, Date: start, Message: "Add the shared tools",
-		Workload: sim.Workload{Children: []sim.Application{tool("dashboards", "monitoring"), tool("status-page", "tools"), tool("feature-flags", "tools")}}})
+		Workload: sim.Workload{Children: []sim.Application{
+			tool("dashboards", "monitoring"), tool("status-page", "tools"), tool("feature-flags", "tools"),
+		}}})
 	s.argo.AddAt(start, root)
 }
 
-// live moves one product a step every few seconds: a release reaches staging first, then each
+// keepReleasing moves one product a step every few seconds: a release reaches staging first, then each
 // production cluster in turn.
-func (w *world) live(ctx context.Context) {
+func (w *world) keepReleasing(ctx context.Context) {
 	for loop.Sleep(ctx, releaseEvery) {
 		w.step()
 	}

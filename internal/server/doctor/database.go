@@ -28,7 +28,8 @@ func explain(err error) string {
 
 func (d Doctor) checkDatabase(ctx context.Context, r *report) {
 	if err := d.Store.Ping(ctx); err != nil {
-		r.add("reachable", api.CheckFailed, explain(err), "Bring the database back, or correct --database or the key. The server reconnects by itself.")
+		r.add("reachable", api.CheckFailed, explain(err),
+			"Bring the database back, or correct --database or the key. The server reconnects by itself.")
 		return
 	}
 	if !d.Store.Shared() {
@@ -42,7 +43,8 @@ func (d Doctor) checkDatabase(ctx context.Context, r *report) {
 	if d.Clusters != nil {
 		if err := d.Store.TryWrite(ctx); err != nil {
 			slog.Warn("A trial write failed", "error", err)
-			r.add("writable", api.CheckFailed, "The database takes no write. The log has the cause.", "Free some disk, or point --database at the primary rather than a standby.")
+			r.add("writable", api.CheckFailed, "The database takes no write. The log has the cause.",
+				"Free some disk, or point --database at the primary rather than a standby.")
 		} else {
 			r.ok("writable", "It takes writes.")
 		}

@@ -21,7 +21,8 @@ var oldestArgo, newestArgo = []int{3, 2}, []int{3, 5}
 func (d Doctor) checkInstance(ctx context.Context, r *report, row store.InstanceRow) {
 	settings := row.Settings
 	if settings.ViaAgent && d.Clusters == nil {
-		r.add("reachable", api.CheckWarning, "It is behind an agent, which only a server can use.", "Ask a running server: argosy doctor, with no --data-dir or --database.")
+		r.add("reachable", api.CheckWarning, "It is behind an agent, which only a server can use.",
+			"Ask a running server: argosy doctor, with no --data-dir or --database.")
 		return
 	}
 	update := func(flags string) string {
@@ -38,7 +39,8 @@ func (d Doctor) checkInstance(ctx context.Context, r *report, row store.Instance
 	}
 	version, err := argo.Version(ctx)
 	if err != nil {
-		r.add("reachable", api.CheckFailed, failure(ctx, argo.Explain(err, fleet.FeatureRead)), "Check Argo CD and the way to it. If it has moved, "+update("--url URL"))
+		r.add("reachable", api.CheckFailed, failure(ctx, argo.Explain(err, fleet.FeatureRead)),
+			"Check Argo CD and the way to it. If it has moved, "+update("--url URL"))
 		return
 	}
 	r.ok("reachable", "%s answers.", settings.URL)
@@ -57,7 +59,8 @@ func (d Doctor) checkInstance(ctx context.Context, r *report, row store.Instance
 		r.add("token", api.CheckFailed, argo.Explain(err, fleet.FeatureRead).Error(), newToken)
 		return
 	case err != nil:
-		r.add("token", api.CheckFailed, failure(ctx, argo.Explain(err, fleet.FeatureRead)), "Check argocd-server, and any gateway in front of it.")
+		r.add("token", api.CheckFailed, failure(ctx, argo.Explain(err, fleet.FeatureRead)),
+			"Check argocd-server, and any gateway in front of it.")
 		return
 	}
 	checkToken(r, id, newToken)
@@ -85,7 +88,8 @@ func knownProjects(row store.InstanceRow) (projects []string) {
 func checkVersion(r *report, version string) {
 	release := make([]int, 2)
 	_, err := fmt.Sscanf(strings.TrimPrefix(version, "v"), "%d.%d", &release[0], &release[1])
-	outside := fmt.Sprintf("Argo CD is %s, and Argosy is made for v%d.%d to v%d.%d.", version, oldestArgo[0], oldestArgo[1], newestArgo[0], newestArgo[1])
+	outside := fmt.Sprintf("Argo CD is %s, and Argosy is made for v%d.%d to v%d.%d.",
+		version, oldestArgo[0], oldestArgo[1], newestArgo[0], newestArgo[1])
 	switch {
 	case err != nil || slices.Compare(release, oldestArgo) < 0:
 		r.add("version", api.CheckWarning, outside, "Upgrade Argo CD. Until then, some features may not work.")
@@ -131,7 +135,8 @@ func checkRights(r *report, id fleet.ServerIdentity, mayRead, readOnly bool) {
 	}
 	message := "The token has: " + strings.Join(has, ", ") + "."
 	if len(lacks) > 0 {
-		r.add("rights", api.CheckWarning, message+" It lacks: "+strings.Join(lacks, ", ")+".", "Only those features are off. "+grant+strings.Join(policies, "\n"))
+		r.add("rights", api.CheckWarning, message+" It lacks: "+strings.Join(lacks, ", ")+".",
+			"Only those features are off. "+grant+strings.Join(policies, "\n"))
 		return
 	}
 	r.ok("rights", "%s", message)
@@ -142,9 +147,11 @@ func checkFollowing(r *report, row store.InstanceRow) {
 	case status.State == fleet.Importing:
 		r.ok("following", "Its first list is being read.")
 	case !row.Current:
-		r.add("following", api.CheckWarning, strings.TrimSpace("Its services are stale. "+status.Error), "List it now: argosy instance refresh "+row.Settings.Name)
+		r.add("following", api.CheckWarning, strings.TrimSpace("Its services are stale. "+status.Error),
+			"List it now: argosy instance refresh "+row.Settings.Name)
 	case !status.Watching:
-		r.add("following", api.CheckWarning, "Its watch is down, so changes arrive only with each list.", "Let the proxy in front of Argo CD pass /api/v1/stream/applications unbuffered.")
+		r.add("following", api.CheckWarning, "Its watch is down, so changes arrive only with each list.",
+			"Let the proxy in front of Argo CD pass /api/v1/stream/applications unbuffered.")
 	default:
 		r.ok("following", "Changes arrive at once.")
 	}

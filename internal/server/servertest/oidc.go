@@ -36,7 +36,8 @@ func StartIssuer(tb testing.TB) *Issuer {
 	web.StartTLS()
 	tb.Cleanup(web.Close)
 	issuer := &Issuer{Provider: provider, Web: web, CAFile: filepath.Join(tb.TempDir(), "ca.pem"), tb: tb}
-	if err := os.WriteFile(issuer.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}), 0o600); err != nil {
+	if err := os.WriteFile(issuer.CAFile,
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}), 0o600); err != nil {
 		tb.Fatal(err)
 	}
 	return issuer

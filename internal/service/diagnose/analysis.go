@@ -99,9 +99,14 @@ func logEvidence(source string, lines []string) fleet.Evidence {
 func (a *analysis) fallbackFinding(ctx context.Context) fleet.Finding {
 	switch {
 	case a.Status == fleet.Running && a.LastOperation != nil && a.LastOperation.Status == fleet.Running:
-		return fleet.Finding{Cause: fleet.CauseProgressing, Summary: "A sync is under way.", Evidence: []fleet.Evidence{messageEvidence("Argo CD", a.LastOperation.Message)}}
+		return fleet.Finding{
+			Cause: fleet.CauseProgressing, Summary: "A sync is under way.",
+			Evidence: []fleet.Evidence{messageEvidence("Argo CD", a.LastOperation.Message)},
+		}
 	case a.Status == fleet.Running:
-		return fleet.Finding{Cause: fleet.CauseProgressing, Summary: "A rollout is under way, and no fault shows so far.", Evidence: a.unhealthy()}
+		return fleet.Finding{
+			Cause: fleet.CauseProgressing, Summary: "A rollout is under way, and no fault shows so far.", Evidence: a.unhealthy(),
+		}
 	case a.Health == fleet.Missing:
 		return a.notDeployed(ctx)
 	case a.Health == fleet.Healthy && a.Sync == fleet.OutOfSync:

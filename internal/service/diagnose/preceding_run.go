@@ -52,8 +52,12 @@ func (a *analysis) describeRun(ctx context.Context, run, before *fleet.Run) *fle
 	}
 	// A run from Argo CD's history has no images, which is not to say that they changed.
 	for _, image := range run.Images {
-		if i := slices.IndexFunc(before.Images, func(old string) bool { return imageName(old) == imageName(image) }); i >= 0 && !slices.Contains(before.Images, image) {
-			described.Changes = append(described.Changes, fmt.Sprintf("Image %s, from %s", image, strings.TrimLeft(before.Images[i][len(imageName(image)):], ":@")))
+		i := slices.IndexFunc(before.Images, func(old string) bool {
+			return imageName(old) == imageName(image)
+		})
+		if i >= 0 && !slices.Contains(before.Images, image) {
+			described.Changes = append(described.Changes,
+				fmt.Sprintf("Image %s, from %s", image, strings.TrimLeft(before.Images[i][len(imageName(image)):], ":@")))
 		}
 	}
 	if described.Changes == nil {
@@ -86,7 +90,8 @@ func (a *analysis) commitSubject(ctx context.Context, source fleet.Source, posit
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	subject, _ := cache.Share(ctx, a.cache, a.StableCacheKey("commit", source.Revision), time.Minute, func(ctx context.Context) (string, error) {
+	cacheKey := a.StableCacheKey("commit", source.Revision)
+	subject, _ := cache.Share(ctx, a.cache, cacheKey, time.Minute, func(ctx context.Context) (string, error) {
 		commit, err := a.Commit(ctx, source.Revision, position)
 		if err == nil {
 			_ = a.store.SaveCommit(ctx, key, commit) // or it is fetched again

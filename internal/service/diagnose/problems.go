@@ -73,7 +73,9 @@ func (d *Diagnoser) Problems(ctx context.Context, scope fleet.Scope) Problems {
 		problems.Services += len(g.members)
 	}
 	for _, g := range groups[:min(len(groups), maxGroups)] {
-		shown := fleet.ProblemGroup{Cause: g.Cause, Summary: g.Summary, Total: len(g.members), Services: d.index.Present(g.members[:min(len(g.members), maxMembers)])}
+		shown := fleet.ProblemGroup{
+			Cause: g.Cause, Summary: g.Summary, Total: len(g.members), Services: d.index.Present(g.members[:min(len(g.members), maxMembers)]),
+		}
 		for _, member := range g.members {
 			shown.Production = shown.Production || member.Guarded()
 			if since := failingSince(member); !since.IsZero() && (shown.Since.IsZero() || since.Before(shown.Since)) {
@@ -120,7 +122,8 @@ func (d *Diagnoser) group(failing []*fleet.Service) (groups []*group, due []*fle
 		finding, found := conditionFinding(s)
 		if !found {
 			var fresh bool
-			if finding, fresh = d.causes.get(s); !fresh && len(groups) < maxGroups && len(due) < maxGroups {
+			finding, fresh = d.causes.get(s)
+			if !fresh && len(groups) < maxGroups && len(due) < maxGroups {
 				due = append(due, s)
 			}
 		}
@@ -156,7 +159,8 @@ func (d *Diagnoser) diagnoseInBackground(ctx context.Context, due []*fleet.Servi
 	k := &d.causes
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.waiting = due; k.workers == 0 {
+	k.waiting = due
+	if k.workers == 0 {
 		k.idle = make(chan struct{})
 	}
 	if k.byID == nil {

@@ -66,9 +66,11 @@ func probeFinding(s unhealthyPod, c fleet.Container, message, effect string) fle
 	if match := probeEvent.FindStringSubmatch(message); match != nil {
 		kind = strings.ToLower(match[1])
 	}
-	return fleet.Finding{Cause: fleet.CauseProbe, Evidence: []fleet.Evidence{messageEvidence("Pod/"+s.Name, cmp.Or(message, "Running, but not ready"))},
+	return fleet.Finding{
+		Cause: fleet.CauseProbe, Evidence: []fleet.Evidence{messageEvidence("Pod/"+s.Name, cmp.Or(message, "Running, but not ready"))},
 		Summary:  fmt.Sprintf("%s is failing its %s probe, so %s.", s.subject(c), kind, effect),
-		NextStep: "Check the probe's path, port and delay against what the container serves, and read its log."}
+		NextStep: "Check the probe's path, port and delay against what the container serves, and read its log.",
+	}
 }
 
 // killedByProbe leaves a container that failed by itself to crashLoop: its probe fails as a result.
@@ -79,8 +81,10 @@ func killedByProbe(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
 }
 
 func crashLoop(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
-	finding := fleet.Finding{Cause: fleet.CauseCrashLoop, Evidence: []fleet.Evidence{s.exitEvidence(c)}, Summary: s.subject(c) + " is in a crash loop.",
-		NextStep: "Read the previous container's log. If this began with the last run, roll back."}
+	finding := fleet.Finding{
+		Cause: fleet.CauseCrashLoop, Evidence: []fleet.Evidence{s.exitEvidence(c)}, Summary: s.subject(c) + " is in a crash loop.",
+		NextStep: "Read the previous container's log. If this began with the last run, roll back.",
+	}
 	failed := c.Exit != nil && c.Exit.Code != 0 && !c.Ready
 	switch {
 	case failed && c.Restarts == 0 && c.Waiting == "":

@@ -31,9 +31,13 @@ func (a *analysis) drifted(ctx context.Context) []fleet.Manifest {
 
 // differing names the resources that a sync would change.
 func (a *analysis) differing(ctx context.Context) (titles []string, evidence []fleet.Evidence, where *fleet.ResourceRef) {
-	words := map[fleet.Change]string{fleet.ChangeModified: "Differs from Git", fleet.ChangeMissing: "In Git, but not in the cluster", fleet.ChangePrune: "No longer in Git, and waits to be pruned"}
+	words := map[fleet.Change]string{
+		fleet.ChangeModified: "Differs from Git", fleet.ChangeMissing: "In Git, but not in the cluster",
+		fleet.ChangePrune: "No longer in Git, and waits to be pruned",
+	}
 	for _, r := range a.drifted(ctx) {
-		if titles = append(titles, r.Title()); where == nil {
+		titles = append(titles, r.Title())
+		if where == nil {
 			where = &r.ResourceRef
 		}
 		if len(evidence) < maxListed {
@@ -44,7 +48,10 @@ func (a *analysis) differing(ctx context.Context) (titles []string, evidence []f
 }
 
 func (a *analysis) notDeployed(ctx context.Context) fleet.Finding {
-	finding := fleet.Finding{Cause: fleet.CauseNotDeployed, Summary: "Resources that Git defines are missing from the cluster.", NextStep: "Sync the service to create them."}
+	finding := fleet.Finding{
+		Cause: fleet.CauseNotDeployed, Summary: "Resources that Git defines are missing from the cluster.",
+		NextStep: "Sync the service to create them.",
+	}
 	_, finding.Evidence, finding.Resource = a.differing(ctx)
 	if a.run == nil {
 		finding.Summary = "The service has never been synced, so its resources are missing from the cluster."
@@ -59,14 +66,16 @@ func (a *analysis) drift(ctx context.Context) fleet.Finding {
 	finding := fleet.Finding{Cause: fleet.CauseDrift, Summary: "The service is out of sync: the cluster has drifted from Git.",
 		NextStep: "Read the diff. Sync to restore what Git says, or commit the change to keep it."}
 	var titles []string
-	if titles, finding.Evidence, finding.Resource = a.differing(ctx); len(titles) > 0 {
+	titles, finding.Evidence, finding.Resource = a.differing(ctx)
+	if len(titles) > 0 {
 		finding.Summary = fmt.Sprintf("The service is out of sync: %s drifted from Git.", text.JoinFirst(titles, 3))
 		if lines := a.changedLines(ctx, *finding.Resource); lines != nil {
 			finding.Evidence[0] = logEvidence(titles[0]+", in the cluster (-) and in Git (+)", lines)
 		}
 	}
 	if i := slices.IndexFunc(a.Sources, func(s fleet.Source) bool { return s.Latest != "" }); i >= 0 && len(titles) > 0 {
-		finding.Evidence = append(finding.Evidence, messageEvidence("Git", fmt.Sprintf("The target is now %s, and the last sync was to %s.", fleet.ShortRevision(a.Sources[i].Latest), fleet.ShortRevision(a.Sources[i].Revision))))
+		finding.Evidence = append(finding.Evidence, messageEvidence("Git", fmt.Sprintf("The target is now %s, and the last sync was to %s.",
+			fleet.ShortRevision(a.Sources[i].Latest), fleet.ShortRevision(a.Sources[i].Revision))))
 		finding.Summary = fmt.Sprintf("The service is out of sync: Git has moved on, and a sync would change %s.", text.JoinFirst(titles, 3))
 		finding.NextStep = "Read the diff, and sync to deploy what Git now says."
 		if a.run != nil && a.run.Kind == fleet.KindRollback && a.run.Status == fleet.Success {
@@ -83,7 +92,10 @@ func (a *analysis) drift(ctx context.Context) fleet.Finding {
 // changedLines gives the first few lines by which a resource differs from Git.
 func (a *analysis) changedLines(ctx context.Context, ref fleet.ResourceRef) (lines []string) {
 	manifests, _ := a.ManifestsOf(ctx, ref) // the finding stands without them
-	if i := slices.IndexFunc(manifests, func(m fleet.Manifest) bool { return m.ResourceRef == ref && m.Change == fleet.ChangeModified }); i >= 0 {
+	i := slices.IndexFunc(manifests, func(m fleet.Manifest) bool {
+		return m.ResourceRef == ref && m.Change == fleet.ChangeModified
+	})
+	if i >= 0 {
 		for _, line := range strings.Split(manifests[i].Diff, "\n")[2:] {
 			if (strings.HasPrefix(line, "-") || strings.HasPrefix(line, "+")) && len(lines) < maxListed {
 				lines = append(lines, text.Shorten(line, 200))

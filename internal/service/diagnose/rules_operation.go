@@ -23,7 +23,8 @@ func (a *analysis) checkOperation(ctx context.Context) {
 		a.add(fleet.Finding{Cause: fleet.CauseSyncFailed, Summary: "The last dry run failed: " + rootMessage(last.Message),
 			Evidence: []fleet.Evidence{messageEvidence("Argo CD", last.Message)}, NextStep: "Nothing was changed. Fix this before a real sync."})
 	}
-	failing := a.LastOperation != nil && !a.LastOperation.DryRun && (a.LastOperation.Status == fleet.Failed || a.LastOperation.Status == fleet.Running)
+	failing := a.LastOperation != nil && !a.LastOperation.DryRun &&
+		(a.LastOperation.Status == fleet.Failed || a.LastOperation.Status == fleet.Running)
 	if run == nil || !failing || (run.Status != fleet.Failed && len(run.Failures) == 0) {
 		return
 	}
@@ -36,8 +37,10 @@ func (a *analysis) checkOperation(ctx context.Context) {
 	case hook >= 0:
 		failure := run.Failures[hook]
 		a.add(fleet.Finding{Cause: fleet.CauseHookFailed, Resource: &failure.ResourceRef,
-			Summary:  fmt.Sprintf("The %s hook %s failed: %s", failure.Hook, failure.Title(), rootMessage(cmp.Or(failure.Message, run.Message))),
-			Evidence: []fleet.Evidence{logEvidence("The hook's last lines", a.hookLines(ctx, failure.ResourceRef)), messageEvidence(failure.Title(), failure.Message), outcome},
+			Summary: fmt.Sprintf("The %s hook %s failed: %s", failure.Hook, failure.Title(), rootMessage(cmp.Or(failure.Message, run.Message))),
+			Evidence: []fleet.Evidence{
+				logEvidence("The hook's last lines", a.hookLines(ctx, failure.ResourceRef)), messageEvidence(failure.Title(), failure.Message), outcome,
+			},
 			NextStep: "Fix what the hook reports, and sync again. An apply-only sync skips hooks."})
 	case len(run.Failures) > 0:
 		failure := run.Failures[0]
@@ -64,7 +67,10 @@ var (
 
 // unattributedFailure is for a run that names no resource.
 func (a *analysis) unattributedFailure(run *fleet.Run, outcome fleet.Evidence) fleet.Finding {
-	finding := fleet.Finding{Cause: fleet.CauseSyncFailed, Summary: "The last sync failed: " + rootMessage(run.Message), NextStep: "Mend what Argo CD reports, and sync again."}
+	finding := fleet.Finding{
+		Cause: fleet.CauseSyncFailed, Summary: "The last sync failed: " + rootMessage(run.Message),
+		NextStep: "Mend what Argo CD reports, and sync again.",
+	}
 	switch {
 	case notApplied.MatchString(run.Message):
 		finding.Cause, finding.Summary = fleet.CauseRejected, "The cluster rejected a resource: "+rootMessage(run.Message)
@@ -106,8 +112,12 @@ func (a *analysis) checkHookWait(ctx context.Context) {
 	if !waiting {
 		return
 	}
-	finding := fleet.Finding{Cause: fleet.CauseProgressing, Resource: &hook, Summary: fmt.Sprintf("The sync is waiting for the hook %s to finish.", hook.Title()),
-		Evidence: []fleet.Evidence{logEvidence("The hook's last lines", a.hookLines(ctx, hook)), messageEvidence("Argo CD", a.LastOperation.Message)}}
+	finding := fleet.Finding{
+		Cause: fleet.CauseProgressing, Resource: &hook, Summary: fmt.Sprintf("The sync is waiting for the hook %s to finish.", hook.Title()),
+		Evidence: []fleet.Evidence{
+			logEvidence("The hook's last lines", a.hookLines(ctx, hook)), messageEvidence("Argo CD", a.LastOperation.Message),
+		},
+	}
 	if time.Since(a.LastOperation.StartedAt) > slowHook {
 		finding.Cause, finding.NextStep = fleet.CauseHookWaiting, "Follow the hook's log. If it hangs, cancel the sync."
 	}

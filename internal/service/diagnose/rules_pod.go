@@ -39,11 +39,12 @@ func (a *analysis) checkWorkloads(ctx context.Context) {
 		explained := false
 		for _, r := range inspect.Subtree(a.tree, i) {
 			pod := inspect.PodOf(r)
-			likeness := root.ID() + pod.Status
-			if !r.IsPod() || r.Health == fleet.Missing || (!r.Unhealthy() && !failingStatus.MatchString(pod.Status)) || seen[likeness] || len(seen) == maxPodsRead {
+			signature := root.ID() + pod.Status
+			if !r.IsPod() || r.Health == fleet.Missing || (!r.Unhealthy() && !failingStatus.MatchString(pod.Status)) || seen[signature] ||
+				len(seen) == maxPodsRead {
 				continue
 			}
-			seen[likeness] = true
+			seen[signature] = true
 			if finding, found := a.checkPod(ctx, a.readPod(ctx, &r, root.Title())); found {
 				finding.Resource, explained = &r.ResourceRef, true
 				a.add(finding)
@@ -117,22 +118,27 @@ var (
 func (a *analysis) checkPod(ctx context.Context, s unhealthyPod) (fleet.Finding, bool) {
 	if why := s.whyUnscheduled(); why != "" {
 		short := schedulerAsides.ReplaceAllString(why, "")
-		return fleet.Finding{Cause: fleet.CauseUnschedulable, Shared: a.Cluster + " " + short, Evidence: []fleet.Evidence{messageEvidence("The scheduler", why)},
+		return fleet.Finding{
+			Cause: fleet.CauseUnschedulable, Shared: a.Cluster + " " + short, Evidence: []fleet.Evidence{messageEvidence("The scheduler", why)},
 			Summary:  fmt.Sprintf("A pod of %s cannot be scheduled: %s", s.owner, rootMessage(short)),
-			NextStep: "Lower the pod's requests, loosen its node selector or affinity, or add nodes."}, true
+			NextStep: "Lower the pod's requests, loosen its node selector or affinity, or add nodes.",
+		}, true
 	}
 	if s.Status == "Pending" && s.Node == "" && s.overdue() && !s.hasStarted() && len(s.warnings) == 0 {
 		return fleet.Finding{Cause: fleet.CauseUnschedulable, Shared: a.Cluster, Evidence: a.unhealthy(),
 			Summary:  fmt.Sprintf("The rollout of %s is stuck, because its pod has not been scheduled to any node.", s.owner),
 			NextStep: "Check that the cluster has nodes that are ready, and that its scheduler runs."}, true
 	}
-	for _, rule := range []func(unhealthyPod, fleet.Container) (fleet.Finding, bool){a.imagePull, a.missingConfig, outOfMemory, killedByProbe, crashLoop, unready} {
+	for _, rule := range []func(unhealthyPod, fleet.Container) (fleet.Finding, bool){
+		a.imagePull, a.missingConfig, outOfMemory, killedByProbe, crashLoop, unready,
+	} {
 		for _, c := range s.Containers {
 			finding, found := rule(s, c)
 			if !found {
 				continue
 			}
-			if finding.Container = c.Name; c.Exit != nil || c.Restarts > 0 || finding.Cause == fleet.CauseCrashLoop {
+			finding.Container = c.Name
+			if c.Exit != nil || c.Restarts > 0 || finding.Cause == fleet.CauseCrashLoop {
 				finding.Evidence = slices.Insert(finding.Evidence, 0, a.crashLog(ctx, s, c))
 			}
 			return finding, true

@@ -37,7 +37,8 @@ func (a *analysis) checkRollout(ctx context.Context, members []fleet.Resource) (
 	finding.Cause = fleet.CauseRolloutStuck
 	if refusal := a.creationFailure(ctx, members); refusal != "" {
 		_, why, _ := strings.Cut(refusal, "is forbidden: ")
-		finding.Summary = fmt.Sprintf("The rollout of %s is stuck, because its pods cannot be created: %s", root.Title(), rootMessage(cmp.Or(why, refusal)))
+		finding.Summary = fmt.Sprintf("The rollout of %s is stuck, because its pods cannot be created: %s",
+			root.Title(), rootMessage(cmp.Or(why, refusal)))
 		finding.Evidence = append(finding.Evidence, messageEvidence("Kubernetes", refusal))
 		finding.NextStep = "Mend what Kubernetes names, such as a quota, a service account or a security policy."
 		return finding, true
@@ -46,8 +47,10 @@ func (a *analysis) checkRollout(ctx context.Context, members []fleet.Resource) (
 		return fleet.Finding{}, false
 	}
 	if root.Kind == "Rollout" && strings.Contains(strings.ToLower(root.Message), "abort") {
-		finding.Summary = fmt.Sprintf("The rollout of %s was aborted: %s", root.Title(), rootMessage(abortPrefix.ReplaceAllString(root.Message, "")))
-		finding.Evidence = append(append(finding.Evidence, a.analysisRunEvidence(ctx, members)...), messageEvidence("Step", strings.TrimPrefix(step, " at ")))
+		finding.Summary = fmt.Sprintf("The rollout of %s was aborted: %s",
+			root.Title(), rootMessage(abortPrefix.ReplaceAllString(root.Message, "")))
+		finding.Evidence = append(append(finding.Evidence, a.analysisRunEvidence(ctx, members)...),
+			messageEvidence("Step", strings.TrimPrefix(step, " at ")))
 		finding.NextStep = "The stable version serves meanwhile. Revert the change in Git, or retry the rollout if the analysis was wrong."
 		return finding, true
 	}

@@ -69,10 +69,15 @@ func classify(s *fleet.Service, kind, message string) fleet.Finding {
 		return fleet.Finding{Cause: fleet.CauseInvalidSpec, Summary: "The application's spec is invalid: " + rootMessage(message),
 			NextStep: "Correct the Application, or its Argo CD project, where it is defined."}
 	case kind != "ComparisonError":
-		return fleet.Finding{Cause: fleet.CauseUnknown, Summary: fmt.Sprintf("The cause is unknown, but Argo CD reports a %s: %s", kind, rootMessage(message))}
+		return fleet.Finding{
+			Cause: fleet.CauseUnknown, Summary: fmt.Sprintf("The cause is unknown, but Argo CD reports a %s: %s", kind, rootMessage(message)),
+		}
 	}
-	finding := fleet.Finding{Cause: fleet.CauseRender, Shared: repository + " " + rootMessage(message), Summary: "The manifests do not render: " + rootMessage(message),
-		NextStep: "Fix the manifests in Git, or the application's path. Nothing can be synced until then."}
+	finding := fleet.Finding{
+		Cause: fleet.CauseRender, Shared: repository + " " + rootMessage(message),
+		Summary:  "The manifests do not render: " + rootMessage(message),
+		NextStep: "Fix the manifests in Git, or the application's path. Nothing can be synced until then.",
+	}
 	if match := unknownRevision.FindStringSubmatch(message); match != nil {
 		finding.NextStep = fmt.Sprintf("Push %s to the repository, or correct the application's targetRevision.", match[1])
 	}
@@ -103,7 +108,8 @@ var wrapping = regexp.MustCompile(`(?s)^.*(desc = |Manifest generation error \(c
 // rootMessage is the heart of one of Argo CD's nested messages, as the end of a sentence.
 func rootMessage(message string) string {
 	message = strings.Join(strings.Fields(wrapping.ReplaceAllString(message, "")), " ")
-	if message = text.Shorten(strings.TrimSuffix(message, "."), 220); strings.HasSuffix(message, "…") {
+	message = text.Shorten(strings.TrimSuffix(message, "."), 220)
+	if strings.HasSuffix(message, "…") {
 		return message
 	}
 	return cmp.Or(message, "no reason is given") + "."

@@ -60,7 +60,8 @@ func (s *Subject) Events(ctx context.Context) (Events, error) {
 			}
 			for _, event := range list {
 				same := event
-				if same.Resource.Group = ""; !seen[same] {
+				same.Resource.Group = ""
+				if !seen[same] {
 					seen[same], events.Items = true, append(events.Items, event)
 				}
 			}

@@ -29,7 +29,8 @@ func (s *Subject) Manifests(ctx context.Context, q ManifestQuery) ([]fleet.Manif
 	all, err := s.ManifestsOf(ctx, fleet.ResourceRef{})
 	picked := []fleet.Manifest{}
 	for _, m := range all {
-		if (q.Kind == "" || strings.EqualFold(q.Kind, m.Kind)) && (q.Name == "" || strings.EqualFold(q.Name, m.Name)) && (!q.Drifted || m.Change.Drifted()) {
+		if (q.Kind == "" || strings.EqualFold(q.Kind, m.Kind)) && (q.Name == "" || strings.EqualFold(q.Name, m.Name)) &&
+			(!q.Drifted || m.Change.Drifted()) {
 			picked = append(picked, m)
 		}
 	}

@@ -24,7 +24,8 @@ func TestManifestAndDiff(t *testing.T) {
 	r.Argo.Fail("unrendered", sim.RenderError)
 	r.Connect(sim.Operator)
 
-	r.Expect("diff payments", 0, "--- live/apps/Deployment/shop/payments", "-  replicas: 2\n+  replicas: 1\n", "!managedFields", "!last-applied", "!Secret", "!dnsPolicy")
+	r.Expect("diff payments", 0, "--- live/apps/Deployment/shop/payments",
+		"-  replicas: 2\n+  replicas: 1\n", "!managedFields", "!last-applied", "!Secret", "!dnsPolicy")
 	r.Expect("diff payments --exit-code", 1)
 	r.Expect("diff payments secret --exit-code", 0, "No difference")
 	r.Expect("diff payments deployment/paymnets --exit-code", 1, "has no resource")
@@ -40,10 +41,14 @@ func TestManifestAndDiff(t *testing.T) {
 	r.Expect("pods checkout", 0, "0/1", "CrashLoopBackOff", "node-")
 	r.Expect("pods roles -o json", 0, `"items": []`)
 
-	if events := servicetest.Get[api.EventList](r, "checkout", "/events", nil).Items; events[0].Reason != "BackOff" || events[0].Resource.Kind != "Pod" || events[1].IsWarning() {
+	if events := servicetest.Get[api.EventList](r, "checkout", "/events", nil).Items; events[0].Reason != "BackOff" ||
+		events[0].Resource.Kind != "Pod" || events[1].IsWarning() {
 		t.Errorf("want the pod's warning first, got %+v", events)
 	}
-	if m := servicetest.Get[fleet.Manifest](r, "unsynced", "/resource", url.Values{"kind": {"Service"}, "namespace": {"tools"}, "resource": {"unsynced"}}); m.Change != fleet.ChangeMissing || m.Live != "" || m.Target == "" {
+	m := servicetest.Get[fleet.Manifest](r, "unsynced", "/resource", url.Values{
+		"kind": {"Service"}, "namespace": {"tools"}, "resource": {"unsynced"},
+	})
+	if m.Change != fleet.ChangeMissing || m.Live != "" || m.Target == "" {
 		t.Errorf("got %+v", m)
 	}
 }

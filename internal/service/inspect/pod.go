@@ -84,7 +84,8 @@ func ParsePod(data []byte) fleet.PodDetail {
 	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
 		i := slices.IndexFunc(detail.Containers, func(c fleet.Container) bool { return c.Name == status.Name })
 		if i < 0 {
-			i, detail.Containers = len(detail.Containers), append(detail.Containers, fleet.Container{Name: status.Name, Image: status.Image})
+			i = len(detail.Containers)
+			detail.Containers = append(detail.Containers, fleet.Container{Name: status.Name, Image: status.Image})
 		}
 		c := &detail.Containers[i]
 		c.Ready, c.Restarts, c.Running = status.Ready, status.RestartCount, status.State.Running != nil

@@ -50,13 +50,15 @@ func (s *Subject) pickContainer(ctx context.Context, pod fleet.Pod, wanted strin
 			return wanted, nil
 		}
 		if err != nil {
-			return "", fleet.Errorf(fleet.Conflict, "The containers of %s could not be read, so name one, as with --container. %s", pod.Name, ErrorText(err))
+			return "", fleet.Errorf(fleet.Conflict, "The containers of %s could not be read, so name one, as with --container. %s",
+				pod.Name, ErrorText(err))
 		}
 		return "", fleet.Errorf(fleet.Conflict, "Argo CD does not say which containers %s has. Name one, as with --container.", pod.Name)
 	}
 	var names []string
 	for _, c := range detail.Containers {
-		if names = append(names, c.Name); c.Name != wanted && wanted != "" {
+		names = append(names, c.Name)
+		if c.Name != wanted && wanted != "" {
 			continue
 		}
 		if c.Waiting != "" {

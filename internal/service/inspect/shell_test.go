@@ -24,7 +24,9 @@ func TestShell(t *testing.T) {
 	r.Connect(sim.Operator)
 
 	pod := r.Argo.Pods("storefront")[1]
-	if status, output := r.RunWith(t.Context(), strings.NewReader("hostname\n"), "shell", "storefront", "--pod", pod); status != 0 || !strings.Contains(output, "\r\n"+pod+"\r\n") {
+	status, output := r.RunWith(t.Context(), strings.NewReader("hostname\n"), "shell", "storefront",
+		"--pod", pod)
+	if status != 0 || !strings.Contains(output, "\r\n"+pod+"\r\n") {
 		t.Errorf("status %d:\n%s", status, output)
 	}
 	r.Expect("audit", 0, "open-shell", "close-shell", "container app of pod "+pod)
@@ -42,7 +44,8 @@ func TestShell(t *testing.T) {
 		r.Must(err)
 	}
 	var screen strings.Builder
-	if err := shell.CopyTo(&screen); err != nil || !strings.Contains(screen.String(), "50 132") || !strings.Contains(screen.String(), "\r\ncafé\r\n") {
+	if err := shell.CopyTo(&screen); err != nil || !strings.Contains(screen.String(), "50 132") ||
+		!strings.Contains(screen.String(), "\r\ncafé\r\n") {
 		t.Errorf("got %q, %v", screen.String(), err)
 	}
 
@@ -61,7 +64,8 @@ func TestShellTurnedOff(t *testing.T) {
 	r.Argo.Add(sim.App("web"))
 	r.Connect(sim.Operator)
 	r.Expect("shell web", 1, `exec.enabled: "true"`)
-	if refusals := servicetest.Get[api.Refusals](r, "web", "/access", nil); refusals.Logs != "" || !strings.Contains(refusals.Shell, "turned off") {
+	if refusals := servicetest.Get[api.Refusals](r, "web", "/access", nil); refusals.Logs != "" ||
+		!strings.Contains(refusals.Shell, "turned off") {
 		t.Errorf("got %+v", refusals)
 	}
 }
@@ -86,7 +90,8 @@ func TestShellEndsWithItsSession(t *testing.T) {
 	browser := &client.Client{URL: r.Web.URL, HTTP: &http.Client{Jar: jar}}
 	r.Must(browser.Do(t.Context(), http.MethodPost, "/session", nil, map[string]string{"token": servicetest.AdminToken}, nil))
 	dial := func(origin string) (*websocket.Conn, error) {
-		conn, _, err := websocket.Dial(t.Context(), r.Web.URL+api.Prefix+client.ServicePath(servicetest.Key("web"))+"/shell", //nolint:bodyclose // Dial closes it
+		conn, _, err := websocket.Dial(t.Context(),
+			r.Web.URL+api.Prefix+client.ServicePath(servicetest.Key("web"))+"/shell", //nolint:bodyclose // Dial closes it
 			&websocket.DialOptions{HTTPClient: browser.HTTP, HTTPHeader: http.Header{"Origin": {origin}}})
 		return conn, err
 	}

@@ -39,9 +39,10 @@ func (s *Subject) Usage(ctx context.Context) ([]fleet.PodUsage, error) {
 	}
 	measured := map[[2]string]fleet.PodUsage{}
 	for namespace, names := range nodes {
-		all, err := cache.Share(ctx, s.cache, fmt.Sprintf("%p usage %s %s", v.cluster, namespace, names), s.CacheTTL, func(ctx context.Context) ([]fleet.PodUsage, error) {
-			return v.cluster.Usage(ctx, namespace, names)
-		})
+		all, err := cache.Share(ctx, s.cache, fmt.Sprintf("%p usage %s %s", v.cluster, namespace, names), s.CacheTTL,
+			func(ctx context.Context) ([]fleet.PodUsage, error) {
+				return v.cluster.Usage(ctx, namespace, names)
+			})
 		if err != nil {
 			return nil, err
 		}

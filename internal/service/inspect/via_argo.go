@@ -41,8 +41,11 @@ func PodOf(r fleet.Resource) fleet.Pod {
 	if strings.HasPrefix(r.Parent, "apps/ReplicaSet/") {
 		template = r.Parent
 	}
-	return fleet.Pod{Name: r.Name, Namespace: r.Namespace, UID: r.UID, Status: cmp.Or(r.Info["Status Reason"], r.Health), Ready: r.Info["Containers"],
-		Restarts: restarts, CreatedAt: r.CreatedAt, Node: r.Info["Node"], Images: r.Images, Health: r.Health, Message: r.Message, Template: template}
+	return fleet.Pod{
+		Name: r.Name, Namespace: r.Namespace, UID: r.UID, Status: cmp.Or(r.Info["Status Reason"], r.Health), Ready: r.Info["Containers"],
+		Restarts: restarts, CreatedAt: r.CreatedAt, Node: r.Info["Node"], Images: r.Images, Health: r.Health,
+		Message: r.Message, Template: template,
+	}
 }
 
 func (v viaArgo) Pod(ctx context.Context, pod fleet.ResourceRef) (fleet.PodDetail, error) {
@@ -71,8 +74,9 @@ func (v viaArgo) Shell(ctx context.Context, pod fleet.ResourceRef, container str
 	case errors.Is(err, argocd.ErrShellOff):
 		return nil, v.s.shellOff()
 	case errors.Is(err, argocd.ErrNoShell):
-		return nil, fleet.Errorf(fleet.Conflict, "The image of container %s has no shell: Argo CD could start neither bash nor sh. Attach one with "+
-			"'kubectl debug -it -n %s %s --image busybox --target %[1]s'. If the image does have a shell, let argocd-server create pods/exec in Kubernetes.",
+		return nil, fleet.Errorf(fleet.Conflict,
+			"The image of container %s has no shell: Argo CD could start neither bash nor sh. Attach one with "+
+				"'kubectl debug -it -n %s %s --image busybox --target %[1]s'. If the image does have a shell, let argocd-server create pods/exec in Kubernetes.",
 			container, pod.Namespace, pod.Name)
 	case strings.Contains(err.Error(), "container find running"):
 		return nil, notRunning(pod.Name, container)
@@ -99,9 +103,11 @@ func (v viaArgo) Check(ctx context.Context, feature fleet.Feature) error {
 
 func (s *Subject) shellOff() error {
 	return fleet.Errorf(fleet.Conflict, `The shell is turned off on this Argo CD. Set exec.enabled: "true" in argocd-cm, `+
-		"let argocd-server create pods/exec in Kubernetes, and have this line in argocd-rbac-cm: %s", fleet.FeatureShell.Policy(s.client.Status.Account))
+		"let argocd-server create pods/exec in Kubernetes, and have this line in argocd-rbac-cm: %s",
+		fleet.FeatureShell.Policy(s.client.Status.Account))
 }
 
 func notRunning(pod, container string) error {
-	return fleet.Errorf(fleet.Conflict, "Container %s of pod %s is not running, so it can have no shell. Read its logs instead.", container, pod)
+	return fleet.Errorf(fleet.Conflict, "Container %s of pod %s is not running, so it can have no shell. Read its logs instead.",
+		container, pod)
 }

@@ -36,9 +36,10 @@ func (v viaCluster) ownPods(ctx context.Context) ([]kube.Pod, error) {
 	}
 	var own []kube.Pod
 	for _, namespace := range namespaces {
-		pods, err := cache.Share(ctx, v.s.cache, fmt.Sprintf("%p pods %s", v.cluster, namespace), v.s.CacheTTL, func(ctx context.Context) ([]kube.Pod, error) {
-			return v.cluster.Pods(ctx, namespace)
-		})
+		pods, err := cache.Share(ctx, v.s.cache, fmt.Sprintf("%p pods %s", v.cluster, namespace), v.s.CacheTTL,
+			func(ctx context.Context) ([]kube.Pod, error) {
+				return v.cluster.Pods(ctx, namespace)
+			})
 		if err != nil {
 			return nil, err
 		}
@@ -63,8 +64,11 @@ func uidsOf(tree []fleet.Resource) map[string]bool {
 // checkOwn gives nil only for a pod that the cluster has, and that is the service's.
 func (v viaCluster) checkOwn(ctx context.Context, pod fleet.ResourceRef) error {
 	own, err := v.ownPods(ctx)
-	if err == nil && !slices.ContainsFunc(own, func(p kube.Pod) bool { return p.Metadata.Name == pod.Name && p.Metadata.Namespace == pod.Namespace }) {
-		return fleet.Errorf(fleet.NotFound, "The cluster %s has no pod %s of this service. If Argo CD shows one, check the destination's mapping.", v.s.Cluster, pod.Name)
+	if err == nil && !slices.ContainsFunc(own, func(p kube.Pod) bool {
+		return p.Metadata.Name == pod.Name && p.Metadata.Namespace == pod.Namespace
+	}) {
+		return fleet.Errorf(fleet.NotFound,
+			"The cluster %s has no pod %s of this service. If Argo CD shows one, check the destination's mapping.", v.s.Cluster, pod.Name)
 	}
 	return err
 }
@@ -83,7 +87,8 @@ func (v viaCluster) Pods(ctx context.Context) ([]fleet.Pod, error) {
 	for i := range own {
 		pod := own[i].Summary()
 		seen := byUID[pod.UID]
-		pod.Health, pod.Message, pod.Owner, pod.Template = cmp.Or(seen.Health, "Unknown"), seen.Message, seen.Owner, cmp.Or(seen.Template, pod.Template)
+		pod.Health, pod.Message, pod.Owner = cmp.Or(seen.Health, "Unknown"), seen.Message, seen.Owner
+		pod.Template = cmp.Or(seen.Template, pod.Template)
 		pods[i] = pod
 	}
 	return pods, nil
@@ -125,7 +130,8 @@ func (v viaCluster) Shell(ctx context.Context, pod fleet.ResourceRef, container 
 	err := v.checkOwn(ctx, pod)
 	if err == nil {
 		var terminal *kube.Terminal
-		if terminal, err = v.cluster.Shell(ctx, pod, container); err == nil {
+		terminal, err = v.cluster.Shell(ctx, pod, container)
+		if err == nil {
 			return terminal, nil
 		}
 	}
@@ -154,7 +160,8 @@ func (v viaCluster) Check(ctx context.Context, feature fleet.Feature) error {
 
 func (v viaCluster) refusal(feature fleet.Feature) error {
 	if feature == fleet.FeatureShell {
-		return fleet.Errorf(fleet.Forbidden, "Argosy may not open shells on the cluster %s: install its agent with --shell, or grant get and create on pods/exec.", v.s.Cluster)
+		return fleet.Errorf(fleet.Forbidden,
+			"Argosy may not open shells on the cluster %s: install its agent with --shell, or grant get and create on pods/exec.", v.s.Cluster)
 	}
 	return fleet.Errorf(fleet.Forbidden, "Argosy may not read logs on the cluster %s: grant get on pods/log.", v.s.Cluster)
 }

@@ -94,7 +94,8 @@ func readChunk(chunk []byte, filter *Filter, visit func(at int64, text []byte, f
 		kind := chunk[0]
 		stamps, rest, ok := cutFrame(chunk[1:])
 		texts, rest, alsoOK := cutFrame(rest)
-		if chunk = rest; !ok || !alsoOK || (kind != blockPlain && kind != blockWithNotices) {
+		chunk = rest
+		if !ok || !alsoOK || (kind != blockPlain && kind != blockWithNotices) {
 			return errDamaged
 		}
 		var err error

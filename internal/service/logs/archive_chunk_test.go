@@ -25,7 +25,8 @@ func FuzzChunkKeepsLines(f *testing.F) {
 		for n, text := range strings.Split(log[:min(len(log), 1<<16)], "\n") {
 			at, flags := step*int64(n*n), byte(len(text)%4)
 			want = append(want, lineOf(at, []byte(text), flags))
-			if b.add(at, text, flags); n%3 == 2 {
+			b.add(at, text, flags)
+			if n%3 == 2 {
 				chunk, b = b.appendTo(chunk), block{}
 			}
 		}
@@ -61,7 +62,9 @@ func FuzzDamagedChunk(f *testing.F) {
 }
 
 func TestAPatternThatWouldBeSlowIsRefused(t *testing.T) {
-	for pattern, refused := range map[string]bool{`^.{1000}x`: false, `(\d{1,3}\.){3}\d+`: false, strings.Repeat(`.{0,999}`, 100): true, `(abc){900}`: true} {
+	for pattern, refused := range map[string]bool{
+		`^.{1000}x`: false, `(\d{1,3}\.){3}\d+`: false, strings.Repeat(`.{0,999}`, 100): true, `(abc){900}`: true,
+	} {
 		if _, err := NewFilter("", pattern); (err != nil && strings.Contains(err.Error(), "2000 parts")) != refused {
 			t.Errorf("%.30s gave %v", pattern, err)
 		}

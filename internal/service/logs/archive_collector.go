@@ -97,7 +97,8 @@ func (c *collector) release(ctx context.Context, s *collectedService) {
 			st.stop()
 		}
 	}
-	if maps.DeleteFunc(s.streams, isDone); len(s.streams) == 0 {
+	maps.DeleteFunc(s.streams, isDone)
+	if len(s.streams) == 0 {
 		delete(c.services, s.id)
 		logError(ctx, c.logs.SaveState(ctx, s.id, store.LogState{WatchedAt: s.state.WatchedAt}))
 	}
@@ -174,7 +175,8 @@ func (c *collector) list(ctx context.Context, s *collectedService) error {
 	}
 	known := map[store.LogStream]store.LogCursor{}
 	for _, cursor := range cursors {
-		if known[cursor.LogStream] = cursor; s.streams[cursor.LogStream] == nil && podOf(cursor.LogStream) == nil {
+		known[cursor.LogStream] = cursor
+		if s.streams[cursor.LogStream] == nil && podOf(cursor.LogStream) == nil {
 			logError(ctx, c.closeGonePod(ctx, cursor))
 		}
 	}
@@ -188,7 +190,8 @@ func (c *collector) list(ctx context.Context, s *collectedService) error {
 		for _, container := range containers {
 			key := store.LogStream{ServiceID: s.id, Pod: pod.Name, PodUID: pod.UID, Container: container.Name}
 			cursor := known[key]
-			switch cursor.LogStream = key; {
+			cursor.LogStream = key
+			switch {
 			case s.streams[key] != nil || cursor.Ended == stateOf(pod):
 			case c.full():
 				s.state.Limited = true

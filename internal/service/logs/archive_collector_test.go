@@ -35,16 +35,18 @@ func read(t *testing.T, a *servertest.Argosy, name, query string) (string, error
 	values, _ := url.ParseQuery(query)
 	tail, _ := strconv.Atoi(values.Get("tail"))
 	asked := api.LogQuery{
-		Source: values.Get("source"), Pod: values.Get("pod"), Container: values.Get("container"), Follow: values.Has("follow"), Previous: values.Has("previous"),
+		Source: values.Get("source"), Pod: values.Get("pod"), Container: values.Get("container"),
+		Follow: values.Has("follow"), Previous: values.Has("previous"),
 		Since: values.Get("since"), Until: values.Get("until"), Search: values.Get("search"), Grep: values.Get("grep"), Tail: tail,
 	}
 	var texts []string
-	err := a.Logs(t.Context(), fleet.ServiceKey{Instance: "main", AppNamespace: "argocd", Name: name}, asked, func(lines []fleet.LogLine) error {
-		for _, line := range lines {
-			texts = append(texts, line.Text)
-		}
-		return nil
-	})
+	err := a.Logs(t.Context(), fleet.ServiceKey{Instance: "main", AppNamespace: "argocd", Name: name}, asked,
+		func(lines []fleet.LogLine) error {
+			for _, line := range lines {
+				texts = append(texts, line.Text)
+			}
+			return nil
+		})
 	return strings.Join(texts, "|"), err
 }
 
@@ -78,9 +80,12 @@ func TestLinesOutliveRestartsAndTheirPods(t *testing.T) {
 		return pods, !strings.Contains(pods, pod)
 	})
 	a.Restart()
-	await(t, a, "storefront", query, "mine 1|mine 2|mine 2|This pod's last lines may be missing: it went away while Argosy was not reading it.")
+	await(t, a, "storefront", query,
+		"mine 1|mine 2|mine 2|This pod's last lines may be missing: it went away while Argosy was not reading it.")
 
-	for query, word := range map[string]string{"grep=(": "regular expression", "until=soon": "until must be", "since=1h&until=2h": "later", "source=retained&follow=true": "followed"} {
+	for query, word := range map[string]string{
+		"grep=(": "regular expression", "until=soon": "until must be", "since=1h&until=2h": "later", "source=retained&follow=true": "followed",
+	} {
 		_, err := read(t, a, "storefront", query)
 		servertest.Refused(t, err, fleet.Invalid, word)
 	}

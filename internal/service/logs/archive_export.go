@@ -51,8 +51,10 @@ func newExporter(a *Archiver) (*exporter, error) {
 		}
 		name, value, found := strings.Cut(pair, "=")
 		value, err := url.PathUnescape(strings.TrimSpace(value))
-		if name = strings.TrimSpace(name); !found || err != nil || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
-			return nil, fleet.Errorf(fleet.Invalid, "Write ARGOSY_OTLP_HEADERS as NAME=VALUE,NAME=VALUE, with %%2C for a comma and %%25 for a percent sign.")
+		name = strings.TrimSpace(name)
+		if !found || err != nil || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, fleet.Errorf(fleet.Invalid,
+				"Write ARGOSY_OTLP_HEADERS as NAME=VALUE,NAME=VALUE, with %%2C for a comma and %%25 for a percent sign.")
 		}
 		e.header.Set(name, value)
 	}
@@ -104,7 +106,9 @@ func (e *exporter) export(ctx context.Context, chunk store.LogChunk) error {
 		return err
 	}
 	var lines []fleet.LogLine
-	if readChunk(data, nil, func(at int64, text []byte, flags byte) { lines = append(lines, lineOf(at, text, flags)) }) != nil || len(lines) < chunk.Lines {
+	if readChunk(data, nil, func(at int64, text []byte, flags byte) {
+		lines = append(lines, lineOf(at, text, flags))
+	}) != nil || len(lines) < chunk.Lines {
 		return e.logs.MarkExported(ctx, chunk.ID, chunk.Lines) // dropped or damaged: it must not block the others
 	}
 	for batch := range slices.Chunk(lines[chunk.Exported:], 2*batchLines) {

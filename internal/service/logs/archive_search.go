@@ -77,7 +77,8 @@ func (a *Archiver) scan(ctx context.Context, q store.ChunkQuery, filter *Filter)
 		drain := func(keep int) bool {
 			for len(ahead) > keep {
 				next := <-ahead[0]
-				if ahead = ahead[1:]; !yield(next) {
+				ahead = ahead[1:]
+				if !yield(next) {
 					return false
 				}
 			}
@@ -92,7 +93,8 @@ func (a *Archiver) scan(ctx context.Context, q store.ChunkQuery, filter *Filter)
 			for _, chunk := range page {
 				result := make(chan chunkResult, 1)
 				go func() { result <- a.open(ctx, chunk, q.Since, q.Until, filter) }()
-				if ahead = append(ahead, result); !drain(searchWorkers) {
+				ahead = append(ahead, result)
+				if !drain(searchWorkers) {
 					return
 				}
 			}
@@ -138,10 +140,12 @@ func mergeChunks(chunks iter.Seq[chunkResult], emit func([]fleet.LogLine) error)
 			if line.Time.UnixNano() >= before {
 				break
 			}
-			if open[first].lines = open[first].lines[1:]; len(open[first].lines) == 0 {
+			open[first].lines = open[first].lines[1:]
+			if len(open[first].lines) == 0 {
 				open = slices.Delete(open, first, first+1)
 			}
-			if batch = append(batch, line); len(batch) == batchLines {
+			batch = append(batch, line)
+			if len(batch) == batchLines {
 				if err := emit(batch); err != nil {
 					return err
 				}

@@ -55,7 +55,8 @@ func (p *retentionRules) enabled(s *fleet.Service) bool {
 
 // SetService takes fleet.RetainOn, RetainOff or RetainInherit. Lines that are kept stay until they expire.
 func (a *Archiver) SetService(ctx context.Context, serviceID int64, setting string) error {
-	return a.store.SetLogRules(ctx, []store.LogRule{{ServiceID: serviceID, Enabled: setting == fleet.RetainOn}}, setting == fleet.RetainInherit)
+	return a.store.SetLogRules(ctx, []store.LogRule{{ServiceID: serviceID, Enabled: setting == fleet.RetainOn}},
+		setting == fleet.RetainInherit)
 }
 
 // SetEnvironment turns collection on or off for the services, present and future, that inherit it.
@@ -63,7 +64,8 @@ func (a *Archiver) SetEnvironment(ctx context.Context, scope fleet.Scope, id str
 	rules := map[store.LogRule]bool{}
 	for _, service := range a.index.Select(fleet.Everything, &fleet.Filter{EnvironmentID: []string{id}}) {
 		if !scope.Covers(service) {
-			return fleet.Errorf(fleet.Forbidden, "You may operate only a part of this environment. Set it for each of your services, or ask an admin of Argosy.")
+			return fleet.Errorf(fleet.Forbidden,
+				"You may operate only a part of this environment. Set it for each of your services, or ask an admin of Argosy.")
 		}
 		rules[destinationRule(service)] = true
 	}
@@ -87,7 +89,10 @@ func (a *Archiver) Describe(ctx context.Context, service *fleet.Service) (r flee
 }
 
 func (a *Archiver) describe(ctx context.Context, p *retentionRules, s *fleet.Service, holding fleet.LogHolding) (fleet.RetainedLogs, error) {
-	r := fleet.RetainedLogs{ServiceKey: s.ServiceKey, Cluster: s.Cluster, Environment: s.Environment, Enabled: p.enabled(s), Setting: fleet.RetainInherit, LogHolding: holding}
+	r := fleet.RetainedLogs{
+		ServiceKey: s.ServiceKey, Cluster: s.Cluster, Environment: s.Environment, Enabled: p.enabled(s),
+		Setting: fleet.RetainInherit, LogHolding: holding,
+	}
 	if on, has := p.own[s.ID]; on {
 		r.Setting = fleet.RetainOn
 	} else if has {
@@ -105,7 +110,10 @@ func (a *Archiver) describe(ctx context.Context, p *retentionRules, s *fleet.Ser
 
 // Overview tells of all the retained logs within a scope.
 func (a *Archiver) Overview(ctx context.Context, scope fleet.Scope) (fleet.LogRetention, error) {
-	o := fleet.LogRetention{RetentionSeconds: int64(a.options.Retention.Seconds()), MaxBytes: a.options.MaxBytes, StreamLimit: a.options.Streams, Exporting: a.exporter != nil}
+	o := fleet.LogRetention{
+		RetentionSeconds: int64(a.options.Retention.Seconds()), MaxBytes: a.options.MaxBytes,
+		StreamLimit: a.options.Streams, Exporting: a.exporter != nil,
+	}
 	p, err := a.loadRules(ctx)
 	if err != nil {
 		return o, err

@@ -117,7 +117,8 @@ func (w *chunkWriter) save(ctx context.Context, last bool) error {
 	if err := w.archiver.logs.Save(ctx, chunk, w.cursor); err != nil {
 		return err
 	}
-	if w.unsaved = false; last {
+	w.unsaved = false
+	if last {
 		w.open, w.size, w.blocks = store.LogChunk{}, 0, 0
 	}
 	return nil

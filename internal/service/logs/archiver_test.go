@@ -103,11 +103,14 @@ func TestSearchAgreesWithAPlainScan(t *testing.T) {
 		check(t, k.Import(t.Context(), 2, fleet.LogSource{Pod: "p1", Container: "c"}, slices.Values(all[:50])))
 		for try := range 12 {
 			sought := []string{"", "7", "N12"}[try%3]
-			q := Query{Since: all[random.IntN(100)].Time, Until: all[999-random.IntN(100)].Time, Pod: []string{"", "p1"}[try%2], Tail: []int{0, 5, 700}[try/4]}
+			q := Query{
+				Since: all[random.IntN(100)].Time, Until: all[999-random.IntN(100)].Time, Pod: []string{"", "p1"}[try%2], Tail: []int{0, 5, 700}[try/4],
+			}
 			q.Filter, _ = NewFilter(sought, "")
 			var want []string
 			for _, l := range all {
-				if !l.Time.Before(q.Since) && l.Time.Before(q.Until) && (q.Pod == "" || q.Pod == l.Pod) && strings.Contains(l.Text, strings.ToLower(sought)) {
+				if !l.Time.Before(q.Since) && l.Time.Before(q.Until) && (q.Pod == "" || q.Pod == l.Pod) &&
+					strings.Contains(l.Text, strings.ToLower(sought)) {
 					want = append(want, l.Text)
 				}
 			}

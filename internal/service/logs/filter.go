@@ -31,10 +31,12 @@ func NewFilter(text, pattern string) (f *Filter, err error) {
 	}
 	parsed, err := syntax.Parse(pattern, syntax.Perl)
 	if err == nil && expandedSize(parsed) > maxPattern {
-		return nil, fleet.Errorf(fleet.Invalid, "The pattern has more than %d parts once its counts, such as {1000}, are written out. Use * or + in their place.", maxPattern)
+		return nil, fleet.Errorf(fleet.Invalid,
+			"The pattern has more than %d parts once its counts, such as {1000}, are written out. Use * or + in their place.", maxPattern)
 	}
 	if f.pattern, err = regexp.Compile(pattern); err != nil {
-		return nil, fleet.Errorf(fleet.Invalid, "grep takes a regular expression (%s). Put a backslash before a sign that stands for itself, or use search for plain text.",
+		return nil, fleet.Errorf(fleet.Invalid,
+			"grep takes a regular expression (%s). Put a backslash before a sign that stands for itself, or use search for plain text.",
 			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	f.literal = requiredLiteral(parsed)

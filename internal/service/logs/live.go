@@ -42,7 +42,8 @@ func (r *Reader) readLive(ctx context.Context, s *inspect.Subject, q liveQuery, 
 	if err != nil {
 		return err
 	}
-	if m.update(requests); len(requests) == 0 {
+	m.update(requests)
+	if len(requests) == 0 {
 		m.notice("The service has no pods.")
 	}
 	// All of a later pod's log is new.
@@ -93,8 +94,10 @@ func logRequests(ctx context.Context, s *inspect.Subject, q liveQuery) ([]podReq
 			}
 		}
 	}
-	if slices.Sort(others); len(requests) == 0 && len(others) > 0 {
-		return nil, fleet.Errorf(fleet.NotFound, "There is no container %q. Choose from %s.", q.Container, text.JoinFirst(slices.Compact(others), 10))
+	slices.Sort(others)
+	if len(requests) == 0 && len(others) > 0 {
+		return nil, fleet.Errorf(fleet.NotFound, "There is no container %q. Choose from %s.",
+			q.Container, text.JoinFirst(slices.Compact(others), 10))
 	}
 	return requests, nil
 }

@@ -86,9 +86,12 @@ func (f *feed) read(ctx context.Context, source inspect.Workloads) error {
 			return err
 		}
 		if err != nil && (!position.Started() || retrying) { // a single short break needs no notice
-			_ = emit(fleet.LogLine{Pod: request.Pod.Name, Container: request.Container, Notice: true, Text: "Reconnecting. " + inspect.ErrorText(err)})
+			_ = emit(fleet.LogLine{
+				Pod: request.Pod.Name, Container: request.Container, Notice: true, Text: "Reconnecting. " + inspect.ErrorText(err),
+			})
 		}
-		if position.Resume(); !position.Time.IsZero() {
+		position.Resume()
+		if !position.Time.IsZero() {
 			request.Since, request.Tail = position.Time.Add(-liveResumeMargin), 0
 		} else if err == nil && !position.Started() {
 			request.Tail = 0 // the log was empty, so all that comes is new

@@ -49,7 +49,8 @@ func (fs *feeds) join(key string, source inspect.Workloads, request fleet.LogReq
 		defer fs.mu.Unlock()
 		if r.feed.release(r) {
 			r.feed.stop()
-			if fs.open[key] = slices.DeleteFunc(fs.open[key], func(f *feed) bool { return f == r.feed }); len(fs.open[key]) == 0 {
+			fs.open[key] = slices.DeleteFunc(fs.open[key], func(f *feed) bool { return f == r.feed })
+			if len(fs.open[key]) == 0 {
 				delete(fs.open, key)
 			}
 		}
@@ -95,8 +96,10 @@ func (r *feedReader) take(into []bufferedLine) ([]bufferedLine, feedState) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if lost := f.first - r.next; lost > 0 {
-		into = append(into, bufferedLine{LogLine: fleet.LogLine{Pod: f.request.Pod.Name, Container: f.request.Container, Notice: true, Dropped: lost,
-			Text: fmt.Sprintf("%d lines were dropped, because they came faster than they were read.", lost)}})
+		into = append(into, bufferedLine{LogLine: fleet.LogLine{
+			Pod: f.request.Pod.Name, Container: f.request.Container, Notice: true, Dropped: lost,
+			Text: fmt.Sprintf("%d lines were dropped, because they came faster than they were read.", lost),
+		}})
 		r.next = f.first
 	}
 	for ; r.next < f.first+len(f.lines) && len(into) < batch; r.next++ {

@@ -128,7 +128,8 @@ func (m *merger) merge() (waiting bool, err error) {
 			break
 		}
 		line := earliest.pending[0]
-		if waiting = slices.ContainsFunc(m.streams, func(other *mergeInput) bool { return other.mayPrecede(line, now) }); waiting {
+		waiting = slices.ContainsFunc(m.streams, func(other *mergeInput) bool { return other.mayPrecede(line, now) })
+		if waiting {
 			break
 		}
 		m.batch, m.started = append(m.batch, line.LogLine), true
@@ -175,7 +176,9 @@ func (m *merger) dropEnded() (fatal error) {
 			fatal = err
 		default:
 			m.failure = err
-			m.batch = append(m.batch, fleet.LogLine{Pod: request.Pod.Name, Container: request.Container, Notice: true, Text: "This log is incomplete. " + inspect.ErrorText(err)})
+			m.batch = append(m.batch, fleet.LogLine{
+				Pod: request.Pod.Name, Container: request.Container, Notice: true, Text: "This log is incomplete. " + inspect.ErrorText(err),
+			})
 		}
 		return true
 	})

@@ -43,13 +43,15 @@ func TestLinesAreHarmlessAndLongOnesAreCut(t *testing.T) {
 	r := servicetest.Start(t, silent)
 	r.Add("web", sim.Workload{})
 	r.Connect(sim.Operator)
-	r.Argo.Log("web", r.Argo.Pods("web")[0], "\x1b[31mred\x1b[0m \x1b]0;title\x07\x1b[2Jclear\u202e\u009b", strings.Repeat("é\"<\\", 500_000), "after")
+	r.Argo.Log("web", r.Argo.Pods("web")[0], "\x1b[31mred\x1b[0m \x1b]0;title\x07\x1b[2Jclear\u202e\u009b",
+		strings.Repeat("é\"<\\", 500_000), "after")
 	output := r.Expect("logs web", 0, "/app red clear\ufffd\ufffd\n", " [cut at 64 KiB]\n", "/app after\n", "!\x1b")
 	if len(output) > fleet.MaxLogLine+1000 {
 		t.Errorf("%d bytes", len(output))
 	}
 	r.Expect("logs web --search clear -o json", 0, `clear\u202e\u009b"`)
-	download, err := r.Client.Open(t.Context(), http.MethodGet, client.ServicePath(servicetest.Key("web"))+"/logs", url.Values{"format": {"text"}, "tail": {"1"}}, nil)
+	download, err := r.Client.Open(t.Context(), http.MethodGet, client.ServicePath(servicetest.Key("web"))+"/logs",
+		url.Values{"format": {"text"}, "tail": {"1"}}, nil)
 	r.Must(err)
 	defer download.Close()
 	if file, _ := io.ReadAll(download); !strings.HasSuffix(string(file), "Z "+r.Argo.Pods("web")[0]+"/app after\n") {
@@ -78,7 +80,9 @@ func TestFollowingOutlastsBreaksAndARollout(t *testing.T) {
 	r.Eventually("the rollout", func() bool { return !slices.Contains(r.Argo.Pods("web"), old) })
 	r.Argo.Log("web", r.Argo.Pods("web")[0], servicetest.Numbered("line", 20, 30)...)
 	seen("line-29")
-	got := slices.DeleteFunc(strings.Split(strings.TrimSpace(out.Text()), "\n"), func(line string) bool { return strings.Contains(line, "[argosy]") })
+	got := slices.DeleteFunc(strings.Split(strings.TrimSpace(out.Text()), "\n"), func(line string) bool {
+		return strings.Contains(line, "[argosy]")
+	})
 	if !slices.Equal(got, servicetest.Numbered("line", 5, 30)) {
 		t.Errorf("got %v", got)
 	}
@@ -99,7 +103,8 @@ func TestFollowersShareAStreamAndASlowOneIsToldWhatItLost(t *testing.T) {
 		counts := new(lineCounts)
 		go stream(t.Context(), func(lines []fleet.LogLine) error { //nolint:errcheck // it ends with the test
 			for _, line := range lines {
-				if counts.dropped.Add(int64(line.Dropped)); !line.Notice {
+				counts.dropped.Add(int64(line.Dropped))
+				if !line.Notice {
 					counts.lines.Add(1)
 				}
 			}
@@ -152,7 +157,9 @@ func TestFollowingTakesUpANewTokenAndEndsWithItsInstance(t *testing.T) {
 		return out
 	}
 	useToken := func(account string) {
-		if status, output := r.RunWith(t.Context(), strings.NewReader(r.Argo.Token(account)), "instance", "update", "main", "--token-file", "-"); status != 0 {
+		status, output := r.RunWith(t.Context(), strings.NewReader(r.Argo.Token(account)), "instance", "update", "main",
+			"--token-file", "-")
+		if status != 0 {
 			t.Fatal(output)
 		}
 	}

@@ -81,7 +81,7 @@ func StartAlone(t *testing.T, options sim.Options, tune ...func(*inspect.Inspect
 	callers := auth.New(s, AdminToken)
 	r.Web = httptest.NewServer(handler.New(handler.Deps{
 		Index: r.Index, Registry: manager, Auth: callers, Audit: audit.New(s, r.Index, &callers.Throttle), Inspect: r.Inspector,
-		Diagnoser: diagnoser, Logs: r.Logs, Observer: events.New(s, r.Index),
+		Diagnoser: diagnoser, Logs: r.Logs, Timeline: events.New(s, r.Index),
 		Policy: handler.Policy{MaxStreams: handler.DefaultMaxStreams},
 	}))
 	t.Cleanup(r.Web.Close)
@@ -111,7 +111,10 @@ func (r *Rig) Eventually(what string, holds func() bool) {
 // Connect adds the simulator as the instance "main", and waits until it is listed and watched.
 func (r *Rig) Connect(account string, flags ...string) {
 	r.Helper()
-	if status, output := r.RunWith(r.Context(), strings.NewReader(r.Argo.Token(account)), append([]string{"instance", "add", "main", "--url", r.ArgoURL, "--token-file", "-"}, flags...)...); status != 0 {
+	status, output := r.RunWith(r.Context(), strings.NewReader(r.Argo.Token(account)), append([]string{
+		"instance", "add", "main", "--url", r.ArgoURL, "--token-file", "-",
+	}, flags...)...)
+	if status != 0 {
 		r.Fatal(output)
 	}
 	r.Eventually("the import", func() bool {

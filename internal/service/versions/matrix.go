@@ -42,7 +42,8 @@ func columnOf(c *api.VersionCell) api.VersionColumn {
 }
 
 func compareColumns(a, b api.VersionColumn) int {
-	return cmp.Or(cmp.Compare(b.Type, a.Type), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(b.Type, a.Type), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace),
+		cmp.Compare(a.ID, b.ID))
 }
 
 func buildRow(app application, services []*fleet.Service, image string) api.VersionRow {
@@ -52,20 +53,23 @@ func buildRow(app application, services []*fleet.Service, image string) api.Vers
 	for _, s := range services {
 		cell := api.VersionCell{
 			Service: s.ServiceKey, EnvironmentID: s.EnvironmentID, Environment: s.Environment, Cluster: s.Cluster,
-			EnvironmentType: s.EnvironmentType, Status: s.Status, Revision: s.TargetVersion, Image: mainImage(s.Images, cmp.Or(image, app.name), image != ""),
+			EnvironmentType: s.EnvironmentType, Status: s.Status, Revision: s.TargetVersion,
+			Image: mainImage(s.Images, cmp.Or(image, app.name), image != ""),
 		}
 		// Before the first deployment, Argo CD lists only the images of hooks.
 		if image == "" && s.TargetVersion == "" && s.Health == fleet.Missing {
 			cell.Image = ""
 		}
 		cell.Version = cmp.Or(tagOf(cell.Image), cell.Revision)
-		if row.Cells = append(row.Cells, cell); !s.Guarded() && cell.Version != "" {
+		row.Cells = append(row.Cells, cell)
+		if !s.Guarded() && cell.Version != "" {
 			staging, staged[cell.Version] = cmp.Or(staging, s), true
 		}
 	}
 	for i, s := range services {
 		cell := &row.Cells[i]
-		if cell.Differs = staging != nil && s.EnvironmentType == fleet.TypeProduction && !staged[cell.Version]; cell.Differs {
+		cell.Differs = staging != nil && s.EnvironmentType == fleet.TypeProduction && !staged[cell.Version]
+		if cell.Differs {
 			row.Differs, cell.CompareURL = true, linkBetween(s, staging)
 		}
 	}

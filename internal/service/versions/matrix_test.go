@@ -14,7 +14,9 @@ func service(cluster, path, revision string, images ...string) *fleet.Service {
 	if strings.HasPrefix(cluster, "live") {
 		s.EnvironmentType = fleet.TypeProduction
 	}
-	s.Sources, s.TargetVersion, s.Images = []fleet.Source{{RepoURL: "git@git.example:acme/apps.git", Path: path, Revision: revision}}, revision, images
+	s.Sources, s.TargetVersion, s.Images = []fleet.Source{{
+		RepoURL: "git@git.example:acme/apps.git", Path: path, Revision: revision,
+	}}, revision, images
 	return s
 }
 
@@ -51,7 +53,10 @@ func TestBuild(t *testing.T) {
 		options  api.VersionOptions
 		want     string
 	}{
-		{all, "", api.VersionOptions{Limit: 9}, "a: trial=2222222; agents: trial=1111111 live-eu=1111111; b: trial=3333333; shop: trial=1.1 live-eu=1.0* live-us=1.1"},
+		{
+			all, "", api.VersionOptions{Limit: 9},
+			"a: trial=2222222; agents: trial=1111111 live-eu=1111111; b: trial=3333333; shop: trial=1.1 live-eu=1.0* live-us=1.1",
+		},
 		{all, "", api.VersionOptions{Limit: 9, Differs: true}, "shop: trial=1.1 live-eu=1.0* live-us=1.1"},
 		{all, "", api.VersionOptions{Limit: 1, Offset: 2, GroupBy: "product"}, "suite: trial=2222222 trial=3333333"},
 		{[]*fleet.Service{hookOnly}, "", api.VersionOptions{Limit: 9}, "ledger: trial="},

@@ -112,7 +112,9 @@ func TestAWellPackedFileWithWrongContentsIsRefused(t *testing.T) {
 }
 
 func TestOtherFilesAreNamedForWhatTheyAre(t *testing.T) {
-	for file, want := range map[string]string{"SQLite format 3\x00": "not a file that", magic + "2\n": "newer Argosy", magic + "1\r\n": "first line"} {
+	for file, want := range map[string]string{
+		"SQLite format 3\x00": "not a file that", magic + "2\n": "newer Argosy", magic + "1\r\n": "first line",
+	} {
 		if _, err := read([]byte(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", file, err)
 		}

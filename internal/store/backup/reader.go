@@ -42,7 +42,8 @@ func NewReader(in io.Reader) (*Reader, error) {
 	case err != nil || format < 1:
 		return nil, damaged(errors.New("its first line was changed"))
 	case format > Format:
-		return nil, fleet.Errorf(fleet.Invalid, "The backup has format %d, from a newer Argosy. Nothing was changed. Restore it with that version.", format)
+		return nil, fleet.Errorf(fleet.Invalid,
+			"The backup has format %d, from a newer Argosy. Nothing was changed. Restore it with that version.", format)
 	}
 	packed, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
 	if err != nil {

@@ -140,7 +140,8 @@ func (p *Postgres) URL(database string) string {
 
 // Start returns once it takes connections.
 func (p *Postgres) Start() error {
-	return p.run("pg_ctl", "start", "-w", "-l", filepath.Join(p.dir, "log"), "-o", "-c listen_addresses= -c fsync=off -c max_connections=300 -k "+p.dir)
+	return p.run("pg_ctl", "start", "-w", "-l", filepath.Join(p.dir, "log"), "-o",
+		"-c listen_addresses= -c fsync=off -c max_connections=300 -k "+p.dir)
 }
 
 // Crash stops it with no goodbye to its clients.

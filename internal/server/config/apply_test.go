@@ -54,7 +54,8 @@ func startDeclaring(t *testing.T, options store.Options) (argosy *Argosy, declar
 	}
 	write("token", edgeToken+"\r\n")
 	write("kubeconfig", kubeconfig)
-	instance := fmt.Sprintf("[providers.eu]\ntype = 'argocd'\ncluster = 'hub'\nserver_url = %q\ntoken = %q\n", argo.URL, argo.Token(sim.Operator))
+	instance := fmt.Sprintf("[providers.eu]\ntype = 'argocd'\ncluster = 'hub'\nserver_url = %q\ntoken = %q\n",
+		argo.URL, argo.Token(sim.Operator))
 	argosy = Start(t, func(a *Argosy) {
 		a.Options.DatabaseURL, a.Options.ConfigFile = options.DatabaseURL, write("argosy.toml", instance)
 	})
@@ -151,11 +152,16 @@ func TestADeclaredClusterIsMarkedAndOutranksTheReconciler(t *testing.T) {
 	storetest.EachDatabase(t, func(t *testing.T, options store.Options) {
 		argosy, declare := startDeclaring(t, options)
 		declare(declared)
-		deleted := &fleet.TimelineReport{Action: fleet.TimelineDelete, StartedAt: time.Now(), FinishedAt: time.Now(), Steps: []fleet.TimelineStep{}}
-		if err := argosy.Do(t.Context(), http.MethodPut, "/clusters/edge/reports/1", nil, fleet.ClusterReport{Production: new(false), Timeline: deleted}, nil); err != nil {
+		deleted := &fleet.TimelineReport{
+			Action: fleet.TimelineDelete, StartedAt: time.Now(), FinishedAt: time.Now(), Steps: []fleet.TimelineStep{},
+		}
+		err := argosy.Do(t.Context(), http.MethodPut, "/clusters/edge/reports/1", nil,
+			fleet.ClusterReport{Production: new(false), Timeline: deleted}, nil)
+		if err != nil {
 			t.Fatal(err)
 		}
-		if edge := Get[fleet.Cluster](argosy, "/clusters/edge"); !edge.Production || fmt.Sprint(edge.Declared) != "&{true true [{eu https://live.example}]}" {
+		if edge := Get[fleet.Cluster](argosy, "/clusters/edge"); !edge.Production ||
+			fmt.Sprint(edge.Declared) != "&{true true [{eu https://live.example}]}" {
 			t.Errorf("got %+v, %v", edge, edge.Declared)
 		}
 		declare("")

@@ -17,8 +17,9 @@ func TestTheConfigHoweverSaved(t *testing.T) {
 
 func TestSlipsThatAreHardToSeeAreNamed(t *testing.T) {
 	for content, want := range map[string]string{
-		strings.Replace(head, "argocd", "Argo-CD", 1): ":2: providers.a.type is misspelt", strings.Replace(head, "argocd", "ａｒｇｏｃｄ", 1): "is misspelt",
-		head + "token =\u00a0'x'": "line 4 has a no-break space",
+		strings.Replace(head, "argocd", "Argo-CD", 1): ":2: providers.a.type is misspelt",
+		strings.Replace(head, "argocd", "ａｒｇｏｃｄ", 1):  "is misspelt",
+		head + "token =\u00a0'x'":                     "line 4 has a no-break space",
 	} {
 		if _, err := Load(write(t, t.TempDir(), "c.toml", content), getenv); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", content, err)
@@ -31,7 +32,8 @@ func TestDeepTOMLIsRefused(t *testing.T) {
 		"\n" + strings.Repeat("a.", 100_000) + "a = 1", "\n[" + strings.Repeat("a.", 100_000) + "a]",
 		"\na = " + strings.Repeat("{a = ", 5000) + "1" + strings.Repeat("}", 5000), "\na = " + strings.Repeat("[", 1<<20),
 	} {
-		if _, err := Load(write(t, t.TempDir(), "c.toml", content), getenv); err == nil || !strings.Contains(err.Error(), "c.toml:2: ") || !strings.Contains(err.Error(), " deep") {
+		if _, err := Load(write(t, t.TempDir(), "c.toml", content), getenv); err == nil || !strings.Contains(err.Error(), "c.toml:2: ") ||
+			!strings.Contains(err.Error(), " deep") {
 			t.Errorf("%.20q gave %.200v", content, err)
 		}
 	}

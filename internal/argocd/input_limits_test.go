@@ -77,7 +77,8 @@ func FuzzList(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		count := 0
 		_, err := decodeList(strings.NewReader(body), func(a *application, readable bool) error {
-			if count++; readable {
+			count++
+			if readable {
 				new(Client).translate(a)
 			}
 			return nil

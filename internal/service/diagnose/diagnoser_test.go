@@ -66,8 +66,11 @@ func TestAwkwardApplicationsWithAReadOnlyToken(t *testing.T) {
 	r.Argo.Add(sim.App("odd"))
 	r.Argo.Update("odd", func(app *sim.Application) { app.Status.Health.Status = "Degraded" })
 	r.Connect(sim.Viewer)
-	for name, want := range map[string]fleet.Cause{"broken": fleet.CauseRender, "lost": fleet.CauseDestination, "sourceless": fleet.CauseInvalidSpec,
-		"unsynced": fleet.CauseNotDeployed, "ledger": fleet.CauseHookFailed, "payments": fleet.CauseDrift, "odd": fleet.CauseUnknown, "storefront": fleet.CauseNone} {
+	for name, want := range map[string]fleet.Cause{
+		"broken": fleet.CauseRender, "lost": fleet.CauseDestination, "sourceless": fleet.CauseInvalidSpec,
+		"unsynced": fleet.CauseNotDeployed, "ledger": fleet.CauseHookFailed, "payments": fleet.CauseDrift,
+		"odd": fleet.CauseUnknown, "storefront": fleet.CauseNone,
+	} {
 		if got := servicetest.Get[fleet.Diagnosis](r, name, "/diagnosis", nil); got.Cause != want {
 			t.Errorf("%s: got %+v, want %s", name, got, want)
 		}
@@ -155,6 +158,8 @@ func TestProblemsAreGroupedAndAcknowledged(t *testing.T) {
 	r.Expect("problems", 0, "team-3", "left out: 49 services")
 
 	r.Argo.SetRepositoryDown("https://dead.example.com/deploy.git", false)
-	r.Eventually("recovery ending the acknowledgement", func() bool { return servicetest.Get[fleet.Service](r, "team-7", "", nil).Acknowledgement == nil })
+	r.Eventually("recovery ending the acknowledgement", func() bool {
+		return servicetest.Get[fleet.Service](r, "team-7", "", nil).Acknowledgement == nil
+	})
 	r.Expect("acknowledge team-7 --note late", 1, "not failing")
 }

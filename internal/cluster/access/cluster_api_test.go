@@ -42,7 +42,8 @@ func TestAReadOnlyTokenGetsMetricsAndLogsFromTheCluster(t *testing.T) {
 	agenttest.Await(t, argosy, "edge", fleet.AgentConnected)
 
 	own, usage := argo.Pods("web"), Get[api.List[fleet.PodUsage]](argosy, web+"/metrics").Items
-	if len(usage) != len(own) || usage[0].CPU == nil || *usage[0].CPU <= 0 || usage[0].CPURequest != 100 || usage[0].MemoryLimit != 512<<20 || usage[0].CPULimit != 0 {
+	if len(usage) != len(own) || usage[0].CPU == nil || *usage[0].CPU <= 0 || usage[0].CPURequest != 100 ||
+		usage[0].MemoryLimit != 512<<20 || usage[0].CPULimit != 0 {
 		t.Errorf("got %+v for %v", usage, own)
 	}
 	logsOf := func(pod string) (string, error) {
