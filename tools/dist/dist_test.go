@@ -4,8 +4,10 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -23,6 +25,8 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+func digest(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
 
 func inflate(content []byte) []byte {
 	return must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(content)))))

@@ -37,11 +37,13 @@ func newRelease(version, registry string) (*release, error) {
 		if err != nil {
 			return nil, err
 		}
-		if version = string(described); !strings.HasPrefix(version, "v") {
+		version = string(described)
+		if !strings.HasPrefix(version, "v") {
 			version = "0.0.0-g" + version
 		}
 	}
-	if version = strings.TrimPrefix(strings.TrimSpace(version), "v"); !versionPattern.MatchString(version) {
+	version = strings.TrimPrefix(strings.TrimSpace(version), "v")
+	if !versionPattern.MatchString(version) {
 		return nil, fmt.Errorf("%q is not a version; give one such as VERSION=1.2.0 or VERSION=1.2.0-rc.1", version)
 	}
 	r := &release{version: version, commit: commit, registry: strings.Trim(registry, "/ "), date: time.Unix(unix, 0).UTC()}

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
@@ -124,7 +124,7 @@ func TestTheManifestGrantsWaysIntoPodsOnlyWhenAsked(t *testing.T) {
 			t.Errorf("with %+v: %v\n%s", install, err, manifest)
 		}
 		for document := range strings.SplitSeq(manifest, "---\n") {
-			if _, err := yaml.YAMLToJSONStrict([]byte(document)); err != nil {
+			if err := yaml.Unmarshal([]byte(document), new(any)); err != nil {
 				t.Error(err)
 			}
 		}
