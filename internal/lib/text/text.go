@@ -11,7 +11,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -21,10 +20,8 @@ const MaxFileSize = 4 << 20
 
 // Normalize gives UTF-8 with no byte order mark and LF line ends. UTF-16 is recognised by its mark.
 func Normalize(data []byte) []byte {
-	if decoded, _, err := transform.Bytes(xunicode.BOMOverride(encoding.Nop.NewDecoder()), data); err == nil {
-		data = decoded
-	}
-	data = bytes.TrimSuffix(data, []byte("\x1a")) // the end-of-file mark that Windows' copy adds
+	data, _, _ = transform.Bytes(xunicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode, and never fails
+	data = bytes.TrimSuffix(data, []byte("\x1a"))                           // the end-of-file mark that Windows' copy adds
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }
@@ -56,7 +53,8 @@ func ReadFile(path string) ([]byte, error) {
 func NoBreakSpace(data []byte, line int) string {
 	number := 0
 	for content := range bytes.Lines(data) {
-		if number++; (line == 0 || line == number) && bytes.ContainsRune(content, '\u00a0') {
+		number++
+		if (line == 0 || line == number) && bytes.ContainsRune(content, '\u00a0') {
 			return fmt.Sprintf("line %d has a no-break space, so type its spaces anew", number)
 		}
 	}
@@ -132,7 +130,8 @@ func List(values ...string) []string {
 	var items []string
 	for _, value := range values {
 		for item := range strings.SplitSeq(value, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				items = append(items, item)
 			}
 		}

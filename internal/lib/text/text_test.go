@@ -11,6 +11,9 @@ func TestSavedFormsReadAlike(t *testing.T) {
 			t.Errorf("%q reads as %q", saved, got)
 		}
 	}
+	if got := string(Normalize([]byte("\xff\xfea\x00b"))); got != "a\uFFFD" {
+		t.Errorf("UTF-16 that is cut short reads as %q", got)
+	}
 	if _, err := Read(strings.NewReader(strings.Repeat("x", MaxFileSize+1)), "big"); err == nil {
 		t.Error("a file past the limit was read")
 	}

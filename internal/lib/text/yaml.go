@@ -47,7 +47,9 @@ func CheckYAMLNode(root *yaml.Node) error {
 		if node.Kind == yaml.AliasNode {
 			node = node.Alias
 		}
-		if nodes, size = nodes+1, size+len(node.Value); nodes > maxYAMLNodes || size > MaxFileSize || depth > maxYAMLDepth {
+		nodes++
+		size += len(node.Value)
+		if nodes > maxYAMLNodes || size > MaxFileSize || depth > maxYAMLDepth {
 			return false
 		}
 		for _, child := range node.Content {
