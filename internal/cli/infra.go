@@ -56,7 +56,8 @@ func (a *App) offlineOptions(f *repositoryFlags) (reconcile.Options, error) {
 	}
 	for _, pair := range f.set {
 		name, value, ok := strings.Cut(pair, "=")
-		if name = strings.TrimSpace(name); !ok || !spec.IsVariableName(name) {
+		name = strings.TrimSpace(name)
+		if !ok || !spec.IsVariableName(name) {
 			return options, usagef("--set takes NAME=VALUE, with a name of letters, digits and _")
 		}
 		options.Set[name] = value

@@ -89,7 +89,8 @@ func (p *Pod) Summary() fleet.Pod {
 	pod := fleet.Pod{Name: m.Name, Namespace: m.Namespace, UID: m.UID, CreatedAt: m.CreationTimestamp, Node: p.Spec.NodeName, Status: p.status(), Template: m.UID}
 	ready := 0
 	for _, status := range slices.Concat(p.Status.ContainerStatuses, p.Status.InitContainerStatuses) {
-		if pod.Restarts += status.RestartCount; status.Ready && status.State.Terminated == nil {
+		pod.Restarts += status.RestartCount
+		if status.Ready && status.State.Terminated == nil {
 			ready++
 		}
 	}

@@ -38,7 +38,8 @@ type Terminal struct {
 	status string // the cluster's last word; set before the output ends
 }
 
-// Shell opens a shell that lasts until it is closed or ctx ends.
+// Shell opens a shell that lasts until it is closed or ctx ends. It does without client-go's
+// remotecommand, which opens its own connection and so cannot go through an agent.
 func (c *Client) Shell(ctx context.Context, pod fleet.ResourceRef, container string) (*Terminal, error) {
 	query := url.Values{"container": {container}, "command": {"sh", "-c", startShell}, "stdin": {"true"}, "stdout": {"true"}, "tty": {"true"}}
 	dialing, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -59,7 +60,8 @@ func (c *Client) Shell(ctx context.Context, pod fleet.ResourceRef, container str
 	if started {
 		return t, nil
 	}
-	if t.Close(); missing || strings.Contains(t.status, terminal.NotFound) {
+	t.Close()
+	if missing || strings.Contains(t.status, terminal.NotFound) {
 		return nil, fleet.Errorf(fleet.Conflict, "The image of container %s has no shell. Attach one with 'kubectl debug -it -n %s %s --image busybox --target %[1]s'.", container, pod.Namespace, pod.Name)
 	}
 	return nil, fleet.Errorf(fleet.Conflict, "No shell started in container %s of pod %s. Check that it is running, or read its logs instead.", container, pod.Name)

@@ -88,7 +88,8 @@ func (c *Client) usageByKubelets(ctx context.Context, names []string) ([]fleet.P
 			return nil
 		})
 	}
-	if _ = group.Wait(); !slices.Contains(failures, nil) {
+	_ = group.Wait()
+	if !slices.Contains(failures, nil) {
 		return nil, cmp.Or(failures...)
 	}
 	return slices.Concat(lists...), nil
@@ -118,7 +119,8 @@ func (c *Client) usageOnNode(ctx context.Context, node string) ([]fleet.PodUsage
 			if c.CPU.UsageNanoCores != nil {
 				used.CPU = new(roundMillicores(*c.CPU.UsageNanoCores / 1e6))
 			}
-			if pod.Containers = append(pod.Containers, fleet.ContainerUsage{Name: c.Name, Usage: used}); c.CPU.Time.After(pod.MeasuredAt) {
+			pod.Containers = append(pod.Containers, fleet.ContainerUsage{Name: c.Name, Usage: used})
+			if c.CPU.Time.After(pod.MeasuredAt) {
 				pod.MeasuredAt = c.CPU.Time
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"argosy.example/argosy/internal/infra/event"
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 // Target is one cluster, with what a provider may use to reach it.
@@ -86,7 +87,9 @@ func (t Target) Await(ctx context.Context, what string, limit time.Duration, don
 		limit = t.WaitTimeout
 	}
 	start := time.Now()
-	for pause, noted := 100*time.Millisecond, start.Add(-55*time.Second); ; pause = min(pause*3/2, 15*time.Second) {
+	backoff := loop.NewBackoff(100*time.Millisecond, 15*time.Second)
+	noted := start.Add(-55 * time.Second) // so that the first note comes after 5 s
+	for {
 		if ok, err := done(ctx); ok || err != nil {
 			return err
 		}
@@ -98,8 +101,8 @@ func (t Target) Await(ctx context.Context, what string, limit time.Duration, don
 			noted = time.Now()
 			t.Report.Notef("waiting for %s", what)
 		}
-		if err := shell.Sleep(ctx, min(pause, left)); err != nil {
-			return err
+		if !loop.Sleep(ctx, min(backoff.Next(), left)) {
+			return context.Cause(ctx)
 		}
 	}
 }

@@ -119,10 +119,12 @@ func (t *task) create(ctx context.Context) error {
 		if err := t.provider.AwaitReady(ctx); err != nil {
 			return err
 		}
-		if t.found, err = t.provider.Find(ctx); err != nil || t.found == nil {
+		t.found, err = t.provider.Find(ctx)
+		if err != nil || t.found == nil {
 			return cmp.Or(err, errors.New("the cluster has gone again right after its creation"))
 		}
-		if record.Ready = true; record.Applied == nil {
+		record.Ready = true
+		if record.Applied == nil {
 			record.Applied = t.provider.Applied()
 		}
 		return nil
@@ -195,7 +197,8 @@ func (t *task) register(ctx context.Context) error {
 	if change != nil {
 		// Recorded first, so that a label added by a run that dies is still Argosy's to remove.
 		t.record.Registration = client.Wanted(config, last)
-		if t.record.Registration.Stale = renew; last != nil {
+		t.record.Registration.Stale = renew
+		if last != nil {
 			t.record.Registration.Server = last.Server
 		}
 		if err := t.save(ctx); err != nil {

@@ -166,7 +166,8 @@ func (t *task) open(ctx context.Context) (err error) {
 
 // lookUp finds the cluster, around the preReconcile hook, which may change the answer.
 func (t *task) lookUp(ctx context.Context) (err error) {
-	if t.found, err = t.provider.Find(ctx); err != nil || len(t.cluster.Spec.Workflows.PreReconcile) == 0 {
+	t.found, err = t.provider.Find(ctx)
+	if err != nil || len(t.cluster.Spec.Workflows.PreReconcile) == 0 {
 		return err
 	}
 	if err := t.runWorkflows(ctx, spec.PreReconcile, nil); err != nil || t.dry {

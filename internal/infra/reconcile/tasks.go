@@ -49,7 +49,8 @@ func (r *run) orphanTask(ctx context.Context, name string, record *state.Record)
 	leftBecause := "its last definition is not in the history of " + r.mirror.Branch
 	for data := range r.mirror.Versions(ctx, r.tip, record.File) {
 		if c, problems := r.Providers.Format().ParseCluster(record.File, data); c != nil && c.Name() == name {
-			if leftBecause = "its last definition is invalid"; problems.Err() == nil {
+			leftBecause = "its last definition is invalid"
+			if problems.Err() == nil {
 				last, leftBecause = c, ""
 			}
 			break
@@ -103,7 +104,8 @@ func (r *run) guardDeletions(tasks []*task) {
 		case t.orphan && len(r.repo.Clusters) == 0 && !r.AllowEmpty:
 			t.refusal = refuse("not deleted: no cluster is defined at all, which may be an accident; pass --allow-empty if it is meant")
 		default:
-			if t.refusal = mayDelete(t.cluster); t.refusal == nil {
+			t.refusal = mayDelete(t.cluster)
+			if t.refusal == nil {
 				doomed, names = append(doomed, t), append(names, t.name)
 			}
 		}

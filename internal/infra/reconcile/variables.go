@@ -93,7 +93,8 @@ func (t *task) workflowTarget(ctx context.Context, live bool) (_ workflow.Target
 		return target, nil, err
 	}
 	release = shell.RemoveLater(file.Name())
-	if _, err = file.Write(data); errors.Join(err, file.Close()) != nil {
+	_, err = file.Write(data)
+	if errors.Join(err, file.Close()) != nil {
 		release()
 		return target, nil, fmt.Errorf("cannot write the kubeconfig to %s", file.Name())
 	}
@@ -116,7 +117,8 @@ func (r *run) reach(ctx context.Context, name string, live bool, prepare func(*t
 	prepare(t)
 	err := t.open(ctx)
 	if err == nil && live {
-		if t.found, err = t.provider.Find(ctx); err == nil && t.found == nil {
+		t.found, err = t.provider.Find(ctx)
+		if err == nil && t.found == nil {
 			err = fmt.Errorf("the cluster %s does not exist; \"argosy reconcile\" creates it", name)
 		}
 	}

@@ -163,7 +163,8 @@ func (c *Client) drain(ctx context.Context, entry argocd.Registration, last *sta
 		applications, err := list(ctx, c, c.argo.Placements)
 		for _, app := range applications {
 			if to := app.Spec.Destination; to.Name == entry.Name || sameServer(to.Server, entry.Server) {
-				if survivors = append(survivors, app.Metadata.Name); app.Metadata.DeletionTimestamp != "" {
+				survivors = append(survivors, app.Metadata.Name)
+				if app.Metadata.DeletionTimestamp != "" {
 					moved = time.Now()
 				}
 			}

@@ -54,7 +54,8 @@ func (p *progress) observe(e event.Event) {
 	case e.Kind == event.Note && name == "" && step.Message == "":
 		step.Message = sentence(strings.TrimPrefix(e.Message, e.Stage+": "))
 	default:
-		if step.Output = append(step.Output, plain(e.Message, fleet.MaxOutputLine)); len(step.Output) > fleet.MaxOutputLines {
+		step.Output = append(step.Output, plain(e.Message, fleet.MaxOutputLine))
+		if len(step.Output) > fleet.MaxOutputLines {
 			step.Output, step.Omitted = step.Output[1:], step.Omitted+1
 		}
 	}
@@ -100,7 +101,8 @@ func (p *progress) report() fleet.ClusterReport {
 		return report
 	}
 	t := p.timeline
-	if t.Action = string(d.Action); d.Action == reconcile.None || d.Action == reconcile.Unknown {
+	t.Action = string(d.Action)
+	if d.Action == reconcile.None || d.Action == reconcile.Unknown {
 		t.Action = string(reconcile.Update)
 	}
 	t.Commit, t.CommitSubject, t.CommitAuthor, t.CommittedAt = d.Commit.ID, plain(d.Commit.Subject, 200), plain(d.Commit.Author, 200), d.Commit.Time

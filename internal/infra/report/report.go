@@ -14,6 +14,7 @@ import (
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/infra/event"
 	"argosy.example/argosy/internal/infra/reconcile"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 	lastWait = 4 * time.Second
 )
 
-// Reporter is safe for concurrent use.
+// Reporter collects each cluster's progress from a run's events, and sends what has changed. It is safe for concurrent use.
 type Reporter struct {
 	server  *client.Client
 	id      string
@@ -42,13 +43,8 @@ func Start(ctx context.Context, server *client.Client) *Reporter {
 	ctx, r.stop = context.WithCancel(ctx)
 	go func() {
 		defer close(r.stopped)
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(sendEvery):
-				_ = r.send(ctx) // Close tells if it never mends
-			}
+		for loop.Sleep(ctx, sendEvery) {
+			_ = r.send(ctx) // Close tells if it never mends
 		}
 	}()
 	return r

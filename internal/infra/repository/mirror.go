@@ -59,7 +59,8 @@ func Open(ctx context.Context, source Source, branch string, env shell.Env, secr
 	// Killed with Argosy, the receiving side of a local push would leave the branch locked.
 	m.git.detach = isPath(m.url) || strings.HasPrefix(m.url, "file:")
 	m.useToken.Store(env["HYVE_GIT_TOKEN"] != "")
-	if err = initialize(dir, "ref: refs/heads/unused", "[core]\n\tbare = true\n"); err == nil && m.Branch == "" {
+	err = initialize(dir, "ref: refs/heads/unused", "[core]\n\tbare = true\n")
+	if err == nil && m.Branch == "" {
 		m.Branch, err = m.defaultBranch(ctx)
 	}
 	if err != nil {

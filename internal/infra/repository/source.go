@@ -154,7 +154,8 @@ func (c *checkout) readConfig(ctx context.Context) error {
 	}
 	c.upstream = c.branch
 	for _, name := range append([]string{values["branch."+c.branch+".remote"], "origin"}, remotes...) {
-		if c.url = values["remote."+name+".url"]; c.url != "" {
+		c.url = values["remote."+name+".url"]
+		if c.url != "" {
 			c.remote = name
 			break
 		}

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 const pushAttempts = 6
@@ -66,8 +66,8 @@ func (m *Mirror) Edit(ctx context.Context, file, message string, edit func([]byt
 		} else if attempt == pushAttempts {
 			return "", fmt.Errorf("cannot push %s to %s: %w", file, m.Branch, err)
 		}
-		if err := shell.Sleep(ctx, time.Duration(attempt)*100*time.Millisecond); err != nil {
-			return "", err
+		if !loop.Sleep(ctx, loop.Delay(200*time.Millisecond, time.Second, attempt)) {
+			return "", context.Cause(ctx)
 		}
 		if _, err := m.pull(ctx); err != nil {
 			return "", err
@@ -90,7 +90,8 @@ func (m *Mirror) changeAtTip(ctx context.Context, file string, edit func([]byte)
 			return nil, err
 		}
 	}
-	if change.Content, err = edit(old); err != nil || bytes.Equal(change.Content, old) {
+	change.Content, err = edit(old)
+	if err != nil || bytes.Equal(change.Content, old) {
 		return nil, err
 	}
 	return change, nil

@@ -68,7 +68,8 @@ func (m *Masker) AddURL(address string) {
 }
 
 func (m *Masker) add(value string, shortest int) {
-	if value = strings.TrimSpace(value); len(value) < shortest {
+	value = strings.TrimSpace(value)
+	if len(value) < shortest {
 		return
 	}
 	forms := []string{value, url.QueryEscape(value)}
@@ -77,7 +78,8 @@ func (m *Masker) add(value string, shortest int) {
 	}
 	// Output is masked a line at a time.
 	for line := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimSpace(line); len(line) >= shortest {
+		line = strings.TrimSpace(line)
+		if len(line) >= shortest {
 			forms = append(forms, line)
 		}
 	}
@@ -101,7 +103,8 @@ func (m *Masker) Mask(s string) string {
 			if at < 0 {
 				break
 			}
-			if from += at; covered == nil {
+			from += at
+			if covered == nil {
 				covered = make([]bool, len(s))
 			}
 			for i := range len(value) {

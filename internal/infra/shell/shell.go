@@ -44,16 +44,6 @@ func WithTimeout(ctx context.Context, limit time.Duration) (context.Context, con
 	return context.WithTimeoutCause(ctx, limit, TimeoutError(limit))
 }
 
-// Sleep waits, or returns why ctx ended.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
-}
-
 // Run runs the command. If ctx ends first, so does the command's whole process group, and the
 // error is the context's cause. What a finished command left in the background lives on.
 func (c Command) Run(ctx context.Context) error {
@@ -135,7 +125,8 @@ type lineWriter struct {
 
 func (w *lineWriter) Write(data []byte) (int, error) {
 	for piece := range bytes.Lines(data) {
-		if w.pending = append(w.pending, piece...); piece[len(piece)-1] == '\n' || len(w.pending) > maxLine {
+		w.pending = append(w.pending, piece...)
+		if piece[len(piece)-1] == '\n' || len(w.pending) > maxLine {
 			w.flush()
 		}
 	}

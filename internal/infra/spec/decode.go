@@ -19,7 +19,8 @@ type NodeSize string
 
 // decode fills target from node, and reports every mismatch instead of stopping at the first.
 func (d *Document) decode(node *yaml.Node, target reflect.Value, path string) {
-	if node = resolve(node); isNull(node) || target.Kind() == reflect.Interface {
+	node = resolve(node)
+	if isNull(node) || target.Kind() == reflect.Interface {
 		return
 	}
 	if size := find(node, "size"); target.Type() == reflect.TypeFor[NodeSize]() && size.value != nil {

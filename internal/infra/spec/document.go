@@ -41,7 +41,8 @@ func parse(file string, data []byte, mayBeEmpty bool) *Document {
 	}
 	number := 0
 	for line := range bytes.Lines(data) {
-		if number++; !utf8.Valid(line) {
+		number++
+		if !utf8.Valid(line) {
 			d.report(Error, number, "the text is not UTF-8", "save the file as UTF-8")
 			return d
 		}
@@ -169,7 +170,8 @@ func find(node *yaml.Node, keys ...string) entry {
 
 // plain gives node as maps, lists and the text of scalars, free of comments and layout.
 func plain(node *yaml.Node) any {
-	switch node = resolve(node); {
+	node = resolve(node)
+	switch {
 	case node.Kind == yaml.MappingNode:
 		values := map[string]any{}
 		for _, e := range entries(node) {

@@ -47,7 +47,8 @@ func (f Format) Load(root fs.FS) (*Repository, Problems) {
 	r.Blank = !slices.ContainsFunc(Paths, l.exists)
 	if d := l.optional("hyve", &r.Settings); d != nil {
 		mode := &r.Settings.Reconcile.Mode
-		if *mode = strings.ToLower(*mode); !slices.Contains([]string{"", "local", "cicd"}, *mode) {
+		*mode = strings.ToLower(*mode)
+		if !slices.Contains([]string{"", "local", "cicd"}, *mode) {
 			d.Errorf("reconcile.mode", "write local or cicd", "unknown mode %q", *mode)
 		}
 	}

@@ -28,7 +28,8 @@ func (d *Document) workflow() *Workflow {
 		d.Errorf("metadata.name", `use letters, digits, "-" and "_"`, "the workflow's name %q is missing or invalid", w.Name())
 	}
 	if cluster := &w.Spec.PreFlight.Cluster; *cluster != "" {
-		if *cluster = strings.ToLower(*cluster); *cluster != "skip" {
+		*cluster = strings.ToLower(*cluster)
+		if *cluster != "skip" {
 			d.Errorf("spec.preFlight.cluster", `write "skip", or remove it`, "unknown preFlight.cluster %q", *cluster)
 		}
 	}
@@ -118,7 +119,8 @@ func (d *Document) checkStep(path string, step *Step, i int) {
 	if len(given) != 1 && !d.unread[path+".command"] && !d.unread[path+".script"] {
 		d.Errorf(path, "give it exactly one of them", "step %q has %d of command, script and action", step.Title(i), len(given))
 	}
-	if step.Action = strings.ToLower(step.Action); step.Action != "" {
+	step.Action = strings.ToLower(step.Action)
+	if step.Action != "" {
 		if !slices.Contains(actions, step.Action) {
 			d.Errorf(path+".action", Suggest(step.Action, actions), "unknown action %q", step.Action)
 		} else if step.With["file"] == "" {

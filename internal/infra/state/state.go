@@ -141,7 +141,8 @@ func Read(ctx context.Context, mirror *repository.Mirror) (*State, error) {
 
 func read(ctx context.Context, mirror *repository.Mirror) (state *State, commit string, err error) {
 	state = &State{}
-	if commit, err = mirror.Fetch(ctx, Branch, "--depth=1"); err != nil || commit == "" {
+	commit, err = mirror.Fetch(ctx, Branch, "--depth=1")
+	if err != nil || commit == "" {
 		return state, "", err
 	}
 	data, err := mirror.Read(ctx, commit, file)

@@ -15,6 +15,7 @@ import (
 
 	"argosy.example/argosy/internal/infra/repository"
 	"argosy.example/argosy/internal/infra/shell"
+	"argosy.example/argosy/internal/lib/loop"
 	"argosy.example/argosy/internal/lib/text"
 )
 
@@ -35,9 +36,9 @@ type Store struct {
 	stop   context.CancelCauseFunc
 	// watchdog stops the run while the lock still has a third of its life, which leaves time for
 	// commands to end and for clocks to differ.
-	watchdog *time.Timer
-	closing  chan struct{}
-	renewer  sync.WaitGroup
+	watchdog     *time.Timer
+	stopRenewing context.CancelFunc
+	renewer      sync.WaitGroup
 
 	mu      sync.Mutex // guards the three below
 	state   *State
@@ -53,7 +54,7 @@ type Store struct {
 // Acquire takes the lock, waiting up to wait for it, and renews it until Release.
 // The context that it gives ends when the lock can no longer be vouched for.
 func Acquire(ctx context.Context, mirror *repository.Mirror, ttl, wait time.Duration) (*Store, context.Context, error) {
-	s := &Store{mirror: mirror, ttl: cmp.Or(ttl, DefaultTTL), closing: make(chan struct{}), changed: map[string]bool{}}
+	s := &Store{mirror: mirror, ttl: cmp.Or(ttl, DefaultTTL), changed: map[string]bool{}}
 	for deadline, races := time.Now().Add(wait), 0; ; {
 		err := s.tryLock(ctx)
 		_, locked := errors.AsType[*LockedError](err)
@@ -63,15 +64,24 @@ func Acquire(ctx context.Context, mirror *repository.Mirror, ttl, wait time.Dura
 			races++
 		} else if !locked || time.Now().After(deadline) {
 			return nil, nil, err
-		} else if err := shell.Sleep(ctx, min(2*time.Second, s.ttl/4)); err != nil {
-			return nil, nil, err
+		} else if !loop.Sleep(ctx, min(2*time.Second, s.ttl/4)) {
+			return nil, nil, context.Cause(ctx)
 		}
 	}
 	ctx, s.stop = context.WithCancelCause(ctx)
 	s.watchdog = time.AfterFunc(s.timeLeft(s.state.Lock.Expires), func() {
 		s.stop(errors.New("the lock could not be renewed in time, so the run was stopped"))
 	})
-	s.renewer.Go(func() { s.renew(ctx) })
+	// Renewing goes on after an interrupt, while commands are still ending.
+	renewing, stopRenewing := context.WithCancel(context.WithoutCancel(ctx))
+	s.stopRenewing = stopRenewing
+	s.renewer.Go(func() {
+		for loop.Sleep(renewing, s.ttl/4) {
+			if s.Confirm(ctx) != nil {
+				return
+			}
+		}
+	})
 	return s, ctx, nil
 }
 
@@ -88,20 +98,6 @@ func (s *Store) tryLock(ctx context.Context) (err error) {
 	s.state.Folder(s.mirror.Prefix).Branch = s.mirror.Branch
 	s.Owner = s.state.Owner(s.mirror.Prefix, s.mirror.Branch)
 	return s.write(ctx, "Take the lock")
-}
-
-// renew goes on after an interrupt, while commands are still ending.
-func (s *Store) renew(ctx context.Context) {
-	for {
-		select {
-		case <-s.closing:
-			return
-		case <-time.After(s.ttl / 4):
-			if s.Confirm(ctx) != nil {
-				return
-			}
-		}
-	}
 }
 
 // Records gives a copy of every cluster's record.
@@ -137,7 +133,8 @@ func (s *Store) Confirm(ctx context.Context) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if s.failure == nil && s.written < needed {
-		if s.failure = s.write(ctx, "Renew the lock"); s.failure != nil {
+		s.failure = s.write(ctx, "Renew the lock")
+		if s.failure != nil {
 			s.stop(s.failure)
 		}
 	}
@@ -146,7 +143,7 @@ func (s *Store) Confirm(ctx context.Context) error {
 
 // Release writes what is left and gives up the lock.
 func (s *Store) Release(ctx context.Context) error {
-	close(s.closing)
+	s.stopRenewing()
 	s.renewer.Wait()
 	defer s.stop(nil)
 	defer s.watchdog.Stop()
@@ -205,7 +202,7 @@ func (s *Store) push(ctx context.Context, commit string) error {
 		} else if fetchErr == nil && now != s.commit {
 			return errTaken
 		}
-		if attempt == pushAttempts || shell.Sleep(ctx, 100*time.Millisecond<<attempt) != nil {
+		if attempt == pushAttempts || !loop.Sleep(ctx, loop.Delay(300*time.Millisecond, 5*time.Second, attempt)) {
 			return fmt.Errorf("cannot write the lock and progress to the branch %s, which the reconciler must be allowed to push: %w", Branch, err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"argosy.example/argosy/internal/infra/event"
 	"argosy.example/argosy/internal/infra/shell"
 	"argosy.example/argosy/internal/infra/spec"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 // Target is what a job runs against.
@@ -111,7 +112,8 @@ func filled(outputs shell.Env) shell.Env {
 func holds(source string, env shell.Env) (bool, error) {
 	condition, err := spec.ParseCondition(source)
 	held := condition.Holds(func(operand string) string {
-		if operand = expandIn(env)(operand); len(operand) > maxExpanded {
+		operand = expandIn(env)(operand)
+		if len(operand) > maxExpanded {
 			err = errTooLong
 		}
 		return operand
@@ -172,8 +174,8 @@ func (a *attempt) runWithRetries(ctx context.Context) error {
 			return err
 		}
 		a.report.Warnf("attempt %d of %d failed (%v); trying again in %s", try, retry.MaxAttempts, err, retry.Delay)
-		if err := shell.Sleep(ctx, retry.Delay); err != nil {
-			return err
+		if !loop.Sleep(ctx, retry.Delay) {
+			return context.Cause(ctx)
 		}
 	}
 }

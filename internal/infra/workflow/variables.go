@@ -54,7 +54,8 @@ func expandOne(s string, lookup func(string) string) (value string, length int) 
 	if !spec.IsVariableName(name) {
 		return "$", 0
 	}
-	if value = lookup(name); value == "" {
+	value = lookup(name)
+	if value == "" {
 		value = expand(fallback, lookup)
 	}
 	return value, end + 1

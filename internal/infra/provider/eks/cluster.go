@@ -195,7 +195,8 @@ func (p *cluster) request(ctx context.Context, input *eks.CreateClusterInput, su
 				return false, nil // some zones cannot hold a control plane
 			}
 		}
-		if refused = nil; errorCode(err) == "InvalidParameterException" && strings.Contains(err.Error(), "could not be assumed") {
+		refused = nil
+		if errorCode(err) == "InvalidParameterException" && strings.Contains(err.Error(), "could not be assumed") {
 			refused = err
 			return false, nil
 		}
@@ -206,7 +207,8 @@ func (p *cluster) request(ctx context.Context, input *eks.CreateClusterInput, su
 
 func (p *cluster) awaitActive(ctx context.Context) (live *types.Cluster, err error) {
 	err = p.Await(ctx, "the control plane", clusterTimeout, func(ctx context.Context) (bool, error) {
-		if live, err = p.describe(ctx); live == nil { // EKS may not know a new cluster for a moment
+		live, err = p.describe(ctx)
+		if live == nil { // EKS may not know a new cluster for a moment
 			return false, err
 		}
 		return live.Status == types.ClusterStatusActive, broken(live)

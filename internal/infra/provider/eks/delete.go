@@ -30,7 +30,8 @@ func (p *cluster) whenFree(ctx context.Context, what string, request func(contex
 	var refused error
 	err := p.Await(ctx, what, clusterTimeout, func(ctx context.Context) (bool, error) {
 		err := request(ctx)
-		if refused = nil; inUse(err) {
+		refused = nil
+		if inUse(err) {
 			refused, err = err, nil
 		}
 		return refused == nil, err

@@ -17,6 +17,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"argosy.example/argosy/internal/infra/shell"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 // ec2 speaks EC2's query protocol with the SDK's signer and retryer. The SDK's own EC2 client
@@ -130,7 +131,7 @@ func (c ec2) call(ctx context.Context, action string, params ...string) (reply e
 			return reply, nil
 		}
 		delay, giveUp := retryer.RetryDelay(attempt, err)
-		if giveUp != nil || attempt >= retryer.MaxAttempts() || !retryer.IsErrorRetryable(err) || shell.Sleep(ctx, delay) != nil {
+		if giveUp != nil || attempt >= retryer.MaxAttempts() || !retryer.IsErrorRetryable(err) || !loop.Sleep(ctx, delay) {
 			return reply, fmt.Errorf("EC2 %s: %w", action, err)
 		}
 	}

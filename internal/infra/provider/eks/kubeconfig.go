@@ -35,7 +35,8 @@ func (p *cluster) Kubeconfig(ctx context.Context) ([]byte, error) {
 	if p.fields.Profile != "" {
 		args = append(args, "--profile", p.fields.Profile)
 	} else if p.keys.HasKeys() {
-		if args = append(args, "--account", p.fields.Account); p.Origin != "" {
+		args = append(args, "--account", p.fields.Account)
+		if p.Origin != "" {
 			args = append(args, "--path", p.Origin)
 		}
 	}

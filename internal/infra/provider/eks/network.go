@@ -175,7 +175,8 @@ func (p *cluster) removeNetwork(ctx context.Context) error {
 			var refused error
 			err := p.Await(ctx, "a "+kind.noun+" to be free", 10*time.Minute, func(ctx context.Context) (bool, error) {
 				err := kind.remove(ctx, item)
-				if refused = nil; errorCode(err) == "DependencyViolation" {
+				refused = nil
+				if errorCode(err) == "DependencyViolation" {
 					refused, err = err, nil
 				}
 				return refused == nil, err

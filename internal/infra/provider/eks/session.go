@@ -37,7 +37,8 @@ type session struct {
 // resolve reads one key of an account: the entry, and else the implicit ALIAS_AWS_KEY.
 func resolve(alias, key, value string, env shell.Env) (string, error) {
 	if name := spec.Reference(value); name != "" {
-		if value = strings.TrimSpace(env[name]); value == "" {
+		value = strings.TrimSpace(env[name])
+		if value == "" {
 			return "", fmt.Errorf("%s is not set, and the AWS account %q takes its %s from it", name, alias, key)
 		}
 	}

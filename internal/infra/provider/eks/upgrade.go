@@ -96,10 +96,12 @@ func (p *cluster) update(ctx context.Context, what, group string, start func(con
 	var started *types.Update
 	done := false
 	err := p.Await(ctx, "another update to end", upgradeTimeout, func(ctx context.Context) (_ bool, err error) {
-		if done, err = arrived(ctx); done || err != nil {
+		done, err = arrived(ctx)
+		if done || err != nil {
 			return true, err
 		}
-		if started, err = start(ctx); inUse(err) {
+		started, err = start(ctx)
+		if inUse(err) {
 			return false, nil
 		}
 		return true, err
