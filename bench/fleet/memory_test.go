@@ -44,13 +44,13 @@ func (p *process) peakMegabytes() float64 {
 	return float64(p.peak.Load()) / 1e6
 }
 
-// BenchmarkCollector sets the server's own pacing of the garbage collector against fixed settings.
+// BenchmarkCollector sets the server's default for the garbage collector against other settings.
 // One default must serve every size of fleet, so each setting is tried on a small and a large one.
 func BenchmarkCollector(b *testing.B) {
 	for _, applications := range []int{2000, 10_000, 50_000} {
 		argo, _ := simulated(b, min(applications, 10_000))
 		argo.download(b)
-		for _, setting := range [][2]string{{"", ""}, {"25", ""}, {"50", ""}, {"100", "64MiB"}, {"100", "256MiB"}} {
+		for _, setting := range [][2]string{{"", ""}, {"25", ""}, {"100", "256MiB"}} {
 			b.Run(fmt.Sprintf("%d/GOGC=%s,GOMEMLIMIT=%s", applications, setting[0], setting[1]), func(b *testing.B) {
 				b.Setenv("GOGC", setting[0])
 				b.Setenv("GOMEMLIMIT", setting[1])

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"argosy.example/argosy/internal/api/handler"
-	"argosy.example/argosy/internal/lib/memory"
 	"argosy.example/argosy/internal/lib/version"
 	"argosy.example/argosy/internal/server"
 )
@@ -36,7 +35,7 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 		if err != nil {
 			return err
 		}
-		memory.PaceCollector() // only now, since nearly all that a start allocates is kept
+		tuneCollector() // only now, since nearly all that a start allocates is kept
 		if logs.isJSON() {
 			// Logs are collected, so the sign-in link stays out of them.
 			slog.Info("Argosy is serving", "url", running.URL, "version", version.Version(), "demo", options.Demo)
