@@ -52,6 +52,7 @@ func (s *Server) serveStream(ctx context.Context, c *call, reply stream) {
 	defer cancel()
 	out := &streamWriter{stream: reply, response: c.Writer}
 	stopKeepalive := out.keepAlive(cancel)
+	defer stopKeepalive() // after a panic too: HTTP/2 takes no write once the handler has ended
 	err := reply.write(ctx, out)
 	stopKeepalive()
 	switch interrupted := ctx.Err() != nil; {
