@@ -128,6 +128,19 @@ func TestWatchWaitsOutAFailureOnlyAfterAnAnswer(t *testing.T) {
 	})
 }
 
+func TestWatchAsksAgainForAStreamThatFailedAtFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, s := scripted(away, refusal(fleet.Unavailable), refusal(fleet.TooMany))
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		_ = c.Watch(ctx, func() (bool, error) { return false, nil }, nil)
+		synctest.Wait()
+		if len(s.asked) != 3 {
+			t.Errorf("it asked %d times, and not until the first lasting refusal", len(s.asked))
+		}
+	})
+}
+
 func TestQueriesAndPathsKeepUsersTextAsText(t *testing.T) {
 	c, s := scripted(reply(200, `{"items":[],"total":0}`))
 	filter := api.ActivityFilter{Filter: fleet.Filter{Label: []string{"a=b&c", "d"}}, Service: "x/y z"}

@@ -124,13 +124,7 @@ func (c *Client) Watch(ctx context.Context, check func() (done bool, err error),
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changed := make(chan struct{}, 1)
-	go c.follow(ctx, stream{path: "/stream", handle: func(string, []byte) error { //nolint:errcheck // polling goes on without it
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-		return nil
-	}})
+	go c.signalChanges(ctx, changed)
 	for answered, away := false, false; ; answered = true {
 		done, err := check()
 		switch {
@@ -150,5 +144,19 @@ func (c *Client) Watch(ctx context.Context, check func() (done bool, err error),
 		case <-ctx.Done():
 		}
 		loop.Sleep(ctx, watchPause)
+	}
+}
+
+// signalChanges signals each change in the fleet, until ctx ends or the server refuses for good.
+func (c *Client) signalChanges(ctx context.Context, changed chan<- struct{}) {
+	changes := stream{path: "/stream", handle: func(string, []byte) error {
+		loop.Signal(changed)
+		return nil
+	}}
+	for {
+		err := c.follow(ctx, changes)
+		if !Transient(err) || !loop.Sleep(ctx, watchPoll) {
+			return
+		}
 	}
 }
