@@ -27,6 +27,7 @@ import (
 	"argosy.example/argosy/internal/service/diagnose"
 	"argosy.example/argosy/internal/service/inspect"
 	"argosy.example/argosy/internal/service/logs"
+	"argosy.example/argosy/internal/service/operate"
 	"argosy.example/argosy/internal/store"
 )
 
@@ -81,7 +82,7 @@ func StartAlone(t *testing.T, options sim.Options, tune ...func(*inspect.Inspect
 	callers := auth.New(s, AdminToken)
 	r.Web = httptest.NewServer(handler.New(handler.Deps{
 		Index: r.Index, Registry: manager, Auth: callers, Audit: audit.New(s, r.Index, &callers.Throttle), Inspect: r.Inspector,
-		Diagnoser: diagnoser, Logs: r.Logs, Timeline: events.New(s, r.Index),
+		Diagnoser: diagnoser, Logs: r.Logs, Timeline: events.New(s, r.Index), Operator: new(operate.Operator),
 		Policy: handler.Policy{MaxStreams: handler.DefaultMaxStreams},
 	}))
 	t.Cleanup(r.Web.Close)
