@@ -164,7 +164,11 @@ func (a *App) workflowListCommand() *cobra.Command {
 }
 
 func (a *App) workflowShowCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "show NAME", Short: "Show a workflow's needs, and its jobs in the order in which they run", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use:   "show NAME",
+		Short: "Show a workflow's needs, and its jobs in the order in which they run",
+		Args:  cobra.ExactArgs(1),
+	}
 	flags, output := addRepositoryFlags(cmd), formatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		repo, err := a.readWorkflows(cmd, flags)

@@ -65,7 +65,11 @@ func (c *Client) send(ctx context.Context, method, path string, query url.Values
 	if err != nil {
 		return nil, err
 	}
-	request.Header = http.Header{"Accept": {"application/json, */*"}, "Content-Type": {"application/json"}, "User-Agent": {"argosy/" + version.Version()}}
+	request.Header = http.Header{
+		"Accept":       {"application/json, */*"},
+		"Content-Type": {"application/json"},
+		"User-Agent":   {"argosy/" + version.Version()},
+	}
 	return c.transport.RoundTrip(request)
 }
 

@@ -20,7 +20,12 @@ const logSilence = 2 * time.Minute
 // Logs hands each line of one container's log to emit, and returns nil when the log ends or has long
 // been quiet. A complaint by Kubernetes, such as a container that has not started, is a notice.
 func (c *Client) Logs(parent context.Context, r fleet.LogRequest, emit func(fleet.LogLine) error) error {
-	query := url.Values{"timestamps": {"true"}, "container": {r.Container}, "follow": {strconv.FormatBool(r.Follow)}, "previous": {strconv.FormatBool(r.Previous)}}
+	query := url.Values{
+		"timestamps": {"true"},
+		"container":  {r.Container},
+		"follow":     {strconv.FormatBool(r.Follow)},
+		"previous":   {strconv.FormatBool(r.Previous)},
+	}
 	if r.Tail > 0 {
 		query.Set("tailLines", strconv.Itoa(r.Tail))
 	}

@@ -86,7 +86,15 @@ func (p *Pod) lasting() []container {
 // Summary gives what a list shows of the pod. Its health is Argo CD's to say.
 func (p *Pod) Summary() fleet.Pod {
 	m, containers := &p.Metadata, p.lasting()
-	pod := fleet.Pod{Name: m.Name, Namespace: m.Namespace, UID: m.UID, CreatedAt: m.CreationTimestamp, Node: p.Spec.NodeName, Status: p.status(), Template: m.UID}
+	pod := fleet.Pod{
+		Name:      m.Name,
+		Namespace: m.Namespace,
+		UID:       m.UID,
+		CreatedAt: m.CreationTimestamp,
+		Node:      p.Spec.NodeName,
+		Status:    p.status(),
+		Template:  m.UID,
+	}
 	ready := 0
 	for _, status := range slices.Concat(p.Status.ContainerStatuses, p.Status.InitContainerStatuses) {
 		pod.Restarts += status.RestartCount
@@ -152,7 +160,9 @@ func (c *Client) Events(ctx context.Context, about *fleet.Resource) ([]fleet.Kub
 func (c *Client) CanOnPods(ctx context.Context, namespace, verb, subresource string) (bool, error) {
 	question, _ := json.Marshal(map[string]any{ // it holds only strings
 		"apiVersion": "authorization.k8s.io/v1", "kind": "SelfSubjectAccessReview",
-		"spec": map[string]any{"resourceAttributes": map[string]string{"namespace": namespace, "verb": verb, "resource": "pods", "subresource": subresource}},
+		"spec": map[string]any{
+			"resourceAttributes": map[string]string{"namespace": namespace, "verb": verb, "resource": "pods", "subresource": subresource},
+		},
 	})
 	var answer struct{ Status struct{ Allowed bool } }
 	err := c.call(ctx, http.MethodPost, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", nil, question, &answer)

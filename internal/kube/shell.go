@@ -41,10 +41,19 @@ type Terminal struct {
 // Shell opens a shell that lasts until it is closed or ctx ends. It does without client-go's
 // remotecommand, which opens its own connection and so cannot go through an agent.
 func (c *Client) Shell(ctx context.Context, pod fleet.ResourceRef, container string) (*Terminal, error) {
-	query := url.Values{"container": {container}, "command": {"sh", "-c", startShell}, "stdin": {"true"}, "stdout": {"true"}, "tty": {"true"}}
+	query := url.Values{
+		"container": {container},
+		"command":   {"sh", "-c", startShell},
+		"stdin":     {"true"},
+		"stdout":    {"true"},
+		"tty":       {"true"},
+	}
 	dialing, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	client := &http.Client{Transport: c.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{
+		Transport:     c.transport,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	socket, reply, err := websocket.Dial(dialing, c.url(podPath(pod)+"/exec", query), //nolint:bodyclose // Dial closes it
 		&websocket.DialOptions{HTTPClient: client, Subprotocols: []string{"v4.channel.k8s.io"}})
 	if err != nil && reply != nil && reply.Body != nil {

@@ -59,7 +59,8 @@ func (c *Client) usageByAPI(ctx context.Context, namespace string) ([]fleet.PodU
 	for i, item := range list.Items {
 		pods[i] = fleet.PodUsage{Name: item.Metadata.Name, Namespace: item.Metadata.Namespace, MeasuredAt: item.Timestamp}
 		for _, c := range item.Containers {
-			pods[i].Containers = append(pods[i].Containers, fleet.ContainerUsage{Name: c.Name, Usage: fleet.Usage{CPU: new(c.Usage.millicores()), Memory: new(c.Usage.Memory.Value())}})
+			used := fleet.Usage{CPU: new(c.Usage.millicores()), Memory: new(c.Usage.Memory.Value())}
+			pods[i].Containers = append(pods[i].Containers, fleet.ContainerUsage{Name: c.Name, Usage: used})
 		}
 		pods[i].Sum()
 	}
@@ -134,7 +135,12 @@ func (p *Pod) Against(measured fleet.PodUsage) fleet.PodUsage {
 	usage := fleet.PodUsage{Name: p.Metadata.Name, Namespace: p.Metadata.Namespace, MeasuredAt: measured.MeasuredAt}
 	for _, c := range p.lasting() {
 		requests, limits := c.Resources.Requests, c.Resources.Limits
-		used := fleet.Usage{CPURequest: requests.millicores(), CPULimit: limits.millicores(), MemoryRequest: requests.Memory.Value(), MemoryLimit: limits.Memory.Value()}
+		used := fleet.Usage{
+			CPURequest:    requests.millicores(),
+			CPULimit:      limits.millicores(),
+			MemoryRequest: requests.Memory.Value(),
+			MemoryLimit:   limits.Memory.Value(),
+		}
 		for _, m := range measured.Containers {
 			if m.Name == c.Name {
 				used.CPU, used.Memory = m.CPU, m.Memory

@@ -47,7 +47,16 @@ func (t tree) tar(date time.Time) ([]byte, error) {
 			if n.kind == tar.TypeDir {
 				name += "/"
 			}
-			header := &tar.Header{Name: name, Typeflag: n.kind, Mode: n.mode, Uid: n.owner, Gid: n.owner, Linkname: n.link, Size: int64(len(n.content)), ModTime: date}
+			header := &tar.Header{
+				Name:     name,
+				Typeflag: n.kind,
+				Mode:     n.mode,
+				Uid:      n.owner,
+				Gid:      n.owner,
+				Linkname: n.link,
+				Size:     int64(len(n.content)),
+				ModTime:  date,
+			}
 			if err := writer.WriteHeader(header); err != nil {
 				return nil, err
 			}

@@ -66,5 +66,9 @@ func (c *Config) YAML() ([]byte, error) { return clientcmd.Write(*c.config) }
 // TLS says how the kubeconfig verifies the cluster's certificate.
 func (c *Config) TLS() argocd.ClusterTLS {
 	cluster := c.config.Clusters[c.config.CurrentContext]
-	return argocd.ClusterTLS{CAData: cluster.CertificateAuthorityData, ServerName: cluster.TLSServerName, Insecure: cluster.InsecureSkipTLSVerify}
+	return argocd.ClusterTLS{
+		CAData:     cluster.CertificateAuthorityData,
+		ServerName: cluster.TLSServerName,
+		Insecure:   cluster.InsecureSkipTLSVerify,
+	}
 }

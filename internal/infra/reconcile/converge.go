@@ -137,7 +137,8 @@ func (t *task) confirmCreation(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if now, _ := t.Providers.Format().ParseCluster(t.cluster.File, data); now == nil || now.Name() != t.name || now.Spec.Pause || now.Spec.Delete {
+	now, _ := t.Providers.Format().ParseCluster(t.cluster.File, data)
+	if now == nil || now.Name() != t.name || now.Spec.Pause || now.Spec.Delete {
 		return errors.New("not created: its definition changed during this run; the next run follows the new one")
 	}
 	return nil

@@ -50,7 +50,8 @@ func (t *task) delete(ctx context.Context) error {
 	}
 	err := t.perform("delete", "remove "+t.cluster.File, func() error {
 		return t.edit(ctx, "Remove the deleted cluster "+t.name, func(data []byte) ([]byte, error) {
-			if now, _ := t.Providers.Format().ParseCluster(t.cluster.File, data); data != nil && (now == nil || now.Name() != t.name || now.DeletionReason(time.Now()) == "") {
+			now, _ := t.Providers.Format().ParseCluster(t.cluster.File, data)
+			if data != nil && (now == nil || now.Name() != t.name || now.DeletionReason(time.Now()) == "") {
 				return nil, errors.New("the cluster is deleted, but its file was changed meanwhile and is kept")
 			}
 			return nil, nil

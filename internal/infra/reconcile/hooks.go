@@ -116,7 +116,8 @@ func (t *task) runWorkflows(ctx context.Context, hook spec.Hook, progress *state
 			}
 		}
 		live := hook != spec.BeforeCreate && hook != spec.AfterDelete && t.found != nil && (hook != spec.PreReconcile || t.usable())
-		if err := t.perform(string(hook), fmt.Sprintf("%s: run %s", hook, name), func() error { return t.execute(ctx, w, live, j) }); err != nil {
+		execute := func() error { return t.execute(ctx, w, live, j) }
+		if err := t.perform(string(hook), fmt.Sprintf("%s: run %s", hook, name), execute); err != nil {
 			return fmt.Errorf("%s: %w", hook, err)
 		}
 	}

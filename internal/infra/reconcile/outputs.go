@@ -30,7 +30,8 @@ func (t *task) applyOutputs(ctx context.Context, progress *state.Hook) error {
 		}
 	}
 	if len(fills) > 0 {
-		if err := t.perform(string(spec.BeforeCreate), "save "+strings.Join(fields, ", ")+" in "+t.cluster.File, func() error { return t.fill(ctx, fills) }); err != nil {
+		summary := "save " + strings.Join(fields, ", ") + " in " + t.cluster.File
+		if err := t.perform(string(spec.BeforeCreate), summary, func() error { return t.fill(ctx, fills) }); err != nil {
 			return err
 		}
 	}
@@ -39,7 +40,10 @@ func (t *task) applyOutputs(ctx context.Context, progress *state.Hook) error {
 		// A job that printed an empty value has not done its work. If none did, any of them may be at fault.
 		before := len(progress.Jobs)
 		progress.Jobs = slices.DeleteFunc(progress.Jobs, func(job state.Job) bool {
-			return slices.ContainsFunc(t.cluster.Unfilled(), func(o spec.Output) bool { _, printed := job.Outputs[o.Variable]; return printed })
+			return slices.ContainsFunc(t.cluster.Unfilled(), func(o spec.Output) bool {
+				_, printed := job.Outputs[o.Variable]
+				return printed
+			})
 		})
 		if len(progress.Jobs) == before {
 			progress.Jobs = nil
@@ -63,7 +67,8 @@ func (t *task) fill(ctx context.Context, fills []spec.Output) error {
 	var edited []byte
 	var filled *spec.Cluster
 	err := t.edit(ctx, "Save the outputs of beforeCreate for "+t.name, func(data []byte) (_ []byte, err error) {
-		if now, _ := t.Providers.Format().ParseCluster(t.cluster.File, data); now == nil || now.Digest != t.cluster.Digest || now.Spec.Pause || now.Spec.Delete {
+		now, _ := t.Providers.Format().ParseCluster(t.cluster.File, data)
+		if now == nil || now.Digest != t.cluster.Digest || now.Spec.Pause || now.Spec.Delete {
 			return nil, fmt.Errorf("%s changed during this run; the next run goes on with the new definition", t.cluster.File)
 		}
 		for _, output := range fills {

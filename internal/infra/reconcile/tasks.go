@@ -85,7 +85,10 @@ func (r *run) sweep(ctx context.Context, known []string) []*task {
 			if slices.Contains(known, stray.Name) {
 				continue
 			}
-			t := r.newTask(&spec.Cluster{Metadata: spec.ClusterMetadata{Name: stray.Name}, Spec: spec.ClusterSpec{Provider: stray.Provider}})
+			t := r.newTask(&spec.Cluster{
+				Metadata: spec.ClusterMetadata{Name: stray.Name},
+				Spec:     spec.ClusterSpec{Provider: stray.Provider},
+			})
 			t.result.Action, t.result.Message = Unmanaged, "in "+stray.Place+", and not this repository's to delete"
 			tasks = append(tasks, t)
 		}

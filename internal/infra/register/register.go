@@ -22,9 +22,8 @@ const tokenTimeout = 2 * time.Minute
 // Wanted is the registration that the definition asks for. It still manages the label keys of
 // last, until they have been removed.
 func (c *Client) Wanted(config *credentials.Config, last *state.Registration) *state.Registration {
-	wanted := &state.Registration{ArgoCD: c.spec.Server, Server: strings.TrimRight(cmp.Or(c.spec.ClusterServer, config.Server.String()), "/")}
-	wanted.Labels = c.managed(last)
-	return wanted
+	server := strings.TrimRight(cmp.Or(c.spec.ClusterServer, config.Server.String()), "/")
+	return &state.Registration{ArgoCD: c.spec.Server, Server: server, Labels: c.managed(last)}
 }
 
 func (c *Client) managed(last *state.Registration) []string {

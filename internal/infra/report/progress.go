@@ -45,7 +45,8 @@ func (p *progress) observe(e event.Event) {
 	case e.Kind == event.Started:
 		p.add(fleet.TimelineStep{Stage: e.Stage, Name: name, Status: fleet.Running, StartedAt: e.Time})
 	case e.Kind == event.Skipped:
-		p.add(fleet.TimelineStep{Stage: e.Stage, Name: plain(strings.TrimSuffix(e.Workflow+" / "+e.Job+" / "+e.Step, " / "), 200), Status: fleet.Cancelled, Message: sentence(e.Message)})
+		name := strings.TrimSuffix(e.Workflow+" / "+e.Job+" / "+e.Step, " / ")
+		p.add(fleet.TimelineStep{Stage: e.Stage, Name: plain(name, 200), Status: fleet.Cancelled, Message: sentence(e.Message)})
 	case step == nil:
 	case e.Kind == event.Finished && e.Error != "":
 		step.Status, step.FinishedAt, step.Message = fleet.Failed, e.Time, sentence(e.Error)
@@ -105,7 +106,8 @@ func (p *progress) report() fleet.ClusterReport {
 	if d.Action == reconcile.None || d.Action == reconcile.Unknown {
 		t.Action = string(reconcile.Update)
 	}
-	t.Commit, t.CommitSubject, t.CommitAuthor, t.CommittedAt = d.Commit.ID, plain(d.Commit.Subject, 200), plain(d.Commit.Author, 200), d.Commit.Time
+	t.Commit, t.CommittedAt = d.Commit.ID, d.Commit.Time
+	t.CommitSubject, t.CommitAuthor = plain(d.Commit.Subject, 200), plain(d.Commit.Author, 200)
 	t.Steps, report.Timeline = slices.Clone(t.Steps), &t
 	budget := outputBudget
 	for i := range slices.Backward(t.Steps) {

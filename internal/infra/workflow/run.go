@@ -80,7 +80,11 @@ func (r *Run) Execute(ctx context.Context) error {
 }
 
 func (r *Run) injected(target Target, outputs shell.Env) shell.Env {
-	own := shell.Env{"WORKFLOW_NAME": r.Workflow.Name(), "WORKFLOW_CLUSTER": target.Injected["HYVE_CLUSTER_NAME"], "WORKFLOW_EXECUTION_ID": r.id}
+	own := shell.Env{
+		"WORKFLOW_NAME":         r.Workflow.Name(),
+		"WORKFLOW_CLUSTER":      target.Injected["HYVE_CLUSTER_NAME"],
+		"WORKFLOW_EXECUTION_ID": r.id,
+	}
 	return target.Injected.With(own, r.Outputs, filled(outputs))
 }
 

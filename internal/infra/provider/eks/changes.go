@@ -59,8 +59,11 @@ func (p *cluster) Changes(ctx context.Context, applied map[string]string) ([]pro
 		changes = append(changes, differs("the key of awsKmsKeyAlias", aws.ToString(live.EncryptionConfig[0].Provider.KeyArn), key)...)
 	}
 	for _, group := range wanted {
-		if now := groups[group.Name]; now != nil && p.templateDiffers(group, now, aws.ToString(live.ResourcesVpcConfig.ClusterSecurityGroupId)) {
-			changes = append(changes, provider.Change{Summary: "the node group " + group.Name + " was made with another awsWorkerSgId or diskSize (rename the group to replace it)"})
+		now := groups[group.Name]
+		if now != nil && p.templateDiffers(group, now, aws.ToString(live.ResourcesVpcConfig.ClusterSecurityGroupId)) {
+			changes = append(changes, provider.Change{
+				Summary: "the node group " + group.Name + " was made with another awsWorkerSgId or diskSize (rename the group to replace it)",
+			})
 		}
 		changes = append(changes, p.groupChanges(group, groups[group.Name], applied)...)
 	}
@@ -75,7 +78,10 @@ func (p *cluster) removals(groups map[string]*types.Nodegroup, wanted []spec.Nod
 			continue
 		}
 		if groups[name].Tags[ownerTag] == p.Owner || applied["count/"+name] != "" {
-			changes = append(changes, provider.Change{Summary: "remove the node group " + name, Apply: func(ctx context.Context) error { return p.removeGroups(ctx, name) }})
+			changes = append(changes, provider.Change{
+				Summary: "remove the node group " + name,
+				Apply:   func(ctx context.Context) error { return p.removeGroups(ctx, name) },
+			})
 		} else {
 			p.Report.Warnf("the node group %s was never in the definition, so it is left alone", name)
 		}
@@ -102,7 +108,9 @@ func (p *cluster) immutable(live *types.Cluster) []provider.Change {
 		differs("the cluster's role", roleName(aws.ToString(live.RoleArn)), roleName(p.clusterRole())),
 	)
 	if id := p.fields.ClusterSgID; id != "" && !slices.Contains(network.SecurityGroupIds, id) {
-		changes = append(changes, provider.Change{Summary: "awsClusterSgId " + id + " is not on the control plane, and is set only at creation"})
+		changes = append(changes, provider.Change{
+			Summary: "awsClusterSgId " + id + " is not on the control plane, and is set only at creation",
+		})
 	}
 	if p.fields.KmsKeyAlias != "" && len(live.EncryptionConfig) == 0 {
 		changes = append(changes, provider.Change{Summary: "awsKmsKeyAlias is set only at creation, and the cluster has no key"})

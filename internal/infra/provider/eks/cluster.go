@@ -147,7 +147,10 @@ func (p *cluster) Create(ctx context.Context) error {
 	}
 	input := &eks.CreateClusterInput{
 		Name: &p.name, RoleArn: new(p.clusterRole()), Tags: p.tags(), ResourcesVpcConfig: &types.VpcConfigRequest{},
-		AccessConfig: &types.CreateAccessConfigRequest{AuthenticationMode: types.AuthenticationModeApiAndConfigMap, BootstrapClusterCreatorAdminPermissions: new(true)},
+		AccessConfig: &types.CreateAccessConfigRequest{
+			AuthenticationMode:                      types.AuthenticationModeApiAndConfigMap,
+			BootstrapClusterCreatorAdminPermissions: new(true),
+		},
 	}
 	if version := spec.MinorVersion(p.spec.KubernetesVersion); version != "" {
 		input.Version = &version

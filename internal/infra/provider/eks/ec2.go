@@ -172,5 +172,8 @@ func (c ec2) send(ctx context.Context, body string) (reply ec2Reply, err error) 
 		Message string `xml:"Errors>Error>Message"`
 	}
 	_ = decoder.Decode(&problem) // the status alone will do
-	return reply, &ec2Error{smithy.GenericAPIError{Code: cmp.Or(problem.Code, response.Status), Message: problem.Message}, response.StatusCode}
+	return reply, &ec2Error{smithy.GenericAPIError{
+		Code:    cmp.Or(problem.Code, response.Status),
+		Message: problem.Message,
+	}, response.StatusCode}
 }

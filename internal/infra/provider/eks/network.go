@@ -70,7 +70,8 @@ func (p *cluster) addSubnet(ctx context.Context, all, own []ec2Item) (ec2Item, e
 		return ec2Item{}, err
 	}
 	zone := slices.IndexFunc(zones, func(z ec2Item) bool {
-		return (z.ZoneType == "" || z.ZoneType == "availability-zone") && !slices.ContainsFunc(own, func(s ec2Item) bool { return s.Zone == z.ZoneName })
+		isOrdinary := z.ZoneType == "" || z.ZoneType == "availability-zone"
+		return isOrdinary && !slices.ContainsFunc(own, func(s ec2Item) bool { return s.Zone == z.ZoneName })
 	})
 	block := freeBlock(vpcs[0].CIDR, all)
 	if zone < 0 || block == "" {

@@ -74,7 +74,11 @@ func newSession(ctx context.Context, login Login, accounts *accountsFile, env sh
 	// The SDK reads the process's environment itself; env may add to it from .env.
 	keys := s.keys
 	if login.Profile == "" && !keys.HasKeys() {
-		keys = aws.Credentials{AccessKeyID: env["AWS_ACCESS_KEY_ID"], SecretAccessKey: env["AWS_SECRET_ACCESS_KEY"], SessionToken: env["AWS_SESSION_TOKEN"]}
+		keys = aws.Credentials{
+			AccessKeyID:     env["AWS_ACCESS_KEY_ID"],
+			SecretAccessKey: env["AWS_SECRET_ACCESS_KEY"],
+			SessionToken:    env["AWS_SESSION_TOKEN"],
+		}
 	}
 	if keys.HasKeys() {
 		options = append(options, config.WithCredentialsProvider(credentials.StaticCredentialsProvider{Value: keys}))

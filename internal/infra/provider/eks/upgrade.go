@@ -75,7 +75,11 @@ func (p *cluster) upgradePlane(version string) provider.Change {
 func (p *cluster) upgradeGroup(name, version string) provider.Change {
 	return provider.Change{Summary: "upgrade the node group " + name + " to " + version, Apply: func(ctx context.Context) error {
 		return p.update(ctx, "the node group "+name+" to reach "+version, name, func(ctx context.Context) (*types.Update, error) {
-			out, err := p.eks.UpdateNodegroupVersion(ctx, &eks.UpdateNodegroupVersionInput{ClusterName: &p.name, NodegroupName: &name, Version: &version})
+			out, err := p.eks.UpdateNodegroupVersion(ctx, &eks.UpdateNodegroupVersionInput{
+				ClusterName:   &p.name,
+				NodegroupName: &name,
+				Version:       &version,
+			})
 			if err != nil {
 				return nil, err
 			}
