@@ -64,10 +64,14 @@ type application struct {
 		} `json:"conditions"`
 		History        []historyEntry  `json:"history"`
 		OperationState *operationState `json:"operationState"`
-		ReconciledAt   timestamp       `json:"reconciledAt"`
-		SourceType     string          `json:"sourceType"`
-		SourceTypes    []string        `json:"sourceTypes"`
-		Summary        struct {
+		SourceHydrator struct {
+			Current        *hydration `json:"currentOperation"`
+			LastSuccessful *hydration `json:"lastSuccessfulOperation"`
+		} `json:"sourceHydrator"`
+		ReconciledAt timestamp `json:"reconciledAt"`
+		SourceType   string    `json:"sourceType"`
+		SourceTypes  []string  `json:"sourceTypes"`
+		Summary      struct {
 			Images []string `json:"images"`
 		} `json:"summary"`
 	} `json:"status"`
@@ -120,6 +124,20 @@ type source struct {
 	Path           string `json:"path"`
 	Chart          string `json:"chart"`
 	TargetRevision string `json:"targetRevision"`
+	// These are kept as they come: only a new run needs them read.
+	Helm      jsontext.Value `json:"helm"`
+	Kustomize jsontext.Value `json:"kustomize"`
+	Directory jsontext.Value `json:"directory"`
+	Plugin    jsontext.Value `json:"plugin"`
+}
+
+type hydration struct {
+	Phase       string    `json:"phase"`
+	Message     string    `json:"message"`
+	DrySHA      string    `json:"drySHA"`
+	HydratedSHA string    `json:"hydratedSHA"`
+	StartedAt   timestamp `json:"startedAt"`
+	FinishedAt  timestamp `json:"finishedAt"`
 }
 
 type initiator struct {
@@ -156,6 +174,7 @@ type operationRequest struct {
 	Sync        struct {
 		sourceSet
 		Prune     bool                `json:"prune"`
+		SelfHeals jsontext.Value      `json:"autoHealAttemptsCount"` // 64 bits, so a number or a string
 		DryRun    bool                `json:"dryRun"`
 		Strategy  strategy            `json:"syncStrategy"`
 		Resources []fleet.ResourceRef `json:"resources"`

@@ -35,18 +35,20 @@ func (c *Client) translate(a *application) *fleet.Application {
 		ReconciledAt: status.ReconciledAt.Time, SpecDigest: a.Spec.digest, HealthMessage: message(status.Health.Message),
 	}
 	sources := a.specSources()
-	app.History = make([]fleet.Deployment, len(status.History))
+	app.History = make([]fleet.HistoryEntry, len(status.History))
 	for i, entry := range status.History {
-		app.History[i] = fleet.Deployment{
+		app.History[i] = fleet.HistoryEntry{
 			ID: entry.ID, StartedAt: entry.DeployStartedAt.Time, DeployedAt: entry.DeployedAt.Time,
-			Actor: entry.InitiatedBy.actor(), Sources: entry.resolve(sources),
+			Actor: entry.InitiatedBy.actor(), Sources: entry.resolve(sources), Settings: entry.settings(),
 		}
 	}
-	slices.SortStableFunc(app.History, func(x, y fleet.Deployment) int { return cmp.Compare(x.ID, y.ID) })
+	slices.SortStableFunc(app.History, func(x, y fleet.HistoryEntry) int { return cmp.Compare(x.ID, y.ID) })
 	if state := status.OperationState; state != nil && state.Phase != "" {
 		app.Operation = state.translate(sources)
 	}
 	a.fillRevisions(sources, app)
+	a.fillHydration(sources, app)
+	app.Settings = a.Spec.settings()
 
 	app.Summary = fleet.Summary{
 		Health: cmp.Or(status.Health.Status, fleet.Unknown), Sync: cmp.Or(status.Sync.Status, fleet.Unknown),
@@ -189,6 +191,11 @@ func (s *operationState) translate(specSources []fleet.Source) *fleet.Operation 
 			Prune: sync.Prune, ApplyOnly: apply != nil, Force: (apply != nil && apply.Force) || (hook != nil && hook.Force),
 		},
 	}
+	op.SelfHeal = strings.Trim(string(sync.SelfHeals), `"0`) != ""
+	op.Settings = sync.settings()
+	if s.SyncResult.sources() != nil {
+		op.Settings = s.SyncResult.settings()
+	}
 	if len(sync.Resources) > 0 {
 		op.Options.Resources = sync.Resources
 	}
@@ -211,4 +218,49 @@ func (s *operationState) translate(specSources []fleet.Source) *fleet.Operation 
 	slices.Sort(op.Images)
 	op.Images = slices.Compact(op.Images)
 	return op
+}
+
+func (s source) settings() string {
+	var parts []string
+	for _, part := range []struct {
+		name  string
+		value jsontext.Value
+	}{{"helm", s.Helm}, {"kustomize", s.Kustomize}, {"directory", s.Directory}, {"plugin", s.Plugin}} {
+		if len(part.value) > len("null") { // neither null nor {}
+			parts = append(parts, `"`+part.name+`":`+string(part.value))
+		}
+	}
+	if parts == nil {
+		return ""
+	}
+	return "{" + strings.Join(parts, ",") + "}"
+}
+
+func (s *sourceSet) settings() (raw fleet.RawSettings) {
+	if len(s.Sources) == 0 {
+		if one := s.Source.settings(); one != "" {
+			return fleet.RawSettings{one}
+		}
+	}
+	for _, one := range s.Sources {
+		raw = append(raw, one.settings())
+	}
+	return raw
+}
+
+// fillHydration says which dry commit is deployed. One that changes no manifest makes no new
+// hydrated commit, so the newest that led to the deployed one is taken.
+func (a *application) fillHydration(sources []fleet.Source, app *fleet.Application) {
+	status := &a.Status.SourceHydrator
+	if h := status.Current; h != nil {
+		app.Hydration = &fleet.Hydration{
+			Phase: h.Phase, Message: message(h.Message), DryRevision: h.DrySHA, Revision: h.HydratedSHA,
+			StartedAt: h.StartedAt.Time, FinishedAt: h.FinishedAt.Time,
+		}
+	}
+	for _, h := range []*hydration{status.LastSuccessful, status.Current} {
+		if h != nil && len(sources) == 1 && h.HydratedSHA != "" && h.HydratedSHA == sources[0].Revision {
+			sources[0].DryRevision = h.DrySHA
+		}
+	}
 }

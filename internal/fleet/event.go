@@ -88,7 +88,7 @@ func eventsOf(before *Cursor, seen *Observation, createdAt, now time.Time) []Eve
 		if isNew := run.Number > before.LastNumber; (isNew && run.Status == Running) || ((isNew || wasOpen) && run.Status != Running) {
 			add(event, "%s", run.Describe())
 		}
-		if run.IsDeployment() && run.HealthAfter == Healthy && run.SecondsToHealthy != nil {
+		if run.Deployment && run.HealthAfter == Healthy && run.SecondsToHealthy != nil {
 			add(Event{Kind: EventDeployed, Run: run.Number, To: run.Revision}, "Run %d is deployed and healthy.", run.Number)
 		}
 	}

@@ -25,6 +25,10 @@ type Cursor struct {
 	Health      string         `json:"health,omitzero"`
 	HealthSince time.Time      `json:"healthSince,omitzero"`
 	Watched     watched        `json:"watched,omitzero"`
+	Deployed    deploymentMark `json:"deployed,omitzero"`
+	LastReal    *LastOperation `json:"lastReal,omitzero"` // while Last is a dry run, the run before it
+	SteadySince time.Time      `json:"steadySince,omitzero"`
+	HealthFresh bool           `json:"healthFresh,omitzero"`
 }
 
 type entryMark struct {
@@ -33,11 +37,13 @@ type entryMark struct {
 }
 
 type operationMark struct {
-	StartedAt time.Time `json:"startedAt"`
-	Request   string    `json:"request"`
-	Outcome   string    `json:"outcome,omitzero"`   // set once it has ended
-	EndSeenAt time.Time `json:"endSeenAt,omitzero"` // by Argosy's clock; zero if it ended before first sight
-	WantsID   bool      `json:"wantsId,omitzero"`   // its history entry is still to come
+	StartedAt   time.Time `json:"startedAt"`
+	Request     string    `json:"request"`
+	Outcome     string    `json:"outcome,omitzero"`   // set once it has ended
+	EndSeenAt   time.Time `json:"endSeenAt,omitzero"` // by Argosy's clock; zero if it ended before first sight
+	WantsID     bool      `json:"wantsId,omitzero"`   // its history entry is still to come
+	Fingerprint string    `json:"fingerprint,omitzero"`
+	WasHealthy  bool      `json:"wasHealthy,omitzero"` // when it began
 }
 
 // Observation is all that follows from one state of an application.
@@ -47,6 +53,9 @@ type Observation struct {
 	// Runs are new or changed, oldest first. A later one with the same number replaces an earlier.
 	Runs   []Run
 	Events []Event
+	Bad    []BadDeployment
+	// Replaced is set when the application is another of the same name, to which no mark applies.
+	Replaced bool
 	// Settling asks for the same state to be observed again after SettleTime.
 	Settling bool
 }
@@ -55,12 +64,15 @@ type Observation struct {
 // twice changes nothing.
 func Observe(cursor Cursor, app *Application, now time.Time) Observation {
 	t := tracker{Cursor: cursor, app: app, now: now, firstSight: cursor.Health == ""}
-	t.noteHealth()
 	if t.UID != app.UID {
 		t.changeApplication()
 	}
+	t.adoptDeployment()
 	op := app.Operation
 	continues := op != nil && t.continues(op)
+	t.judgeDeployment(op != nil && !continues && !op.DryRun && !op.SelfHeal)
+	t.wasHealthy = t.Health == Healthy
+	t.noteHealth()
 	entry := t.recordHistory(op, continues)
 	if !continues {
 		t.closeOperation()
@@ -73,10 +85,14 @@ func Observe(cursor Cursor, app *Application, now time.Time) Observation {
 	summary.CreatedAt, summary.HealthSince, summary.LastOperation = app.CreatedAt, t.HealthSince, t.Last
 	var settling bool
 	summary.HealthFresh, settling = t.freshness()
+	t.HealthFresh = summary.HealthFresh
+	t.judgeDeployment(false)
+	summary.Deployment, summary.LastRealOperation, summary.SteadySince = t.Deployed.LastDeployment, t.LastReal, t.SteadySince
 	summary.assess(op, app.HealthMessage)
 	t.recordHealth(summary.HealthFresh)
 	t.Watched = watchedOf(&summary, app.SpecDigest)
-	seen := Observation{Summary: summary, Cursor: t.Cursor, Runs: t.runs, Settling: settling}
+	seen := Observation{Summary: summary, Cursor: t.Cursor, Runs: t.runs, Bad: t.bad, Settling: settling}
+	seen.Replaced = cursor.UID != "" && app.UID != "" && cursor.UID != app.UID
 	seen.Events = eventsOf(&cursor, &seen, app.CreatedAt, now)
 	return seen
 }
@@ -99,29 +115,39 @@ type tracker struct {
 	now        time.Time
 	firstSight bool
 	runs       []Run
+	bad        []BadDeployment
+	wasHealthy bool // before this state
 }
 
 func (t *tracker) noteHealth() {
-	summary := &t.app.Summary
+	summary, before := &t.app.Summary, t.HealthSince
 	switch {
 	case !summary.HealthSince.IsZero():
 		t.HealthSince = summary.HealthSince
 	case !t.firstSight && t.Health != summary.Health:
 		t.HealthSince = t.now.UTC().Truncate(time.Second)
 	}
-	t.Health = cmp.Or(summary.Health, Unknown)
+	health := cmp.Or(summary.Health, Unknown)
+	if t.SteadySince.IsZero() && t.Health == health && t.HealthSince.Before(t.now) {
+		t.SteadySince = t.HealthSince // a cursor from before this was kept
+	}
+	if t.Health != health || !t.HealthSince.Equal(before) {
+		t.noteChange(t.HealthSince)
+	}
+	t.Health = health
 }
 
 // changeApplication starts over for an application made anew, unless it was restored from a backup
 // together with the history that is already recorded.
 func (t *tracker) changeApplication() {
 	t.UID = t.app.UID
-	restored := slices.ContainsFunc(t.app.History, func(d Deployment) bool {
+	restored := slices.ContainsFunc(t.app.History, func(d HistoryEntry) bool {
 		return d.ID == t.Entry.ID && d.DeployedAt.Equal(t.Entry.DeployedAt) && d.DeployedAt.Before(t.app.CreatedAt)
 	})
 	if !restored {
 		t.closeOperation()
 		t.Entry, t.Awaiting, t.Last = entryMark{}, nil, nil
+		t.Deployed, t.LastReal = deploymentMark{}, nil
 	}
 }
 
@@ -149,7 +175,7 @@ func (t *tracker) continues(op *Operation) bool {
 }
 
 // isNew looks at the time too: ids start over when an application's history is emptied.
-func (t *tracker) isNew(entry Deployment) bool {
+func (t *tracker) isNew(entry HistoryEntry) bool {
 	return t.Entry == (entryMark{}) || entry.ID > t.Entry.ID || entry.DeployedAt.After(t.Entry.DeployedAt)
 }
 
@@ -202,7 +228,7 @@ func areOtherCommits(a, b string) bool {
 	return IsCommit(a) && IsCommit(b) && a[:shared] != b[:shared]
 }
 
-func (d Deployment) isOf(operationStart time.Time) bool {
+func (d HistoryEntry) isOf(operationStart time.Time) bool {
 	if d.StartedAt.IsZero() {
 		return !d.DeployedAt.Before(operationStart)
 	}
@@ -214,7 +240,7 @@ func makesEntry(op *Operation) bool {
 }
 
 // attachEntry gives the last operation its history entry, which also proves that it succeeded.
-func (t *tracker) attachEntry(entry Deployment, ref *HistoryRef, stillShown bool) {
+func (t *tracker) attachEntry(entry HistoryEntry, ref *HistoryRef, stillShown bool) {
 	t.Operation.WantsID = false
 	switch {
 	case t.Open != nil:
@@ -222,6 +248,7 @@ func (t *tracker) attachEntry(entry Deployment, ref *HistoryRef, stillShown bool
 		run.History = ref
 		if !stillShown {
 			run.Sources, run.Revision, run.FinishedAt = entry.Sources, JoinRevisions(entry.Sources), &entry.DeployedAt
+			run.Settings, t.Operation.Fingerprint = entry.Settings.List(), Fingerprint(entry.Sources, entry.Settings)
 		}
 		t.Open = &run
 		t.emit(run)
@@ -233,20 +260,26 @@ func (t *tracker) attachEntry(entry Deployment, ref *HistoryRef, stillShown bool
 	}
 }
 
-func (t *tracker) recordEntry(entry Deployment, ref *HistoryRef) {
+func (t *tracker) recordEntry(entry HistoryEntry, ref *HistoryRef) {
 	t.LastNumber++
 	t.Awaiting = nil
-	t.emit(Run{
+	run := Run{
 		Number: t.LastNumber, Kind: KindSync, Status: Success, Phase: "Succeeded", Attempts: 1,
 		Revision: JoinRevisions(entry.Sources), Sources: entry.Sources, Actor: entry.Actor, History: ref,
 		StartedAt: cmp.Or(entry.StartedAt, entry.DeployedAt), FinishedAt: &entry.DeployedAt,
-	})
+		Settings: entry.Settings.List(), Fingerprint: Fingerprint(entry.Sources, entry.Settings),
+	}
+	t.classify(&run, false)
+	t.emit(run)
 }
 
 // closeOperation forgets the last operation, which Argo CD no longer shows.
 func (t *tracker) closeOperation() {
 	if t.Open != nil {
-		t.emit(withoutEnd(*t.Open))
+		run := withoutEnd(*t.Open)
+		run.Fingerprint = t.Operation.Fingerprint
+		t.classify(&run, false)
+		t.emit(run)
 	}
 	t.Operation, t.Open = operationMark{}, nil
 }
@@ -269,6 +302,7 @@ func (t *tracker) recordOperation(op *Operation, continues bool, entry *HistoryR
 		Revision: JoinRevisions(op.Sources), Sources: op.Sources, Images: op.Images, Options: op.Options,
 		Actor: op.Actor, ActionID: op.ActionID, StartedAt: op.StartedAt, Failures: op.Failures,
 		DryRun: op.DryRun, Cancelled: op.cancelled(), History: entry,
+		Settings: op.Settings.List(), Fingerprint: Fingerprint(op.Sources, op.Settings),
 	}
 	before := t.Open
 	if continues && before != nil {
@@ -276,16 +310,17 @@ func (t *tracker) recordOperation(op *Operation, continues bool, entry *HistoryR
 	} else {
 		t.LastNumber++
 		run.Number, run.Kind = t.LastNumber, t.kindOf(op, entry)
-		t.Operation = operationMark{StartedAt: op.StartedAt, Request: requestOf(op), WantsID: entry == nil}
+		t.Operation = operationMark{StartedAt: op.StartedAt, Request: requestOf(op), WantsID: entry == nil, WasHealthy: t.wasHealthy}
 		if !op.DryRun {
 			t.Awaiting = nil
 		}
 	}
-	t.Operation.WantsID = t.Operation.WantsID && makesEntry(op)
+	t.Operation.WantsID, t.Operation.Fingerprint = t.Operation.WantsID && makesEntry(op), run.Fingerprint
 	t.Open = &run
 	if op.finished() {
 		run.FinishedAt = new(cmp.Or(op.FinishedAt, op.StartedAt))
 		t.Open, t.Operation.Outcome = nil, outcomeOf(op)
+		t.classify(&run, op.SelfHeal)
 		if !t.firstSight {
 			t.Operation.EndSeenAt = t.now.UTC().Truncate(time.Millisecond)
 		}
@@ -305,6 +340,7 @@ func sameRun(a, b Run) bool {
 		run.Images = append([]string{}, run.Images...)
 		run.Failures = append([]Failure{}, run.Failures...)
 	}
+	a.Fingerprint = b.Fingerprint // a cursor does not keep it
 	return reflect.DeepEqual(a, b)
 }
 
@@ -315,7 +351,7 @@ func (t *tracker) kindOf(op *Operation, entry *HistoryRef) string {
 		return KindSync
 	}
 	revision := JoinRevisions(op.Sources)
-	wasDeployed := slices.ContainsFunc(t.app.History, func(d Deployment) bool {
+	wasDeployed := slices.ContainsFunc(t.app.History, func(d HistoryEntry) bool {
 		return (entry == nil || d.ID != entry.ID) && JoinRevisions(d.Sources) == revision
 	})
 	if wasDeployed && revision != t.app.Summary.latestRevision() {
@@ -348,9 +384,6 @@ func (t *tracker) freshness() (fresh, settling bool) {
 	return reconciled.After(end), false
 }
 
-// imported runs get a time to healthy only when the change of health came this soon after them.
-const attributableWithin = 15 * time.Minute
-
 func (t *tracker) recordHealth(fresh bool) {
 	if t.Awaiting == nil || !fresh || t.Awaiting.HealthAfter == t.Health {
 		return
@@ -363,7 +396,7 @@ func (t *tracker) recordHealth(fresh bool) {
 		if t.HealthSince.After(*run.FinishedAt) {
 			took = t.HealthSince.Sub(*run.FinishedAt)
 		}
-		if t.firstSight && took > attributableWithin {
+		if t.firstSight && took > AttributableWithin {
 			return
 		}
 		if len(run.Images) == 0 && run.Status == Success { // older servers list none in the operation
@@ -382,11 +415,20 @@ func (t *tracker) emit(run Run) {
 	if t.Last != nil && t.Last.Number > run.Number {
 		return
 	}
+	switch {
+	case !run.DryRun:
+		t.LastReal = nil
+	case t.Last != nil && !t.Last.DryRun:
+		t.LastReal = t.Last
+	}
 	t.Last = &LastOperation{
 		Number: run.Number, Status: run.Status, Phase: run.Phase, Revision: run.Revision, StartedAt: run.StartedAt,
 		FinishedAt: run.FinishedAt, DryRun: run.DryRun, Cancelled: run.Cancelled,
 	}
 	if run.Status != Success {
 		t.Last.Message = run.Message
+	}
+	if run.Status == Failed && len(run.Failures) > 0 {
+		t.Last.Cause = (&Operation{Message: run.Message, Failures: run.Failures}).failureMessage()
 	}
 }

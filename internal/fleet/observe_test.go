@@ -42,11 +42,11 @@ func op(phase, revision string, start, end int) *Operation {
 	return o
 }
 
-func entry(id int64, revision string, start int) Deployment {
-	return Deployment{ID: id, Sources: sources(revision), StartedAt: at(start), DeployedAt: at(start + 1)}
+func entry(id int64, revision string, start int) HistoryEntry {
+	return HistoryEntry{ID: id, Sources: sources(revision), StartedAt: at(start), DeployedAt: at(start + 1)}
 }
 
-func state(operation *Operation, history ...Deployment) *Application {
+func state(operation *Operation, history ...HistoryEntry) *Application {
 	return &Application{
 		UID: "one", Operation: operation, History: history, ReconciledAt: at(500), Summary: Summary{Health: Healthy, Sync: Synced},
 	}

@@ -106,8 +106,20 @@ type Container struct {
 
 // Exit is how a container ended.
 type Exit struct {
-	Code   int    `json:"code"`
-	Reason string `json:"reason,omitzero"`
+	Code   int       `json:"code"`
+	Reason string    `json:"reason,omitzero"`
+	At     time.Time `json:"at,omitzero"`
+}
+
+// Crash is a container of a service's current pods that has ended when it should have run on.
+type Crash struct {
+	// Cause is a sentence that names the container and how it ended.
+	Cause string
+	// At is when it last did, and PodCreatedAt when its pod was made, by the cluster's clock.
+	At, PodCreatedAt time.Time
+	Restarts         int
+	// BackingOff is set while Kubernetes waits before it starts the container again.
+	BackingOff bool
 }
 
 // KubernetesEvent is an event about one of a service's resources.

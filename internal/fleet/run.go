@@ -38,6 +38,12 @@ type Run struct {
 	HealthAfter      string      `json:"healthAfter,omitzero" doc:"Healthy once the service became so after this run; until then, its latest fresh health. Absent when unknown."`
 	SecondsToHealthy *int64      `json:"secondsToHealthy,omitzero" doc:"From the run's end."`
 	History          *HistoryRef `json:"history,omitzero" doc:"Its entry in Argo CD's own history, if it had one."`
+	Deployment       bool        `json:"deployment" doc:"It succeeded, and changed the service's revisions or its sources' settings."`
+	Bad              string      `json:"bad,omitzero" doc:"How the service was failing because of this deployment. It stays set."`
+	Settings         []Setting   `json:"settings,omitzero" doc:"Its sources' Helm, Kustomize, directory and plugin settings."`
+	CancelledBy      string      `json:"cancelledBy,omitzero" doc:"Set when it was cancelled through Argosy."`
+	// Fingerprint is equal for runs of the same revisions and settings. It is empty when they are not known.
+	Fingerprint string `json:"-"`
 }
 
 // HistoryRef names an entry of Argo CD's history. Ids count only within one uid.
@@ -69,9 +75,6 @@ type Failure struct {
 	Message string `json:"message"`
 }
 
-// IsDeployment reports whether the run changed the cluster and succeeded.
-func (r *Run) IsDeployment() bool { return r.Status == Success && !r.DryRun }
-
 // NotRunning is the cause of a gap that was no fault of the instance.
 const NotRunning = "Argosy was not running."
 
@@ -94,7 +97,11 @@ type Application struct {
 	HealthMessage   string
 	Summary         Summary // without what Observe derives
 	Operation       *Operation
-	History         []Deployment // oldest first
+	History         []HistoryEntry // oldest first
+	// Settings are those that the spec has now.
+	Settings RawSettings
+	// Hydration is the source hydrator's current or latest work, if the application has one.
+	Hydration *Hydration
 }
 
 // Operation is Argo CD's current or latest operation on an application.
@@ -111,15 +118,25 @@ type Operation struct {
 	Options    RunOptions
 	DryRun     bool
 	Failures   []Failure
+	Settings   RawSettings
+	SelfHeal   bool
 }
 
-// Deployment is an entry of Argo CD's history: a whole, real sync that succeeded.
-type Deployment struct {
+// Hydration is the rendering of a dry commit into the branch that is synced.
+type Hydration struct {
+	Phase, Message        string
+	DryRevision, Revision string
+	StartedAt, FinishedAt time.Time
+}
+
+// HistoryEntry is an entry of Argo CD's history: a whole, real sync that succeeded.
+type HistoryEntry struct {
 	ID         int64
 	StartedAt  time.Time // zero in entries of old servers
 	DeployedAt time.Time
 	Actor      string
 	Sources    []Source
+	Settings   RawSettings
 }
 
 func (o *Operation) finished() bool {

@@ -43,29 +43,32 @@ type Service struct {
 // Summary is what Argosy keeps of an application. It holds nothing that ticks without meaning, so
 // an unchanged application causes no write.
 type Summary struct {
-	Status         Status            `json:"status" enum:"success,failed,running,pending,cancelled"`
-	Health         string            `json:"health" doc:"Argo CD's word."`
-	Sync           string            `json:"sync" doc:"Argo CD's word."`
-	CreatedAt      time.Time         `json:"createdAt,omitzero" doc:"When the application was made in Argo CD."`
-	HealthSince    time.Time         `json:"healthSince,omitzero"`
-	HealthFresh    bool              `json:"healthFresh" doc:"Argo CD has assessed health since the last sync ended."`
-	Problem        *Problem          `json:"problem,omitzero" doc:"Set when the service has failed or has an error condition."`
-	LastOperation  *LastOperation    `json:"lastOperation"`
-	TargetVersion  string            `json:"targetVersion" doc:"The revision or chart version now deployed, comma-joined for several sources. Empty before the first deployment."`
-	Organizations  []string          `json:"organizations"`
-	ArgoProject    string            `json:"argoProject"`
-	Destination    Destination       `json:"destination"`
-	Sources        []Source          `json:"sources"`
-	MultiSource    bool              `json:"multiSource" doc:"The application uses spec.sources, even if with one entry."`
-	Images         []string          `json:"images"`
-	Conditions     []Condition       `json:"conditions"`
-	Labels         map[string]string `json:"labels"`
-	AutoSync       bool              `json:"autoSync"`
-	ApplicationSet string            `json:"applicationSet,omitzero"`
-	Parent         string            `json:"parent,omitzero" doc:"The application that manages this one, as NAME or APP-NAMESPACE/NAME."`
-	Owner          string            `json:"owner,omitzero" doc:"From the application's annotations."`
-	Runbook        string            `json:"runbook,omitzero" doc:"From the application's annotations."`
-	Deleting       bool              `json:"deleting"`
+	Status            Status            `json:"status" enum:"success,failed,running,pending,cancelled"`
+	Health            string            `json:"health" doc:"Argo CD's word."`
+	Sync              string            `json:"sync" doc:"Argo CD's word."`
+	CreatedAt         time.Time         `json:"createdAt,omitzero" doc:"When the application was made in Argo CD."`
+	HealthSince       time.Time         `json:"healthSince,omitzero"`
+	HealthFresh       bool              `json:"healthFresh" doc:"Argo CD has assessed health since the last sync ended."`
+	Problem           *Problem          `json:"problem,omitzero" doc:"Set when the service has failed or has an error condition."`
+	LastOperation     *LastOperation    `json:"lastOperation"`
+	LastRealOperation *LastOperation    `json:"lastRealOperation,omitzero" doc:"While lastOperation is a dry run, the last run that was none."`
+	Deployment        LastDeployment    `json:"deployment,omitzero" doc:"Absent before the first one."`
+	SteadySince       time.Time         `json:"steadySince,omitzero" doc:"When health last changed or a run ended, by Argosy's clock where it saw that."`
+	TargetVersion     string            `json:"targetVersion" doc:"The revision or chart version now deployed, comma-joined for several sources. Empty before the first deployment."`
+	Organizations     []string          `json:"organizations"`
+	ArgoProject       string            `json:"argoProject"`
+	Destination       Destination       `json:"destination"`
+	Sources           []Source          `json:"sources"`
+	MultiSource       bool              `json:"multiSource" doc:"The application uses spec.sources, even if with one entry."`
+	Images            []string          `json:"images"`
+	Conditions        []Condition       `json:"conditions"`
+	Labels            map[string]string `json:"labels"`
+	AutoSync          bool              `json:"autoSync"`
+	ApplicationSet    string            `json:"applicationSet,omitzero"`
+	Parent            string            `json:"parent,omitzero" doc:"The application that manages this one, as NAME or APP-NAMESPACE/NAME."`
+	Owner             string            `json:"owner,omitzero" doc:"From the application's annotations."`
+	Runbook           string            `json:"runbook,omitzero" doc:"From the application's annotations."`
+	Deleting          bool              `json:"deleting"`
 }
 
 // Destination is where an application deploys, as its instance names it.
@@ -84,6 +87,7 @@ type Source struct {
 	TargetRevision string  `json:"targetRevision,omitzero" doc:"The branch, tag or range that is followed."`
 	Revision       string  `json:"revision,omitzero" doc:"What is deployed."`
 	Latest         string  `json:"latest,omitzero" doc:"What targetRevision points at, when that is not what is deployed."`
+	DryRevision    string  `json:"dryRevision,omitzero" doc:"The commit that a source hydrator rendered into revision."`
 	CommitURL      string  `json:"commitUrl,omitzero"`
 	Commit         *Commit `json:"commit,omitzero" doc:"On a run, once it has been fetched."`
 }
@@ -119,6 +123,7 @@ type LastOperation struct {
 	Phase      string     `json:"phase" doc:"Argo CD's word."`
 	Revision   string     `json:"revision"`
 	Message    string     `json:"message,omitzero" doc:"Set unless it succeeded."`
+	Cause      string     `json:"cause,omitzero" doc:"The resource or hook that failed, with its message."`
 	StartedAt  time.Time  `json:"startedAt"`
 	FinishedAt *time.Time `json:"finishedAt"`
 	DryRun     bool       `json:"dryRun"`
@@ -129,16 +134,6 @@ type LastOperation struct {
 type Marks struct {
 	Pause           *Pause           `json:"pause,omitzero"`
 	Acknowledgement *Acknowledgement `json:"acknowledgement,omitzero"`
-}
-
-// Pause records that someone turned auto-sync off, and what resume puts back.
-type Pause struct {
-	Actor      string    `json:"actor"`
-	Reason     string    `json:"reason,omitzero"`
-	At         time.Time `json:"at"`
-	Policy     string    `json:"policy" doc:"The saved syncPolicy.automated, as JSON."`
-	Applied    bool      `json:"applied" doc:"Argo CD took the change."`
-	Overridden bool      `json:"overridden" doc:"Something else has turned auto-sync on again."`
 }
 
 // Acknowledgement keeps a known problem out of the way until it ends.
@@ -161,4 +156,12 @@ func JoinRevisions(sources []Source) string {
 		}
 	}
 	return strings.Join(revisions, ",")
+}
+
+// LastRealRun is the last run that was no dry run, or nil.
+func (s *Summary) LastRealRun() *LastOperation {
+	if s.LastOperation != nil && s.LastOperation.DryRun {
+		return s.LastRealOperation
+	}
+	return s.LastOperation
 }

@@ -74,21 +74,26 @@ func (s *Summary) assess(op *Operation, healthMessage string) {
 	if s.Status == Success && slices.ContainsFunc(s.Conditions, func(c Condition) bool { return c.Type == "ComparisonError" }) {
 		s.Status = Pending
 	}
-	s.Problem = s.findProblem(op, healthMessage)
+	s.Problem = s.findProblem(healthMessage)
 }
 
-func (s *Summary) findProblem(op *Operation, healthMessage string) *Problem {
+func (s *Summary) findProblem(healthMessage string) *Problem {
 	if i := slices.IndexFunc(s.Conditions, Condition.IsError); i >= 0 {
 		condition := s.Conditions[i]
 		return &Problem{Kind: condition.Type, Message: condition.Message, Since: condition.Since}
 	}
+	// A dry run changes nothing, so it neither makes a problem nor ends one.
+	var last LastOperation
+	if run := s.LastRealRun(); run != nil && run.Status != Pending {
+		last = *run
+	}
 	switch {
-	case s.Status != Failed:
+	case ServiceStatus(last.Phase, s.Health, s.Sync) != Failed:
 		return nil
-	case op != nil && op.cancelled():
-		return &Problem{Kind: "SyncCancelled", Message: "The last sync was cancelled.", Since: op.FinishedAt}
-	case op != nil && RunStatus(op.Phase) == Failed:
-		return &Problem{Kind: "SyncFailed", Message: op.failureMessage(), Since: op.FinishedAt}
+	case last.Cancelled:
+		return &Problem{Kind: "SyncCancelled", Message: "The last sync was cancelled.", Since: *last.FinishedAt}
+	case last.Status == Failed:
+		return &Problem{Kind: "SyncFailed", Message: cmp.Or(last.Cause, last.Message), Since: *last.FinishedAt}
 	case s.Health == Missing:
 		return &Problem{Kind: Missing, Message: cmp.Or(healthMessage, "Resources that Git defines are not in the cluster."), Since: s.HealthSince}
 	}

@@ -24,12 +24,8 @@ func verdict(state, format string, args ...any) Verdict {
 	return Verdict{State: state, Message: fmt.Sprintf(format, args...)}
 }
 
-const (
-	// unseenAfter is how long an action's run may stay unseen once there is reason to doubt it.
-	unseenAfter = time.Minute
-	// recoveryGrace is how long a service that was unhealthy before a run gets to show a change.
-	recoveryGrace = 15 * time.Second
-)
+// unseenAfter is how long an action's run may stay unseen once there is reason to doubt it.
+const unseenAfter = time.Minute
 
 // Judge says whether an action's own run, which is nil until it has been seen, has succeeded and
 // left the service healthy. No other run counts.

@@ -22,7 +22,7 @@ func newInterner() interner {
 func (c *interner) size() int { return len(c.strings) + len(c.lists) + len(c.labels) }
 
 func (c *interner) share(s *fleet.Service) {
-	c.shareStrings(&s.Instance, &s.AppNamespace, &s.ArgoProject, &s.Health, &s.Sync, (*string)(&s.Status), &s.TargetVersion,
+	c.shareStrings(&s.Instance, &s.AppNamespace, &s.ArgoProject, &s.Health, &s.Sync, (*string)(&s.Status), &s.TargetVersion, &s.Deployment.Revision,
 		&s.EnvironmentID, &s.Environment, &s.Cluster, &s.Destination.Name, &s.Destination.Server, &s.Destination.Namespace)
 	for i := range s.Sources {
 		source := &s.Sources[i]

@@ -23,14 +23,28 @@ func (s *Store) saveRuns(ctx context.Context, tx *sql.Tx, runs []ServiceRun) err
 	}
 	rows := make([][]any, len(runs))
 	for i, run := range runs {
-		rows[i] = []any{run.ServiceID, int64(run.Number), run.StartedAt.UnixMilli(), run.Result(), run.Kind, storable(run.Actor), encode(run.Run)}
+		rows[i] = []any{run.ServiceID, int64(run.Number), run.StartedAt.UnixMilli(), run.Result(), run.Kind, storable(run.Actor), encode(run.Run),
+			run.Fingerprint, run.Deployment}
 	}
-	err := s.insertRows(ctx, tx, `INSERT INTO runs (service_id, number, started_at, result, kind, actor, detail)`,
-		`ON CONFLICT (service_id, number) DO UPDATE SET result = excluded.result, detail = excluded.detail`, rows)
+	err := s.insertRows(ctx, tx, `INSERT INTO runs (service_id, number, started_at, result, kind, actor, detail, fingerprint, deployment)`,
+		`ON CONFLICT (service_id, number) DO UPDATE SET result = excluded.result, detail = excluded.detail,
+		fingerprint = coalesce(nullif(excluded.fingerprint, ''), runs.fingerprint), deployment = runs.deployment OR excluded.deployment`, rows)
 	if err != nil {
 		return err
 	}
 	return attachActions(ctx, tx, runs)
+}
+
+const markBad = `UPDATE runs SET bad = $1 WHERE service_id = $2 AND number = $3 AND deployment AND bad = ''`
+
+// MarkBad records that a service was failing because of a deployment. The first reason stays.
+func (s *Store) MarkBad(ctx context.Context, serviceID int64, bad fleet.BadDeployment) error {
+	return s.exec(ctx, markBad, storable(bad.Why), serviceID, bad.Number)
+}
+
+// MarkCancelled records who asked for a run to stop, or with no actor takes that back.
+func (s *Store) MarkCancelled(ctx context.Context, serviceID int64, number int, actor string) error {
+	return s.exec(ctx, `UPDATE runs SET cancelled_by = $1 WHERE service_id = $2 AND number = $3`, storable(actor), serviceID, number)
 }
 
 // RunPosition is a place in the order of runs, newest first.
@@ -53,8 +67,10 @@ type RunQuery struct {
 	Since, Until time.Time
 	Actors       []string
 	Results      []string
-	After        *RunPosition
-	Limit        int
+	// Deployments leaves out all other runs.
+	Deployments bool
+	After       *RunPosition
+	Limit       int
 }
 
 // fewServices is how many services' runs are quicker to gather and sort than to pick from the
@@ -80,6 +96,9 @@ func (s *Store) runConditions(q RunQuery) conditions {
 	c.addPeriod("started_at", q.Since, q.Until)
 	c.addAnyOf("actor", q.Actors)
 	c.addAnyOf("result", q.Results)
+	if q.Deployments {
+		c.add("deployment = %s", true)
+	}
 	return c
 }
 
@@ -109,11 +128,12 @@ func (s *Store) CountRuns(ctx context.Context, q RunQuery, limit int) (int, erro
 	return count, err
 }
 
-const selectRuns = `SELECT service_id, detail, kind, actor, reason, action_id FROM runs`
+const selectRuns = `SELECT service_id, detail, kind, actor, reason, action_id, fingerprint, deployment, bad, cancelled_by FROM runs`
 
 func runFields(r *ServiceRun) []any {
 	r.Run = new(fleet.Run)
-	return []any{&r.ServiceID, jsonColumn{r.Run}, &r.Kind, &r.Actor, &r.Reason, &r.ActionID}
+	return []any{&r.ServiceID, jsonColumn{r.Run}, &r.Kind, &r.Actor, &r.Reason, &r.ActionID,
+		&r.Fingerprint, &r.Deployment, &r.Bad, &r.CancelledBy}
 }
 
 // Run reads one run of a service that the caller has already found within their scope.

@@ -64,6 +64,9 @@ type ServiceWrite struct {
 	Gone   bool
 	Runs   []fleet.Run // each number at most once
 	Events []fleet.Event
+	Bad    []fleet.BadDeployment
+	// Replaced ends the marks, which belonged to an earlier application of this name.
+	Replaced bool
 }
 
 // SaveServices writes observations, at most one for each service, in one transaction. Repeating it
@@ -87,6 +90,7 @@ func (s *Store) SaveServices(ctx context.Context, instance InstanceRevision, wri
 		defer upsert.Close()
 		var runs []ServiceRun
 		var events []fleet.Event
+		var marks [][]any // of bad deployments, whose runs must be there first
 		for _, write := range writes {
 			if write.State == (ServiceState{}) {
 				continue
@@ -100,6 +104,14 @@ func (s *Store) SaveServices(ctx context.Context, instance InstanceRevision, wri
 			for i := range write.Runs {
 				runs = append(runs, ServiceRun{ServiceID: id, Run: &write.Runs[i]})
 			}
+			for _, bad := range write.Bad {
+				marks = append(marks, []any{storable(bad.Why), id, bad.Number})
+			}
+			if write.Replaced {
+				if err := execIn(ctx, tx, `UPDATE services SET marks = '{}' WHERE id = $1`, id); err != nil {
+					return err
+				}
+			}
 			for _, event := range write.Events {
 				event.ServiceID = id
 				events = append(events, event)
@@ -107,6 +119,11 @@ func (s *Store) SaveServices(ctx context.Context, instance InstanceRevision, wri
 		}
 		if err := errors.Join(s.saveRuns(ctx, tx, runs), s.saveEvents(ctx, tx, events)); err != nil {
 			return err
+		}
+		for _, args := range marks {
+			if err := execIn(ctx, tx, markBad, args...); err != nil {
+				return err
+			}
 		}
 		for _, write := range writes {
 			if !write.Gone {

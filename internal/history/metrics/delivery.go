@@ -38,7 +38,7 @@ func (r *Reporter) Delivery(ctx context.Context, scope fleet.Scope, subject inde
 			return nil, err
 		}
 		for _, run := range runs {
-			if service, found := r.index.ByID(scope, run.ServiceID); found && !run.DryRun {
+			if service, found := r.index.ByID(scope, run.ServiceID); found && (run.Deployment || (run.Status == fleet.Failed && !run.DryRun)) {
 				t.count(run, service.ServiceKey)
 			}
 		}
@@ -75,7 +75,7 @@ func (t *deliveryCounter) count(run store.ServiceRun, service fleet.ServiceKey) 
 	switch {
 	case run.Status == fleet.Failed:
 		why = "failed"
-	case run.HealthAfter == fleet.Degraded:
+	case run.Bad != "" || run.HealthAfter == fleet.Degraded:
 		why = "degraded"
 	case later.rolledBack:
 		why = "rolled-back"

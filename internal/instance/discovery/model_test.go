@@ -88,7 +88,7 @@ func (w *world) change() {
 		case w.random.IntN(2) == 0:
 			ended.Phase, ended.FinishedAt = "Failed", second
 		default:
-			app.History = append(slices.Clone(app.History), fleet.Deployment{
+			app.History = append(slices.Clone(app.History), fleet.HistoryEntry{
 				ID: int64(n), StartedAt: op.StartedAt, DeployedAt: second, Sources: op.Sources,
 			})
 		}

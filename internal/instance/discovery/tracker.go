@@ -146,6 +146,7 @@ func (l *stateTracker) observe(k *known, app *fleet.Application, now time.Time) 
 	write := l.write(app.Key)
 	write.State, write.ResourceVersion, write.Gone = state, app.ResourceVersion, false
 	write.Events = append(write.Events, seen.Events...)
+	write.Bad, write.Replaced = append(write.Bad, seen.Bad...), write.Replaced || seen.Replaced
 	if write.Runs == nil {
 		write.Runs = seen.Runs[:0] // merged in place, since an import brings many
 	}

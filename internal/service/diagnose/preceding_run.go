@@ -16,7 +16,7 @@ import (
 func (a *analysis) lastRuns(ctx context.Context) (last, before *fleet.Run, err error) {
 	runs, err := a.store.Runs(ctx, store.RunQuery{Services: []int64{a.ID}, Limit: 50})
 	for _, run := range runs {
-		if last != nil && run.IsDeployment() {
+		if last != nil && run.Deployment {
 			return last, run.Run, nil
 		}
 		if last == nil && !run.DryRun {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
@@ -50,6 +51,7 @@ type containerState struct {
 	Terminated *struct {
 		ExitCode        int
 		Reason, Message string
+		FinishedAt      time.Time
 	}
 }
 
@@ -91,7 +93,7 @@ func ParsePod(data []byte) fleet.PodDetail {
 		c.Ready, c.Restarts, c.Running = status.Ready, status.RestartCount, status.State.Running != nil
 		c.Waiting, c.Message = status.State.Waiting.Reason, status.State.Waiting.Message
 		if ended := cmp.Or(status.State.Terminated, status.LastState.Terminated); ended != nil {
-			c.Exit, c.Message = &fleet.Exit{Code: ended.ExitCode, Reason: ended.Reason}, cmp.Or(ended.Message, c.Message)
+			c.Exit, c.Message = &fleet.Exit{Code: ended.ExitCode, Reason: ended.Reason, At: ended.FinishedAt}, cmp.Or(ended.Message, c.Message)
 		}
 	}
 	for _, condition := range pod.Status.Conditions {

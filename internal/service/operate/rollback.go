@@ -67,7 +67,7 @@ func (o *Operator) deployments(ctx context.Context, service *fleet.Service) ([]s
 func (o *Operator) rollbackTarget(ctx context.Context, service *fleet.Service, deployments []store.ServiceRun, deployed string, to int) (*fleet.Run, error) {
 	if to != 0 {
 		run, err := o.store.Run(ctx, service, to)
-		if err == nil && !run.IsDeployment() {
+		if err == nil && (run.Status != fleet.Success || run.DryRun) {
 			err = fleet.Errorf(fleet.Conflict, "Run %d deployed nothing (its result is %s), so there is nothing to go back to. Choose a successful run.", to, run.Result())
 		}
 		return run, err
@@ -92,7 +92,7 @@ func (o *Operator) rollbackTarget(ctx context.Context, service *fleet.Service, d
 
 // isHeld compares the revision too: an id can be used again after the history was emptied.
 func isHeld(run *fleet.Run, live argocd.Live) bool {
-	return run.History != nil && slices.ContainsFunc(live.History, func(entry fleet.Deployment) bool {
+	return run.History != nil && slices.ContainsFunc(live.History, func(entry fleet.HistoryEntry) bool {
 		sameApplication := run.History.UID == live.UID || entry.StartedAt.Equal(run.StartedAt)
 		return entry.ID == run.History.ID && sameApplication && fleet.JoinRevisions(entry.Sources) == run.Revision
 	})
