@@ -1,4 +1,4 @@
-// Package cluster adds, changes and removes the clusters that Argosy knows.
+// Package cluster adds, classifies and removes the clusters that Argosy knows, and maps destinations to them.
 package cluster
 
 import (
@@ -32,7 +32,7 @@ func (m *Manager) Add(ctx context.Context, cluster api.NewCluster) (fleet.Cluste
 	name := strings.TrimSpace(cluster.Name)
 	kubeconfig, err := parseKubeconfig(cluster.Kubeconfig)
 	if err == nil {
-		err = m.registry.AddCluster(ctx, name, fleet.ClassOf(cluster.Production))
+		err = m.Create(ctx, name, fleet.ClassOf(cluster.Production))
 	}
 	if err == nil && kubeconfig != nil {
 		err = m.access.SetKubeconfig(ctx, name, kubeconfig)
@@ -53,7 +53,7 @@ func (m *Manager) Update(ctx context.Context, name string, change api.ClusterCha
 		}
 	}
 	if err == nil && change.Production != nil {
-		name, err = m.registry.Classify(ctx, name, change.Instance, fleet.ClassOf(*change.Production))
+		name, err = m.Classify(ctx, name, change.Instance, fleet.ClassOf(*change.Production))
 	}
 	if err != nil {
 		return fleet.Cluster{}, err

@@ -71,7 +71,7 @@ func (i *installation) mapDemo(ctx context.Context, instance string) error {
 		if err != nil || len(destination.Labels) == 0 || destination.Server == fleet.InClusterServer {
 			continue
 		}
-		err = i.Registry.AddCluster(ctx, destination.Name, fleet.ClassUnclassified)
+		err = i.Store.AddCluster(ctx, destination.Name, fleet.ClassUnclassified)
 		if err == nil || fleet.CodeOf(err) == fleet.Conflict {
 			err = i.Store.Map(ctx, instance, destination, destination.Name)
 		}

@@ -49,7 +49,7 @@ func (i *installation) linkDemoCluster(ctx context.Context, cluster demo.Cluster
 		ago.Store(int64(back))
 		i.Usage.Sample(ctx, cluster.Name, kube.New(cluster.Name, address, transport))
 	}
-	if err := i.Registry.AddCluster(ctx, cluster.Name, fleet.ClassUnclassified); err != nil {
+	if err := i.Store.AddCluster(ctx, cluster.Name, fleet.ClassUnclassified); err != nil {
 		return err
 	}
 	if !cluster.Agent {

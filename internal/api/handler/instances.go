@@ -145,7 +145,7 @@ func (s *Server) mapDestination(ctx context.Context, c *call, in *struct {
 },
 ) (api.List[fleet.InstanceDestination], error) {
 	c.Audit.Detail = in.Body.Destination + " → " + in.Body.Cluster
-	if err := s.Registry.Map(ctx, in.Name, in.Body.Destination, in.Body.Cluster); err != nil {
+	if err := s.ClusterManager.Map(ctx, in.Name, in.Body.Destination, in.Body.Cluster); err != nil {
 		return api.List[fleet.InstanceDestination]{}, err
 	}
 	return s.destinations(in.Name)

@@ -1,4 +1,4 @@
-// Package registry adds, changes and removes instances and clusters, and hands out each instance's client.
+// Package registry adds, changes and removes instances, and hands out each instance's client.
 package registry
 
 import (

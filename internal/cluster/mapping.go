@@ -1,4 +1,4 @@
-package registry
+package cluster
 
 import (
 	"context"
@@ -9,20 +9,20 @@ import (
 	"argosy.example/argosy/internal/store"
 )
 
-// AddCluster makes a cluster.
-func (r *Registry) AddCluster(ctx context.Context, name string, class fleet.Class) error {
+// Create makes a cluster that has no kubeconfig.
+func (m *Manager) Create(ctx context.Context, name string, class fleet.Class) error {
 	if err := fleet.CheckName("a cluster", name); err != nil {
 		return err
 	}
-	return r.store.AddCluster(ctx, name, class)
+	return m.store.AddCluster(ctx, name, class)
 }
 
 // Classify says what a cluster is for, and returns its name. An unmapped destination of that name
 // (of the given instance, if one is given) is first made a cluster and mapped to it.
-func (r *Registry) Classify(ctx context.Context, name, instance string, class fleet.Class) (string, error) {
+func (m *Manager) Classify(ctx context.Context, name, instance string, class fleet.Class) (string, error) {
 	var standIns []string
 	exists := false
-	for _, cluster := range r.index.Clusters(fleet.Everything) {
+	for _, cluster := range m.index.Clusters(fleet.Everything) {
 		switch {
 		case cluster.Name != name:
 		case !cluster.Unmapped:
@@ -33,7 +33,7 @@ func (r *Registry) Classify(ctx context.Context, name, instance string, class fl
 	}
 	switch {
 	case exists && (instance == "" || len(standIns) == 0):
-		return name, r.store.ClassifyCluster(ctx, name, class)
+		return name, m.store.ClassifyCluster(ctx, name, class)
 	case len(standIns) == 0:
 		return "", store.NoSuchCluster(name)
 	case len(standIns) > 1:
@@ -42,15 +42,15 @@ func (r *Registry) Classify(ctx context.Context, name, instance string, class fl
 	}
 	// Two instances may use one name for different clusters, so an existing cluster is never joined here.
 	cluster := clusterNameFor(name)
-	err := r.AddCluster(ctx, cluster, class)
+	err := m.Create(ctx, cluster, class)
 	if fleet.CodeOf(err) == fleet.Conflict {
 		cluster = clusterNameFor(standIns[0] + "-" + cluster)
-		err = r.AddCluster(ctx, cluster, class)
+		err = m.Create(ctx, cluster, class)
 	}
 	if err != nil {
 		return "", err
 	}
-	return cluster, r.Map(ctx, standIns[0], name, cluster)
+	return cluster, m.Map(ctx, standIns[0], name, cluster)
 }
 
 // clusterNameFor turns a destination, which may be an address or an ARN, into a valid name.
@@ -62,34 +62,34 @@ func clusterNameFor(destination string) string {
 }
 
 // Map ties a destination, given by name or address, to a cluster. With no cluster it unties it.
-func (r *Registry) Map(ctx context.Context, instance, destination, cluster string) error {
-	row, err := r.index.InstanceRow(instance)
+func (m *Manager) Map(ctx context.Context, instance, destination, cluster string) error {
+	row, err := m.index.InstanceRow(instance)
 	if err != nil {
 		return err
 	}
 	destination, cluster = strings.TrimRight(strings.TrimSpace(destination), "/"), strings.TrimSpace(cluster)
 	var names []string
-	for _, known := range r.index.Destinations(instance) {
+	for _, known := range m.index.Destinations(instance) {
 		names = append(names, known.DisplayName())
 		switch {
 		case destination == "" || (known.Name != destination && known.Server != destination):
 		case !known.Host:
-			return r.store.Map(ctx, instance, known.ArgoCluster, cluster)
+			return m.store.Map(ctx, instance, known.ArgoCluster, cluster)
 		case cluster == "":
 			return fleet.Errorf(fleet.Invalid, "%s is the instance's host cluster, which cannot be unmapped. Map it to another cluster instead.",
 				destination)
 		default:
-			return r.moveHost(ctx, row, cluster)
+			return m.moveHost(ctx, row, cluster)
 		}
 	}
 	return fleet.Errorf(fleet.NotFound, "The instance %s has no destination %q. It has: %s.",
 		instance, destination, strings.Join(names, ", "))
 }
 
-func (r *Registry) moveHost(ctx context.Context, row store.InstanceRow, cluster string) error {
-	for _, known := range r.index.Clusters(fleet.Everything) {
+func (m *Manager) moveHost(ctx context.Context, row store.InstanceRow, cluster string) error {
+	for _, known := range m.index.Clusters(fleet.Everything) {
 		if known.Name == cluster && !known.Unmapped {
-			return r.Update(ctx, row.Settings.Name, api.InstanceChange{Cluster: &cluster})
+			return m.registry.Update(ctx, row.Settings.Name, api.InstanceChange{Cluster: &cluster})
 		}
 	}
 	return store.NoSuchCluster(cluster)
