@@ -16,10 +16,12 @@ type control struct{ argo *sim.Server }
 
 type arguments struct {
 	Name, Tag, Message, Pod, URL, Project, Account, Path string
+	Parameter, Value                                     string
 	Application, Workload                                json.RawMessage
 	AutoSync, Down                                       bool
 	Cause                                                sim.Cause
 	Cluster                                              sim.Cluster
+	Set                                                  sim.ApplicationSet
 	Fault                                                sim.Fault
 	Lines                                                []string
 	Count                                                int
@@ -78,6 +80,12 @@ func (c control) do(command string, a arguments) any {
 		return argo.Release(a.Name, a.Tag)
 	case "push":
 		return argo.Push(a.Name, cmp.Or(a.Message, "Update "+a.Name), func(w *sim.Workload) { overwrite(w, a.Workload) })
+	case "parameter":
+		argo.SetParameter(a.Name, a.Parameter, a.Value)
+	case "set":
+		argo.SetApplicationSet(a.Set)
+	case "get-set":
+		return argo.GetApplicationSet(a.Name)
 	case "sync":
 		argo.Sync(a.Name, cmp.Or(a.Account, sim.Admin))
 	case "fail":

@@ -16,6 +16,9 @@
 //	get, delete, refresh, pods    name
 //	release     name, tag                                      a commit; gives its revision
 //	push        name, workload, [message]                      a commit that overwrites the fields given
+//	parameter   name, parameter, value                         a Helm parameter, such as image.tag
+//	set         set                                            see sim.ApplicationSet
+//	get-set     name
 //	sync        name, [account]
 //	fail        name, cause                                    see sim.Cause
 //	log         name, [pod], lines

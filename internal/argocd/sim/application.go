@@ -41,6 +41,8 @@ type Spec struct {
 	SyncPolicy     *SyncPolicy     `json:"syncPolicy,omitempty"`
 	Sources        []Source        `json:"sources,omitempty"`
 	SourceHydrator *SourceHydrator `json:"sourceHydrator,omitempty"`
+	// Other holds the fields that mean nothing to the simulator, such as info.
+	Other map[string]any `json:"-"`
 }
 
 // Source is a folder of a Git repository, or a Helm chart.
@@ -50,6 +52,10 @@ type Source struct {
 	TargetRevision string `json:"targetRevision,omitempty"`
 	Chart          string `json:"chart,omitempty"`
 	Ref            string `json:"ref,omitempty"`
+	// Helm and Kustomize are the settings as Argo CD writes them. See WithParameter for those that have an effect.
+	Helm      map[string]any `json:"helm,omitempty"`
+	Kustomize map[string]any `json:"kustomize,omitempty"`
+	Other     map[string]any `json:"-"`
 }
 
 // SourceHydrator renders one branch of a repository into another.
@@ -70,9 +76,10 @@ type Destination struct {
 
 // SyncPolicy says when and how an application is synced.
 type SyncPolicy struct {
-	Automated   *Automated `json:"automated,omitempty"`
-	SyncOptions []string   `json:"syncOptions,omitempty"`
-	Retry       *Retry     `json:"retry,omitempty"`
+	Automated   *Automated     `json:"automated,omitempty"`
+	SyncOptions []string       `json:"syncOptions,omitempty"`
+	Retry       *Retry         `json:"retry,omitempty"`
+	Other       map[string]any `json:"-"`
 }
 
 // Automated is auto-sync, which is on unless Enabled is false.
@@ -103,6 +110,7 @@ type Status struct {
 	ResourceHealthSource string           `json:"resourceHealthSource,omitempty"`
 	SourceTypes          []string         `json:"sourceTypes,omitempty"`
 	ControllerNamespace  string           `json:"controllerNamespace,omitempty"`
+	SourceHydrator       HydratorStatus   `json:"sourceHydrator,omitzero"`
 }
 
 // Summary lists the images that run.
@@ -197,6 +205,7 @@ type SyncOperation struct {
 	SyncOptions  []string       `json:"syncOptions,omitempty"`
 	Sources      []Source       `json:"sources,omitempty"`
 	Revisions    []string       `json:"revisions,omitempty"`
+	SelfHeals    int            `json:"autoHealAttemptsCount,omitempty"`
 }
 
 // SyncStrategy skips hooks when Apply is set.

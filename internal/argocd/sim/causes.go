@@ -11,12 +11,14 @@ type Cause string
 
 // The causes. All but the last three live in a commit, so that a rollback or a Release mends them.
 const (
-	RenderError      Cause = "render-error"
-	Rejected         Cause = "rejected"
-	HookFails        Cause = "hook-fails"
-	HookHangs        Cause = "hook-hangs"
-	ImagePull        Cause = "image-pull"
-	CrashLoop        Cause = "crash-loop"
+	RenderError Cause = "render-error"
+	Rejected    Cause = "rejected"
+	HookFails   Cause = "hook-fails"
+	HookHangs   Cause = "hook-hangs"
+	ImagePull   Cause = "image-pull"
+	CrashLoop   Cause = "crash-loop"
+	// CrashNoProbe crashes and has no readiness probe, so the application is Healthy and Progressing in turn.
+	CrashNoProbe     Cause = "crash-no-probe"
 	OutOfMemory      Cause = "out-of-memory"
 	Unschedulable    Cause = "unschedulable"
 	ProbeFails       Cause = "probe-fails"
@@ -32,7 +34,7 @@ const (
 	Drift           Cause = "drift"
 )
 
-// Causes lists every Cause.
+// Causes lists every Cause that shows steadily, which is all but CrashNoProbe.
 func Causes() []Cause {
 	return []Cause{RenderError, Rejected, HookFails, HookHangs, ImagePull, CrashLoop, OutOfMemory, Unschedulable, ProbeFails,
 		MissingSecret, MissingConfigMap, RolloutStuck, RolloutPaused, CanaryPaused, AnalysisFailed, RepositoryDown, DestinationDown, Drift}
@@ -45,7 +47,7 @@ func (s *Server) Fail(name string, cause Cause) { s.FailAt(time.Now(), name, cau
 
 // FailAt is Fail at a time in the past, with the commit's message.
 func (s *Server) FailAt(at time.Time, name string, cause Cause, message string) {
-	if !slices.Contains(Causes(), cause) {
+	if cause != CrashNoProbe && !slices.Contains(Causes(), cause) {
 		panic(fmt.Sprintf("sim: there is no cause %q", cause))
 	}
 	defer s.lock()()

@@ -31,13 +31,18 @@ func (s *Server) after(e *entry, paces int, step func()) {
 		s.replay.steps = append(s.replay.steps, guarded)
 		return
 	}
-	time.AfterFunc(time.Duration(paces)*s.options.Pace, func() {
+	s.later(time.Duration(paces)*s.options.Pace, guarded)
+}
+
+// later runs step under the lock after a real wait, even in a replay.
+func (s *Server) later(wait time.Duration, step func()) {
+	time.AfterFunc(wait, func() {
 		defer s.lock()()
 		if s.held {
-			s.waiting = append(s.waiting, guarded)
+			s.waiting = append(s.waiting, step)
 			return
 		}
-		guarded()
+		step()
 	})
 }
 

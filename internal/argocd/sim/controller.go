@@ -21,6 +21,7 @@ func (s *Server) reconcileWhere(affected func(Spec) bool) {
 // reconcile compares an application with Git, publishes what it finds, and auto-syncs if it should.
 func (s *Server) reconcile(e *entry) {
 	status := &e.app.Status
+	s.hydrate(e)
 	health, condition := s.compare(e)
 	if health != status.Health.Status {
 		s.record(e, "Normal", "ResourceUpdated", fmt.Sprintf("Updated health status: %s -> %s", status.Health.Status, health))
@@ -85,8 +86,11 @@ func (s *Server) compare(e *entry) (health string, condition Condition) {
 }
 
 func sourceType(source Source) string {
-	if source.Chart != "" {
+	switch {
+	case source.Chart != "" || source.Helm != nil:
 		return "Helm"
+	case source.Kustomize != nil:
+		return "Kustomize"
 	}
 	return "Directory"
 }
@@ -150,10 +154,16 @@ func (e *entry) worstHealth() string {
 	return order[worst]
 }
 
-// attempted says whether the latest operation went for the revisions that are now the target.
+// attempted says whether the latest operation went for the revisions and sources that are now the target.
 func attempted(e *entry) bool {
 	state, sync := e.app.Status.OperationState, e.app.Status.Sync
-	return state != nil && state.Operation.Sync.Revision == sync.Revision && slices.Equal(state.Operation.Sync.Revisions, sync.Revisions)
+	if state == nil {
+		return false
+	}
+	last := state.Operation.Sync
+	sources, _ := last.sources()
+	return last.Revision == sync.Revision && slices.Equal(last.Revisions, sync.Revisions) &&
+		(sources == nil || same(sources, e.app.Spec.sources()))
 }
 
 func (s *Server) autoSync(e *entry) {
@@ -172,6 +182,15 @@ func (s *Server) autoSync(e *entry) {
 	}
 	op := targetOperation(e, Initiator{Automated: true})
 	op.Sync.Prune = auto.Prune
+	if attempted(e) {
+		// A self-heal names its resources, so it is partial, runs no hooks and adds no history.
+		op.Sync.SelfHeals = app.Status.OperationState.Operation.Sync.SelfHeals + 1
+		for _, r := range app.Status.Resources {
+			if r.Status != "Synced" {
+				op.Sync.Resources = append(op.Sync.Resources, SyncResource{Group: r.Group, Kind: r.Kind, Name: r.Name})
+			}
+		}
+	}
 	if app.Spec.SyncPolicy.Retry == nil {
 		op.Retry.Limit = 5
 	}
@@ -186,7 +205,7 @@ func (s *Server) syncAs(e *entry, user string) {
 
 // targetOperation syncs to the revisions that the latest comparison found.
 func targetOperation(e *entry, by Initiator) Operation {
-	spec, sync := e.app.Spec, e.app.Status.Sync
+	spec, sync := clone(e.app.Spec), e.app.Status.Sync
 	op := Operation{InitiatedBy: by, Sync: SyncOperation{Revision: sync.Revision, Revisions: sync.Revisions, Sources: spec.Sources}}
 	if sources := spec.sources(); len(spec.Sources) == 0 && len(sources) > 0 {
 		op.Sync.Source = &sources[0]

@@ -32,7 +32,8 @@ type entry struct {
 	live      map[resourceKey]*resource
 	target    []manifest
 	events    []object
-	operation int // counts operations, so that the steps of a terminated one lapse
+	operation int    // counts operations, so that the steps of a terminated one lapse
+	unblock   func() // goes on with an operation that a sync window holds
 }
 
 func (e *entry) key() string { return e.namespace + "/" + e.name }

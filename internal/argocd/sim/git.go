@@ -26,6 +26,7 @@ type Commit struct {
 }
 
 // A repository has one line of commits, which every branch that an application names points at.
+// Only a branch that a hydrator writes has a line of its own.
 type repository struct {
 	commits  []Commit
 	branches []string
@@ -33,6 +34,9 @@ type repository struct {
 }
 
 func (s *Server) repository(source Source) *repository {
+	if hydrated := s.repositories[hydratedKey(source)]; hydrated != nil {
+		return hydrated
+	}
 	key := source.RepoURL + "#" + source.Chart
 	if s.repositories[key] == nil {
 		s.repositories[key] = &repository{branches: []string{"", "HEAD", "main"}}
@@ -40,7 +44,8 @@ func (s *Server) repository(source Source) *repository {
 	return s.repositories[key]
 }
 
-// Commit pushes a commit and gives its revision. Applications that read the folder notice at once.
+// Commit pushes a commit and gives its revision. Applications that read the folder notice at once,
+// and the synced revision of the repository's other applications moves on with no operation.
 // One with a Date lies in the past: they notice only at DeployAt or a refresh.
 func (s *Server) Commit(commit Commit) string {
 	defer s.lock()()
@@ -78,12 +83,12 @@ func (s *Server) Push(name, message string, change func(*Workload)) string {
 	defer s.lock()()
 	e := s.find(name)
 	revision := s.push(e, message, change)
-	s.reconcileReaders(e.app.Spec.sources()[0])
+	s.reconcileReaders(e.app.Spec.authored()[0])
 	return revision
 }
 
 func (s *Server) push(e *entry, message string, change func(*Workload)) string {
-	source := e.app.Spec.sources()[0]
+	source := e.app.Spec.authored()[0]
 	repo := s.repository(source)
 	workload, _ := repo.read(source, len(repo.commits)-1)
 	workload = clone(workload.withDefaults(source))
@@ -124,15 +129,39 @@ func (s *Server) setRepositoryDown(repoURL string, down bool) {
 
 func (s *Server) reconcileReaders(changed Source) {
 	s.reconcileWhere(func(spec Spec) bool {
-		return slices.ContainsFunc(spec.sources(), func(source Source) bool {
+		return slices.ContainsFunc(spec.authored(), func(source Source) bool {
 			return source.RepoURL == changed.RepoURL && source.Path == changed.Path && source.Chart == changed.Chart
 		})
 	})
+	for _, e := range s.sorted() {
+		if e.app != nil && slices.ContainsFunc(e.app.Spec.sources(), func(source Source) bool { return source.RepoURL == changed.RepoURL }) {
+			s.moveOn(e)
+		}
+	}
+}
+
+// moveOn advances the revision of a synced application whose manifests a commit left as they were.
+// Any other notices the commit at its next refresh, as it would at Argo CD's next poll.
+func (s *Server) moveOn(e *entry) {
+	sync := &e.app.Status.Sync
+	if sync.Status != "Synced" || e.app.Operation != nil {
+		return
+	}
+	target, revisions, err := s.render(e, e.app.Spec.sources(), nil)
+	if err != nil || !slices.EqualFunc(target, e.target, func(a, b manifest) bool { return same(a.body, b.body) }) {
+		return
+	}
+	if len(e.app.Spec.Sources) > 0 {
+		sync.Revisions = revisions
+	} else {
+		sync.Revision = revisions[0]
+	}
+	s.publish(e)
 }
 
 // provide makes whatever a spec names and the simulator lacks.
 func (s *Server) provide(spec Spec) {
-	for _, source := range spec.sources() {
+	for _, source := range spec.authored() {
 		repo := s.repository(source)
 		if _, ok := repo.read(source, len(repo.commits)-1); !ok {
 			s.commit(Commit{Source: source})
@@ -194,11 +223,13 @@ func (s *Server) render(e *entry, sources []Source, revisions []string) (manifes
 		}
 		resolved = append(resolved, revision)
 		if source.Path != "" || source.Chart != "" {
-			manifests = append(manifests, workload.render(e)...)
+			manifests = append(manifests, workload.configured(source).render(e)...)
 		}
 	}
 	return manifests, resolved, nil
 }
+
+var errUnparsed = errors.New(`Failed to unmarshal "deployment.yaml": failed to unmarshal manifest: error converting YAML to JSON: yaml: line 14: mapping values are not allowed in this context`)
 
 func (s *Server) checkout(source Source, revision string) (Workload, string, error) {
 	repo := s.repository(source)
@@ -211,7 +242,7 @@ func (s *Server) checkout(source Source, revision string) (Workload, string, err
 		return Workload{}, "", fmt.Errorf("%s: app path does not exist", source.Path)
 	}
 	if workload.Cause == RenderError {
-		return Workload{}, "", errors.New(`Failed to unmarshal "deployment.yaml": failed to unmarshal manifest: error converting YAML to JSON: yaml: line 14: mapping values are not allowed in this context`)
+		return Workload{}, "", errUnparsed
 	}
 	return workload, repo.commits[position].Revision, nil
 }

@@ -33,15 +33,27 @@ func (e *entry) resources() []*resource {
 	})
 }
 
-// liveBody differs from the applied one for a child application, which others may have changed.
+// liveBody differs from the applied one for a child application or set, which others may have changed.
+// A field that was added by hand, and never applied, makes no difference.
 func (s *Server) liveBody(r *resource) object {
-	child := s.entries[r.namespace+"/"+r.name]
-	if r.child == nil || child == nil {
+	var spec any
+	switch child := s.entries[r.namespace+"/"+r.name]; {
+	case r.child != nil && child != nil:
+		spec = s.load(child).app.Spec
+	case r.set != nil:
+		spec = s.set(r.name).spec
+	default:
 		return r.body
 	}
 	body := maps.Clone(r.body)
-	body["spec"] = clone(object{"spec": s.load(child).app.Spec})["spec"]
+	body["spec"] = within(convert[object](spec), at(r.body, "spec"))
 	return body
+}
+
+// applied is what kubectl's three-way merge makes of a live spec: it keeps what was added by hand.
+func applied(live any, last, next object) object {
+	spec := patched(convert[object](live), at(last, "spec"), at(next, "spec"))
+	return patched(spec, object{}, at(next, "spec"))
 }
 
 // apply puts a manifest in the cluster, and gives kubectl's word for what happened.
@@ -56,24 +68,31 @@ func (s *Server) apply(e *entry, m manifest, dryRun bool) string {
 	if dryRun {
 		return outcome
 	}
+	last := r.body
+	if last == nil {
+		last = object{}
+	}
 	r.manifest = m
 	e.live[m.resourceKey] = r
 	switch {
 	case m.child != nil:
-		s.applyChild(e, m)
+		s.applyChild(e, m, last)
+	case m.set != nil:
+		s.applySet(e, m, last)
 	case m.hasPods():
 		s.roll(e, r)
 	}
 	return outcome
 }
 
-func (s *Server) applyChild(parent *entry, m manifest) {
+func (s *Server) applyChild(parent *entry, m manifest, last object) {
 	child := s.entries[m.namespace+"/"+m.name]
 	if child == nil {
 		s.provide(m.child.Spec)
 		child = s.create(*m.child)
 	}
-	s.load(child).app.Spec = clone(m.child.Spec)
+	s.load(child)
+	child.app.Spec = convert[Spec](applied(child.app.Spec, last, m.body))
 	child.app.Metadata.Annotations = map[string]string{trackingAnnotation: trackingID(parent, m.resourceKey)}
 	s.reconcile(child)
 }
@@ -108,7 +127,7 @@ func (s *Server) roll(e *entry, r *resource) {
 	r.rolling = true
 	s.after(e, 4, func() {
 		if r.sets[len(r.sets)-1] == set {
-			s.finishRollout(r, set)
+			s.finishRollout(e, r, set)
 			s.reconcile(e)
 		}
 	})
@@ -136,7 +155,7 @@ func (s *Server) currentSet(r *resource) *replicaSet {
 }
 
 // finishRollout leaves the old pods in place when the new ones fail, as a rolling update does.
-func (s *Server) finishRollout(r *resource, set *replicaSet) {
+func (s *Server) finishRollout(e *entry, r *resource, set *replicaSet) {
 	r.rolling = false
 	r.pods = slices.DeleteFunc(r.pods, func(p *pod) bool {
 		replaced := p.set != set && r.health().Status == "Healthy"
@@ -144,6 +163,7 @@ func (s *Server) finishRollout(r *resource, set *replicaSet) {
 			s.stopPods([]*pod{p})
 		} else if p.starting {
 			s.startPod(p)
+			s.keepCrashing(e, p)
 		}
 		return replaced
 	})
@@ -164,7 +184,7 @@ func (r *resource) health() *Health {
 		return &Health{Status: "Healthy"}
 	case r.workload.Cause == RolloutPaused:
 		return &Health{Status: "Suspended", Message: "Deployment is paused"}
-	case r.rolling:
+	case r.rolling || slices.ContainsFunc(r.pods, func(p *pod) bool { return p.down && p.set.revision == r.revision() }):
 		return &Health{
 			Status:  "Progressing",
 			Message: fmt.Sprintf("Waiting for rollout to finish: 0 of %d updated replicas are available...", r.workload.Replicas),

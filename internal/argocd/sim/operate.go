@@ -37,13 +37,20 @@ func (p *position) UnmarshalJSON(data []byte) error {
 }
 
 // SetSyncWindow opens or closes a window that denies every sync in an Argo CD project. Rollbacks
-// are accepted all the same.
+// are accepted all the same, and wait until it closes.
 func (s *Server) SetSyncWindow(project string, deny bool) {
 	defer s.lock()()
 	s.windows[project] = deny
-	if !deny {
-		s.reconcileWhere(func(spec Spec) bool { return spec.Project == project })
+	if deny {
+		return
 	}
+	for _, e := range s.entries {
+		if e.project == project && e.unblock != nil {
+			e.unblock()
+			e.unblock = nil
+		}
+	}
+	s.reconcileWhere(func(spec Spec) bool { return spec.Project == project })
 }
 
 func (s *Server) syncWindows(r *http.Request, who caller) (any, error) {

@@ -49,6 +49,11 @@ func (r *run) attempt() {
 	if len(sync.Sources) == 0 && sync.Source != nil {
 		r.state.SyncResult.Source = *sync.Source
 	}
+	if r.windows[r.e.project] {
+		r.state.Message = "Sync operation blocked by sync window"
+		r.e.unblock = func() { r.next(1, r.attempt) }
+		return
+	}
 	var err error
 	if r.manifests, _, err = r.render(r.e, sources, revisions); err != nil {
 		r.fail("Error", "ComparisonError: "+err.Error())

@@ -8,61 +8,6 @@ import (
 	jsonpatch "github.com/evanphx/json-patch/v5"
 )
 
-// ApplicationSet owns the applications that OwnedBy marks, and undoes changes to their sync policy.
-type ApplicationSet struct {
-	Name string
-	// IgnoreSyncPolicy is ignoreApplicationDifferences on /spec/syncPolicy: changes then hold.
-	IgnoreSyncPolicy bool
-	// RollingSync is the strategy that the set reports.
-	RollingSync bool
-}
-
-// SetApplicationSet changes how a set behaves. A set needs no call to exist.
-func (s *Server) SetApplicationSet(set ApplicationSet) {
-	defer s.lock()()
-	s.sets[set.Name] = &set
-}
-
-// OwnedBy is the application as an ApplicationSet would make it.
-func (app Application) OwnedBy(set string) Application {
-	app.Metadata.OwnerReferences = []OwnerReference{{
-		APIVersion: "argoproj.io/v1alpha1", Kind: "ApplicationSet", Name: set, UID: digest(set)[:32], Controller: true,
-	}}
-	return app
-}
-
-func (s *Server) owningSet(e *entry) *ApplicationSet {
-	if e.app == nil || len(e.app.Metadata.OwnerReferences) == 0 {
-		return nil
-	}
-	name := e.app.Metadata.OwnerReferences[0].Name
-	if s.sets[name] == nil {
-		s.sets[name] = &ApplicationSet{Name: name}
-	}
-	return s.sets[name]
-}
-
-func (s *Server) getApplicationSet(r *http.Request, who caller) (any, error) {
-	name := r.PathValue("name")
-	for _, e := range s.entries {
-		set := s.owningSet(e)
-		if set == nil || set.Name != name {
-			continue
-		}
-		spec := object{"template": object{"spec": object{"project": e.project, "syncPolicy": e.declared}}}
-		if set.IgnoreSyncPolicy {
-			spec["ignoreApplicationDifferences"] = []any{object{"jsonPointers": []string{"/spec/syncPolicy"}}}
-		}
-		if set.RollingSync {
-			spec["strategy"] = object{"type": "RollingSync"}
-		}
-		return object{
-			"metadata": object{"name": name, "namespace": e.namespace}, "spec": spec,
-		}, s.enforce(who, "applicationsets", "get", e.project+"/"+name)
-	}
-	return nil, refuse(codeNotFound, "error getting ApplicationSet: applicationset.argoproj.io %q not found", name)
-}
-
 func (s *Server) patchApplication(r *http.Request, who caller) (any, error) {
 	var request struct {
 		scope
@@ -78,19 +23,57 @@ func (s *Server) patchApplication(r *http.Request, who caller) (any, error) {
 	if err := s.enforce(who, "applications", "update", e.rbacName()); err != nil {
 		return nil, err
 	}
-	patched, err := applyPatch(encode(e.app), request.PatchType, []byte(request.Patch))
+	changed, err := applyPatch(encode(e.app), request.PatchType, []byte(request.Patch))
 	if err != nil {
 		return nil, err
 	}
 	var app Application
-	if err := json.Unmarshal(patched, &app); err != nil {
+	if err := json.Unmarshal(changed, &app); err != nil {
 		return nil, fmt.Errorf("error unmarshaling patched app: %w", err)
 	}
-	e.app.Spec, e.app.Metadata.Labels, e.app.Metadata.Annotations = app.Spec, app.Metadata.Labels, app.Metadata.Annotations
+	if err := s.validate(e, app.Spec, true); err != nil {
+		return nil, err
+	}
+	e.app.Metadata.Labels, e.app.Metadata.Annotations = app.Metadata.Labels, app.Metadata.Annotations
+	s.replaceSpec(e, app.Spec)
+	return e.app, nil
+}
+
+func (s *Server) putSpec(r *http.Request, who caller) (any, error) {
+	var spec Spec
+	if err := decodeBody(r, &spec); err != nil {
+		return nil, err
+	}
+	e, err := s.lookup(r, who, queryScope(r), "update")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.validate(e, spec, r.URL.Query().Get("validate") != "false"); err != nil {
+		return nil, err
+	}
+	s.replaceSpec(e, spec)
+	return e.app.Spec, nil
+}
+
+// validate always checks the destination. Rendering the target can be turned off.
+func (s *Server) validate(e *entry, spec Spec, render bool) error {
+	if _, err := s.cluster(spec.Destination); err != nil {
+		return refuse(codeInvalidArgument, "application destination spec for %s is invalid: %v", e.name, err)
+	}
+	for _, source := range spec.sources() {
+		if _, _, err := s.checkout(source, source.TargetRevision); err != nil && render {
+			return refuse(codeInvalidArgument, "application spec for %s is invalid: InvalidSpecError: Unable to generate manifests in %s: "+
+				"rpc error: code = FailedPrecondition desc = %v", e.name, source.Path, err)
+		}
+	}
+	return nil
+}
+
+func (s *Server) replaceSpec(e *entry, spec Spec) {
+	e.app.Spec = spec
 	s.publish(e)
 	s.after(e, 1, func() { s.reconcile(e) })
 	s.after(e, 3, func() { s.reassert(e) })
-	return e.app, nil
 }
 
 func applyPatch(document []byte, kind string, patch []byte) ([]byte, error) {
@@ -109,13 +92,13 @@ func applyPatch(document []byte, kind string, patch []byte) ([]byte, error) {
 
 // reassert lets an application's ApplicationSet or parent notice that it was changed.
 func (s *Server) reassert(e *entry) {
-	if set := s.owningSet(e); set != nil && !set.IgnoreSyncPolicy {
-		e.app.Spec.SyncPolicy = clone(e.declared)
-		s.reconcile(e)
-	}
-	key := resourceKey{"argoproj.io", "v1alpha1", "Application", e.namespace, e.name}
+	s.regenerate(e)
+	s.reconcileParents(resourceKey{"argoproj.io", "v1alpha1", "Application", e.namespace, e.name})
+}
+
+func (s *Server) reconcileParents(child resourceKey) {
 	for _, parent := range s.sorted() {
-		if parent.live[key] != nil {
+		if parent.live[child] != nil {
 			s.reconcile(parent)
 		}
 	}

@@ -13,7 +13,11 @@ type pod struct {
 	workload                   Workload
 	created, started, stopped  time.Time
 	starting                   bool
-	written                    map[string][]logLine // by container
+	// These follow a container with the cause CrashNoProbe.
+	down     bool
+	restarts int
+	crashed  time.Time
+	written  map[string][]logLine // by container
 }
 
 func podFailure(cause Cause) bool {
@@ -39,6 +43,26 @@ func (s *Server) startPod(p *pod) {
 		at := p.started.Add(time.Duration(i) * time.Millisecond)
 		p.written[p.containers()[0]] = append(p.written[p.containers()[0]], logLine{at, text})
 	}
+}
+
+// keepCrashing has a container with the cause CrashNoProbe end and start in turn, for as long as its pod exists.
+func (s *Server) keepCrashing(e *entry, p *pod) {
+	if p.workload.Cause != CrashNoProbe {
+		return
+	}
+	s.later(s.options.Uptime, func() {
+		if !p.stopped.IsZero() || s.entries[e.key()] != e || s.ctx.Err() != nil {
+			return
+		}
+		p.down = !p.down
+		if p.down {
+			p.crashed = s.now()
+		} else {
+			p.restarts++
+		}
+		s.reconcile(e)
+		s.keepCrashing(e, p)
+	})
 }
 
 func (s *Server) stopPods(pods []*pod) {
@@ -101,6 +125,15 @@ func (p *pod) state() podState {
 		return podState{phase: "Pending", reason: "Pending", health: "Progressing"}
 	case ProbeFails:
 		running.health = "Progressing"
+	case CrashNoProbe:
+		if p.down {
+			running = waiting("Running", "Degraded", "CrashLoopBackOff",
+				fmt.Sprintf("back-off 10s restarting failed container=app pod=%s_%s(%s)", p.name, p.namespace, p.uid))
+		}
+		if !p.crashed.IsZero() {
+			running.restarts, running.lastState = p.restarts, ended(1, "Error")
+			at(running.lastState, "terminated")["finishedAt"] = p.crashed
+		}
 	case CrashLoop, OutOfMemory:
 		state := waiting("Running", "Degraded", "CrashLoopBackOff",
 			fmt.Sprintf("back-off 2m40s restarting failed container=app pod=%s_%s(%s)", p.name, p.namespace, p.uid))
@@ -193,7 +226,7 @@ func (p *pod) lastWords() []string {
 		return []string{"applying migration 41: add index on orders", "applying migration 42: drop column legacy_total", "migration 42 failed"}
 	case p.set == nil:
 		return []string{"applying migration 42: drop column legacy_total"}
-	case p.workload.Cause == CrashLoop:
+	case p.workload.Cause == CrashLoop || p.workload.Cause == CrashNoProbe:
 		return []string{"starting " + p.workload.Name, "connecting to db-primary:5432", "cannot reach the database"}
 	case p.workload.Cause == OutOfMemory:
 		return []string{"starting " + p.workload.Name, "loading 2,400,000 rows into the cache"}

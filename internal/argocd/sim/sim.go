@@ -31,6 +31,8 @@ type Options struct {
 	// LogInterval is the time between two lines of a running container. Default 1 s. When it is
 	// negative, containers write only what Log gives them.
 	LogInterval time.Duration
+	// Uptime is how long a container with the cause CrashNoProbe runs. It is then down for as long. Default 30 paces.
+	Uptime time.Duration
 	// Keepalive is the time between two comments on an event stream. Default 15 s.
 	Keepalive time.Duration
 	// RootPath serves the API under a prefix, such as /argocd.
@@ -59,7 +61,7 @@ type Server struct {
 	serial       int
 	clusters     []*Cluster
 	repositories map[string]*repository
-	sets         map[string]*ApplicationSet
+	sets         map[string]*liveSet
 	windows      map[string]bool
 	policies     map[string][]policy
 	tokens       map[string]string
@@ -82,6 +84,9 @@ func New(options Options) *Server {
 	if options.LogInterval == 0 {
 		options.LogInterval = time.Second
 	}
+	if options.Uptime <= 0 {
+		options.Uptime = 30 * options.Pace
+	}
 	if options.Keepalive <= 0 {
 		options.Keepalive = 15 * time.Second
 	}
@@ -95,7 +100,7 @@ func New(options Options) *Server {
 		version:      1000,
 		clusters:     []*Cluster{{Name: "in-cluster", Server: InCluster}},
 		repositories: map[string]*repository{},
-		sets:         map[string]*ApplicationSet{},
+		sets:         map[string]*liveSet{},
 		windows:      map[string]bool{},
 		policies:     map[string][]policy{},
 		tokens:       map[string]string{},

@@ -31,6 +31,8 @@ type Workload struct {
 	// ClusterRole and Children (an app of apps) each replace the Deployment and Service.
 	ClusterRole bool
 	Children    []Application
+	// Sets are ApplicationSets that it manages, in the same way. Their applications are added with OwnedBy.
+	Sets []ApplicationSet
 }
 
 func (w Workload) withDefaults(source Source) Workload {
@@ -52,6 +54,7 @@ type manifest struct {
 	workload Workload
 	hook     bool
 	child    *Application
+	set      *ApplicationSet
 }
 
 func (m manifest) hasPods() bool {
@@ -84,6 +87,9 @@ func (w Workload) render(e *entry) []manifest {
 	for _, child := range w.Children {
 		key := resourceKey{"argoproj.io", "v1alpha1", "Application", cmp.Or(child.Metadata.Namespace, controlNamespace), child.Metadata.Name}
 		add(key, clone(object{"spec": child.Spec})).child = &child
+	}
+	for _, set := range w.Sets {
+		add(setKey(set.Name), clone(object{"spec": set.spec()})).set = &set
 	}
 	if w.ClusterRole {
 		add(resourceKey{"rbac.authorization.k8s.io", "v1", "ClusterRole", "", w.Name}, object{"rules": []any{}})
@@ -145,6 +151,8 @@ func (w Workload) podSpec() object {
 		app["envFrom"] = []any{object{"secretRef": object{"name": w.Name + "-credentials"}}}
 	case MissingConfigMap:
 		app["envFrom"] = []any{object{"configMapRef": object{"name": w.Name + "-settings"}}}
+	case CrashNoProbe:
+		delete(app, "readinessProbe")
 	case CrashLoop:
 		app["env"] = []any{object{"name": "DATABASE_HOST", "value": "db-primary"}}
 	case RolloutStuck, CanaryPaused, AnalysisFailed:
