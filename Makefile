@@ -7,7 +7,7 @@ console_sources := $(shell find console -mindepth 1 -path console/dist -prune -o
 console := console/dist/app/index.html
 packages := node_modules/.package-lock.json
 
-.PHONY: run build console test test-console test-go test-browser lint format bench openapi dist licenses vulncheck clean help record-release
+.PHONY: run build console test test-console test-go test-browser test-real lint format bench openapi dist licenses vulncheck clean help record-release
 
 run: build ## Start Argosy: connected to ARGOCD_SERVER with ARGOCD_AUTH_TOKEN, or else as a demo
 	@if [ -n "$$ARGOCD_SERVER" ] && [ -n "$$ARGOCD_AUTH_TOKEN" ]; then exec bin/argosy serve $(ARGS); fi; \
@@ -28,18 +28,23 @@ $(packages): package.json package-lock.json
 	npm ci
 	@touch $@
 
-test: test-console test-go test-browser ## Run every test
+test: test-console test-go test-browser ## Run every test that needs no real Argo CD
 
 test-console: $(packages) ## Run the console's unit tests; ARGS goes to Vitest
 	npm run --silent test:unit -- $(ARGS)
 
 test-go: $(console) ## Run the Go tests and CLI scripts, with the race detector and PostgreSQL
 	postgres="$$(scripts/find-postgres)" && \
-	ARGOSY_TEST_POSTGRES_BIN="$$postgres" AWS_EC2_METADATA_DISABLED=true go test -race ./...
+	ARGOSY_TEST_POSTGRES_BIN="$$postgres" AWS_EC2_METADATA_DISABLED=true ARGOSY_REAL_URL= go test -race ./...
 
 test-browser: build ## Run the browser tests; ARGS goes to Playwright
 	go build -o bin/simulator ./e2e/simulator
 	chromium="$$(scripts/find-chromium)" && ARGOSY_TEST_CHROMIUM="$$chromium" npm test -- $(ARGS)
+
+test-real: ## Run the stories on a real Argo CD, which e2e/real/doc.go tells how to name; ARGS goes to go test
+	@test -n "$$ARGOSY_REAL_URL" || { echo "Set ARGOSY_REAL_URL and the other variables that e2e/real/doc.go lists." >&2; exit 1; }
+	go build -o bin/argosy ./cmd/argosy
+	go test -count=1 -parallel 4 -timeout 60m ./e2e/real $(ARGS)
 
 lint: $(packages) ## Run golangci-lint, tsc and Biome
 	linter="$$(scripts/find-golangci-lint $(GOLANGCI_LINT_VERSION))" && "$$linter" run ./...

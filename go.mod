@@ -49,7 +49,10 @@ require (
 
 require github.com/cenkalti/backoff/v5 v5.0.3
 
-require github.com/robfig/cron/v3 v3.0.1 // indirect
+require (
+	github.com/creack/pty v1.1.24
+	github.com/robfig/cron/v3 v3.0.1 // indirect
+)
 
 require (
 	github.com/aws/aws-sdk-go-v2/feature/ec2/imds v1.20.16 // indirect
