@@ -68,9 +68,10 @@ type application struct {
 			Current        *hydration `json:"currentOperation"`
 			LastSuccessful *hydration `json:"lastSuccessfulOperation"`
 		} `json:"sourceHydrator"`
-		ReconciledAt timestamp `json:"reconciledAt"`
-		SourceType   string    `json:"sourceType"`
-		SourceTypes  []string  `json:"sourceTypes"`
+		Resources    kindsOfNote `json:"resources"`
+		ReconciledAt timestamp   `json:"reconciledAt"`
+		SourceType   string      `json:"sourceType"`
+		SourceTypes  []string    `json:"sourceTypes"`
 		Summary      struct {
 			Images []string `json:"images"`
 		} `json:"summary"`
@@ -84,6 +85,7 @@ type spec struct {
 	SourceHydrator *struct {
 		DrySource  source `json:"drySource"`
 		SyncSource struct {
+			RepoURL      string `json:"repoURL"`
 			TargetBranch string `json:"targetBranch"`
 			Path         string `json:"path"`
 		} `json:"syncSource"`
@@ -109,6 +111,15 @@ func (s *digestedSpec) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		s.digest = crc32.ChecksumIEEE(canonical)
 	}
 	return json.Unmarshal(value, &s.spec, lenient)
+}
+
+// kindsOfNote is all that is read of an application's resources, which are too many to decode.
+type kindsOfNote struct{ cronJob bool }
+
+func (k *kindsOfNote) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	k.cronJob = bytes.Contains(value, []byte(`"CronJob"`))
+	return err
 }
 
 // sourceSet is Argo CD's recurring pair of forms, for one source and for several.

@@ -57,6 +57,7 @@ func (c *Client) translate(a *application) *fleet.Application {
 		TargetVersion: fleet.JoinRevisions(sources), Organizations: fleet.Organizations(sources),
 		Images: status.Summary.Images, Labels: meta.Labels, AutoSync: autoSyncIsOn(a.Spec.SyncPolicy.Automated),
 		Parent: c.parentOf(a), Deleting: !meta.DeletionTimestamp.IsZero(),
+		DeletingSince: meta.DeletionTimestamp.Time, HasCronJobs: status.Resources.cronJob,
 		Owner:   cmp.Or(meta.Annotations.Owner, meta.Annotations.PlainOwner),
 		Runbook: cmp.Or(meta.Annotations.Runbook, meta.Annotations.PlainRunbook),
 	}
@@ -126,7 +127,7 @@ func (s *sourceSet) resolve(fallback []fleet.Source) []fleet.Source {
 func (a *application) specSources() []fleet.Source {
 	if hydrator := a.Spec.SourceHydrator; hydrator != nil && hydrator.DrySource.RepoURL != "" && len(a.Spec.Sources) == 0 {
 		return []fleet.Source{{
-			RepoURL: fleet.WithoutCredentials(hydrator.DrySource.RepoURL),
+			RepoURL: fleet.WithoutCredentials(cmp.Or(hydrator.SyncSource.RepoURL, hydrator.DrySource.RepoURL)),
 			Path:    hydrator.SyncSource.Path, TargetRevision: hydrator.SyncSource.TargetBranch,
 		}}
 	}

@@ -28,6 +28,14 @@ const (
 	CauseRolloutPaused Cause = "rollout-paused"
 	CauseNotDeployed   Cause = "not-deployed"
 	CauseDrift         Cause = "drift"
+	CauseJobFailed     Cause = "job-failed"
+	CauseVolume        Cause = "volume-failed"
+	CauseSyncHeld      Cause = "sync-held"
+	CauseSyncWindow    Cause = "sync-window"
+	CausePrune         Cause = "prune-confirmation"
+	CauseNotReady      Cause = "resource-not-ready"
+	CauseDeletion      Cause = "deletion-held"
+	CauseHydration     Cause = "hydration-failed"
 	CauseUnknown       Cause = "unknown"
 )
 
@@ -76,10 +84,11 @@ type HookLog struct {
 
 // ProblemGroup is the failing services that share a cause.
 type ProblemGroup struct {
-	Cause      Cause     `json:"cause" doc:"Empty until the service has been looked into; the summary is then Argo CD's message."`
-	Summary    string    `json:"summary"`
-	Since      time.Time `json:"since,omitzero" doc:"When the first of them began to fail."`
-	Production bool      `json:"production" doc:"One of them is in production, or on an unclassified cluster."`
-	Total      int       `json:"total"`
-	Services   []Service `json:"services" doc:"The first 50, production first."`
+	State      ProblemState `json:"state" enum:"failing,stuck"`
+	Cause      Cause        `json:"cause" doc:"Empty until the service has been looked into; the summary is then Argo CD's message."`
+	Summary    string       `json:"summary"`
+	Since      time.Time    `json:"since,omitzero" doc:"When the first of them began to fail."`
+	Production bool         `json:"production" doc:"One of them is in production, or on an unclassified cluster."`
+	Total      int          `json:"total"`
+	Services   []Service    `json:"services" doc:"The first 50, production first."`
 }

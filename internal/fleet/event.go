@@ -20,6 +20,7 @@ const (
 	EventAlert      = "alert"
 	EventAction     = "action"
 	EventCluster    = "cluster"
+	EventProblem    = "problem"
 	// EventImported marks when a service was first seen. It bounds what is known, and is not shown.
 	EventImported = "imported"
 )
@@ -27,14 +28,14 @@ const (
 // EventKinds are those that are shown.
 var EventKinds = []string{
 	EventRun, EventDeployed, EventHealth, EventSync, EventCondition, EventSpec, EventService, EventKubernetes,
-	EventAlert, EventAction, EventCluster,
+	EventAlert, EventAction, EventCluster, EventProblem,
 }
 
 // Event is one line of the timeline. Its time is when Argosy saw it.
 type Event struct {
 	ID        int64     `json:"id"`
 	At        time.Time `json:"at"`
-	Kind      string    `json:"kind" enum:"run,deployed,health,sync,condition,spec,service,kubernetes,alert,action,cluster"`
+	Kind      string    `json:"kind" enum:"run,deployed,health,sync,condition,spec,service,kubernetes,alert,action,cluster,problem"`
 	ServiceID int64     `json:"serviceId,omitzero" doc:"Absent when it is about an instance or a cluster."`
 	Message   string    `json:"message"`
 	Warning   bool      `json:"warning"`

@@ -88,7 +88,7 @@ func Observe(cursor Cursor, app *Application, now time.Time) Observation {
 	t.HealthFresh = summary.HealthFresh
 	t.judgeDeployment(false)
 	summary.Deployment, summary.LastRealOperation, summary.SteadySince = t.Deployed.LastDeployment, t.LastReal, t.SteadySince
-	summary.assess(op, app.HealthMessage)
+	summary.assess(app)
 	t.recordHealth(summary.HealthFresh)
 	t.Watched = watchedOf(&summary, app.SpecDigest)
 	seen := Observation{Summary: summary, Cursor: t.Cursor, Runs: t.runs, Bad: t.bad, Settling: settling}

@@ -87,6 +87,8 @@ type PodDetail struct {
 	Containers []Container `json:"containers" doc:"The default one first, init containers last."`
 	// Unschedulable is the scheduler's message, if it found no node.
 	Unschedulable string `json:"unschedulable,omitzero"`
+	// UnreadySince is when it last stopped being ready, or was first found not to be.
+	UnreadySince time.Time `json:"-"`
 }
 
 // Container is one container of a pod.
@@ -102,6 +104,12 @@ type Container struct {
 	Exit        *Exit  `json:"exit,omitzero" doc:"How it last ended."`
 	MemoryLimit string `json:"memoryLimit,omitzero"`
 	Probed      bool   `json:"probed" doc:"It has a readiness or start-up probe."`
+
+	RunningSince time.Time `json:"-"`
+	// ReadyAfter is how long its readiness probe waits before the first try.
+	ReadyAfter time.Duration `json:"-"`
+	// Starting is set until its start-up probe has passed.
+	Starting bool `json:"-"`
 }
 
 // Exit is how a container ended.
@@ -109,6 +117,8 @@ type Exit struct {
 	Code   int       `json:"code"`
 	Reason string    `json:"reason,omitzero"`
 	At     time.Time `json:"at,omitzero"`
+
+	StartedAt time.Time `json:"-"`
 }
 
 // Crash is a container of a service's current pods that has ended when it should have run on.

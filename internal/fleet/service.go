@@ -34,6 +34,7 @@ type Service struct {
 	Placement
 	Summary
 	Marks
+	Judgement
 	Gone    bool       `json:"gone" doc:"The application or its instance was removed. Its runs remain."`
 	Stale   bool       `json:"stale" doc:"Argosy cannot see the instance now; this is the state at seenAt."`
 	SeenAt  *time.Time `json:"seenAt,omitzero" doc:"Set when stale."`
@@ -49,7 +50,7 @@ type Summary struct {
 	CreatedAt         time.Time         `json:"createdAt,omitzero" doc:"When the application was made in Argo CD."`
 	HealthSince       time.Time         `json:"healthSince,omitzero"`
 	HealthFresh       bool              `json:"healthFresh" doc:"Argo CD has assessed health since the last sync ended."`
-	Problem           *Problem          `json:"problem,omitzero" doc:"Set when the service has failed or has an error condition."`
+	Problem           *Problem          `json:"problem,omitzero" doc:"Set while the service is failing or stuck, whatever its status."`
 	LastOperation     *LastOperation    `json:"lastOperation"`
 	LastRealOperation *LastOperation    `json:"lastRealOperation,omitzero" doc:"While lastOperation is a dry run, the last run that was none."`
 	Deployment        LastDeployment    `json:"deployment,omitzero" doc:"Absent before the first one."`
@@ -69,6 +70,8 @@ type Summary struct {
 	Owner             string            `json:"owner,omitzero" doc:"From the application's annotations."`
 	Runbook           string            `json:"runbook,omitzero" doc:"From the application's annotations."`
 	Deleting          bool              `json:"deleting"`
+	DeletingSince     time.Time         `json:"deletingSince,omitzero"`
+	HasCronJobs       bool              `json:"hasCronJobs,omitzero"`
 }
 
 // Destination is where an application deploys, as its instance names it.
@@ -108,13 +111,6 @@ type Condition struct {
 
 // IsError tells an error from a warning.
 func (c Condition) IsError() bool { return strings.HasSuffix(c.Type, "Error") }
-
-// Problem is why a service needs attention, in Argo CD's words.
-type Problem struct {
-	Kind    string    `json:"kind" doc:"A condition's type, SyncFailed, SyncCancelled, Degraded or Missing."`
-	Message string    `json:"message"`
-	Since   time.Time `json:"since,omitzero"`
-}
 
 // LastOperation is the result and time of a service's latest run.
 type LastOperation struct {

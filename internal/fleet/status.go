@@ -64,20 +64,32 @@ func ServiceStatus(phase, health, sync string) Status {
 }
 
 // assess sets the summary's status and problem from what else it holds.
-func (s *Summary) assess(op *Operation, healthMessage string) {
+func (s *Summary) assess(app *Application) {
 	var phase string
-	if op != nil {
-		phase = op.Phase
+	if app.Operation != nil {
+		phase = app.Operation.Phase
 	}
 	s.Status = ServiceStatus(phase, s.Health, s.Sync)
 	// When the comparison fails, "Healthy" only says that there was nothing to look at.
 	if s.Status == Success && slices.ContainsFunc(s.Conditions, func(c Condition) bool { return c.Type == "ComparisonError" }) {
 		s.Status = Pending
 	}
-	s.Problem = s.findProblem(healthMessage)
+	s.Problem = s.findProblem(app)
+	if s.Problem != nil {
+		s.Problem.State = s.reportedState()
+	}
 }
 
-func (s *Summary) findProblem(healthMessage string) *Problem {
+// reportedState is for a problem that Argo CD reports. A service that was never deployed has not stopped working.
+func (s *Summary) reportedState() ProblemState {
+	if s.Health == Degraded || (s.Health == Missing && s.TargetVersion != "" && !s.Deleting) {
+		return ProblemFailing
+	}
+	return ProblemStuck
+}
+
+// findProblem gives what Argo CD's state says by itself, with no look at the resources.
+func (s *Summary) findProblem(app *Application) *Problem {
 	if i := slices.IndexFunc(s.Conditions, Condition.IsError); i >= 0 {
 		condition := s.Conditions[i]
 		return &Problem{Kind: condition.Type, Message: condition.Message, Since: condition.Since}
@@ -87,15 +99,18 @@ func (s *Summary) findProblem(healthMessage string) *Problem {
 	if run := s.LastRealRun(); run != nil && run.Status != Pending {
 		last = *run
 	}
-	switch {
-	case ServiceStatus(last.Phase, s.Health, s.Sync) != Failed:
-		return nil
+	switch h := app.Hydration; {
 	case last.Cancelled:
-		return &Problem{Kind: "SyncCancelled", Message: "The last sync was cancelled.", Since: *last.FinishedAt}
+		return &Problem{Kind: ProblemSyncCancelled, Message: "The last sync was cancelled.", Since: *last.FinishedAt}
 	case last.Status == Failed:
-		return &Problem{Kind: "SyncFailed", Message: cmp.Or(last.Cause, last.Message), Since: *last.FinishedAt}
-	case s.Health == Missing:
-		return &Problem{Kind: Missing, Message: cmp.Or(healthMessage, "Resources that Git defines are not in the cluster."), Since: s.HealthSince}
+		return &Problem{Kind: ProblemSyncFailed, Message: cmp.Or(last.Cause, last.Message), Since: *last.FinishedAt}
+	case s.Health == Degraded:
+		return &Problem{Kind: Degraded, Message: cmp.Or(app.HealthMessage, "One or more resources are degraded."), Since: s.HealthSince}
+	case h != nil && h.Phase == "Failed":
+		return &Problem{Kind: ProblemHydration, Message: h.Message, Since: cmp.Or(h.FinishedAt, h.StartedAt)}
+	case s.Health == Missing && last.Status != Running && !s.Deleting:
+		message := cmp.Or(app.HealthMessage, "Resources that Git defines are not in the cluster.")
+		return &Problem{Kind: Missing, Message: message, Since: s.HealthSince}
 	}
-	return &Problem{Kind: Degraded, Message: cmp.Or(healthMessage, "One or more resources are degraded."), Since: s.HealthSince}
+	return nil
 }

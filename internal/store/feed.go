@@ -97,12 +97,16 @@ func (s *Store) ChangesSince(ctx context.Context, since int64) (Changes, error) 
 			return changes, err
 		}
 	}
-	err = eachRow(ctx, tx, `SELECT id, instance, app_namespace, name, gone, marks, summary FROM services WHERE version > $1`, []any{since},
+	err = eachRow(ctx, tx, `SELECT id, instance, app_namespace, name, gone, marks, summary, problem FROM services WHERE version > $1`,
+		[]any{since},
 		func(rows *sql.Rows) error {
 			service := new(fleet.Service)
 			changes.Services = append(changes.Services, service)
-			return rows.Scan(&service.ID, &service.Instance, &service.AppNamespace, &service.Name, &service.Gone,
-				jsonColumn{&service.Marks}, jsonColumn{&service.Summary})
+			var recorded *fleet.Problem
+			err := rows.Scan(&service.ID, &service.Instance, &service.AppNamespace, &service.Name, &service.Gone,
+				jsonColumn{&service.Marks}, jsonColumn{&service.Summary}, jsonColumn{&recorded})
+			service.SetRecorded(recorded)
+			return err
 		})
 	return changes, err
 }

@@ -145,13 +145,13 @@ func (s *Store) abandonServices(ctx context.Context, tx *sql.Tx, version int64, 
 	return s.abandon(ctx, tx, version, c)
 }
 
-// abandon marks services gone, and ends the runs that they leave open.
+// abandon marks services gone, and ends the runs and problems that they leave open.
 func (s *Store) abandon(ctx context.Context, tx *sql.Tx, version int64, c conditions) error {
 	type row struct {
 		id     int64
 		cursor fleet.Cursor
 	}
-	query := `UPDATE services SET gone = TRUE, version = ` + c.list(version) + c.where() + ` RETURNING id, run_cursor`
+	query := `UPDATE services SET gone = TRUE, problem = 'null', version = ` + c.list(version) + c.where() + ` RETURNING id, run_cursor`
 	services, err := collect(ctx, tx, query, c.args, func(r *row) []any { return []any{&r.id, jsonColumn{&r.cursor}} })
 	if err != nil {
 		return err
@@ -165,6 +165,9 @@ func (s *Store) abandon(ctx context.Context, tx *sql.Tx, version int64, c condit
 		cursor, runs := fleet.Abandon(service.cursor)
 		for i := range runs {
 			ended = append(ended, ServiceRun{ServiceID: service.id, Run: &runs[i]})
+		}
+		if err := endProblem(ctx, tx, service.id, event.At); err != nil {
+			return err
 		}
 		if err := execIn(ctx, tx, `UPDATE services SET run_cursor = $1 WHERE id = $2`, encode(cursor), service.id); err != nil {
 			return err

@@ -41,23 +41,28 @@ func PickPod(pods []fleet.Pod, name string) (fleet.Pod, error) {
 
 type containerSpec struct {
 	Name, Image, RestartPolicy   string
-	ReadinessProbe, StartupProbe any
+	ReadinessProbe, StartupProbe *struct{ InitialDelaySeconds int }
 	Resources                    struct{ Limits struct{ Memory string } }
 }
 
 type containerState struct {
-	Running    any
+	Running    *struct{ StartedAt time.Time }
 	Waiting    struct{ Reason, Message string }
 	Terminated *struct {
-		ExitCode        int
-		Reason, Message string
-		FinishedAt      time.Time
+		ExitCode              int
+		Reason, Message       string
+		StartedAt, FinishedAt time.Time
 	}
+}
+
+type podCondition struct {
+	Type, Status, Reason, Message string
+	LastTransitionTime            time.Time
 }
 
 type containerStatus struct {
 	Name, Image      string
-	Ready            bool
+	Ready, Started   bool
 	RestartCount     int
 	State, LastState containerState
 }
@@ -68,7 +73,7 @@ func ParsePod(data []byte) fleet.PodDetail {
 		Metadata struct{ Annotations map[string]string }
 		Spec     struct{ Containers, InitContainers []containerSpec }
 		Status   struct {
-			Conditions                               []struct{ Type, Status, Reason, Message string }
+			Conditions                               []podCondition
 			ContainerStatuses, InitContainerStatuses []containerStatus
 		}
 	}
@@ -77,6 +82,10 @@ func ParsePod(data []byte) fleet.PodDetail {
 	for i, spec := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
 		container := fleet.Container{Name: spec.Name, Image: spec.Image, MemoryLimit: spec.Resources.Limits.Memory,
 			Init: i >= len(pod.Spec.Containers) && spec.RestartPolicy != "Always", Probed: spec.ReadinessProbe != nil || spec.StartupProbe != nil}
+		container.Starting = spec.StartupProbe != nil
+		if probe := spec.ReadinessProbe; probe != nil {
+			container.ReadyAfter = time.Duration(probe.InitialDelaySeconds) * time.Second
+		}
 		at := len(detail.Containers)
 		if spec.Name == pod.Metadata.Annotations["kubectl.kubernetes.io/default-container"] {
 			at = 0
@@ -92,11 +101,19 @@ func ParsePod(data []byte) fleet.PodDetail {
 		c := &detail.Containers[i]
 		c.Ready, c.Restarts, c.Running = status.Ready, status.RestartCount, status.State.Running != nil
 		c.Waiting, c.Message = status.State.Waiting.Reason, status.State.Waiting.Message
+		c.Starting = c.Starting && !status.Started
+		if c.Running {
+			c.RunningSince = status.State.Running.StartedAt
+		}
 		if ended := cmp.Or(status.State.Terminated, status.LastState.Terminated); ended != nil {
-			c.Exit, c.Message = &fleet.Exit{Code: ended.ExitCode, Reason: ended.Reason, At: ended.FinishedAt}, cmp.Or(ended.Message, c.Message)
+			c.Exit = &fleet.Exit{Code: ended.ExitCode, Reason: ended.Reason, At: ended.FinishedAt, StartedAt: ended.StartedAt}
+			c.Message = cmp.Or(ended.Message, c.Message)
 		}
 	}
 	for _, condition := range pod.Status.Conditions {
+		if condition.Type == "Ready" && condition.Status != "True" {
+			detail.UnreadySince = condition.LastTransitionTime
+		}
 		if condition.Type == "PodScheduled" && condition.Status == "False" {
 			detail.Unschedulable = cmp.Or(condition.Message, condition.Reason)
 		}

@@ -43,6 +43,7 @@ const kinds: Record<Event["kind"], [label: string, icon: Icon]> = {
   alert: ["Alert", IconBell],
   action: ["Action", IconHandClick],
   cluster: ["Cluster", IconHexagons],
+  problem: ["Problem", IconAlertTriangle],
 };
 
 interface TimelineProps {
