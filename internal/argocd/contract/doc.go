@@ -14,4 +14,7 @@
 // the same names. Those are only read, or sent requests that Argo CD refuses. The tests that write
 // use ARGOCD_CONTRACT_APP alone, and are skipped without it. They sync it to the revision that it
 // already runs and put its policy back, so that only its history grows.
+//
+// The tests named TestIncident… also need Git and a cluster, and make their own applications. They take a real
+// server from the variables that e2e/real/doc.go lists.
 package contract

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -174,10 +175,17 @@ func (v value) String() string {
 // expect checks paths against their values. One that starts with ~ need only be contained.
 func expect(t *testing.T, v value, want map[string]string) {
 	t.Helper()
+	for _, difference := range differences(v, want) {
+		t.Error(difference)
+	}
+}
+
+func differences(v value, want map[string]string) (found []string) {
 	for path, wanted := range want {
 		got := v.at(path).String()
 		if part, loose := strings.CutPrefix(wanted, "~"); got != wanted && (!loose || !strings.Contains(got, part)) {
-			t.Errorf("%s is %.300s, want %s", path, got, wanted)
+			found = append(found, fmt.Sprintf("%s is %.300s, want %s", path, got, wanted))
 		}
 	}
+	return found
 }

@@ -67,6 +67,29 @@ func (f fixture) await(name, want string) {
 	}
 }
 
+func TestHydratorCommitsOnlyAChange(t *testing.T) {
+	f := start(t)
+	f.Add(sim.App("web").WithHydrator().WithAutoSync())
+	dry := f.Release("web", "2.0.0")
+	f.await("web", "Healthy Synced Succeeded 2")
+	status := f.Get("web").Status
+	first := status.SourceHydrator.LastSuccessful
+	if first.DrySHA != dry || first.HydratedSHA == dry || first.HydratedSHA != status.Sync.Revision {
+		t.Errorf("%s became %+v, and %s is synced", dry, first, status.Sync.Revision)
+	}
+
+	unchanged := f.Push("web", "Reword a comment", func(*sim.Workload) {})
+	broken := f.Push("web", "Break it", func(w *sim.Workload) { w.Cause = sim.RenderError })
+	status = f.Get("web").Status
+	last, current := status.SourceHydrator.LastSuccessful, status.SourceHydrator.Current
+	if last.DrySHA != unchanged || last.HydratedSHA != first.HydratedSHA {
+		t.Errorf("the last success is %+v", last)
+	}
+	if current.DrySHA != broken || current.Phase != "Failed" || status.Conditions != nil {
+		t.Errorf("the failure is %+v, with the conditions %v", current, status.Conditions)
+	}
+}
+
 // The states are those that a real Argo CD gave the same applications.
 func TestPopulate(t *testing.T) {
 	f := start(t)
