@@ -85,11 +85,11 @@ func TestASkewedArgoCDLosesNoRunAndRaisesNoAlarm(t *testing.T) {
 			synced.begin(through)
 			synced.awaitRecorded(server)
 		}
-		if out, status := server.cli("rollback", "web", "--yes", "--wait", "--timeout", "1m"); status != 0 {
+		if out, status := server.cli("rollback", "web", "--yes", "--wait", "--settle", "0", "--timeout", "1m"); status != 0 {
 			t.Errorf("off by %s, a rollback gave %s", skew, out)
 		}
 		argo.Push("api", "Crash", func(w *sim.Workload) { w.Cause = sim.CrashLoop })
-		if out, status := server.cli("sync", "api", "--yes", "--wait", "--timeout", "1m"); status != 1 || !strings.Contains(out, "Degraded") {
+		if out, status := server.cli("sync", "api", "--yes", "--wait", "--settle", "0", "--timeout", "1m"); status != 1 || !strings.Contains(out, "Degraded") {
 			t.Errorf("off by %s, a bad sync gave %s", skew, out)
 		}
 		check(t, server.post("/instances/eu/refresh", nil))

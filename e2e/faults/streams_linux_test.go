@@ -42,8 +42,8 @@ func TestAWaitOutlastsARestartOfPostgreSQLWithAnyToken(t *testing.T) {
 	token, _ := server.cli("token", "create", "pipeline", "--role", "operator")
 	argo.Release("web", "2.0.0")
 	resume := argo.Hold()
-	output, status := background(t.Context(), server.URL, strings.Fields(token)[0], "sync", "web", "--yes", "--wait")
-	Eventually(t, "the wait to begin", func() (string, bool) { return output(), output() != "" })
+	output, status := background(t.Context(), server.URL, strings.Fields(token)[0], "sync", "web", "--yes", "--wait", "--settle", "1s")
+	Eventually(t, "the wait to begin", func() (string, bool) { return output(), strings.Contains(output(), "Waiting") })
 
 	check(t, postgres.Crash())
 	Eventually(t, "the wait to notice", func() (string, bool) { return output(), strings.Contains(output(), "database") })

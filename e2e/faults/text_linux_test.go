@@ -67,7 +67,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	argo.Add(app, hostileApp(hostile).OwnedBy(hostile))
 	server.add(argo, api.InstanceChange{Title: new(hostile), Project: new("=MARK(1) <b>")})
 	check(t, server.post("/silences", map[string]any{"subject": "instance eu", "reason": hostile, "until": time.Now().Add(time.Hour)}))
-	if out, status := server.cli("sync", "web", "--yes", "--wait", "--reason", hostile); status != 0 {
+	if out, status := server.cli("sync", "web", "--yes", "--wait", "--settle", "0", "--reason", hostile); status != 0 {
 		t.Fatal(out)
 	}
 	argo.FailAt(time.Now(), "web", sim.CrashLoop, hostile)

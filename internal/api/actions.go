@@ -50,9 +50,13 @@ type BatchRequest struct {
 
 // Intent is what any action may carry.
 type Intent struct {
-	Actor   string `json:"-"`
-	Reason  string `json:"reason,omitzero" maxLength:"1000" doc:"Kept with the run and in the audit log."`
-	Confirm bool   `json:"confirm,omitzero" doc:"Needed for production, prune and force. Without it the reply is 428, and says why."`
+	// Actor and Scope, which is where they may operate, are set by the server.
+	Actor          string      `json:"-"`
+	Scope          fleet.Scope `json:"-"`
+	Reason         string      `json:"reason,omitzero" maxLength:"1000" doc:"Kept with the run and in the audit log."`
+	Confirm        bool        `json:"confirm,omitzero" doc:"Needed for production, prune and force. Without it the reply is 428, and says why."`
+	Plan           string      `json:"plan,omitzero" maxLength:"64" doc:"The id of the plan that was shown. If the plan is another by now, the reply is 409 with the new one."`
+	IdempotencyKey string      `json:"idempotencyKey,omitzero" maxLength:"200" doc:"The same request with the same key is done once, and gets the first one's reply, for a day."`
 }
 
 // Common gives the intent that a request embeds.
@@ -83,9 +87,10 @@ type ResourceActionRequest struct {
 // RollbackRequest is how to roll back.
 type RollbackRequest struct {
 	Intent
-	To            int  `json:"to,omitzero" minimum:"0" doc:"A run's number. By default, the last successful run with another revision than is deployed."`
+	To            int  `json:"to,omitzero" minimum:"0" doc:"A run's number. By default, the last deployment of something else that is not known to be bad."`
 	PauseAutoSync bool `json:"pauseAutoSync,omitzero" doc:"Needed while auto-sync is on. It stays off until resume."`
-	Prune         bool `json:"prune,omitzero"`
+	PauseOptions
+	Prune bool `json:"prune,omitzero"`
 }
 
 // RollbackPlan is what a rollback would do.
@@ -112,5 +117,37 @@ type SyncRequest struct {
 // PlannedChange is what a sync to the target would do to one resource.
 type PlannedChange struct {
 	fleet.ResourceRef
-	Change string `json:"change" enum:"apply,prune,none,hook" doc:"prune happens only if asked for."`
+	Change string `json:"change" enum:"apply,prune,none,hook,unknown" doc:"prune happens only if asked for. unknown is a Secret at another revision, whose values Argo CD hides."`
+}
+
+// PauseOptions say what to do when a parent application or an ApplicationSet can undo a pause.
+type PauseOptions struct {
+	PauseOwners bool `json:"pauseOwners,omitzero" doc:"Hold them back too, until resume."`
+	Anyway      bool `json:"anyway,omitzero" doc:"Go ahead, though the pause may not hold."`
+}
+
+// PauseRequest turns auto-sync off.
+type PauseRequest struct {
+	Intent
+	PauseOptions
+}
+
+// Settle is how long a service must stay healthy before a wait succeeds.
+type Settle struct {
+	SettleSeconds int `query:"settleSeconds" default:"10" minimum:"0" maximum:"86400" doc:"Health must hold so long, with no crash. 0 takes Argo CD's word at once."`
+}
+
+// VerdictRequest asks whether services run a revision and are well.
+type VerdictRequest struct {
+	Services []fleet.ServiceKey `json:"services" maxItems:"1000"`
+	Revision string             `json:"revision,omitzero" maxLength:"300" doc:"A commit, tag or chart version. By default, each service's target."`
+}
+
+// ServiceVerdict is how one service stands in a wait.
+type ServiceVerdict struct {
+	fleet.ServiceKey
+	fleet.Verdict
+	Cluster       string `json:"cluster"`
+	Environment   string `json:"environment"`
+	TargetVersion string `json:"targetVersion"`
 }

@@ -22,11 +22,13 @@ type Period struct {
 
 // ErrorReply is an RFC 9457 problem.
 type ErrorReply struct {
-	Type   string     `json:"type"`
-	Title  string     `json:"title"`
-	Status int        `json:"status"`
-	Code   fleet.Code `json:"code" enum:"invalid,unauthenticated,forbidden,not-found,conflict,confirmation-required,too-many,unavailable,internal"`
-	Detail string     `json:"detail" doc:"The cause and the remedy."`
+	Type      string       `json:"type"`
+	Title     string       `json:"title"`
+	Status    int          `json:"status"`
+	Code      fleet.Code   `json:"code" enum:"invalid,unauthenticated,forbidden,not-found,conflict,confirmation-required,too-many,unavailable,internal"`
+	Detail    string       `json:"detail" doc:"The cause and the remedy."`
+	Plan      *Plan        `json:"plan,omitzero" doc:"When an action is refused by its plan: the plan as it now is."`
+	BatchPlan *fleet.Batch `json:"batchPlan,omitzero" doc:"The same for a batch."`
 }
 
 func (p *ErrorReply) Error() string { return p.Detail }
@@ -48,3 +50,12 @@ func ListOf[T any](items []T) List[T] { return List[T]{Items: items, Total: len(
 
 // Prefix is where the API lives.
 const Prefix = "/api/v1"
+
+// Err gives the error that the reply stands for.
+func (p *ErrorReply) Err() error {
+	cause := &fleet.Error{Code: p.Code, Message: p.Detail}
+	if p.Plan != nil || p.BatchPlan != nil {
+		return &PlanError{Cause: cause, Plan: p.Plan, Batch: p.BatchPlan}
+	}
+	return cause
+}

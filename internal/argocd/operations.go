@@ -19,8 +19,9 @@ import (
 // Live is an application as Argo CD has it this moment.
 type Live struct {
 	*fleet.Application
-	// Policy is spec.syncPolicy.automated as JSON, or empty.
-	Policy string
+	Policy fleet.Policy
+	// Spec is whole, with the fields that Argosy does not know.
+	Spec jsontext.Value
 	// Requested is set from when an operation is asked for until it ends.
 	Requested bool
 	// Resources are those that it manages, and its hooks.
@@ -56,6 +57,7 @@ func (c *Client) Get(ctx context.Context, key fleet.ServiceKey, refresh string) 
 	// Lists pass over the resources, which are most of an application's size.
 	var a application
 	var rest struct {
+		Spec   jsontext.Value `json:"spec"`
 		Status struct {
 			Resources []ManagedResource `json:"resources"`
 		} `json:"status"`
@@ -63,9 +65,9 @@ func (c *Client) Get(ctx context.Context, key fleet.ServiceKey, refresh string) 
 	if json.Unmarshal(raw, &a, lenient) != nil || json.Unmarshal(raw, &rest, lenient) != nil || a.Metadata.Name != key.Name {
 		return Live{}, lostf("its reply is not the application that was asked for.")
 	}
-	live := Live{Application: c.translate(&a), Requested: a.Operation != nil, Resources: rest.Status.Resources}
+	live := Live{Application: c.translate(&a), Requested: a.Operation != nil, Resources: rest.Status.Resources, Spec: rest.Spec}
 	if automated := a.Spec.SyncPolicy.Automated; automated.Kind() == '{' {
-		live.Policy = string(automated)
+		live.Policy = fleet.Policy(automated)
 	}
 	return live, nil
 }
@@ -125,31 +127,6 @@ func (c *Client) Rollback(ctx context.Context, key fleet.ServiceKey, historyID i
 // Terminate stops whichever operation is running.
 func (c *Client) Terminate(ctx context.Context, key fleet.ServiceKey) error {
 	return c.call(ctx, request{method: http.MethodDelete, path: appPath(key) + "/operation", query: appQuery(key)}, nil)
-}
-
-// ReplacePolicy changes spec.syncPolicy.automated, given as JSON or "" for none, and nothing else.
-func (c *Client) ReplacePolicy(ctx context.Context, key fleet.ServiceKey, from, to string) error {
-	var automated map[string]jsontext.Value
-	if to != "" {
-		if err := json.Unmarshal([]byte(to), &automated); err != nil {
-			return err
-		}
-		// A merge patch keeps what it does not name, so what the new policy lacks is nulled.
-		var old map[string]jsontext.Value
-		_ = json.Unmarshal([]byte(from), &old) // "" has no fields
-		for name := range old {
-			if _, kept := automated[name]; !kept {
-				automated[name] = jsontext.Value("null")
-			}
-		}
-	}
-	patch, err := json.Marshal(map[string]any{"spec": map[string]any{"syncPolicy": map[string]any{"automated": automated}}},
-		json.FormatNilMapAsNull(true), json.Deterministic(true))
-	if err != nil {
-		return err
-	}
-	body := map[string]string{"name": key.Name, "appNamespace": key.AppNamespace, "patchType": "merge", "patch": string(patch)}
-	return c.call(ctx, request{method: http.MethodPatch, path: appPath(key), query: appQuery(key), body: body}, nil)
 }
 
 // Commit reads the author and subject of a Git source's revision. The history entry tells Argo CD

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"strconv"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -164,4 +165,22 @@ func (c *Client) Events(ctx context.Context, key fleet.ServiceKey, about *fleet.
 		}
 	}
 	return events, nil
+}
+
+// Render gives the manifests of an application at other revisions, each as JSON. With several
+// sources, revisions has one for each, and "" keeps that source's target.
+func (c *Client) Render(ctx context.Context, key fleet.ServiceKey, revision string, revisions []string) ([]string, error) {
+	query := appQuery(key)
+	setGiven(query, "revision", revision)
+	for i, revision := range revisions {
+		if revision != "" {
+			query.Add("revisions", revision)
+			query.Add("sourcePositions", strconv.Itoa(i+1))
+		}
+	}
+	var reply struct {
+		Manifests []string `json:"manifests"`
+	}
+	err := c.get(ctx, appPath(key)+"/manifests", query, &reply)
+	return reply.Manifests, err
 }

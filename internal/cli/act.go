@@ -18,9 +18,9 @@ const defaultTimeout = 10 * time.Minute
 // actionFlags are those that every action has.
 type actionFlags struct {
 	api.Intent
-	output  *format
-	wait    bool
-	timeout duration
+	output          *format
+	wait            bool
+	timeout, settle duration
 }
 
 func newActionFlags(command *cobra.Command) *actionFlags {
@@ -33,6 +33,7 @@ func newActionFlags(command *cobra.Command) *actionFlags {
 func (f *actionFlags) addWait(command *cobra.Command) {
 	command.Flags().BoolVar(&f.wait, "wait", false, "follow the run, and succeed only if it does and the service is healthy")
 	command.Flags().Var(&f.timeout, "timeout", "how long to wait for a service; 0 is for ever")
+	settleFlag(command, &f.settle)
 }
 
 // confirmed calls send. If the server wants confirmation, it asks, sets that in the intent, and calls again.
@@ -67,6 +68,10 @@ func (a *App) onServices(command *cobra.Command, f *actionFlags, batch func() (f
 		case filtered == (len(args) > 0):
 			return usagef("Name one or more services, or give a filter such as --env, but not both.")
 		case len(args) == 1 && !many.planOnly:
+			a.noteIgnored(command, "on one service", "detach", "concurrency", "canary", "include-paused")
+			if !f.wait {
+				a.noteIgnored(command, "without --wait", "timeout", "settle")
+			}
 			service, err := c.FindService(ctx, args[0])
 			if err != nil {
 				return err
@@ -76,6 +81,11 @@ func (a *App) onServices(command *cobra.Command, f *actionFlags, batch func() (f
 		options, err := batch()
 		if err != nil {
 			return err
+		}
+		if many.planOnly {
+			a.noteIgnored(command, "with --plan", "wait", "detach")
+		} else if many.detach {
+			a.noteIgnored(command, "with --detach", "wait")
 		}
 		return a.runBatch(ctx, c, many, options, args)
 	})
@@ -99,12 +109,9 @@ func within(ctx context.Context, timeout duration) (context.Context, context.Can
 
 // report prints a sync or rollback that has started, after following it if that was asked for.
 func (a *App) report(ctx context.Context, c *client.Client, f *actionFlags, progress api.Progress) error {
-	for _, note := range progress.Notes {
-		a.notef("%s", note)
-	}
 	var err error
 	if f.wait {
-		progress, err = a.followAction(ctx, c, f.timeout, progress)
+		progress, err = a.followAction(ctx, c, f, progress)
 	}
 	if f.output.isJSON() {
 		return errors.Join(a.printJSON(actionResult(&progress)), err)
@@ -134,12 +141,12 @@ func actionResult(p *api.Progress) any {
 	}{run, p.Action.Service, p.Verdict}
 }
 
-func (a *App) followAction(ctx context.Context, c *client.Client, timeout duration, progress api.Progress) (api.Progress, error) {
-	ctx, cancel := within(ctx, timeout)
+func (a *App) followAction(ctx context.Context, c *client.Client, f *actionFlags, progress api.Progress) (api.Progress, error) {
+	ctx, cancel := within(ctx, f.timeout)
 	defer cancel()
 	said := ""
-	err := a.onChange(ctx, c, func() (bool, error) {
-		latest, err := c.Progress(ctx, progress.Action.ID)
+	err := c.Await(ctx, func() (bool, error) {
+		latest, err := c.Progress(ctx, progress.Action.ID, int(f.settle.wholeSeconds()))
 		if err != nil {
 			return false, err
 		}
@@ -149,10 +156,10 @@ func (a *App) followAction(ctx context.Context, c *client.Client, timeout durati
 			a.notef("%s", said)
 		}
 		return progress.State != fleet.VerdictWaiting, nil
-	})
+	}, a.noteLost)
 	switch name := progress.Action.Service.Name; {
 	case errors.Is(err, context.DeadlineExceeded):
-		return progress, fmt.Errorf("%s: timed out after %s; it goes on in Argo CD. %s", name, &timeout, progress.Message)
+		return progress, fmt.Errorf("%s: timed out after %s; it goes on in Argo CD. %s", name, &f.timeout, progress.Message)
 	case errors.Is(err, context.Canceled):
 		return progress, fmt.Errorf("%s: stopped waiting; it goes on in Argo CD. 'argosy cancel' stops it", name)
 	case err == nil && progress.State == fleet.VerdictFailed:

@@ -3,8 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,27 +23,45 @@ import (
 func (a *App) runBatch(ctx context.Context, c *client.Client, f *batchFlags, options fleet.BatchOptions, services []string) error {
 	options.Concurrency, options.Canary = f.concurrency, f.canary
 	options.TimeoutSeconds = int(cmp.Or(time.Duration(f.timeout), 24*time.Hour).Seconds() + 0.999)
+	if options.Deploys() {
+		options.SettleSeconds = new(int(f.settle.wholeSeconds()))
+	}
 	request := api.BatchRequest{Intent: f.Intent, BatchOptions: options, Services: services, Filter: f.filter, All: f.all}
 	batch, err := c.PlanBatch(ctx, request)
 	if err != nil {
 		return err
 	}
-	if !f.planOnly {
-		_ = printSteps(a.Err, &batch)
-	}
-	for _, warning := range batch.Warnings {
-		a.notef("Warning: %s", warning)
-	}
 	if f.planOnly {
+		a.noteBatchPlan(&batch)
 		return a.printBatch(f.output, &batch)
 	}
+	_ = printSteps(a.Err, &batch)
+	a.noteBatchPlan(&batch)
 	request.Services, request.Filter, request.All = nil, nil, false
 	for _, step := range batch.Steps {
 		request.Services = append(request.Services, step.Service.String())
 	}
-	batch, err = confirmed(ctx, a, &request.Intent, func() (fleet.Batch, error) {
-		return c.StartBatch(ctx, request)
-	})
+	_, isTerminal := terminal(a.In)
+	ask := batch.Confirmation != "" && !f.Confirm && isTerminal
+	if ask || batch.Kind != fleet.KindSync { // as for one service
+		request.Plan = batch.PlanID
+	}
+	if ask {
+		if err := a.confirm(ctx, batch.Confirmation); err != nil {
+			return err
+		}
+		request.Confirm = true
+	}
+	batch, err = c.StartBatch(ctx, request)
+	if fleet.CodeOf(err) == fleet.Unconfirmed {
+		return needsYes(err.Error())
+	}
+	if refused, ok := errors.AsType[*api.PlanError](err); ok && refused.Batch != nil {
+		a.notef("The plan is now:")
+		_ = printSteps(a.Err, refused.Batch)
+		a.noteBatchPlan(refused.Batch)
+		return fmt.Errorf("%w Run the command again to go on", err)
+	}
 	if err != nil {
 		return err
 	}
@@ -53,7 +75,7 @@ func (a *App) runBatch(ctx context.Context, c *client.Client, f *batchFlags, opt
 func (a *App) followBatch(ctx context.Context, c *client.Client, output *format, id string) error {
 	var batch fleet.Batch
 	said := map[int64]string{}
-	err := a.onChange(ctx, c, func() (done bool, err error) {
+	err := c.Await(ctx, func() (done bool, err error) {
 		if batch, err = c.Batch(ctx, id); err != nil {
 			return false, err
 		}
@@ -63,8 +85,12 @@ func (a *App) followBatch(ctx context.Context, c *client.Client, output *format,
 				a.notef("%s: %s", step.Service, text.Line(line))
 			}
 		}
+		if batch.StoppedBy != "" && !batch.Ended() && said[0] == "" {
+			said[0] = batch.StoppedBy
+			a.notef("%s has asked the batch to stop. What is under way goes on.", batch.StoppedBy)
+		}
 		return batch.Ended(), nil
-	})
+	}, a.noteLost)
 	if err == nil {
 		err = a.printBatch(output, &batch)
 	}
@@ -84,7 +110,7 @@ func (a *App) printBatch(output *format, batch *fleet.Batch) error {
 func printSteps(out io.Writer, batch *fleet.Batch) error {
 	rows := [][]string{{"WAVE", "SERVICE", "ENVIRONMENT", "CLUSTER", "STATE", "MESSAGE"}}
 	for _, step := range batch.Steps {
-		rows = append(rows, []string{step.Wave, shortName(step.Service), step.Environment, step.Cluster, step.State, text.Shorten(step.Message, 160)})
+		rows = append(rows, []string{step.Wave, shortName(step.Service), step.Environment, step.Cluster, step.State, text.Shorten(step.Message, 400)})
 	}
 	return printTable(out, rows)
 }
@@ -116,12 +142,15 @@ func (a *App) batchGetCommand() *cobra.Command {
 	output := formatFlag(command)
 	wait := command.Flags().Bool("wait", false, "follow it to its end, and succeed only if it does")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		if *wait {
-			return a.followBatch(ctx, c, output, args[0])
-		}
 		batch, err := c.Batch(ctx, args[0])
 		if err != nil {
 			return err
+		}
+		if *wait {
+			return a.followBatch(ctx, c, output, args[0])
+		}
+		if batch.StoppedBy != "" && !batch.Ended() {
+			batch.Message = batch.StoppedBy + " has asked it to stop."
 		}
 		a.notef("%s by %s: %s. %s", batch.Kind, batch.Actor, batch.State, batch.Message)
 		return a.printBatch(output, &batch)
@@ -140,4 +169,28 @@ func (a *App) batchStopCommand() *cobra.Command {
 		return a.printResult(output, batch, "The batch starts nothing more. What is under way goes on; 'argosy cancel' stops a sync.")
 	})
 	return command
+}
+
+var remedyFlags = map[string]string{
+	"pauseAutoSync": "--pause-auto-sync", "pauseOwners": "--pause-owners", "anyway": "--anyway", "includePaused": "--include-paused",
+}
+
+// noteBatchPlan gives a plan's warnings, and the flags that would include what it skips.
+func (a *App) noteBatchPlan(batch *fleet.Batch) {
+	for _, warning := range batch.Warnings {
+		a.notef("Warning: %s", warning)
+	}
+	skipped := map[string]int{}
+	for _, step := range batch.Steps {
+		var flags []string
+		for _, remedy := range step.Remedies {
+			flags = append(flags, remedyFlags[remedy])
+		}
+		if flags != nil {
+			skipped[strings.Join(flags, " or ")]++
+		}
+	}
+	for _, flags := range slices.Sorted(maps.Keys(skipped)) {
+		a.notef("To include %s that it skips, add %s.", text.Count(skipped[flags], "service"), flags)
+	}
 }

@@ -73,7 +73,7 @@ func (a *App) readToken(ctx context.Context, file, variable, prompt string) (str
 // confirm asks a question on the terminal. With none it fails, so that a script never hangs.
 func (a *App) confirm(ctx context.Context, question string) error {
 	if _, ok := terminal(a.In); !ok {
-		return fmt.Errorf("%s\nThis needs confirmation, and there is no terminal to ask on. Add --yes", question)
+		return needsYes(question)
 	}
 	fmt.Fprintf(a.Err, "%s\nGo on? [y/N] ", text.Block(question))
 	answer, _ := await(ctx, func() (string, error) { return bufio.NewReader(a.In).ReadString('\n') })
@@ -83,4 +83,8 @@ func (a *App) confirm(ctx context.Context, question string) error {
 		return exitStatus(1)
 	}
 	return nil
+}
+
+func needsYes(question string) error {
+	return fmt.Errorf("%s\nThis needs confirmation, and there is no terminal to ask on. Add --yes", question)
 }

@@ -24,7 +24,8 @@ func (a *App) syncCommand() *cobra.Command {
 	var request api.SyncRequest
 	revisions := flags.StringArray("revision", nil, "a branch, tag, commit or chart version; give one for each of several sources")
 	resources := flags.StringArray("resource", nil, "sync only this resource, as KIND/NAME; may be repeated")
-	preview := flags.Bool("preview", false, "list what a sync to the target would change and prune, and stop")
+	preview := flags.Bool("preview", false, "list what the sync would change and prune, and stop")
+	includePaused := flags.Bool("include-paused", false, "of many services, also those that are paused after a rollback")
 	flags.BoolVar(&request.Prune, "prune", false, "delete the resources that Git no longer defines")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "have Argo CD check the sync, and change nothing")
 	flags.BoolVar(&request.Force, "force", false, "apply by force, which may delete resources and create them anew")
@@ -32,7 +33,9 @@ func (a *App) syncCommand() *cobra.Command {
 
 	batch := func() (fleet.BatchOptions, error) {
 		options := fleet.BatchOptions{
-			Kind: fleet.KindSync, Revision: strings.Join(*revisions, ""), Prune: request.Prune, DryRun: request.DryRun, Force: request.Force, ApplyOnly: request.ApplyOnly,
+			Kind: fleet.KindSync, Revision: strings.Join(*revisions, ""), Prune: request.Prune,
+			DryRun: request.DryRun, Force: request.Force, ApplyOnly: request.ApplyOnly,
+			IncludePaused: *includePaused,
 		}
 		if len(*revisions) > 1 || len(*resources) > 0 || *preview {
 			return options, usagef("--resource, --preview and a revision for each source work on one service at a time.")
@@ -40,9 +43,6 @@ func (a *App) syncCommand() *cobra.Command {
 		return options, nil
 	}
 	return a.onServices(command, f, batch, func(ctx context.Context, c *client.Client, service *fleet.Service) error {
-		if *preview {
-			return a.previewSync(ctx, c, f.output, service.ServiceKey)
-		}
 		request.Intent, request.Revisions = f.Intent, *revisions
 		// A run's revision is comma-joined, and may be pasted as it is.
 		if len(*revisions) == 1 && len(service.Sources) > 1 {
@@ -55,7 +55,11 @@ func (a *App) syncCommand() *cobra.Command {
 			}
 			request.Resources = append(request.Resources, resource)
 		}
-		progress, err := confirmed(ctx, a, &request.Intent, func() (api.Progress, error) {
+		if *preview {
+			a.noteIgnored(command, "with --preview", "prune", "dry-run", "force", "apply-only", "resource", "wait", "reason")
+			return a.previewSync(ctx, c, f.output, service.ServiceKey, request.Revisions)
+		}
+		progress, err := planned(ctx, a, c, service.ServiceKey, fleet.KindSync, &request.Intent, &request, func() (api.Progress, error) {
 			return c.Sync(ctx, service.ServiceKey, request)
 		})
 		if err != nil {
@@ -65,8 +69,8 @@ func (a *App) syncCommand() *cobra.Command {
 	})
 }
 
-func (a *App) previewSync(ctx context.Context, c *client.Client, output *format, key fleet.ServiceKey) error {
-	changes, err := c.PreviewSync(ctx, key)
+func (a *App) previewSync(ctx context.Context, c *client.Client, output *format, key fleet.ServiceKey, revisions []string) error {
+	changes, err := c.PreviewSync(ctx, key, revisions)
 	if err != nil {
 		return err
 	}

@@ -6,46 +6,46 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 )
-
-// awaited is how one service stands in a wait.
-type awaited struct {
-	fleet.ServiceKey
-	fleet.Verdict
-	Cluster       string `json:"cluster"`
-	Environment   string `json:"environment"`
-	TargetVersion string `json:"targetVersion"`
-}
 
 func (a *App) waitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "wait [SERVICE | filters]",
 		Short: "Wait until services run a revision and are healthy; it starts nothing",
-		Example: `  argosy wait payments --revision "$COMMIT" --timeout 15m
+		Example: `  argosy wait payments --revision "$COMMIT" --refresh --timeout 15m
   argosy wait --application-set storefront --revision "$COMMIT"`,
 		ValidArgsFunction: a.completeServices,
 	}
 	output, filter, timeout := formatFlag(command), a.filterFlags(command), duration(defaultTimeout)
 	revision := command.Flags().String("revision", "", "a commit, tag or chart version (default: each service's target)")
 	command.Flags().Var(&timeout, "timeout", "how long to wait; 0 is for ever")
+	var settle duration
+	settleFlag(command, &settle)
+	refresh := command.Flags().Bool("refresh", false, "have Argo CD look at Git now; a viewer may, at a limited rate")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		if (len(args) == 0) == filter.IsZero() {
 			return usagef("Name one or more services, or give a filter such as --env, but not both.")
 		}
 		ctx, cancel := within(ctx, timeout)
 		defer cancel()
-		w := &waiter{app: a, client: c, filter: filter, refs: args, revision: strings.TrimSpace(*revision)}
-		err := a.onChange(ctx, c, func() (bool, error) { return w.check(ctx) })
-		if len(w.services) == 0 {
+		w := &waiter{app: a, client: c, revision: strings.TrimSpace(*revision), settle: settle}
+		err := w.choose(ctx, filter, args)
+		if err == nil && *refresh {
+			err = w.refresh(ctx)
+		}
+		if err != nil {
 			return err
 		}
-		printErr := printList(a, output, w.services, []string{"SERVICE", "ENVIRONMENT", "CLUSTER", "VERSION", "STATE", "MESSAGE"}, func(s *awaited) []string {
+		err = c.Await(ctx, func() (bool, error) { return w.check(ctx) }, a.noteLost)
+		printErr := printList(a, output, w.services, []string{"SERVICE", "ENVIRONMENT", "CLUSTER", "VERSION", "STATE", "MESSAGE"}, func(s api.ServiceVerdict) []string {
 			return []string{shortName(s.ServiceKey), s.Environment, s.Cluster, fleet.ShortRevision(s.TargetVersion), s.State, s.Message}
 		})
 		if waiting := w.first(fleet.VerdictWaiting); errors.Is(err, context.DeadlineExceeded) && waiting != nil {
@@ -58,72 +58,85 @@ func (a *App) waitCommand() *cobra.Command {
 	return command
 }
 
-// waiter follows the services that matched at its first check, so that a filter such as --status
-// does not lose them as they change.
+// waiter follows the services that matched at the start, so that a filter such as --status does not
+// lose them as they change.
 type waiter struct {
 	app      *App
 	client   *client.Client
-	filter   *fleet.Filter
-	refs     []string
 	revision string
-	services []*awaited
+	settle   duration
+	services []api.ServiceVerdict
 }
 
-func (w *waiter) first(state string) *awaited {
-	if i := slices.IndexFunc(w.services, func(s *awaited) bool { return s.State == state }); i >= 0 {
-		return w.services[i]
+func (w *waiter) choose(ctx context.Context, filter *fleet.Filter, refs []string) (err error) {
+	var keys []fleet.ServiceKey
+	if len(refs) == 0 {
+		rows, err := w.client.ServiceRows(ctx, filter, "name")
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			keys = append(keys, row.ServiceKey)
+		}
+	}
+	for _, ref := range refs {
+		service, err := w.client.FindService(ctx, ref)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(keys, service.ServiceKey) {
+			keys = append(keys, service.ServiceKey)
+		}
+	}
+	for _, key := range keys {
+		w.services = append(w.services, api.ServiceVerdict{ServiceKey: key, Verdict: fleet.Verdict{State: fleet.VerdictWaiting}})
+	}
+	if len(keys) == 0 {
+		return fleet.Errorf(fleet.NotFound, "No service matches the filter. Try it with 'argosy service list'.")
+	}
+	return nil
+}
+
+// refresh has Argo CD look at Git first. Otherwise a service would pass for being in sync with the
+// commit before, so without a revision to go by, a refusal ends the wait.
+func (w *waiter) refresh(ctx context.Context) error {
+	var refreshing errgroup.Group
+	refreshing.SetLimit(4)
+	for _, s := range w.services {
+		refreshing.Go(func() error { return w.client.RequestRefresh(ctx, s.ServiceKey) })
+	}
+	err := refreshing.Wait()
+	if err != nil && w.revision != "" && ctx.Err() == nil {
+		w.app.notef("Warning: Argo CD was not made to look at Git now. %s", err)
+		return nil
+	}
+	return err
+}
+
+func (w *waiter) first(state string) *api.ServiceVerdict {
+	if i := slices.IndexFunc(w.services, func(s api.ServiceVerdict) bool { return s.State == state }); i >= 0 {
+		return &w.services[i]
 	}
 	return nil
 }
 
 func (w *waiter) check(ctx context.Context) (done bool, err error) {
-	listed, err := w.list(ctx)
+	request := api.VerdictRequest{Revision: w.revision}
+	var waiting []*api.ServiceVerdict
+	for i := range w.services {
+		if s := &w.services[i]; s.State != fleet.VerdictSucceeded { // for the others, a later commit may be on its way
+			request.Services, waiting = append(request.Services, s.ServiceKey), append(waiting, s)
+		}
+	}
+	verdicts, err := w.client.Verdicts(ctx, request, int(w.settle.wholeSeconds()))
 	if err != nil {
 		return false, err
 	}
-	current := map[fleet.ServiceKey]fleet.Service{}
-	isFirst := w.services == nil
-	for _, service := range listed {
-		if _, seen := current[service.ServiceKey]; isFirst && !seen {
-			w.services = append(w.services, &awaited{ServiceKey: service.ServiceKey})
+	for i, verdict := range verdicts {
+		if verdict.Verdict != waiting[i].Verdict {
+			w.app.notef("%s: %s", verdict.ServiceKey, verdict.Message)
 		}
-		current[service.ServiceKey] = service
-	}
-	if len(w.services) == 0 {
-		return false, fleet.Errorf(fleet.NotFound, "No service matches the filter. Try it with 'argosy service list'.")
-	}
-	for _, s := range w.services {
-		if s.State == fleet.VerdictSucceeded { // a later commit may already be on its way
-			continue
-		}
-		service, isListed := current[s.ServiceKey]
-		if !isListed {
-			if service, err = w.client.Service(ctx, s.ServiceKey); err != nil {
-				return false, err
-			}
-		}
-		if verdict := service.Judge(w.revision, time.Now()); verdict != s.Verdict {
-			s.Verdict = verdict
-			w.app.notef("%s: %s", s.ServiceKey, verdict.Message)
-		}
-		s.Cluster, s.Environment, s.TargetVersion = service.Cluster, service.Environment, service.TargetVersion
+		*waiting[i] = verdict
 	}
 	return w.first(fleet.VerdictFailed) != nil || w.first(fleet.VerdictWaiting) == nil, nil
-}
-
-func (w *waiter) list(ctx context.Context) (services []fleet.Service, err error) {
-	if len(w.refs) == 0 {
-		return w.client.Services(ctx, w.filter, "name")
-	}
-	if w.services != nil {
-		return nil, nil
-	}
-	for _, ref := range w.refs {
-		service, err := w.client.FindService(ctx, ref)
-		if err != nil {
-			return nil, err
-		}
-		services = append(services, service)
-	}
-	return services, nil
 }

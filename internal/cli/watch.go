@@ -33,7 +33,7 @@ func (a *App) watchable(command *cobra.Command, show func(ctx context.Context, a
 			return show(ctx, a, c, args)
 		}
 		var shown []byte
-		err := a.onChange(ctx, c, func() (bool, error) {
+		err := c.Watch(ctx, func() (bool, error) {
 			var result, remarks bytes.Buffer
 			if err := show(ctx, &App{In: a.In, Out: &result, Err: &remarks, Getenv: a.Getenv}, c, args); err != nil {
 				return false, err
@@ -51,7 +51,7 @@ func (a *App) watchable(command *cobra.Command, show func(ctx context.Context, a
 			_, err := result.WriteTo(a.Out)
 			_, _ = remarks.WriteTo(a.Err)
 			return false, err
-		})
+		}, a.noteLost)
 		if errors.Is(err, context.Canceled) {
 			return nil
 		}
@@ -60,13 +60,11 @@ func (a *App) watchable(command *cobra.Command, show func(ctx context.Context, a
 	return command
 }
 
-// onChange is the client's Watch, which says on stderr when it waits out a failure.
-func (a *App) onChange(ctx context.Context, c *client.Client, check func() (done bool, err error)) error {
-	return c.Watch(ctx, check, func(err error) {
-		if _, unreachable := errors.AsType[*client.UnreachableError](err); unreachable {
-			a.notef("Lost Argosy; trying again.")
-		} else {
-			a.notef("Trying again after this: %s", err)
-		}
-	})
+// noteLost says on stderr that a failure is being waited out.
+func (a *App) noteLost(err error) {
+	if _, unreachable := errors.AsType[*client.UnreachableError](err); unreachable {
+		a.notef("Lost Argosy; trying again.")
+	} else {
+		a.notef("Trying again after this: %s", err)
+	}
 }

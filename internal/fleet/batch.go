@@ -32,6 +32,10 @@ type BatchOptions struct {
 	DryRun         bool   `json:"dryRun,omitzero" doc:"For sync."`
 	Hard           bool   `json:"hard,omitzero" doc:"For refresh."`
 	PauseAutoSync  bool   `json:"pauseAutoSync,omitzero" doc:"For rollback."`
+	PauseOwners    bool   `json:"pauseOwners,omitzero" doc:"For rollback and pause: hold back what could undo a pause."`
+	Anyway         bool   `json:"anyway,omitzero" doc:"For rollback and pause: go ahead where a pause may not hold."`
+	IncludePaused  bool   `json:"includePaused,omitzero" doc:"For sync: also services that are paused after a rollback."`
+	SettleSeconds  *int   `json:"settleSeconds,omitzero" minimum:"0" maximum:"86400" doc:"How long each service must stay healthy, with no crash; 10 by default."`
 	Concurrency    int    `json:"concurrency,omitzero" minimum:"0" maximum:"50" doc:"Services at a time; 5 by default."`
 	Canary         int    `json:"canary,omitzero" minimum:"0" doc:"So many services go first, in a wave of their own."`
 	TimeoutSeconds int    `json:"timeoutSeconds,omitzero" minimum:"0" maximum:"86400" doc:"For each service to become healthy; 600 by default."`
@@ -39,7 +43,9 @@ type BatchOptions struct {
 
 // Batch is one action on many services, in waves.
 type Batch struct {
-	ID string `json:"id,omitzero" doc:"Absent in a plan."`
+	ID        string `json:"id,omitzero" doc:"Absent in a plan."`
+	PlanID    string `json:"planId,omitzero" doc:"Pass it as plan when starting the batch."`
+	StoppedBy string `json:"stoppedBy,omitzero" doc:"Who has asked it to stop. What is under way goes on."`
 	BatchOptions
 	Actor        string         `json:"actor"`
 	Reason       string         `json:"reason,omitzero"`
@@ -67,6 +73,23 @@ type BatchStep struct {
 	State           string     `json:"state" enum:"planned,skipped,running,succeeded,failed,interrupted,not-run"`
 	Message         string     `json:"message,omitzero"`
 	ToRun           int        `json:"toRun,omitzero" doc:"The run that a rollback goes back to."`
+	FromRun         int        `json:"fromRun,omitzero" doc:"The deployment that a rollback leaves."`
+	Revision        string     `json:"revision,omitzero" doc:"What it deploys, where that is known."`
+	Steps           []string   `json:"steps,omitzero" doc:"For a rollback or a pause: all that is done, as in the service's own plan."`
+	Remedies        []string   `json:"remedies,omitzero" doc:"For a skipped step: the batch's options that would include it."`
 	ActionID        string     `json:"actionId,omitzero"`
 	RunNumber       int        `json:"runNumber,omitzero"`
+}
+
+// Deploys reports whether the batch changes what services run, and so waits for their health.
+func (o *BatchOptions) Deploys() bool {
+	return o.Kind == KindRollback || (o.Kind == KindSync && !o.DryRun)
+}
+
+// Settle is how long each service must stay healthy.
+func (o *BatchOptions) Settle() time.Duration {
+	if o.SettleSeconds == nil {
+		return DefaultSettle
+	}
+	return time.Duration(*o.SettleSeconds) * time.Second
 }

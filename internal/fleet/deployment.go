@@ -7,9 +7,10 @@ import (
 
 // LastDeployment is the deployment that a service runs.
 type LastDeployment struct {
-	Number   int    `json:"number" doc:"Its run."`
-	Revision string `json:"revision"`
-	Altered  bool   `json:"altered,omitzero" doc:"A later run that failed or synced only some resources has applied part of something else."`
+	Number      int    `json:"number" doc:"Its run."`
+	Revision    string `json:"revision"`
+	DryRevision string `json:"dryRevision,omitzero" doc:"The first commit that a source hydrator rendered into it."`
+	Altered     bool   `json:"altered,omitzero" doc:"A later run that failed or synced only some resources has applied part of something else."`
 }
 
 // deploymentMark is what a cursor keeps of the last deployment.
@@ -57,7 +58,7 @@ func (t *tracker) classify(run *Run, selfHeal bool) {
 	switch {
 	case run.DryRun || selfHeal:
 	case run.Status != Success || len(run.Options.Resources) > 0:
-		t.Deployed.Altered = t.Deployed.Altered || (differs && t.Deployed.Fingerprint != "" && !run.stoppedBeforeApplying())
+		t.Deployed.Altered = t.Deployed.Altered || (differs && t.Deployed.Fingerprint != "" && !t.appliedNothing(run))
 	case differs || t.Deployed.Altered:
 		run.Deployment = true
 		t.Deployed = deploymentMark{
@@ -70,11 +71,11 @@ func (t *tracker) classify(run *Run, selfHeal bool) {
 	}
 }
 
-// stoppedBeforeApplying reports whether a run that failed is known to have changed nothing but hooks.
-func (r *Run) stoppedBeforeApplying() bool {
-	hookFailed := slices.ContainsFunc(r.Failures, func(f Failure) bool { return f.Hook == "PreSync" })
-	notRendered := r.Phase == "Error" && len(r.Failures) == 0 && len(r.Images) == 0
-	return hookFailed || notRendered
+// appliedNothing reports whether a run stopped at a PreSync hook, or shows no sign of having got to any resource.
+func (t *tracker) appliedNothing(run *Run) bool {
+	hookFailed := slices.ContainsFunc(run.Failures, func(f Failure) bool { return f.Hook == "PreSync" })
+	noSign := run.Status == Failed && len(run.Failures) == 0 && len(run.Images) == 0 && t.app.Summary.Sync != Synced
+	return hookFailed || noSign
 }
 
 // seenAt dates something by Argosy's clock, which Argo CD's may not agree with, unless it lies before first sight.

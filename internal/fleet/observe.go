@@ -71,7 +71,7 @@ func Observe(cursor Cursor, app *Application, now time.Time) Observation {
 	op := app.Operation
 	continues := op != nil && t.continues(op)
 	t.judgeDeployment(op != nil && !continues && !op.DryRun && !op.SelfHeal)
-	t.wasHealthy = t.Health == Healthy
+	t.wasHealthy = cmp.Or(t.Health, app.Summary.Health) == Healthy && !t.Deployed.Bad
 	t.noteHealth()
 	entry := t.recordHistory(op, continues)
 	if !continues {
@@ -87,6 +87,9 @@ func Observe(cursor Cursor, app *Application, now time.Time) Observation {
 	summary.HealthFresh, settling = t.freshness()
 	t.HealthFresh = summary.HealthFresh
 	t.judgeDeployment(false)
+	if sources := summary.Sources; len(sources) == 1 && sources[0].Revision == t.Deployed.Revision {
+		t.Deployed.DryRevision = cmp.Or(t.Deployed.DryRevision, sources[0].DryRevision)
+	}
 	summary.Deployment, summary.LastRealOperation, summary.SteadySince = t.Deployed.LastDeployment, t.LastReal, t.SteadySince
 	summary.assess(app)
 	t.recordHealth(summary.HealthFresh)
@@ -354,7 +357,7 @@ func (t *tracker) kindOf(op *Operation, entry *HistoryRef) string {
 	wasDeployed := slices.ContainsFunc(t.app.History, func(d HistoryEntry) bool {
 		return (entry == nil || d.ID != entry.ID) && JoinRevisions(d.Sources) == revision
 	})
-	if wasDeployed && revision != t.app.Summary.latestRevision() {
+	if wasDeployed && revision != t.app.Summary.LatestRevision() {
 		return KindRollback
 	}
 	return KindSync
@@ -424,6 +427,9 @@ func (t *tracker) emit(run Run) {
 	t.Last = &LastOperation{
 		Number: run.Number, Status: run.Status, Phase: run.Phase, Revision: run.Revision, StartedAt: run.StartedAt,
 		FinishedAt: run.FinishedAt, DryRun: run.DryRun, Cancelled: run.Cancelled,
+	}
+	if run.StartedAt.Equal(t.Operation.StartedAt) {
+		t.Last.WasHealthy, t.Last.EndSeenAt = t.Operation.WasHealthy, t.Operation.EndSeenAt
 	}
 	if run.Status != Success {
 		t.Last.Message = run.Message

@@ -199,7 +199,7 @@ func TestHealthCountsOnlyWhenFresh(t *testing.T) {
 		app.Summary.Health, app.Summary.HealthSince, app.ReconciledAt = health, at(since), at(reconciled)
 		r.see(t, app, at(now))
 		run := r.runs[1]
-		return (&Action{}).Judge(&run, &Service{Summary: r.last.Summary}, at(now))
+		return (&Action{}).Judge(&run, &Service{Summary: r.last.Summary}, Wait{Now: at(now)})
 	}
 	r.see(t, state(op("Running", "a", 1, 0)), at(1))
 	for _, step := range []struct {
@@ -227,7 +227,7 @@ func TestAnErrorWithHealthyAndNoResourcesHasFailed(t *testing.T) {
 	var r recorder
 	r.see(t, state(op("Error", "a", 1, 2)), at(3))
 	run, service := r.runs[1], &Service{Summary: r.last.Summary}
-	if verdict := (&Action{}).Judge(&run, service, at(3)); verdict.State != VerdictFailed || run.Status != Failed || service.Status != Failed {
+	if verdict := (&Action{}).Judge(&run, service, Wait{Now: at(3)}); verdict.State != VerdictFailed || run.Status != Failed || service.Status != Failed {
 		t.Errorf("got %+v, %s, %s", verdict, run.Status, service.Status)
 	}
 }
@@ -235,7 +235,7 @@ func TestAnErrorWithHealthyAndNoResourcesHasFailed(t *testing.T) {
 func TestAServiceReadBeforeItsRunEndedGivesNoVerdict(t *testing.T) {
 	for _, last := range []*LastOperation{nil, {Number: 1, Status: Success}, {Number: 2, Status: Running}} {
 		before := &Service{Summary: Summary{Health: Healthy, HealthFresh: true, LastOperation: last}}
-		if verdict := (&Action{}).Judge(&Run{Number: 2, Status: Success}, before, at(3)); verdict.State != VerdictWaiting {
+		if verdict := (&Action{}).Judge(&Run{Number: 2, Status: Success}, before, Wait{Now: at(3)}); verdict.State != VerdictWaiting {
 			t.Errorf("after %+v: got %+v", last, verdict)
 		}
 	}

@@ -132,6 +132,9 @@ type Crash struct {
 	BackingOff bool
 }
 
+// IsLoop tells a loop from one restart, as of a container that started before its database.
+func (c *Crash) IsLoop() bool { return c.BackingOff || c.Restarts >= 2 }
+
 // KubernetesEvent is an event about one of a service's resources.
 type KubernetesEvent struct {
 	Type     string      `json:"type" doc:"Normal or Warning."`

@@ -41,7 +41,7 @@ type Run struct {
 	Deployment       bool        `json:"deployment" doc:"It succeeded, and changed the service's revisions or its sources' settings."`
 	Bad              string      `json:"bad,omitzero" doc:"How the service was failing because of this deployment. It stays set."`
 	Settings         []Setting   `json:"settings,omitzero" doc:"Its sources' Helm, Kustomize, directory and plugin settings."`
-	CancelledBy      string      `json:"cancelledBy,omitzero" doc:"Set when it was cancelled through Argosy."`
+	CancelledBy      string      `json:"cancelledBy,omitzero" doc:"Who asked for it to stop, if that was through Argosy."`
 	// Fingerprint is equal for runs of the same revisions and settings. It is empty when they are not known.
 	Fingerprint string `json:"-"`
 }

@@ -124,6 +124,8 @@ type LastOperation struct {
 	FinishedAt *time.Time `json:"finishedAt"`
 	DryRun     bool       `json:"dryRun"`
 	Cancelled  bool       `json:"cancelled"`
+	WasHealthy bool       `json:"wasHealthy,omitzero" doc:"The service was healthy when the run began."`
+	EndSeenAt  time.Time  `json:"endSeenAt,omitzero" doc:"By Argosy's clock. Absent if it ended before Argosy first saw the service."`
 }
 
 // Marks are what people have put on a service through Argosy.

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,40 +28,73 @@ func verdict(state, format string, args ...any) Verdict {
 // unseenAfter is how long an action's run may stay unseen once there is reason to doubt it.
 const unseenAfter = time.Minute
 
+// DefaultSettle is how long health must hold before a wait succeeds.
+const DefaultSettle = 10 * time.Second
+
+// Wait is what a verdict is reached with.
+type Wait struct {
+	Now time.Time
+	// Settle is how long health must hold, with no crash. With 0, Argo CD's word is taken at once.
+	Settle time.Duration
+	// Crashes looks at the service's pods. It is called only when they could change the verdict.
+	Crashes func() ([]Crash, error)
+}
+
 // Judge says whether an action's own run, which is nil until it has been seen, has succeeded and
 // left the service healthy. No other run counts.
-func (a *Action) Judge(run *Run, s *Service, now time.Time) Verdict {
-	overtaken := s.LastOperation != nil && run != nil && s.LastOperation.Number > run.Number && !s.LastOperation.DryRun
+func (a *Action) Judge(run *Run, s *Service, w Wait) Verdict {
+	last := s.LastRealRun()
 	switch {
 	case run == nil:
-		return a.judgeUnseen(s, now)
+		return a.judgeUnseen(s, w.Now)
+	case run.Cancelled && run.CancelledBy != "":
+		return verdict(VerdictFailed, "Run %d was cancelled by %s.", run.Number, run.CancelledBy)
 	case run.Cancelled:
-		return verdict(VerdictFailed, "Run %d was cancelled.", run.Number)
+		return verdict(VerdictFailed, "Run %d was cancelled in Argo CD.", run.Number)
 	case run.EndMissed:
 		return verdict(VerdictFailed, "The result of run %d is unknown. %s", run.Number, run.Message)
 	case run.Status == Failed:
-		return verdict(VerdictFailed, "Run %d failed: %s", run.Number,
-			(&Operation{Message: run.Message, Failures: run.Failures}).failureMessage())
+		cause := (&Operation{Message: run.Message, Failures: run.Failures}).failureMessage()
+		return verdict(VerdictFailed, "Run %d failed: %s", run.Number, cause)
 	case run.Status == Success && run.DryRun:
 		return verdict(VerdictSucceeded, "The dry run %d passed. Nothing was changed.", run.Number)
-	case run.Status == Success && run.HealthAfter == Healthy && (overtaken || s.Health == Healthy):
-		return verdict(VerdictSucceeded, "Run %d succeeded, and the service is healthy.", run.Number)
+	case run.Status == Success && s.Deployment.Number > run.Number:
+		return a.judgeReplaced(run, s)
 	case s.Gone:
 		return verdict(VerdictFailed, "The service was removed.")
 	case s.Stale:
 		return verdict(VerdictWaiting, "Argosy cannot see the instance %s.", s.Instance)
 	case run.Status != Success:
 		return verdict(VerdictWaiting, "Run %d is %s. %s", run.Number, strings.ToLower(run.Phase), run.Message)
-	case s.LastOperation == nil || s.LastOperation.Number < run.Number ||
-		(s.LastOperation.Number == run.Number && s.LastOperation.Status != Success):
+	case last == nil || last.Number < run.Number || (last.Number == run.Number && last.Status != Success):
 		// The service was read a moment before the run, so its health is from before the run's end.
 		return verdict(VerdictWaiting, "Run %d succeeded. Waiting for Argo CD to assess its health.", run.Number)
-	case overtaken:
-		return verdict(VerdictFailed, "Run %d succeeded, but run %d began before the service was healthy.", run.Number, s.LastOperation.Number)
+	case last.Status == Running:
+		return verdict(VerdictWaiting, "Run %d succeeded, and run %d has begun since.", run.Number, last.Number)
+	case last.Number > run.Number && s.Deployment.Altered:
+		return verdict(VerdictFailed, "Run %d succeeded, but run %d has applied part of something else since.", run.Number, last.Number)
 	}
-	health := s.judgeHealth(now)
+	health := s.judgeHealth(w)
+	if health.State == VerdictSucceeded {
+		return verdict(VerdictSucceeded, "Run %d succeeded, and the service is healthy.", run.Number)
+	}
 	health.Message = fmt.Sprintf("Run %d succeeded. %s", run.Number, health.Message)
 	return health
+}
+
+// judgeReplaced is for a run over which something else has been deployed. A sync has done its job if
+// it went well until then, but a rollback that does not hold has not.
+func (a *Action) judgeReplaced(run *Run, s *Service) Verdict {
+	next := s.Deployment
+	switch {
+	case run.Bad != "":
+		return verdict(VerdictFailed, "Run %d succeeded, but was bad. %s", run.Number, run.Bad)
+	case a.Kind == KindRollback:
+		return verdict(VerdictFailed, "Run %d succeeded, but did not hold: run %d has deployed %s.", run.Number, next.Number, ShortRevision(next.Revision))
+	case run.HealthAfter != Healthy:
+		return verdict(VerdictFailed, "Run %d succeeded, but run %d began before the service was healthy.", run.Number, next.Number)
+	}
+	return verdict(VerdictSucceeded, "Run %d succeeded, and the service was healthy until run %d replaced it.", run.Number, next.Number)
 }
 
 func (a *Action) judgeUnseen(s *Service, now time.Time) Verdict {
@@ -78,42 +112,86 @@ func (a *Action) judgeUnseen(s *Service, now time.Time) Verdict {
 	return verdict(VerdictWaiting, "Waiting for Argo CD to start it.")
 }
 
-func (s *Service) judgeHealth(now time.Time) Verdict {
-	op := s.LastOperation
-	switch {
-	case !s.HealthFresh:
-		return verdict(VerdictWaiting, "Waiting for Argo CD to assess its health.")
-	case s.Health == Healthy:
-		return verdict(VerdictSucceeded, "The service is healthy.")
-	case s.Health == Suspended:
-		return verdict(VerdictWaiting, "Its rollout is paused (Suspended): it goes on when promoted or resumed.")
-	case s.Health != Degraded && s.Health != Missing:
-		return verdict(VerdictWaiting, "The service is %s.", s.Health)
-	case op != nil && op.FinishedAt != nil && !s.HealthSince.IsZero() && s.HealthSince.Before(op.StartedAt) &&
-		now.Sub(*op.FinishedAt).Abs() < recoveryGrace:
-		return verdict(VerdictWaiting, "The service is still %s.", s.Health)
-	}
-	return verdict(VerdictFailed, "The service is %s.", s.Health)
-}
-
-// Judge says whether the service runs a revision, or with none given its target, and is healthy.
-func (s *Service) Judge(revision string, now time.Time) Verdict {
-	op := s.LastOperation
-	if op != nil && op.DryRun {
-		op = nil
-	}
-	// A branch or tag is reached when the service is in sync with it.
-	follows := revision == "" || slices.ContainsFunc(s.Sources, func(source Source) bool { return source.TargetRevision == revision })
-	reached := (follows && s.Sync == Synced) || HasRevision(s.TargetVersion, revision)
+// JudgeHealth says whether a service is well, whatever it runs.
+func (s *Service) JudgeHealth(w Wait) Verdict {
 	switch {
 	case s.Gone:
 		return verdict(VerdictFailed, "The service was removed.")
 	case s.Stale:
 		return verdict(VerdictWaiting, "Argosy cannot see the instance %s.", s.Instance)
+	}
+	return s.judgeHealth(w)
+}
+
+func (s *Service) judgeHealth(w Wait) Verdict {
+	steadyFor := w.Now.Sub(s.SteadySince)
+	switch {
+	case s.Deleting:
+		return verdict(VerdictFailed, "The service is being deleted.")
+	case !s.HealthFresh:
+		return verdict(VerdictWaiting, "Waiting for Argo CD to assess its health.")
+	case s.Health == Suspended:
+		return verdict(VerdictWaiting, "Its rollout is paused (Suspended): it goes on when promoted or resumed.")
+	}
+	if crashed, found := s.judgeCrashes(w); found {
+		return crashed
+	}
+	switch {
+	case s.Health == Healthy && w.Settle > 0 && steadyFor < w.Settle:
+		return verdict(VerdictWaiting, "The service is healthy. Waiting for that to hold for %s.", w.Settle)
+	case s.Health == Healthy:
+		return verdict(VerdictSucceeded, "The service is healthy.")
+	case s.Health != Degraded && s.Health != Missing:
+		return verdict(VerdictWaiting, "The service is %s.", s.Health)
+	case s.justRan(w.Now) && !s.LastRealRun().WasHealthy:
+		return verdict(VerdictWaiting, "The service is still %s.", s.Health)
+	}
+	return verdict(VerdictFailed, "The service is %s.", s.Health)
+}
+
+// justRan reports whether the last run ended so lately that what is wrong may be left over from before it.
+func (s *Service) justRan(now time.Time) bool {
+	last := s.LastRealRun()
+	return last != nil && !last.EndSeenAt.IsZero() && now.Sub(last.EndSeenAt) < recoveryGrace
+}
+
+func (s *Service) judgeCrashes(w Wait) (_ Verdict, found bool) {
+	if w.Settle == 0 {
+		return Verdict{}, false
+	}
+	crashes, err := w.Crashes()
+	if err != nil && s.Health == Healthy {
+		return verdict(VerdictWaiting, "Argo CD says Healthy, but its pods cannot be checked for crashes. %s", PublicMessage(err)), true
+	}
+	var waiting Verdict
+	for _, crash := range crashes {
+		last := s.LastRealRun()
+		isNewPod := last != nil && !crash.PodCreatedAt.Before(last.StartedAt)
+		isRecent := w.Now.Sub(crash.At) < w.Settle
+		switch {
+		case !crash.BackingOff && !isRecent:
+		case (isNewPod || !s.justRan(w.Now)) && (crash.BackingOff || (isNewPod && crash.IsLoop())):
+			return verdict(VerdictFailed, "It is in a crash loop. %s", crash.Cause), true
+		default:
+			waiting = verdict(VerdictWaiting, "%s Waiting for it to run for %s.", crash.Cause, w.Settle)
+		}
+	}
+	return waiting, waiting.State != "" && s.Health != Degraded
+}
+
+// Judge says whether the service runs a revision, or with none given its target, and is healthy.
+func (s *Service) Judge(revision string, w Wait) Verdict {
+	op := s.LastRealRun()
+	// A branch or tag is reached when the service is in sync with it.
+	follows := revision == "" || slices.ContainsFunc(s.Sources, func(source Source) bool { return source.TargetRevision == revision })
+	reached := (follows && s.Sync == Synced) || s.runs(revision)
+	switch {
+	case s.Gone || s.Stale:
+		return s.JudgeHealth(w)
 	case op != nil && op.Status == Running:
 		return verdict(VerdictWaiting, "Run %d is running. %s", op.Number, op.Message)
-	case op != nil && op.Status == Failed && (HasRevision(op.Revision, revision) || (follows && op.Revision == s.latestRevision())):
-		return verdict(VerdictFailed, "Run %d failed: %s", op.Number, op.Message)
+	case op != nil && op.Status == Failed && (HasRevision(op.Revision, revision) || (follows && op.Revision == s.LatestRevision())):
+		return verdict(VerdictFailed, "Run %d failed: %s", op.Number, cmp.Or(op.Cause, op.Message))
 	case !reached && s.Problem != nil && strings.HasSuffix(s.Problem.Kind, "Error"):
 		return verdict(VerdictWaiting, "%s: %s", s.Problem.Kind, s.Problem.Message)
 	case !reached && follows:
@@ -121,11 +199,20 @@ func (s *Service) Judge(revision string, now time.Time) Verdict {
 	case !reached:
 		return verdict(VerdictWaiting, "It is not at %s yet.", revision)
 	}
-	return s.judgeHealth(now)
+	return s.judgeHealth(w)
 }
 
-// latestRevision is what the sources' targets point at.
-func (s *Summary) latestRevision() string {
+// runs reports whether a revision is what the service runs. In a shared repository the synced revision
+// moves on with commits that change nothing here, and so does a hydrator's dry one.
+func (s *Service) runs(revision string) bool {
+	if HasRevision(s.TargetVersion, revision) || slices.ContainsFunc(s.Sources, func(source Source) bool { return HasRevision(source.DryRevision, revision) }) {
+		return true
+	}
+	return !s.Deployment.Altered && (HasRevision(s.Deployment.Revision, revision) || HasRevision(s.Deployment.DryRevision, revision))
+}
+
+// LatestRevision is what the sources' targets point at.
+func (s *Summary) LatestRevision() string {
 	sources := slices.Clone(s.Sources)
 	for i, source := range sources {
 		if source.Latest != "" {

@@ -49,11 +49,11 @@ func newIndex(s *store.Store) *Index {
 // Open loads the fleet, and keeps it current with this replica's writes.
 func Open(ctx context.Context, s *store.Store) (*Index, error) {
 	x := newIndex(s)
-	if err := x.catchUp(ctx); err != nil {
+	if err := x.CatchUp(ctx); err != nil {
 		return nil, err
 	}
 	s.AfterCommit(func(ctx context.Context) {
-		if err := x.catchUp(ctx); err != nil {
+		if err := x.CatchUp(ctx); err != nil {
 			slog.Warn("Could not read the change feed", "error", err)
 		}
 	})
@@ -66,10 +66,11 @@ func (x *Index) Follow(ctx context.Context) {
 	if !x.store.Shared() {
 		interval *= 50
 	}
-	loop.Every(ctx, "read the change feed", interval, x.catchUp)
+	loop.Every(ctx, "read the change feed", interval, x.CatchUp)
 }
 
-func (x *Index) catchUp(ctx context.Context) error {
+// CatchUp applies all that any replica has committed by now.
+func (x *Index) CatchUp(ctx context.Context) error {
 	x.feeding.Lock()
 	defer x.feeding.Unlock()
 	changes, err := x.store.ChangesSince(ctx, x.version)

@@ -60,7 +60,7 @@ func NoSuchBatch(id string) error {
 // Batch reads a batch with its steps. The caller checks them against their scope.
 func (s *Store) Batch(ctx context.Context, id string) (*fleet.Batch, error) {
 	batch := new(fleet.Batch)
-	err := s.reader.QueryRowContext(ctx, `SELECT detail FROM batches WHERE id = $1`, storable(id)).Scan(jsonColumn{batch})
+	err := s.reader.QueryRowContext(ctx, `SELECT detail, stopped_by FROM batches WHERE id = $1`, storable(id)).Scan(jsonColumn{batch}, &batch.StoppedBy)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, NoSuchBatch(id)
 	} else if err != nil {
@@ -80,12 +80,16 @@ func (s *Store) BatchIDs(ctx context.Context, limit int, states ...string) ([]st
 }
 
 // AskStop asks whichever replica runs a batch to start nothing more.
-func (s *Store) AskStop(ctx context.Context, id string) error {
-	return s.exec(ctx, `UPDATE batches SET stop_asked = TRUE WHERE id = $1`, storable(id))
+func (s *Store) AskStop(ctx context.Context, id, actor string) error {
+	return s.exec(ctx, `UPDATE batches SET stop_asked = TRUE, stopped_by = $1 WHERE id = $2 AND NOT stop_asked`, storable(actor), storable(id))
 }
 
-// StopAsked reports whether AskStop has been called for a batch.
-func (s *Store) StopAsked(ctx context.Context, id string) (asked bool, err error) {
-	err = s.reader.QueryRowContext(ctx, `SELECT stop_asked FROM batches WHERE id = $1`, id).Scan(&asked)
-	return asked, err
+// StoppedBy tells who has asked a batch to stop, or "" if nobody has.
+func (s *Store) StoppedBy(ctx context.Context, id string) (actor string, err error) {
+	var asked bool
+	err = s.reader.QueryRowContext(ctx, `SELECT stop_asked, stopped_by FROM batches WHERE id = $1`, id).Scan(&asked, &actor)
+	if asked && actor == "" {
+		actor = "someone" // on a replica that is yet to be upgraded
+	}
+	return actor, err
 }

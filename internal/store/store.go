@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
@@ -38,6 +39,7 @@ type Store struct {
 	lock        *flock.Flock
 	secrets     *sealer
 	afterCommit atomic.Pointer[func(context.Context)]
+	locks       sync.Map // for Exclusive: a channel with room for one, by name
 	membership
 }
 

@@ -2,7 +2,10 @@ package client
 
 import (
 	"context"
+	"net/http"
 	"net/url"
+	"slices"
+	"strconv"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
@@ -13,9 +16,9 @@ func (c *Client) Sync(ctx context.Context, key fleet.ServiceKey, r api.SyncReque
 	return post[api.Progress](ctx, c, ServicePath(key)+"/sync", r)
 }
 
-// PreviewSync lists what a sync to the target would change and prune.
-func (c *Client) PreviewSync(ctx context.Context, key fleet.ServiceKey) ([]api.PlannedChange, error) {
-	return Items[api.PlannedChange](ctx, c, ServicePath(key)+"/sync-preview", nil)
+// PreviewSync lists what a sync would change and prune: to some revisions, or with none to the target.
+func (c *Client) PreviewSync(ctx context.Context, key fleet.ServiceKey, revisions []string) ([]api.PlannedChange, error) {
+	return Items[api.PlannedChange](ctx, c, ServicePath(key)+"/sync-preview", url.Values{"revision": revisions})
 }
 
 // Rollback starts a rollback.
@@ -24,8 +27,34 @@ func (c *Client) Rollback(ctx context.Context, key fleet.ServiceKey, r api.Rollb
 }
 
 // Progress tells how a sync or rollback stands.
-func (c *Client) Progress(ctx context.Context, actionID string) (api.Progress, error) {
-	return Get[api.Progress](ctx, c, itemPath("/actions", actionID), nil)
+func (c *Client) Progress(ctx context.Context, actionID string, settleSeconds int) (api.Progress, error) {
+	return Get[api.Progress](ctx, c, itemPath("/actions", actionID), settleQuery(settleSeconds))
+}
+
+func settleQuery(seconds int) url.Values { return url.Values{"settleSeconds": {strconv.Itoa(seconds)}} }
+
+// Verdicts tells whether services run a revision, and are well.
+func (c *Client) Verdicts(ctx context.Context, r api.VerdictRequest, settleSeconds int) (all []api.ServiceVerdict, err error) {
+	const perRequest = 500
+	for services := range slices.Chunk(r.Services, perRequest) {
+		var page api.List[api.ServiceVerdict]
+		r.Services = services
+		if err := c.Do(ctx, http.MethodPost, "/verdicts", settleQuery(settleSeconds), r, &page); err != nil {
+			return nil, err
+		}
+		all = append(all, page.Items...)
+	}
+	return all, nil
+}
+
+// RequestRefresh has Argo CD compare with Git, at a limited rate. It takes only the right to read.
+func (c *Client) RequestRefresh(ctx context.Context, key fleet.ServiceKey) error {
+	return c.Do(ctx, http.MethodPost, ServicePath(key)+"/refresh-requests", nil, nil, nil)
+}
+
+// Plan tells what a sync, rollback, pause or resume would do with a request of its kind.
+func (c *Client) Plan(ctx context.Context, key fleet.ServiceKey, kind string, request any) (api.Plan, error) {
+	return post[api.Plan](ctx, c, ServicePath(key)+"/plans/"+kind, request)
 }
 
 // Cancel stops the running operation.
@@ -39,7 +68,7 @@ func (c *Client) RefreshService(ctx context.Context, key fleet.ServiceKey, r api
 }
 
 // Pause turns auto-sync off.
-func (c *Client) Pause(ctx context.Context, key fleet.ServiceKey, r api.Intent) (fleet.Service, error) {
+func (c *Client) Pause(ctx context.Context, key fleet.ServiceKey, r api.PauseRequest) (fleet.Service, error) {
 	return post[fleet.Service](ctx, c, ServicePath(key)+"/pause", r)
 }
 

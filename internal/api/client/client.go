@@ -18,7 +18,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"argosy.example/argosy/internal/api"
-	"argosy.example/argosy/internal/fleet"
 )
 
 // Client calls one server. A refusal comes back as a *fleet.Error with the server's code.
@@ -96,10 +95,10 @@ func (c *Client) Open(ctx context.Context, method, path string, query url.Values
 // Refusal reads the error of a reply that is no success.
 func (c *Client) Refusal(reply *http.Response) error {
 	var problem api.ErrorReply
-	if json.UnmarshalRead(io.LimitReader(reply.Body, 1<<20), &problem) != nil || problem.Code == "" {
+	if json.UnmarshalRead(io.LimitReader(reply.Body, 16<<20), &problem) != nil || problem.Code == "" {
 		return &UnreachableError{URL: c.URL, Cause: fmt.Errorf("something else answered %s", reply.Status)}
 	}
-	return &fleet.Error{Code: problem.Code, Message: problem.Detail}
+	return problem.Err()
 }
 
 // Do is Open for a reply in JSON, which it decodes into out unless that is nil.

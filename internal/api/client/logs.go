@@ -50,7 +50,7 @@ func (r *logReader) handle(event string, data []byte) error {
 		if err := json.Unmarshal(data, &problem); err != nil {
 			return err
 		}
-		return &fleet.Error{Code: problem.Code, Message: problem.Detail}
+		return problem.Err()
 	case "lines":
 		var lines []fleet.LogLine
 		if err := json.Unmarshal(data, &lines); err != nil {

@@ -121,11 +121,20 @@ const (
 // Watch calls check now and after each change in the fleet, until it reports that it is done, fails,
 // or ctx ends. Once check has had an answer, a transient failure is waited out, and told to lost once.
 func (c *Client) Watch(ctx context.Context, check func() (done bool, err error), lost func(error)) error {
+	return c.watch(ctx, false, check, lost)
+}
+
+// Await is Watch for something that the server has just accepted, so that even a first failure is waited out.
+func (c *Client) Await(ctx context.Context, check func() (done bool, err error), lost func(error)) error {
+	return c.watch(ctx, true, check, lost)
+}
+
+func (c *Client) watch(ctx context.Context, answered bool, check func() (done bool, err error), lost func(error)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changed := make(chan struct{}, 1)
 	go c.signalChanges(ctx, changed)
-	for answered, away := false, false; ; answered = true {
+	for away := false; ; answered = true {
 		done, err := check()
 		switch {
 		case ctx.Err() != nil:

@@ -17,8 +17,8 @@ func (s *Server) batchRoutes() {
 	handle(s, route{ID: "plan-batch", Pattern: "POST /batch-plans", Right: operator, Unaudited: true,
 		Summary: "Plan one action on many services, and change nothing"},
 		func(ctx context.Context, c *call, in *struct{ Body api.BatchRequest }) (*fleet.Batch, error) {
-			in.Body.Actor = c.Name
-			return s.Operator.PlanBatch(ctx, c.Scope, in.Body)
+			body, _ := intend(c, &in.Body)
+			return s.Operator.PlanBatch(ctx, body)
 		})
 	handle(s, route{ID: "start-batch", Pattern: "POST /batches", Right: operator, Status: http.StatusAccepted,
 		Summary: "Start one action on many services"}, s.startBatch)
@@ -38,8 +38,9 @@ func (s *Server) batchRoutes() {
 }
 
 func (s *Server) startBatch(ctx context.Context, c *call, in *struct{ Body api.BatchRequest }) (*fleet.Batch, error) {
-	in.Body.Actor, c.Audit.Reason, c.Audit.Detail = c.Name, in.Body.Reason, in.Body.Kind
-	batch, err := s.Operator.StartBatch(ctx, c.Scope, in.Body)
+	body, intent := intend(c, &in.Body)
+	c.Audit.Detail = body.Kind
+	batch, err := once(ctx, s, c, intent, body, func() (*fleet.Batch, error) { return s.Operator.StartBatch(ctx, body) })
 	if err == nil {
 		c.Audit.Target, c.Audit.Detail = batch.ID, fmt.Sprintf("%s of %s", batch.Kind, text.Count(batch.Counts[fleet.StatePlanned], "service"))
 	}

@@ -36,7 +36,11 @@ func problemOf(err error) *api.ErrorReply {
 		slog.Error("A request failed", "error", err)
 	}
 	code := fleet.CodeOf(err)
-	return newProblem(statusOfCode[code], code, fleet.PublicMessage(err))
+	problem := newProblem(statusOfCode[code], code, fleet.PublicMessage(err))
+	if planned, ok := errors.AsType[*api.PlanError](err); ok {
+		problem.Plan, problem.BatchPlan = planned.Plan, planned.Batch
+	}
+	return problem
 }
 
 func writeProblem(w http.ResponseWriter, problem *api.ErrorReply) {

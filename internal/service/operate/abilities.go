@@ -38,7 +38,7 @@ func (o *Operator) Abilities(ctx context.Context, caller fleet.Caller, service *
 			a.Actions = t.lacks(fleet.FeatureActions)
 		}
 	}
-	a.PauseOutlook = o.pauseOutlook(ctx, t)
+	a.PauseOutlook = o.pauseOutlook(ctx, t, caller.Scope(fleet.RightOperate))
 	asking.Wait()
 	if !a.Pause.Allowed {
 		a.PauseOutlook = api.PauseOutlook{Holds: "no", Reason: a.Pause.Reason}
@@ -60,12 +60,8 @@ func (o *Operator) ability(ctx context.Context, t target, feature fleet.Feature)
 		var err error
 		key := fmt.Sprintf("can %s %s %p", feature.Name, t.ServiceKey, t.argo.Client)
 		allowed, err = cache.Share(ctx, &o.answers, key, answerLife, func(ctx context.Context) (bool, error) {
-			// The right's object has the namespace only for applications outside Argo CD's own.
-			allowed, err := t.argo.Can(ctx, feature, t.ArgoProject+"/"+t.AppNamespace+"/"+t.Name)
-			if allowed || err != nil || t.AppNamespace != "argocd" {
-				return allowed, err
-			}
-			return t.argo.Can(ctx, feature, t.ArgoProject+"/"+t.Name)
+			allowed, _, err := t.can(ctx, feature, t.ArgoProject, t.AppNamespace, t.Name)
+			return allowed, err
 		})
 		allowed = allowed || err != nil
 	}
@@ -79,43 +75,49 @@ func (o *Operator) applicationSet(ctx context.Context, t target) (argocd.Applica
 	if t.Stale {
 		return argocd.ApplicationSet{}, fleet.Errorf(fleet.Unavailable, "The instance cannot be reached.")
 	}
-	return cache.Share(ctx, &o.answers, "set "+t.String(), answerLife, func(ctx context.Context) (argocd.ApplicationSet, error) {
-		return t.argo.ApplicationSet(ctx, t.AppNamespace, t.ApplicationSet, t.Name)
+	return cache.Share(ctx, &o.answers, "set "+t.Instance+"/"+t.AppNamespace+"/"+t.ApplicationSet, answerLife, func(ctx context.Context) (argocd.ApplicationSet, error) {
+		return t.argo.ApplicationSet(ctx, t.AppNamespace, t.ApplicationSet)
 	})
 }
 
-// PauseOutlook says what might turn auto-sync on again.
-func (o *Operator) PauseOutlook(ctx context.Context, service *fleet.Service) api.PauseOutlook {
-	t, err := o.connect(service)
-	if err != nil {
-		return api.PauseOutlook{Holds: "no", Reason: err.Error()}
-	}
-	return o.pauseOutlook(ctx, t)
-}
-
-func (o *Operator) pauseOutlook(ctx context.Context, t target) api.PauseOutlook {
-	if t.ApplicationSet != "" {
-		remedy := "Add this to the ApplicationSet's spec: ignoreApplicationDifferences: [{jsonPointers: [/spec/syncPolicy]}]"
-		switch set, err := o.applicationSet(ctx, t); {
-		case err != nil:
-			return api.PauseOutlook{Holds: "maybe", Remedy: remedy, Reason: fmt.Sprintf(
-				"The ApplicationSet %s turns auto-sync on again unless it is told not to, and Argosy cannot read it to tell (that takes: p, %s, applicationsets, get, */*, allow).",
-				t.ApplicationSet, t.argo.Status.Account)}
-		case !set.LeavesPolicy:
-			return api.PauseOutlook{Holds: "no", Remedy: remedy, Reason: "The ApplicationSet " + t.ApplicationSet + " will turn auto-sync on again."}
-		}
-	}
-	if t.Parent == "" {
+func (o *Operator) pauseOutlook(ctx context.Context, t target, scope fleet.Scope) api.PauseOutlook {
+	if t.ApplicationSet == "" && t.Parent == "" {
 		return api.PauseOutlook{Holds: "yes"}
 	}
-	outlook := api.PauseOutlook{
-		Holds: "maybe", Reason: "The parent application " + t.Parent + " turns auto-sync on again when it syncs or heals itself.",
-		Remedy: "Pause " + t.Parent + " first, or have it ignore /spec/syncPolicy of its Applications (ignoreDifferences, with the sync option RespectIgnoreDifferences=true).",
-	}
-	key, _ := fleet.ParseServiceRef(t.Parent)
-	key.Instance, key.AppNamespace = t.Instance, cmp.Or(key.AppNamespace, t.AppNamespace)
-	if parent, err := o.index.Get(fleet.Everything, key); err == nil && !parent.AutoSync {
-		return api.PauseOutlook{Holds: "yes", Reason: "It holds until someone syncs the parent application " + t.Parent + "."}
+	key := fmt.Sprint("outlook ", t.ServiceKey, t.Pause != nil, scope)
+	outlook, err := cache.Share(ctx, &o.answers, key, answerLife, func(ctx context.Context) (api.PauseOutlook, error) {
+		live, err := o.getCached(ctx, t)
+		if err != nil {
+			return api.PauseOutlook{}, err
+		}
+		found := o.findOwners(ctx, t, live, scope)
+		outlook := api.PauseOutlook{Holds: "no", Reason: strings.Join(found.threats, " "), Remedy: strings.Join(found.blockers, " ")}
+		switch {
+		case len(found.threats) == 0:
+			return api.PauseOutlook{Holds: "yes", Reason: strings.Join(found.notes, " ")}, nil
+		case found.uncertain || !found.holds[0].ignore:
+			outlook.Holds = "maybe"
+		}
+		outlook.Remedy = cmp.Or(outlook.Remedy, "Hold its owners back with the pause.")
+		return outlook, nil
+	})
+	if err != nil {
+		return api.PauseOutlook{Holds: "maybe", Reason: fleet.PublicMessage(err)}
 	}
 	return outlook
+}
+
+// can asks Argo CD about a right on an application or an ApplicationSet, and gives the right's object.
+// That has the namespace only outside Argo CD's own.
+func (t target) can(ctx context.Context, feature fleet.Feature, project, namespace, name string) (allowed bool, object string, err error) {
+	object = project + "/" + namespace + "/" + name
+	allowed, err = t.argo.Can(ctx, feature, object)
+	if namespace != "argocd" {
+		return allowed, object, err
+	}
+	object = project + "/" + name
+	if !allowed && err == nil {
+		allowed, err = t.argo.Can(ctx, feature, object)
+	}
+	return allowed, object, err
 }

@@ -53,43 +53,76 @@ func (o *Operator) selection(scope fleet.Scope, r *api.BatchRequest) ([]fleet.Se
 }
 
 // PlanBatch orders the work, and changes nothing.
-func (o *Operator) PlanBatch(ctx context.Context, scope fleet.Scope, r api.BatchRequest) (*fleet.Batch, error) {
-	services, err := o.selection(scope, &r)
+func (o *Operator) PlanBatch(ctx context.Context, r api.BatchRequest) (*fleet.Batch, error) {
+	services, err := o.selection(r.Scope, &r)
 	if err != nil {
 		return nil, err
 	}
-	batch := &fleet.Batch{BatchOptions: r.BatchOptions, Actor: r.Actor, Reason: strings.TrimSpace(r.Reason), CreatedAt: time.Now().UTC(), State: fleet.StatePlanned}
+	batch := &fleet.Batch{
+		BatchOptions: r.BatchOptions, Actor: r.Actor, Reason: strings.TrimSpace(r.Reason), CreatedAt: time.Now().UTC(), State: fleet.StatePlanned,
+	}
 	batch.Concurrency, batch.TimeoutSeconds = cmp.Or(r.Concurrency, defaultConcurrency), cmp.Or(r.TimeoutSeconds, defaultStepTimeout)
-	ordered := slices.Concat(
+	batch.SettleSeconds = cmp.Or(r.SettleSeconds, new(int(fleet.DefaultSettle.Seconds())))
+	services = slices.Concat(
 		slices.DeleteFunc(slices.Clone(services), func(s fleet.Service) bool { return s.Guarded() }),
 		slices.DeleteFunc(services, func(s fleet.Service) bool { return !s.Guarded() }))
+	steps, err := o.planSteps(ctx, services, &r)
+	if err != nil {
+		return nil, err
+	}
 	var acting []*fleet.Service
 	var skipped []fleet.BatchStep
 	guarded := 0
-	for i := range ordered {
-		service := &ordered[i]
-		step, err := o.planStep(ctx, service, &batch.BatchOptions)
-		if err != nil {
-			return nil, err
-		}
+	for i, step := range steps {
 		if step.State == fleet.StateSkipped {
-			skipped = append(skipped, step)
+			skipped = append(skipped, step.BatchStep)
 			continue
 		}
-		// A wave runs side by side, so a canary that began in staging must not reach into production.
+		service := &services[i]
 		acting = append(acting, service)
+		// A wave runs side by side, so a canary that began in staging must not reach into production.
 		if len(acting) <= r.Canary && service.Guarded() == acting[0].Guarded() {
 			step.Wave = "canary"
 		}
 		if service.Guarded() {
 			guarded++
 		}
-		batch.Steps = append(batch.Steps, step)
+		batch.Steps = append(batch.Steps, step.BatchStep)
+		addWarnings(batch, step.warnings...)
 	}
 	batch.Steps = append(batch.Steps, skipped...)
-	batch.Warnings, batch.Confirmation = o.batchWarnings(ctx, batch, acting), batchConfirmation(&batch.BatchOptions, guarded)
+	o.warnOfRollingSyncs(ctx, batch, acting)
+	batch.Confirmation = batchConfirmation(&batch.BatchOptions, guarded)
+	batch.PlanID = batchPlanID(batch)
 	count(batch)
 	return batch, nil
+}
+
+// batchPlanID leaves out why a service is skipped, which may change from one moment to the next.
+func batchPlanID(batch *fleet.Batch) string {
+	steps := slices.Clone(batch.Steps)
+	for i := range steps {
+		if steps[i].State == fleet.StateSkipped {
+			steps[i].Message, steps[i].Remedies = "", nil
+		}
+	}
+	slices.SortFunc(steps, func(a, b fleet.BatchStep) int { return cmp.Compare(a.ServiceID, b.ServiceID) })
+	return digest(batch.BatchOptions, steps, batch.Confirmation, slices.Sorted(slices.Values(batch.Warnings)))
+}
+
+// maxWarnings keeps a large batch's plan readable.
+const maxWarnings = 20
+
+func addWarnings(batch *fleet.Batch, warnings ...string) {
+	for _, warning := range warnings {
+		switch {
+		case slices.Contains(batch.Warnings, warning) || len(batch.Warnings) > maxWarnings:
+		case len(batch.Warnings) == maxWarnings:
+			batch.Warnings = append(batch.Warnings, "There are more warnings. Plan fewer services to see them.")
+		default:
+			batch.Warnings = append(batch.Warnings, warning)
+		}
+	}
 }
 
 func batchConfirmation(options *fleet.BatchOptions, guarded int) string {
@@ -103,91 +136,28 @@ func batchConfirmation(options *fleet.BatchOptions, guarded int) string {
 	return confirmationFor(place, fleet.RunOptions{Prune: options.Prune, Force: options.Force})
 }
 
-// planStep skips, with the reason, a service that the action does not apply to or would surely be refused for.
-func (o *Operator) planStep(ctx context.Context, s *fleet.Service, options *fleet.BatchOptions) (fleet.BatchStep, error) {
-	step := fleet.BatchStep{
-		ServiceID: s.ID, Service: s.ServiceKey, Cluster: s.Cluster, Environment: s.Environment, EnvironmentType: s.EnvironmentType,
-		Wave: "staging", State: fleet.StatePlanned,
-	}
-	if s.Guarded() {
-		step.Wave = "production"
-	}
-	_, obstacle := o.writable(s)
-	switch {
-	case obstacle != nil:
-	case options.Kind == fleet.KindSync:
-		_, _, obstacle = revisionsFor(&api.SyncRequest{Revision: options.Revision}, s)
-	case options.Kind == fleet.KindPause && !s.AutoSync:
-		obstacle = fleet.Errorf(fleet.Conflict, "Auto-sync is already off.")
-	case options.Kind == fleet.KindResume && s.Pause == nil:
-		obstacle = fleet.Errorf(fleet.Conflict, "Argosy has not paused it.")
-	case options.Kind == fleet.KindRollback && s.AutoSync && !options.PauseAutoSync:
-		obstacle = underAutoSync(s)
-	case options.Kind == fleet.KindRollback:
-		obstacle = o.planRollbackStep(ctx, s, &step)
-	}
-	if fleet.CodeOf(obstacle) == fleet.Internal {
-		return step, obstacle
-	}
-	if obstacle != nil {
-		step.State, step.Message = fleet.StateSkipped, obstacle.Error()
-	}
-	return step, nil
-}
-
-func (o *Operator) planRollbackStep(ctx context.Context, s *fleet.Service, step *fleet.BatchStep) error {
-	deployments, err := o.deployments(ctx, s)
-	if err != nil {
-		return err
-	}
-	run, err := o.rollbackTarget(ctx, s, deployments, "", 0)
-	if err == nil {
-		step.ToRun, step.Message = run.Number, fmt.Sprintf("Back to run %d (%s).", run.Number, run.Revision)
-	}
-	return err
-}
-
-// maxSetsRead bounds the ApplicationSets that one plan asks Argo CD about.
+// maxSetsRead bounds the ApplicationSets that one plan asks about their strategy.
 const maxSetsRead = 20
 
-func (o *Operator) batchWarnings(ctx context.Context, batch *fleet.Batch, services []*fleet.Service) []string {
-	var warnings []string
-	warn := func(warning string) {
-		if warning != "" && !slices.Contains(warnings, warning) {
-			warnings = append(warnings, warning)
-		}
-	}
-	if batch.Kind == fleet.KindRollback {
-		warn(SkipsHooks)
-	}
-	deploys := batch.Kind == fleet.KindRollback || (batch.Kind == fleet.KindSync && !batch.DryRun)
-	pauses := batch.Kind == fleet.KindPause || (batch.Kind == fleet.KindRollback && batch.PauseAutoSync)
-	owners := map[string]bool{}
+func (o *Operator) warnOfRollingSyncs(ctx context.Context, batch *fleet.Batch, services []*fleet.Service) {
+	read := map[string]bool{}
 	for _, s := range services {
-		owner := s.Instance + "/" + s.AppNamespace + "/" + s.ApplicationSet + "/" + s.Parent
+		key := s.Instance + "/" + s.AppNamespace + "/" + s.ApplicationSet
 		t, err := o.connect(s)
-		if err != nil || owners[owner] || (s.ApplicationSet == "" && s.Parent == "") {
+		if err != nil || !batch.Deploys() || s.ApplicationSet == "" || read[key] {
 			continue
 		}
-		owners[owner] = true
-		if len(owners) > maxSetsRead {
-			warn("More of these services belong to ApplicationSets or parent applications, which were not checked.")
-			break
+		read[key] = true
+		if len(read) > maxSetsRead {
+			addWarnings(batch, "More of these services belong to ApplicationSets, whose RollingSync was not checked.")
+			return
 		}
-		if deploys && s.ApplicationSet != "" {
-			if set, err := o.applicationSet(ctx, t); err != nil {
-				warn("Argosy cannot read the ApplicationSet " + s.ApplicationSet + ". If it uses RollingSync, this bypasses its order.")
-			} else if set.RollingSync {
-				warn("This bypasses the RollingSync of the ApplicationSet " + s.ApplicationSet + ".")
-			}
-		}
-		if pauses && s.AutoSync {
-			if outlook := o.pauseOutlook(ctx, t); outlook.Holds != "yes" {
-				warn(outlook.Reason + " " + outlook.Remedy)
-			}
+		if set, err := o.applicationSet(ctx, t); err != nil {
+			addWarnings(batch, "Argosy cannot read the ApplicationSet "+s.ApplicationSet+". If it uses RollingSync, this bypasses its order.")
+		} else if set.RollingSync {
+			addWarnings(batch, "This bypasses the RollingSync of the ApplicationSet "+s.ApplicationSet+".")
 		}
 	}
-	return warnings
 }
 
 func count(batch *fleet.Batch) {

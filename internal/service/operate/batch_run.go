@@ -1,16 +1,23 @@
 package operate
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/loop"
+	"argosy.example/argosy/internal/lib/text"
+	"argosy.example/argosy/internal/store"
 )
 
 const (
@@ -45,157 +52,311 @@ func (o *Operator) RunBatches(ctx context.Context) {
 	})
 }
 
+// resumeWithin is how long a batch waits for a database that is away. After that the world may be another.
+const resumeWithin = 10 * time.Minute
+
+// batchRun is a batch that is running on this replica.
+type batchRun struct {
+	*Operator
+	batch *fleet.Batch
+	// cutAt is when this replica lost the right to run it.
+	cutAt time.Time
+}
+
 func (o *Operator) runBatch(ctx context.Context, id string) error {
 	batch, err := o.store.Batch(ctx, id)
-	switch {
-	case err != nil || batch.Ended():
+	if err != nil {
 		return err
+	}
+	run := &batchRun{Operator: o, batch: batch}
+	kept, _ := o.cutShort.LoadAndDelete(id)
+	switch earlier, wasHere := kept.(*batchRun); {
+	case batch.Ended():
+		return nil
+	case wasHere && time.Since(earlier.cutAt) < resumeWithin:
+		run = earlier // no other replica has had it, or it would have ended
 	case batch.State == fleet.StateRunning || time.Since(batch.CreatedAt) > queueLife:
-		return o.endBatch(ctx, batch, fleet.StateInterrupted, "The server stopped while this was running. Nothing was repeated, and the rest was not started.")
+		return run.end(ctx, fleet.StateInterrupted, "The server stopped while this was running. Nothing was repeated, and the rest was not started.")
 	}
-	batch.State = fleet.StateRunning
-	if err := o.store.SaveBatch(ctx, batch); err != nil {
-		return err
+	run.batch.State = fleet.StateRunning
+	err = persist(ctx, func() error { return o.store.SaveBatch(ctx, run.batch) })
+	if err == nil {
+		err = run.runWaves(ctx)
 	}
-	stopped := o.runSteps(ctx, batch)
-	if ctx.Err() != nil {
-		return ctx.Err() // the next runner reports it
+	if err == nil {
+		err = run.finish(ctx)
 	}
-	for _, step := range batch.Steps {
-		if step.State == fleet.StateFailed {
-			return o.endBatch(ctx, batch, fleet.StateFailed, fmt.Sprintf("Stopped at %s: %s", step.Service, step.Message))
-		}
+	if err != nil {
+		run.cutAt = time.Now()
+		o.cutShort.Store(id, run)
 	}
-	if stopped {
-		return o.endBatch(ctx, batch, fleet.StateStopped, "Someone stopped it.")
-	}
-	return o.endBatch(ctx, batch, fleet.StateSucceeded, "")
+	return err
 }
 
-// runSteps goes wave by wave. After a failure it starts nothing more, and lets those under way end.
-func (o *Operator) runSteps(ctx context.Context, batch *fleet.Batch) (stopped bool) {
-	var steps sync.WaitGroup
-	defer steps.Wait()
-	var failed atomic.Bool
-	slots, wave := make(chan struct{}, batch.Concurrency), ""
-	for position := range batch.Steps {
-		step := &batch.Steps[position]
-		if step.State != fleet.StatePlanned {
+// persist repeats work for as long as the database fails it. An error that has a code is no such failure.
+func persist(ctx context.Context, work func() error) error {
+	backoff := loop.NewBackoff(100*time.Millisecond, 2*time.Second)
+	for logged := false; ; logged = true {
+		err := work()
+		if _, skip := errors.AsType[skipped](err); skip || fleet.CodeOf(err) != fleet.Internal || errors.Is(err, store.ErrLeaseLost) {
+			return err
+		}
+		if !logged && ctx.Err() == nil {
+			slog.Error("A batch waits for the database", "error", err)
+		}
+		if !backoff.Wait(ctx) {
+			return ctx.Err()
+		}
+	}
+}
+
+// runWaves starts nothing more after a failure or a request to stop, and lets those under way end.
+// Its error means that the batch was cut short, and has not ended.
+func (r *batchRun) runWaves(ctx context.Context) error {
+	steps := r.batch.Steps
+	for start := 0; start < len(steps); {
+		end := start + 1
+		for end < len(steps) && steps[end].Wave == steps[start].Wave {
+			end++
+		}
+		if r.has(fleet.StatePlanned, start, end) && !r.has(fleet.StateRunning, start, end) {
+			if err := r.awaitEarlier(ctx, start); err != nil {
+				return err
+			}
+		}
+		if err := r.runWave(ctx, start, end); err != nil || r.has(fleet.StatePlanned, start, end) {
+			return err
+		}
+		start = end
+	}
+	return nil
+}
+
+func (r *batchRun) has(state string, start, end int) bool {
+	return slices.ContainsFunc(r.batch.Steps[start:end], func(step fleet.BatchStep) bool { return step.State == state })
+}
+
+func (r *batchRun) stopAsked(ctx context.Context) (bool, error) {
+	err := persist(ctx, func() (err error) {
+		r.batch.StoppedBy, err = r.store.StoppedBy(ctx, r.batch.ID)
+		return err
+	})
+	return r.batch.StoppedBy != "", err
+}
+
+func (r *batchRun) runWave(ctx context.Context, start, end int) error {
+	var steps errgroup.Group
+	var halted atomic.Bool
+	halted.Store(r.has(fleet.StateFailed, 0, end))
+	slots := make(chan struct{}, r.batch.Concurrency)
+	for position := start; position < end; position++ {
+		step := &r.batch.Steps[position]
+		if step.State != fleet.StatePlanned && step.State != fleet.StateRunning {
 			continue
 		}
-		if step.Wave != wave {
-			steps.Wait()
-			wave = step.Wave
-		}
 		slots <- struct{}{}
-		if failed.Load() || ctx.Err() != nil {
-			return false
+		stop, err := r.stopAsked(ctx)
+		if err != nil {
+			return errors.Join(err, steps.Wait())
 		}
-		if asked, _ := o.store.StopAsked(ctx, batch.ID); asked { // a failing database stops the step itself
-			return true
+		if step.State == fleet.StatePlanned && (stop || halted.Load()) {
+			<-slots
+			continue
 		}
-		steps.Go(func() {
+		steps.Go(func() error {
 			defer func() { <-slots }()
-			if !o.runStep(ctx, batch, position) {
-				failed.Store(true)
+			err := r.runStep(ctx, position)
+			if err != nil || step.State == fleet.StateFailed {
+				halted.Store(true)
 			}
+			return err
 		})
 	}
-	return false
+	return steps.Wait()
 }
 
-func (o *Operator) runStep(ctx context.Context, batch *fleet.Batch, position int) (succeeded bool) {
-	step := &batch.Steps[position]
-	save := func() error { return o.store.SaveStep(ctx, batch.ID, position, step) }
-	step.State, step.Message = fleet.StateRunning, ""
+func (r *batchRun) saveStep(ctx context.Context, position int) error {
+	return persist(ctx, func() error { return r.store.SaveStep(ctx, r.batch.ID, position, &r.batch.Steps[position]) })
+}
+
+// runStep leaves a step that is cut short planned if nothing was sent, and running if it has an action.
+func (r *batchRun) runStep(ctx context.Context, position int) error {
+	step := &r.batch.Steps[position]
+	var err error
+	if step.State == fleet.StatePlanned {
+		err = r.startStep(ctx, position)
+	}
+	if err == nil && step.ActionID != "" {
+		err = r.awaitStep(ctx, position)
+	}
+	skip, isSkipped := errors.AsType[skipped](err)
+	switch {
+	case isSkipped:
+		step.State, step.Message = fleet.StateSkipped, skip.why
+	case err == nil:
+		step.State = fleet.StateSucceeded
+	case ctx.Err() != nil || fleet.CodeOf(err) == fleet.Internal:
+		return cmp.Or(ctx.Err(), err)
+	default:
+		step.State, step.Message = fleet.StateFailed, err.Error()
+	}
+	return r.saveStep(ctx, position)
+}
+
+func (r *batchRun) startStep(ctx context.Context, position int) error {
+	step := &r.batch.Steps[position]
+	step.State = fleet.StateRunning
 	// Stored before it is sent, so that no restart can send it twice.
-	err := save()
-	var action *fleet.Action
+	err := r.saveStep(ctx, position)
 	if err == nil {
-		action, err = o.act(ctx, batch, step)
-		o.auditStep(ctx, batch, step, err)
-	}
-	if action != nil {
-		step.ActionID = action.ID
-	}
-	if err == nil && action != nil {
-		err = o.awaitStep(ctx, batch, step, save)
-	}
-	step.State = fleet.StateSucceeded
-	if err != nil {
-		step.State, step.Message = fleet.StateFailed, publicMessage(ctx, err)
-	}
-	return save() == nil && err == nil
-}
-
-func publicMessage(ctx context.Context, err error) string {
-	if fleet.CodeOf(err) != fleet.Internal {
-		return err.Error()
-	}
-	if ctx.Err() == nil {
-		slog.Error("A step of a batch failed", "error", err)
-	}
-	return "Argosy failed to do it. The server's log has the cause."
-}
-
-func (o *Operator) act(ctx context.Context, batch *fleet.Batch, step *fleet.BatchStep) (*fleet.Action, error) {
-	service, _ := o.index.ByID(fleet.Everything, step.ServiceID)
-	if service.Gone {
-		return nil, fleet.Errorf(fleet.NotFound, "The service was removed.")
-	}
-	intent := api.Intent{Actor: batch.Actor, Reason: batch.Reason, Confirm: true}
-	switch batch.Kind {
-	case fleet.KindSync:
-		return o.Sync(ctx, &service, api.SyncRequest{
-			Intent: intent, Revision: batch.Revision, Prune: batch.Prune, Force: batch.Force, ApplyOnly: batch.ApplyOnly, DryRun: batch.DryRun,
+		err = persist(ctx, func() error {
+			action, err := r.act(ctx, r.batch, step)
+			if action != nil && action.State != fleet.ActionRefused {
+				step.ActionID = action.ID
+			}
+			return err
 		})
-	case fleet.KindRollback:
-		action, _, err := o.Rollback(ctx, &service, api.RollbackRequest{Intent: intent, To: step.ToRun, PauseAutoSync: batch.PauseAutoSync, Prune: batch.Prune})
-		return action, err
-	case fleet.KindPause:
-		return nil, o.Pause(ctx, &service, intent)
-	case fleet.KindResume:
-		return nil, o.Resume(ctx, &service, intent)
 	}
-	return nil, o.Refresh(ctx, &service, batch.Hard)
+	if _, isSkipped := errors.AsType[skipped](err); isSkipped {
+		return err
+	}
+	if err != nil && step.ActionID == "" && (ctx.Err() != nil || fleet.CodeOf(err) == fleet.Internal) {
+		step.State = fleet.StatePlanned
+		return err
+	}
+	entry := fleet.AuditEntry{
+		Actor: r.batch.Actor, Action: r.batch.Kind, Target: step.Service.String(), Reason: r.batch.Reason, Detail: "In batch " + r.batch.ID + ".",
+	}
+	entry.SetOutcome(err)
+	r.audit.Record(ctx, entry)
+	return err
 }
 
-func (o *Operator) auditStep(ctx context.Context, batch *fleet.Batch, step *fleet.BatchStep, failure error) {
-	entry := fleet.AuditEntry{Actor: batch.Actor, Action: batch.Kind, Target: step.Service.String(), Reason: batch.Reason, Detail: "In batch " + batch.ID + "."}
-	entry.SetOutcome(failure)
-	o.audit.Record(ctx, entry)
+func (r *batchRun) timeout() time.Duration {
+	return time.Duration(r.batch.TimeoutSeconds) * time.Second
 }
 
-// awaitStep waits until the step's run has succeeded and its service is healthy.
-func (o *Operator) awaitStep(ctx context.Context, batch *fleet.Batch, step *fleet.BatchStep, save func() error) error {
-	timeout := time.Duration(batch.TimeoutSeconds) * time.Second
-	waiting, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	progress, err := o.follow(waiting, step.ActionID, func(p *api.Progress) bool {
-		if step.Message != p.Message {
-			step.Message, step.RunNumber = p.Message, p.Action.RunNumber
-			_ = save() // only progress; the result is saved after
-		}
-		return p.State != fleet.VerdictWaiting
+// awaitStep waits until the step's run has succeeded and its service has stayed healthy. Time in which
+// the database is away does not count against it.
+func (r *batchRun) awaitStep(ctx context.Context, position int) error {
+	step := &r.batch.Steps[position]
+	var progress api.Progress
+	err := persist(ctx, func() (err error) {
+		waiting, cancel := context.WithTimeout(ctx, r.timeout()+r.batch.Settle())
+		defer cancel()
+		progress, err = r.follow(waiting, step.ActionID, r.batch.Settle(), func(p *api.Progress) bool {
+			if step.Message != p.Message {
+				step.Message, step.RunNumber = p.Message, p.Action.RunNumber
+				_ = r.store.SaveStep(ctx, r.batch.ID, position, step) // only progress; the result is saved after
+			}
+			return p.State != fleet.VerdictWaiting
+		})
+		return err
 	})
 	switch {
 	case err != nil || progress.State == fleet.VerdictSucceeded:
 		return err
 	case progress.State == fleet.VerdictWaiting:
-		return fleet.Errorf(fleet.Conflict, "Not healthy after %s. %s", timeout, progress.Message)
+		return fleet.Errorf(fleet.Conflict, "Not healthy after %s. %s", r.timeout(), progress.Message)
 	}
 	return fleet.Errorf(fleet.Conflict, "%s", progress.Message)
 }
 
-func (o *Operator) endBatch(ctx context.Context, batch *fleet.Batch, state, message string) error {
-	batch.State, batch.Message, batch.FinishedAt = state, message, new(time.Now().UTC())
-	for i := range batch.Steps {
-		switch step := &batch.Steps[i]; step.State {
+// awaitEarlier holds a wave back until every service of the earlier ones is well at one moment. One
+// that has failed since it passed, or is not well again in time, fails its step after all.
+func (r *batchRun) awaitEarlier(ctx context.Context, end int) error {
+	if !r.batch.Deploys() || r.has(fleet.StateFailed, 0, end) {
+		return nil
+	}
+	for began := time.Now(); ; {
+		position, verdict, err := r.firstUnwell(ctx, end)
+		if err != nil || position < 0 {
+			return err
+		}
+		if verdict.State == fleet.VerdictFailed || time.Since(began) > r.timeout() {
+			step := &r.batch.Steps[position]
+			step.State, step.Message = fleet.StateFailed, "It passed, but was not well when the next wave was due. "+verdict.Message
+			return r.saveStep(ctx, position)
+		}
+		if stop, err := r.stopAsked(ctx); err != nil || stop {
+			return err
+		}
+		if !loop.Sleep(ctx, queueCheck) {
+			return ctx.Err()
+		}
+	}
+}
+
+// firstUnwell gives -1 when all are well, and otherwise prefers one that has failed to one that may recover.
+func (r *batchRun) firstUnwell(ctx context.Context, end int) (position int, _ fleet.Verdict, err error) {
+	verdicts := make([]fleet.Verdict, end)
+	var judging errgroup.Group
+	judging.SetLimit(argoRequests)
+	for i, step := range r.batch.Steps[:end] {
+		if step.State == fleet.StateSucceeded {
+			judging.Go(func() error {
+				return persist(ctx, func() (err error) {
+					verdicts[i], err = r.judgeAgain(ctx, &step)
+					return err
+				})
+			})
+		}
+	}
+	if err := judging.Wait(); err != nil {
+		return -1, fleet.Verdict{}, err
+	}
+	for _, state := range []string{fleet.VerdictFailed, fleet.VerdictWaiting} {
+		if at := slices.IndexFunc(verdicts, func(v fleet.Verdict) bool { return v.State == state }); at >= 0 {
+			return at, verdicts[at], nil
+		}
+	}
+	return -1, fleet.Verdict{}, nil
+}
+
+// judgeAgain does not take health alone: a service may be well only because someone has rolled the step back.
+func (r *batchRun) judgeAgain(ctx context.Context, step *fleet.BatchStep) (fleet.Verdict, error) {
+	service, _ := r.index.ByID(fleet.Everything, step.ServiceID)
+	verdict := service.JudgeHealth(r.wait(ctx, &service, r.batch.Settle()))
+	runs, err := r.store.Runs(ctx, store.RunQuery{Services: []int64{service.ID}, Deployments: true, Limit: maxCandidates})
+	for _, run := range runs {
+		switch {
+		case verdict.State == fleet.VerdictFailed:
+		case run.Number == step.RunNumber && run.Bad != "":
+			return fleet.Verdict{State: fleet.VerdictFailed, Message: run.Bad}, nil
+		case run.Number > step.RunNumber && run.Kind == fleet.KindRollback:
+			return fleet.Verdict{State: fleet.VerdictFailed, Message: fmt.Sprintf("%s rolled it back in run %d.", run.Actor, run.Number)}, nil
+		}
+	}
+	return verdict, err
+}
+
+// finish reads the batch's state off its steps, so that succeeded means that none is left.
+func (r *batchRun) finish(ctx context.Context) error {
+	steps := r.batch.Steps
+	if at := slices.IndexFunc(steps, func(step fleet.BatchStep) bool { return step.State == fleet.StateFailed }); at >= 0 {
+		return r.end(ctx, fleet.StateFailed, fmt.Sprintf("Stopped at %s: %s", steps[at].Service, steps[at].Message))
+	}
+	if r.has(fleet.StatePlanned, 0, len(steps)) {
+		return r.end(ctx, fleet.StateStopped, r.batch.StoppedBy+" stopped it.")
+	}
+	count(r.batch)
+	var message string
+	if n := r.batch.Counts[fleet.StateSkipped]; n > 0 {
+		message = "It skipped " + text.Count(n, "service") + "."
+	}
+	return r.end(ctx, fleet.StateSucceeded, message)
+}
+
+func (r *batchRun) end(ctx context.Context, state, message string) error {
+	ended := *r.batch
+	ended.State, ended.Message, ended.FinishedAt, ended.Steps = state, message, new(time.Now().UTC()), slices.Clone(ended.Steps)
+	for i := range ended.Steps {
+		switch step := &ended.Steps[i]; step.State {
 		case fleet.StatePlanned:
 			step.State, step.Message = fleet.StateNotRun, ""
 		case fleet.StateRunning:
 			step.State, step.Message = fleet.StateInterrupted, "It was under way when the server stopped. The service's runs tell how it ended."
 		}
 	}
-	return o.store.SaveBatch(ctx, batch)
+	return persist(ctx, func() error { return r.store.SaveBatch(ctx, &ended) })
 }

@@ -35,14 +35,14 @@ func TestABatchGoesInWavesAndStopsAtTheFirstFailure(t *testing.T) {
 	r.argo.AddPolicy(sim.Operator, "p, operator, applicationsets, get, */*, allow")
 	r.argo.Push("c-bad", "Crash", func(w *sim.Workload) { w.Cause = sim.CrashLoop })
 
-	request := body{"kind": "sync", "filter": body{}, "canary": 1, "concurrency": 2}
+	request := body{"kind": "sync", "settleSeconds": 0, "filter": body{}, "canary": 1, "concurrency": 2}
 	Refused(t, r.Do(t.Context(), http.MethodPost, "/batches", nil, request, nil), fleet.Invalid, "Name the services")
 	request["all"] = true
 	plan := Must[*fleet.Batch](r.Argosy, http.MethodPost, "/batch-plans", request)
 	if steps(plan) != "canary:b:planned staging:c-bad:planned staging:d:planned production:a-live:planned" || !strings.Contains(fmt.Sprint(plan.Warnings), "bypasses the RollingSync") {
 		t.Fatalf("got %s, %v", steps(plan), plan.Warnings)
 	}
-	wide := Must[*fleet.Batch](r.Argosy, http.MethodPost, "/batch-plans", body{"kind": "sync", "all": true, "canary": 4})
+	wide := Must[*fleet.Batch](r.Argosy, http.MethodPost, "/batch-plans", body{"kind": "sync", "settleSeconds": 0, "all": true, "canary": 4})
 	if steps(wide) != "canary:b:planned canary:c-bad:planned canary:d:planned production:a-live:planned" {
 		t.Errorf("a canary wider than staging gave %s", steps(wide))
 	}
@@ -57,7 +57,7 @@ func TestABatchGoesInWavesAndStopsAtTheFirstFailure(t *testing.T) {
 func TestARestartReportsWhereABatchStoppedAndRepeatsNothing(t *testing.T) {
 	r := start(t, sim.App("a"), sim.App("b-slow"), sim.App("c"))
 	r.argo.Push("b-slow", "Hang", func(w *sim.Workload) { w.Cause = sim.HookHangs })
-	id := Must[fleet.Batch](r.Argosy, http.MethodPost, "/batches", body{"kind": "sync", "all": true, "concurrency": 1}).ID
+	id := Must[fleet.Batch](r.Argosy, http.MethodPost, "/batches", body{"kind": "sync", "settleSeconds": 0, "all": true, "concurrency": 1}).ID
 	r.awaitBatch(id, func(batch *fleet.Batch) bool { return batch.Steps[1].RunNumber != 0 })
 	r.Restart()
 	batch := r.awaitBatch(id, (*fleet.Batch).Ended)
@@ -69,7 +69,7 @@ func TestARestartReportsWhereABatchStoppedAndRepeatsNothing(t *testing.T) {
 func TestABatchSkipsWhatItDoesNotApplyTo(t *testing.T) {
 	r := start(t, sim.App("auto").WithAutoSync(), sim.App("manual"))
 	r.release("auto", "2.0.0")
-	for _, request := range []body{{"kind": "rollback", "pauseAutoSync": true}, {"kind": "resume"}, {"kind": "pause"}} {
+	for _, request := range []body{{"kind": "rollback", "settleSeconds": 0, "pauseAutoSync": true}, {"kind": "resume"}, {"kind": "pause"}} {
 		request["services"] = []string{"manual", "auto", "eu/argocd/auto"}
 		batch := r.awaitBatch(Must[fleet.Batch](r.Argosy, http.MethodPost, "/batches", request).ID, (*fleet.Batch).Ended)
 		if steps(batch) != "staging:auto:succeeded staging:manual:skipped" {

@@ -1,6 +1,7 @@
 package operate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,14 +12,16 @@ import (
 )
 
 // StartBatch plans a batch and queues it. It runs on the server, whatever becomes of the caller.
-func (o *Operator) StartBatch(ctx context.Context, scope fleet.Scope, r api.BatchRequest) (*fleet.Batch, error) {
-	batch, err := o.PlanBatch(ctx, scope, r)
+func (o *Operator) StartBatch(ctx context.Context, r api.BatchRequest) (*fleet.Batch, error) {
+	batch, err := o.PlanBatch(ctx, r)
 	if err == nil {
 		err = o.checkReason(changesProduction(batch, o.index), r.Intent)
 	}
 	switch {
 	case err != nil:
 		return nil, err
+	case r.Plan != "" && r.Plan != batch.PlanID:
+		return nil, &api.PlanError{Cause: &fleet.Error{Code: fleet.Conflict, Message: planChanged}, Batch: batch}
 	case batch.Counts[fleet.StatePlanned] == 0:
 		return nil, fleet.Errorf(fleet.Conflict, "There is nothing to do: every service would be skipped. %s: %s", batch.Steps[0].Service.Name, batch.Steps[0].Message)
 	case batch.Confirmation != "" && !r.Confirm:
@@ -91,7 +94,8 @@ func (o *Operator) StopBatch(ctx context.Context, caller fleet.Caller, id string
 	if batch.Ended() {
 		return nil, fleet.Errorf(fleet.Conflict, "The batch has already ended: it %s.", batch.State)
 	}
-	return batch, o.store.AskStop(ctx, id)
+	batch.StoppedBy = cmp.Or(batch.StoppedBy, caller.Name)
+	return batch, o.store.AskStop(ctx, id, caller.Name)
 }
 
 func changesProduction(batch *fleet.Batch, x *index.Index) bool {

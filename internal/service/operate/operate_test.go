@@ -40,7 +40,7 @@ func (r rig) finish(ref, action string, in any) api.Progress {
 	r.t.Helper()
 	id := Must[api.Progress](r.Argosy, http.MethodPost, r.Path(ref)+"/"+action, in).Action.ID
 	return Eventually(r.t, "a verdict", func() (api.Progress, bool) {
-		progress := Get[api.Progress](r.Argosy, "/actions/"+id)
+		progress := Get[api.Progress](r.Argosy, "/actions/"+id+"?settleSeconds=0")
 		return progress, progress.State != fleet.VerdictWaiting
 	})
 }
@@ -49,7 +49,7 @@ func (r rig) finish(ref, action string, in any) api.Progress {
 func (r rig) release(ref, tag string) {
 	r.t.Helper()
 	revision := r.argo.Release(ref, tag)
-	r.AwaitService(ref, func(s *fleet.Service) bool { return s.Judge(revision, s.HealthSince).State == fleet.VerdictSucceeded })
+	r.AwaitService(ref, func(s *fleet.Service) bool { return s.Judge(revision, fleet.Wait{}).State == fleet.VerdictSucceeded })
 }
 
 func (r rig) history(ref string) string {
@@ -99,7 +99,7 @@ func TestCancelNamesTheNamespaceAndSparesANewerRun(t *testing.T) {
 	}
 	r.argo.Sync(ref, "ci")
 	await(2, fleet.Running)
-	Refused(t, r.try(ref, "sync", nil), fleet.Conflict, "another operation", "argosy cancel")
+	Refused(t, r.try(ref, "sync", nil), fleet.Conflict, "another operation")
 	Refused(t, r.try("argocd/web", "cancel", nil), fleet.Conflict, "nothing to cancel")
 	if err := r.try(ref, "cancel", body{"run": 2}); err != nil {
 		t.Fatal(err)
@@ -170,10 +170,10 @@ func TestRollbackPausesAndResumeRestoresExactly(t *testing.T) {
 	app.Spec.SyncPolicy.Automated, app.Spec.SyncPolicy.SyncOptions = &sim.Automated{SelfHeal: true, AllowEmpty: true, Enabled: new(true)}, []string{"CreateNamespace=true"}
 	r := start(t, app)
 	policy := r.argo.Get("web").Spec.SyncPolicy
-	Refused(t, r.try("web", "rollback", nil), fleet.Conflict, "no earlier successful run")
+	Refused(t, r.try("web", "rollback", nil), fleet.Conflict, "no earlier deployment")
 	r.release("web", "2.0.0")
 	r.finish("web", "sync", nil) // the same revision again, which the default must pass over
-	Refused(t, r.try("web", "rollback", nil), fleet.Conflict, "--pause-auto-sync")
+	Refused(t, r.try("web", "rollback", nil), fleet.Conflict, "would undo a rollback")
 
 	mend := r.argo.Inject(sim.Fault{Path: "*/rollback", Status: 400, Body: `{"message":"not today"}`})
 	Refused(t, r.try("web", "rollback", body{"pauseAutoSync": true}), fleet.Conflict, "not today", "as it was")
@@ -204,11 +204,12 @@ func TestAPauseThatAnApplicationSetUndoesIsForetoldAndNoticed(t *testing.T) {
 	r.argo.SetApplicationSet(sim.ApplicationSet{Name: "lenient", IgnoreSyncPolicy: true})
 	r.argo.AddPolicy(sim.Operator, "p, operator, applicationsets, get, */*, allow")
 	for name, want := range map[string]string{"undone": "no", "held": "yes"} {
-		if outlook := Get[api.Abilities](r.Argosy, r.Path(name)+"/abilities").PauseOutlook; outlook.Holds != want || (want == "no") != strings.Contains(outlook.Remedy, "ignoreApplicationDifferences") {
+		if outlook := Get[api.Abilities](r.Argosy, r.Path(name)+"/abilities").PauseOutlook; outlook.Holds != want || (want == "no") != strings.Contains(outlook.Remedy, "owners") {
 			t.Errorf("%s: %+v", name, outlook)
 		}
 	}
-	if err := r.try("undone", "pause", nil); err != nil {
+	Refused(t, r.try("undone", "pause", nil), fleet.Conflict, "The ApplicationSet strict will turn auto-sync on again")
+	if err := r.try("undone", "pause", body{"anyway": true}); err != nil {
 		t.Fatal(err)
 	}
 	r.AwaitService("undone", func(s *fleet.Service) bool { return s.Pause != nil && s.Pause.Overridden })
@@ -219,7 +220,7 @@ func TestARunThatArgoCDNoLongerHoldsIsOfferedAsASync(t *testing.T) {
 	r.argo.Release("web", "2.0.0")
 	r.finish("web", "sync", nil)
 	r.argo.Update("web", func(app *sim.Application) { app.Status.History = app.Status.History[1:] })
-	Refused(t, r.try("web", "rollback", body{"to": 1}), fleet.Conflict, "--revision "+r.Runs("web")[1].Revision, "runs hooks")
+	Refused(t, r.try("web", "rollback", body{"to": 1}), fleet.Conflict, "no longer holds run 1", "runs hooks")
 }
 
 func TestActionsWorkWhileTheWatchIsDown(t *testing.T) {

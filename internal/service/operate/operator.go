@@ -18,30 +18,38 @@ import (
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
 	"argosy.example/argosy/internal/lib/cache"
-	"argosy.example/argosy/internal/store"
 )
 
-// Operator carries out people's actions through Argo CD. It is safe for concurrent use.
+// Operator carries out people's actions through Argo CD. Set its fields before its first use; it is
+// then safe for concurrent use.
 type Operator struct {
-	// RequireReason, set before its first use, refuses a change to production that has none.
+	// RequireReason refuses a change to production that has none.
 	RequireReason bool
+	// Crashes looks at a service's pods.
+	Crashes func(context.Context, fleet.Service) ([]fleet.Crash, error)
+	// OwnerDelay is how long an owner is given to undo a pause, before the pause is believed.
+	OwnerDelay time.Duration
 
-	audit    *audit.Recorder
-	store    *store.Store
-	index    *index.Index
-	registry *registry.Registry
-	offer    func(*fleet.Application)
-	answers  cache.Cache
-	queued   chan struct{}
-	// turns holds a mutex for each service whose auto-sync has been touched.
-	turns sync.Map
+	store     Store
+	index     *index.Index
+	registry  *registry.Registry
+	audit     *audit.Recorder
+	offer     func(*fleet.Application)
+	answers   cache.Cache
+	queued    chan struct{}
+	refreshes refreshLimiter
+	// cutShort has the batches that were running here when the right to run them was lost.
+	cutShort sync.Map
 	// refusedActions remembers for a while where Argo CD has refused a resource action.
 	refusedActions sync.Map
 }
 
-// New makes an operator. It hands offer the states that it reads while an instance's watch is down.
-func New(s *store.Store, x *index.Index, c *registry.Registry, recorder *audit.Recorder, offer func(*fleet.Application)) *Operator {
-	return &Operator{store: s, index: x, registry: c, audit: recorder, offer: offer, queued: make(chan struct{}, 1), answers: cache.Cache{FailureLife: 5 * time.Second}}
+// New makes an operator. It hands offer the states that it reads and discovery has yet to see.
+func New(s Store, x *index.Index, c *registry.Registry, recorder *audit.Recorder, offer func(*fleet.Application)) *Operator {
+	return &Operator{
+		OwnerDelay: time.Second, store: s, index: x, registry: c, audit: recorder, offer: offer,
+		queued: make(chan struct{}, 1), answers: cache.Cache{FailureLife: 5 * time.Second},
+	}
 }
 
 // target is a service with its instance's connection.
@@ -82,19 +90,16 @@ func (o *Operator) getCached(ctx context.Context, t target) (argocd.Live, error)
 	})
 }
 
-// checkConfirmed asks before anything that touches production, prunes or forces.
-func checkConfirmed(service *fleet.Service, options fleet.RunOptions, intent api.Intent) error {
+// confirmation says why an action needs one: it touches production, prunes or forces.
+func confirmation(service *fleet.Service, options fleet.RunOptions) string {
 	var place string
 	switch {
-	case service.Unclassified:
+	case service.Unclassified && service.Guarded():
 		place = service.Name + " is on " + service.Cluster + ", which nobody has classified, so it counts as production."
 	case service.Guarded():
 		place = service.Name + " is in production, on " + service.Cluster + "."
 	}
-	if why := confirmationFor(place, options); why != "" && !intent.Confirm {
-		return fleet.Errorf(fleet.Unconfirmed, "%s", why)
-	}
-	return nil
+	return confirmationFor(place, options)
 }
 
 func confirmationFor(place string, options fleet.RunOptions) string {
@@ -108,7 +113,8 @@ func confirmationFor(place string, options fleet.RunOptions) string {
 	return strings.TrimSpace(strings.Join(reasons, " "))
 }
 
-func newAction(kind string, service *fleet.Service, intent api.Intent) *fleet.Action {
+func (o *Operator) newAction(kind string, t target, intent api.Intent) *fleet.Action {
+	service, _ := o.index.ByID(fleet.Everything, t.ID) // planning may have waited for a run
 	action := &fleet.Action{
 		ID: newID(), Kind: kind, ServiceID: service.ID, Service: service.ServiceKey, Actor: intent.Actor,
 		Reason: strings.TrimSpace(intent.Reason), CreatedAt: time.Now().UTC(), State: fleet.ActionIntended,
@@ -124,6 +130,7 @@ func newID() string { return strings.ToLower(rand.Text()[:16]) }
 // send stores an action, makes its one request, and records the answer.
 func (o *Operator) send(ctx context.Context, t target, action *fleet.Action, request func(context.Context) (marked bool, err error)) error {
 	if err := o.store.AddAction(ctx, action); err != nil {
+		action.State = fleet.ActionRefused
 		return err
 	}
 	// From here on, a caller who leaves must not turn a known outcome into an unknown one.
@@ -151,7 +158,23 @@ func mayHaveArrived(err error) bool {
 // checkReason refuses a change to production that needs a reason and has none.
 func (o *Operator) checkReason(production bool, intent api.Intent) error {
 	if o.RequireReason && production && strings.TrimSpace(intent.Reason) == "" {
-		return fleet.Errorf(fleet.Invalid, "A change to production needs a reason here. Give one, as with --reason.")
+		return fleet.Errorf(fleet.Invalid, "A change to production needs a reason here. Give one.")
 	}
 	return nil
+}
+
+// inTurn keeps rollbacks and changes of auto-sync apart within an instance, on all replicas, since
+// services share their owners. It hands work the service as it is by then.
+func (o *Operator) inTurn(ctx context.Context, service *fleet.Service, work func(context.Context, target) error) error {
+	return o.store.Exclusive(ctx, "operate/"+service.Instance, func(ctx context.Context) error {
+		if err := o.index.CatchUp(ctx); err != nil {
+			return err
+		}
+		current, _ := o.index.ByID(fleet.Everything, service.ID)
+		t, err := o.writable(&current)
+		if err != nil {
+			return err
+		}
+		return work(ctx, t)
+	})
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Progress reads how an action stands.
-func (o *Operator) Progress(ctx context.Context, scope fleet.Scope, id string) (api.Progress, error) {
+func (o *Operator) Progress(ctx context.Context, scope fleet.Scope, id string, settle time.Duration) (api.Progress, error) {
 	action, err := o.store.Action(ctx, id)
 	if err != nil {
 		return api.Progress{}, err
@@ -25,7 +25,10 @@ func (o *Operator) Progress(ctx context.Context, scope fleet.Scope, id string) (
 			return api.Progress{}, err
 		}
 	}
-	progress.Verdict = action.Judge(progress.Run, &service, time.Now())
+	progress.Verdict = action.Judge(progress.Run, &service, o.wait(ctx, &service, settle))
+	if action.Kind == fleet.KindSync && !action.DryRun {
+		o.addLeftovers(ctx, &service, &progress.Verdict)
+	}
 	if progress.State == fleet.VerdictWaiting && !service.Gone && !service.Stale {
 		if t, err := o.connect(&service); err == nil && !t.argo.Status.Watching {
 			_, _ = o.getCached(ctx, t) // it is offered to discovery; a failure shows on the instance
@@ -35,7 +38,7 @@ func (o *Operator) Progress(ctx context.Context, scope fleet.Scope, id string) (
 }
 
 // follow reads an action's progress after each change, until enough says so or ctx ends.
-func (o *Operator) follow(ctx context.Context, id string, enough func(*api.Progress) bool) (progress api.Progress, err error) {
+func (o *Operator) follow(ctx context.Context, id string, settle time.Duration, enough func(*api.Progress) bool) (progress api.Progress, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changes := o.index.Subscribe(ctx)
@@ -44,7 +47,7 @@ func (o *Operator) follow(ctx context.Context, id string, enough func(*api.Progr
 	defer ticker.Stop()
 	for concerned := true; ; {
 		if concerned {
-			progress, err = o.Progress(context.WithoutCancel(ctx), fleet.Everything, id)
+			progress, err = o.Progress(context.WithoutCancel(ctx), fleet.Everything, id, settle)
 			if err != nil || enough(&progress) {
 				return progress, err
 			}
@@ -63,19 +66,25 @@ func (o *Operator) follow(ctx context.Context, id string, enough func(*api.Progr
 // echoTimeout is how long a reply waits for discovery to see what it has just caused.
 const echoTimeout = 3 * time.Second
 
-// Started gives an action's progress once its run has been seen, if that is soon.
-func (o *Operator) Started(ctx context.Context, action *fleet.Action) (api.Progress, error) {
+// Started gives an action's progress once its run has been seen, if that is soon. Argo CD has it by
+// now, so a database that fails must not make it read as refused.
+func (o *Operator) Started(ctx context.Context, action *fleet.Action) api.Progress {
 	ctx, cancel := context.WithTimeout(ctx, echoTimeout)
 	defer cancel()
-	return o.follow(ctx, action.ID, func(p *api.Progress) bool { return p.Run != nil })
+	progress, err := o.follow(ctx, action.ID, fleet.DefaultSettle, func(p *api.Progress) bool { return p.Run != nil })
+	if err != nil {
+		return api.Progress{Action: *action, Verdict: fleet.Verdict{State: fleet.VerdictWaiting, Message: "Argo CD has accepted it."}}
+	}
+	return progress
 }
 
 // awaitService waits a moment for a service to show a change, so that a read after a write sees it.
-func (o *Operator) awaitService(ctx context.Context, id int64, shown func(*fleet.Service) bool) {
+func (o *Operator) awaitService(ctx context.Context, id int64, shown func(*fleet.Service) bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, echoTimeout)
 	defer cancel()
-	_ = o.index.Until(ctx, func() (bool, error) { // late is no failure
+	err := o.index.Until(ctx, func() (bool, error) {
 		service, _ := o.index.ByID(fleet.Everything, id)
 		return shown(&service), nil
 	})
+	return err == nil
 }

@@ -22,6 +22,9 @@ func (t target) writeRefusal(err error, feature fleet.Feature) error {
 
 // refusal puts Argo CD's refusal in plain words, with the remedy. Its own message is kept where it adds something.
 func (t target) refusal(err error, feature fleet.Feature) error {
+	if _, worded := errors.AsType[*fleet.Error](err); worded {
+		return err
+	}
 	refused, ok := errors.AsType[*argocd.Error](err)
 	if !ok {
 		return t.argo.Explain(err, feature)
@@ -33,11 +36,11 @@ func (t target) refusal(err error, feature fleet.Feature) error {
 	case says("sync window"):
 		return fleet.Errorf(fleet.Conflict, "A sync window of the Argo CD project %s blocks this sync (Argo CD says: %s). Wait for the window to open, or allow manual syncs in it.",
 			t.ArgoProject, refused.Message)
-	case says("unable to resolve"), says("error resolving repo revision"):
+	case says("unable to resolve"), says("error resolving repo revision"), says("not our ref"):
 		return fleet.Errorf(fleet.Conflict, "Argo CD cannot find that revision. Check its spelling, and that it has been pushed. Argo CD says: %s", refused.Message)
 	case says("auto-sync currently set"):
-		return fleet.Errorf(fleet.Conflict, "Auto-sync is on, so Argo CD syncs only to the target revision (%s). Run 'argosy pause %s' first.",
-			refused.Message, t.ServiceKey)
+		return fleet.Errorf(fleet.Conflict, "Auto-sync is on, so Argo CD syncs only to the target revision (%s). Pause it first.",
+			refused.Message)
 	case says("when auto-sync is enabled"):
 		return fleet.Errorf(fleet.Conflict, "Argo CD refused the rollback because auto-sync is on. If Argosy had just paused it, an ApplicationSet or a parent application has turned it on again.")
 	case says("no operation is in progress"):
@@ -54,8 +57,7 @@ func (t target) refusal(err error, feature fleet.Feature) error {
 }
 
 func (t target) busy() error {
-	return fleet.Errorf(fleet.Conflict, "Argo CD refused: another operation is already in progress on %s. Wait for it to end, or stop it with 'argosy cancel %s'.",
-		t.Name, t.ServiceKey)
+	return fleet.Errorf(fleet.Conflict, "Argo CD runs one operation at a time, and another operation is already in progress on %s.", t.Name)
 }
 
 func (t target) idle() error {

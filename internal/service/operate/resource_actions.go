@@ -17,8 +17,8 @@ import (
 	"argosy.example/argosy/internal/lib/cache"
 )
 
-// Each resource costs Argo CD a read of the cluster, so a survey passes over plain ones.
-const maxSurveyed = 25
+// Each resource costs Argo CD a read of the cluster, so a list of actions passes over plain ones.
+const maxWorkloads = 25
 
 var plainKinds = []string{
 	"ConfigMap", "Secret", "Service", "ServiceAccount", "Namespace", "Ingress", "NetworkPolicy", "PersistentVolumeClaim", "Role", "RoleBinding",
@@ -40,17 +40,17 @@ func (o *Operator) ResourceActions(ctx context.Context, service *fleet.Service, 
 		return []api.ResourceActions{{ResourceRef: resource.ResourceRef, Actions: actions}}, t.refusal(err, fleet.FeatureRead)
 	}
 	return cache.Share(ctx, &o.answers, "actions "+t.String()+" "+t.Health, time.Second, func(ctx context.Context) ([]api.ResourceActions, error) {
-		return o.survey(ctx, t)
+		return o.workloadActions(ctx, t)
 	})
 }
 
-func (o *Operator) survey(ctx context.Context, t target) ([]api.ResourceActions, error) {
+func (o *Operator) workloadActions(ctx context.Context, t target) ([]api.ResourceActions, error) {
 	live, err := o.getCached(ctx, t)
 	if err != nil {
 		return nil, err
 	}
 	resources := slices.DeleteFunc(slices.Clone(live.Resources), func(r argocd.ManagedResource) bool { return r.Hook || slices.Contains(plainKinds, r.Kind) })
-	found := make([]api.ResourceActions, min(len(resources), maxSurveyed))
+	found := make([]api.ResourceActions, min(len(resources), maxWorkloads))
 	var group errgroup.Group
 	group.SetLimit(4)
 	for i := range found {
@@ -111,8 +111,8 @@ func (o *Operator) RunResourceAction(ctx context.Context, service *fleet.Service
 		return t.refusal(err, fleet.FeatureRead)
 	}
 	name, err := pickAction(offered, r, resource.Kind+"/"+resource.Name)
-	if err == nil {
-		err = checkConfirmed(service, fleet.RunOptions{}, r.Intent)
+	if why := confirmation(service, fleet.RunOptions{}); err == nil && why != "" && !r.Confirm {
+		err = fleet.Errorf(fleet.Unconfirmed, "%s", why)
 	}
 	if err != nil {
 		return err
@@ -136,7 +136,7 @@ func pickAction(offered []fleet.ResourceAction, r api.ResourceActionRequest, res
 		if strings.EqualFold(action.Name, strings.TrimSpace(r.Action)) {
 			for _, param := range action.Params {
 				if r.Params[param.Name] == "" {
-					return "", fleet.Errorf(fleet.Invalid, "%s needs a value for %s. Give it as --param %[2]s=VALUE.",
+					return "", fleet.Errorf(fleet.Invalid, "%s needs a value for its parameter %s.",
 						action.Name, param.Name)
 				}
 			}

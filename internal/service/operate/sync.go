@@ -1,7 +1,9 @@
 package operate
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +12,131 @@ import (
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
+
+// syncPlan is a plan, and the request that carries it out.
+type syncPlan struct {
+	plan
+	request argocd.SyncRequest
+}
+
+// PlanSync has Argo CD look at Git, and tells what a sync would then do.
+func (o *Operator) PlanSync(ctx context.Context, service *fleet.Service, r api.SyncRequest) (api.Plan, error) {
+	t, err := o.writable(service)
+	if err != nil {
+		return api.Plan{}, err
+	}
+	live, err := o.getLive(ctx, t, argocd.RefreshNormal)
+	if err != nil {
+		return api.Plan{}, err
+	}
+	p, err := o.planSync(ctx, t, live, &r)
+	return p.done(), err
+}
+
+func (o *Operator) planSync(ctx context.Context, t target, live argocd.Live, r *api.SyncRequest) (p syncPlan, err error) {
+	p.plan = newPlan(fleet.KindSync, t, live)
+	p.request = argocd.SyncRequest{RunOptions: fleet.RunOptions{Prune: r.Prune, Force: r.Force, ApplyOnly: r.ApplyOnly}, DryRun: r.DryRun}
+	p.request.Revision, p.request.Revisions, err = revisionsFor(r, t.Service)
+	if err == nil {
+		p.request.Resources, err = t.findResources(live, r.Resources)
+	}
+	if err != nil {
+		return p, err
+	}
+	toTarget := p.describe(t, live)
+	o.checkStartable(ctx, &p.plan, t, live)
+	if r.DryRun {
+		return p, nil
+	}
+	p.ask(confirmation(t.Service, p.request.RunOptions))
+	if !toTarget && live.Summary.AutoSync {
+		p.refuse("Auto-sync is on, so Argo CD syncs "+t.Name+" only to its target revision.", api.RemedyPause)
+	}
+	if !toTarget {
+		return p, nil
+	}
+	history, err := o.deployments(ctx, t, live)
+	if fleet.CodeOf(err) == fleet.Unavailable && t.pause(live) == nil {
+		p.warn("Argosy has not yet recorded its latest run, so it cannot tell whether this revision was bad.")
+		return p, nil
+	}
+	if err != nil {
+		return p, err
+	}
+	if why := pausedAfterRollback(t.pause(live), history.Deployments); why != "" {
+		p.ask(why + " A sync ends the rollback.")
+	}
+	p.warnIfBad(history)
+	return p, nil
+}
+
+// describe lists the steps, and reports whether the sync goes to the application's own target.
+func (p *syncPlan) describe(t target, live argocd.Live) (toTarget bool) {
+	asked := p.request.Revisions
+	if p.request.Revision != "" {
+		asked = []string{p.request.Revision}
+	}
+	toTarget = true
+	var revisions, names []string
+	for i, source := range live.Summary.Sources {
+		revision := cmp.Or(source.TargetRevision, "HEAD")
+		switch {
+		case i < len(asked) && asked[i] != "" && asked[i] != revision:
+			revision, toTarget = asked[i], false
+		case latest(&live.Summary) != "":
+			revision = cmp.Or(source.Latest, source.Revision, revision)
+		}
+		revisions, names = append(revisions, revision), append(names, fleet.ShortRevision(revision))
+	}
+	p.Revision = strings.Join(revisions, ",")
+	what := t.Name
+	if resources := p.request.Resources; len(resources) > 0 {
+		what = text.JoinFirst(titles(resources), 5) + " of " + t.Name
+	}
+	if p.request.DryRun {
+		p.step("Check a sync of %s to %s, and change nothing.", what, strings.Join(names, ", "))
+		return toTarget
+	}
+	p.step("Sync %s to %s.", what, strings.Join(names, ", "))
+	if p.request.ApplyOnly {
+		p.step("Skip its hooks.")
+	}
+	if p.request.Prune {
+		p.describePrune(live, toTarget)
+	}
+	return toTarget
+}
+
+func (p *syncPlan) describePrune(live argocd.Live, toTarget bool) {
+	var pruned []fleet.ResourceRef
+	for _, resource := range live.Resources {
+		chosen := len(p.request.Resources) == 0 || slices.Contains(p.request.Resources, resource.ResourceRef)
+		if resource.RequiresPruning && !resource.Hook && chosen {
+			pruned = append(pruned, resource.ResourceRef)
+		}
+	}
+	switch {
+	case !toTarget || latest(&live.Summary) == "":
+		p.step("Delete whatever that revision does not define.")
+	case len(pruned) > 0:
+		p.step("Delete %s.", text.JoinFirst(titles(pruned), 20))
+	}
+}
+
+func titles(resources []fleet.ResourceRef) (all []string) {
+	for _, resource := range resources {
+		all = append(all, resource.Title())
+	}
+	return all
+}
+
+// pausedAfterRollback says so, if someone is holding a service at an earlier deployment.
+func pausedAfterRollback(pause *fleet.Pause, deployments []fleet.Run) string {
+	if pause == nil || len(deployments) == 0 || deployments[0].Kind != fleet.KindRollback {
+		return ""
+	}
+	return fmt.Sprintf("%s rolled it back in run %d, and auto-sync is still paused.", deployments[0].Actor, deployments[0].Number)
+}
 
 // Sync starts a sync.
 func (o *Operator) Sync(ctx context.Context, service *fleet.Service, r api.SyncRequest) (*fleet.Action, error) {
@@ -20,25 +147,33 @@ func (o *Operator) Sync(ctx context.Context, service *fleet.Service, r api.SyncR
 	if err != nil {
 		return nil, err
 	}
-	request := argocd.SyncRequest{RunOptions: fleet.RunOptions{Prune: r.Prune, Force: r.Force, ApplyOnly: r.ApplyOnly}, DryRun: r.DryRun}
-	if request.Revision, request.Revisions, err = revisionsFor(&r, service); err != nil {
+	// A sync goes to whatever Git has by then, so a plan holds only if Git has not moved.
+	refresh := argocd.RefreshNone
+	if r.Plan != "" {
+		refresh = argocd.RefreshNormal
+	}
+	live, err := o.getLive(ctx, t, refresh)
+	if err != nil {
 		return nil, err
 	}
-	if request.Resources, err = o.findResources(ctx, t, r.Resources); err != nil {
+	return o.sync(ctx, t, live, &r)
+}
+
+func (o *Operator) sync(ctx context.Context, t target, live argocd.Live, r *api.SyncRequest) (*fleet.Action, error) {
+	p, err := o.planSync(ctx, t, live, r)
+	if err == nil {
+		err = p.admit(r.Intent)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if !r.DryRun {
-		if err := checkConfirmed(service, request.RunOptions, r.Intent); err != nil {
-			return nil, err
-		}
-	}
-	action := newAction(fleet.KindSync, service, r.Intent)
+	action := o.newAction(fleet.KindSync, t, r.Intent)
 	action.DryRun = r.DryRun
-	request.Infos = []argocd.Info{{Name: "Requested by", Value: action.Actor}, {Name: argocd.ActionInfo, Value: action.ID}}
+	p.request.Infos = []argocd.Info{{Name: "Requested by", Value: action.Actor}, {Name: argocd.ActionInfo, Value: action.ID}}
 	if action.Reason != "" {
-		request.Infos = append(request.Infos, argocd.Info{Name: "Reason", Value: action.Reason})
+		p.request.Infos = append(p.request.Infos, argocd.Info{Name: "Reason", Value: action.Reason})
 	}
-	return action, o.send(ctx, t, action, func(ctx context.Context) (bool, error) { return t.argo.Sync(ctx, t.ServiceKey, request) })
+	return action, o.send(ctx, t, action, func(ctx context.Context) (bool, error) { return t.argo.Sync(ctx, t.ServiceKey, p.request) })
 }
 
 // revisionsFor puts revisions in the form that the application takes. Given the other form, Argo CD
@@ -60,7 +195,7 @@ func revisionsFor(r *api.SyncRequest, service *fleet.Service) (one string, sever
 	case len(revisions) != sources && sources == 1:
 		return "", nil, fleet.Errorf(fleet.Invalid, "%s has one source, so it takes one revision.", service.Name)
 	case len(revisions) != sources:
-		return "", nil, fleet.Errorf(fleet.Invalid, "%s has %d sources, so it takes a revision for each, in order, as in --revision A --revision B. An empty one ('') keeps that source's target.",
+		return "", nil, fleet.Errorf(fleet.Invalid, "%s has %d sources, so it takes a revision for each, in order. An empty one keeps that source's target.",
 			service.Name, sources)
 	case service.MultiSource:
 		return "", revisions, nil
@@ -69,21 +204,13 @@ func revisionsFor(r *api.SyncRequest, service *fleet.Service) (one string, sever
 }
 
 // findResources completes each reference: Argo CD would quietly sync nothing for one that matches nothing.
-func (o *Operator) findResources(ctx context.Context, t target, wanted []fleet.ResourceRef) ([]fleet.ResourceRef, error) {
-	if len(wanted) == 0 {
-		return nil, nil
-	}
-	live, err := o.getLive(ctx, t, argocd.RefreshNone)
-	if err != nil {
-		return nil, err
-	}
-	found := make([]fleet.ResourceRef, len(wanted))
-	for i, ref := range wanted {
+func (t target) findResources(live argocd.Live, wanted []fleet.ResourceRef) (found []fleet.ResourceRef, err error) {
+	for _, ref := range wanted {
 		resource, err := t.findResource(live.Resources, ref)
 		if err != nil {
 			return nil, err
 		}
-		found[i] = resource.ResourceRef
+		found = append(found, resource.ResourceRef)
 	}
 	return found, nil
 }
@@ -102,89 +229,12 @@ func (t target) findResource(resources []argocd.ManagedResource, ref fleet.Resou
 	}
 	switch len(matches) {
 	case 0:
-		return argocd.ManagedResource{}, fleet.Errorf(fleet.NotFound, "%s has no resource %s/%s. 'argosy manifest %s' lists its resources.",
-			t.Name, ref.Kind, ref.Name, t.ServiceKey)
+		return argocd.ManagedResource{}, fleet.Errorf(fleet.NotFound, "%s has no resource %s/%s.",
+			t.Name, ref.Kind, ref.Name)
 	case 1:
 		return matches[0], nil
 	}
 	return argocd.ManagedResource{}, fleet.Errorf(fleet.Conflict, "%s/%s is ambiguous. Name one of:\n  %s", ref.Kind, ref.Name, strings.Join(names, "\n  "))
-}
-
-// Preview lists a service's resources by what a sync would do to them, changes first.
-func (o *Operator) Preview(ctx context.Context, service *fleet.Service) ([]api.PlannedChange, error) {
-	t, err := o.connect(service)
-	if err != nil {
-		return nil, err
-	}
-	live, err := o.getCached(ctx, t)
-	changes := make([]api.PlannedChange, len(live.Resources))
-	for i, resource := range live.Resources {
-		change := "none"
-		switch {
-		case resource.Hook:
-			change = "hook"
-		case resource.RequiresPruning:
-			change = "prune"
-		case resource.Status != fleet.Synced:
-			change = "apply"
-		}
-		changes[i] = api.PlannedChange{ResourceRef: resource.ResourceRef, Change: change}
-	}
-	order := []string{"prune", "apply", "hook", "none"}
-	slices.SortStableFunc(changes, func(a, b api.PlannedChange) int { return slices.Index(order, a.Change) - slices.Index(order, b.Change) })
-	return changes, err
-}
-
-// Refresh has Argo CD compare the application with Git now. A hard one renders its manifests anew.
-func (o *Operator) Refresh(ctx context.Context, service *fleet.Service, hard bool) error {
-	t, err := o.writable(service)
-	if err != nil {
-		return err
-	}
-	kind := argocd.RefreshNormal
-	if hard {
-		kind = argocd.RefreshHard
-	}
-	live, err := o.getLive(ctx, t, kind)
-	if err == nil {
-		o.awaitService(ctx, service.ID, func(s *fleet.Service) bool {
-			return s.Sync == live.Summary.Sync && s.Health == live.Summary.Health && slices.Equal(s.Sources, live.Summary.Sources)
-		})
-	}
-	return err
-}
-
-// Cancel stops the running operation. Given a run's number, it stops only that run.
-func (o *Operator) Cancel(ctx context.Context, service *fleet.Service, number int) error {
-	t, err := o.writable(service)
-	if err != nil {
-		return err
-	}
-	if number != 0 {
-		if err := o.checkStillRunning(ctx, t, number); err != nil {
-			return err
-		}
-	}
-	return t.writeRefusal(t.argo.Terminate(context.WithoutCancel(ctx), t.ServiceKey), fleet.FeatureSync)
-}
-
-// checkStillRunning asks Argo CD too: the store may be a moment behind, and a newer sync under way.
-func (o *Operator) checkStillRunning(ctx context.Context, t target, number int) error {
-	run, err := o.store.Run(ctx, t.Service, number)
-	if err != nil {
-		return err
-	}
-	if run.Status == fleet.Running {
-		live, err := o.getLive(ctx, t, argocd.RefreshNone)
-		if err != nil {
-			return err
-		}
-		op := live.Operation
-		if op != nil && fleet.RunStatus(op.Phase) == fleet.Running && op.StartedAt.Equal(run.StartedAt) && (op.ActionID == "" || run.ActionID == "" || op.ActionID == run.ActionID) {
-			return nil
-		}
-	}
-	return fleet.Errorf(fleet.Conflict, "Run %d of %s has already ended, so nothing was cancelled.", number, t.Name)
 }
 
 // DescribeSync words the options, for the audit log.

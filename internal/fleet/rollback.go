@@ -1,0 +1,148 @@
+package fleet
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// How a deployment fared.
+const (
+	FaredWell    = "good"
+	FaredBadly   = "bad"
+	FaredUnknown = "unknown"
+)
+
+// Candidate is a deployment that a rollback could go back to.
+type Candidate struct {
+	Run     Run      `json:"run"`
+	Fared   string   `json:"fared" enum:"good,bad,unknown"`
+	Outcome string   `json:"outcome" doc:"How it fared, in a sentence."`
+	Current bool     `json:"current" doc:"The service runs just this now."`
+	Held    bool     `json:"held" doc:"Argo CD still has it, or the same again, in its history. If not, only a sync to its revision is possible."`
+	Changes []string `json:"changes" doc:"The settings that going back to it changes."`
+	// Entry is the id by which Argo CD rolls back to it.
+	Entry int64 `json:"-"`
+}
+
+// Rollbacks works out where a service can go back to.
+type Rollbacks struct {
+	// Deployments are the service's, newest first, and App is as Argo CD has it now.
+	Deployments []Run
+	App         *Application
+	// Altered is set when a later run has applied part of something else over the newest deployment.
+	Altered bool
+}
+
+// entryOf compares more than the id, which is used again after a history is emptied.
+func (r *Rollbacks) entryOf(run *Run) *HistoryEntry {
+	for i, entry := range slices.Backward(r.App.History) {
+		own := run.History != nil && entry.ID == run.History.ID && JoinRevisions(entry.Sources) == run.Revision &&
+			(run.History.UID == r.App.UID || entry.StartedAt.Equal(run.StartedAt))
+		if own || Fingerprint(entry.Sources, entry.Settings) == run.Fingerprint {
+			return &r.App.History[i]
+		}
+	}
+	return nil
+}
+
+// same reports whether two runs deployed the same. Where settings were not kept, revisions must do.
+func (r *Rollbacks) same(a, b *Run) bool {
+	if a.Revision != b.Revision {
+		return false
+	}
+	fingerprint := func(run *Run) string {
+		if run.Fingerprint != "" {
+			return run.Fingerprint
+		}
+		if entry := r.entryOf(run); entry != nil {
+			return Fingerprint(entry.Sources, entry.Settings)
+		}
+		return ""
+	}
+	this, that := fingerprint(a), fingerprint(b)
+	return this == that || this == "" || that == ""
+}
+
+// Candidate describes a successful run as a place to go back to.
+func (r *Rollbacks) Candidate(run *Run) Candidate {
+	c := Candidate{Run: *run}
+	c.Fared, c.Outcome = r.fared(run)
+	if entry := r.entryOf(run); entry != nil {
+		c.Held, c.Entry = true, entry.ID
+	}
+	if len(r.Deployments) > 0 {
+		c.Current = !r.Altered && r.same(run, &r.Deployments[0])
+		c.Changes = ChangedSettings(r.Deployments[0].Settings, run.Settings)
+	}
+	return c
+}
+
+func (r *Rollbacks) fared(run *Run) (fared, outcome string) {
+	if run.Bad != "" {
+		return FaredBadly, run.Bad
+	}
+	for i := range r.Deployments {
+		if other := &r.Deployments[i]; other.Bad != "" && r.same(run, other) {
+			return FaredBadly, fmt.Sprintf("Run %d deployed the same, and was bad. %s", other.Number, other.Bad)
+		}
+	}
+	at := slices.IndexFunc(r.Deployments, func(d Run) bool { return d.Number == run.Number })
+	switch {
+	case at > 0 && r.Deployments[at-1].Kind == KindRollback:
+		return FaredUnknown, fmt.Sprintf("Run %d rolled it back.", r.Deployments[at-1].Number)
+	case run.HealthAfter == Healthy:
+		return FaredWell, "It became healthy."
+	case run.HealthAfter != "":
+		return FaredUnknown, "It was " + run.HealthAfter + " when it was last seen."
+	}
+	return FaredUnknown, "Argosy did not see how it fared."
+}
+
+// Default chooses the last deployment of something else that is not known to be bad. It gives nil,
+// and why, when a person must choose.
+func (r *Rollbacks) Default() (target *Run, why string) {
+	if len(r.Deployments) == 0 {
+		return nil, "It has no deployment to go back to."
+	}
+	if current := &r.Deployments[0]; current.Kind == KindRollback && !r.Altered {
+		if fared, _ := r.fared(current); fared != FaredBadly {
+			return nil, fmt.Sprintf("It is already rolled back: %s went to %s in run %d, which is not known to be bad.",
+				current.Actor, ShortRevision(current.Revision), current.Number)
+		}
+	}
+	why = "It has no earlier deployment of anything else."
+	for i := range r.Deployments {
+		run := &r.Deployments[i]
+		switch c := r.Candidate(run); {
+		case c.Current:
+		case c.Fared == FaredBadly || r.wasRolledBack(run):
+			why = "Every earlier deployment was bad, or was itself rolled back."
+		default:
+			return run, ""
+		}
+	}
+	return nil, why
+}
+
+// wasRolledBack reports whether someone left what a run deployed by a rollback, the last time that it ran.
+// Argosy cannot see every way of failing, and they have said that they do not want it.
+func (r *Rollbacks) wasRolledBack(run *Run) bool {
+	at := slices.IndexFunc(r.Deployments, func(d Run) bool { return r.same(run, &d) })
+	return at > 0 && r.Deployments[at-1].Kind == KindRollback
+}
+
+// BadTarget gives the bad deployment that a sync to the application's target would repeat, or nil.
+func (r *Rollbacks) BadTarget() *Run {
+	sources := slices.Clone(r.App.Summary.Sources)
+	for i := range sources {
+		sources[i].Revision = cmp.Or(sources[i].Latest, sources[i].Revision)
+	}
+	target := Run{Revision: JoinRevisions(sources), Fingerprint: Fingerprint(sources, r.App.Settings)}
+	for i := range r.Deployments {
+		if run := &r.Deployments[i]; run.Bad != "" && r.same(run, &target) {
+			return run
+		}
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package operate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/argocd"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
+)
+
+// plan is an api.Plan while it is being made.
+type plan struct {
+	api.Plan
+	uid string
+}
+
+func newPlan(kind string, t target, live argocd.Live) plan {
+	return plan{Plan: api.Plan{Kind: kind, Service: t.ServiceKey}, uid: live.UID}
+}
+
+func (p *plan) step(format string, args ...any) {
+	p.Steps = append(p.Steps, fmt.Sprintf(format, args...))
+}
+
+func (p *plan) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (p *plan) ask(why string) { p.Confirmation = strings.TrimSpace(p.Confirmation + " " + why) }
+
+// refuse keeps the first obstacle, so they are looked for in the order in which they are to be dealt with.
+func (p *plan) refuse(message string, remedies ...api.Remedy) {
+	if p.Obstacle == nil {
+		p.Obstacle = &api.Obstacle{Message: message, Remedies: remedies}
+	}
+}
+
+// digest is a plan's id. It needs no storage, and any replica arrives at the same.
+func digest(parts ...any) string {
+	encoded, _ := json.Marshal(parts) // they are plain data
+	sum := sha256.Sum256(encoded)
+	return hex.EncodeToString(sum[:12])
+}
+
+// done gives the plan, with an id that covers all that a person would have weighed.
+func (p *plan) done() api.Plan {
+	p.ID = digest(p.Kind, p.Service, p.uid, p.Revision, p.To, p.Steps, p.Warnings, p.Confirmation)
+	return p.Plan
+}
+
+const planChanged = "Something has changed since that plan was made, so nothing was done."
+
+// admit refuses an action that has an obstacle, or whose plan is not the one that was shown.
+func (p *plan) admit(intent api.Intent) error {
+	now := p.done()
+	refusal := func(code fleet.Code, sentences ...string) error {
+		return &api.PlanError{Cause: &fleet.Error{Code: code, Message: strings.Join(sentences, " ")}, Plan: &now}
+	}
+	changed := intent.Plan != "" && intent.Plan != now.ID
+	switch {
+	case now.Obstacle != nil && changed:
+		return refusal(fleet.Conflict, planChanged, now.Obstacle.Message)
+	case now.Obstacle != nil:
+		return refusal(fleet.Conflict, now.Obstacle.Message)
+	case changed:
+		return refusal(fleet.Conflict, planChanged)
+	case now.NeedsConfirm() && !intent.Confirm:
+		return refusal(fleet.Unconfirmed, slices.Concat([]string{now.Confirmation}, now.Steps, now.Warnings)...)
+	}
+	return nil
+}
+
+// checkStartable finds what would keep Argo CD from running an operation now. It would accept a
+// rollback inside a deny window, and run it whenever the window ends, over any fix made meanwhile.
+func (o *Operator) checkStartable(ctx context.Context, p *plan, t target, live argocd.Live) {
+	switch {
+	case live.Summary.Deleting:
+		p.refuse(t.Name + " is being deleted.")
+	case live.Requested:
+		p.refuse(t.busy().Error(), api.RemedyCancel)
+	}
+	windows, err := t.argo.SyncWindows(ctx, t.ServiceKey, t.ArgoProject)
+	switch {
+	case err != nil && argocd.StatusOf(err) != http.StatusNotFound && p.Kind == fleet.KindRollback:
+		p.warn("Its sync windows could not be read. Inside a deny window, a rollback waits until the window ends.")
+	case err == nil && !windows.CanSync:
+		p.refuse(fmt.Sprintf("A sync window of the Argo CD project %s blocks this %s. %s Wait for that, or allow manual syncs in the window.",
+			t.ArgoProject, p.Kind, windows.Explain(time.Now())))
+	}
+}
+
+// lookBack bounds the deployments that a plan considers.
+const lookBack = 200
+
+// deployments gives a service's, newest first, once Argosy has recorded the operation that live shows.
+func (o *Operator) deployments(ctx context.Context, t target, live argocd.Live) (*fleet.Rollbacks, error) {
+	service := *t.Service
+	recorded := func(s *fleet.Service) bool {
+		service = *s
+		op, last := live.Operation, s.LastOperation
+		switch {
+		case op == nil || live.Requested:
+			return true
+		case last == nil:
+			return false
+		}
+		return last.StartedAt.After(op.StartedAt) ||
+			(last.StartedAt.Equal(op.StartedAt) && last.Phase == op.Phase && last.Revision == fleet.JoinRevisions(op.Sources))
+	}
+	if !recorded(t.Service) {
+		o.offer(live.Application)
+		if !o.awaitService(ctx, t.ID, recorded) {
+			return nil, fleet.Errorf(fleet.Unavailable, "Argosy has not yet recorded the latest run of %s, so it cannot tell what is deployed. Try again in a moment.", t.Name)
+		}
+	}
+	runs, err := o.store.Runs(ctx, store.RunQuery{Services: []int64{t.ID}, Deployments: true, Limit: lookBack})
+	history := &fleet.Rollbacks{App: live.Application, Altered: service.Deployment.Altered}
+	for _, run := range runs {
+		history.Deployments = append(history.Deployments, *run.Run)
+	}
+	return history, err
+}
+
+// warnIfBad is for an action that deploys what Git points at.
+func (p *plan) warnIfBad(history *fleet.Rollbacks) {
+	if bad := history.BadTarget(); bad != nil {
+		p.warn("Git still has what run %d deployed (%s), which was bad. %s", bad.Number, fleet.ShortRevision(bad.Revision), bad.Bad)
+	}
+}
+
+// latest is what Git points at, or "" when Argo CD could not tell.
+func latest(s *fleet.Summary) string {
+	if s.Sync != fleet.Synced && s.Sync != fleet.OutOfSync {
+		return ""
+	}
+	return s.LatestRevision()
+}

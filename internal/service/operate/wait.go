@@ -1,0 +1,88 @@
+package operate
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
+)
+
+// argoRequests bounds what one plan or wait asks of Argo CD at a time.
+const argoRequests = 8
+
+func (o *Operator) wait(ctx context.Context, service *fleet.Service, settle time.Duration) fleet.Wait {
+	return fleet.Wait{Now: time.Now(), Settle: settle, Crashes: func() ([]fleet.Crash, error) { return o.crashes(ctx, service) }}
+}
+
+// crashes looks at a service's pods, and marks its deployment bad if the pods that it made keep crashing.
+func (o *Operator) crashes(ctx context.Context, service *fleet.Service) ([]fleet.Crash, error) {
+	if o.Crashes == nil {
+		return nil, nil
+	}
+	crashes, err := o.Crashes(ctx, *service)
+	last := service.LastRealRun()
+	if last == nil || last.Number != service.Deployment.Number {
+		return crashes, err
+	}
+	for _, crash := range crashes {
+		if crash.IsLoop() && !crash.PodCreatedAt.Before(last.StartedAt) && crash.At.Sub(last.StartedAt) < fleet.AttributableWithin {
+			if err := o.store.MarkBad(ctx, service.ID, fleet.BadDeployment{Number: last.Number, Why: "It left a container in a crash loop."}); err != nil {
+				slog.Error("Could not mark a deployment bad", "service", service.String(), "error", err)
+			}
+			break
+		}
+	}
+	return crashes, err
+}
+
+// addLeftovers keeps a success from reading as if all were in sync.
+func (o *Operator) addLeftovers(ctx context.Context, service *fleet.Service, verdict *fleet.Verdict) {
+	if verdict.State != fleet.VerdictSucceeded || service.Sync != fleet.OutOfSync {
+		return
+	}
+	var leftovers []string
+	if t, err := o.connect(service); err == nil {
+		live, _ := o.getCached(ctx, t) // without it, they go unnamed
+		for _, change := range changesToTarget(live) {
+			switch change.Change {
+			case changePrune:
+				leftovers = append(leftovers, change.Title()+" (no longer in Git, and not pruned)")
+			case changeApply:
+				leftovers = append(leftovers, change.Title())
+			}
+		}
+	}
+	if len(leftovers) == 0 {
+		verdict.Message += " It is still out of sync."
+		return
+	}
+	verdict.Message += " Still out of sync: " + text.JoinFirst(leftovers, 5) + "."
+}
+
+// Verdicts says of each service whether it runs a revision and is well.
+func (o *Operator) Verdicts(ctx context.Context, scope fleet.Scope, r api.VerdictRequest, settle time.Duration) ([]api.ServiceVerdict, error) {
+	verdicts := make([]api.ServiceVerdict, len(r.Services))
+	var judging errgroup.Group
+	judging.SetLimit(argoRequests)
+	for i, key := range r.Services {
+		judging.Go(func() error {
+			service, err := o.index.Get(scope, key)
+			if err != nil {
+				return err
+			}
+			verdict := service.Judge(strings.TrimSpace(r.Revision), o.wait(ctx, &service, settle))
+			o.addLeftovers(ctx, &service, &verdict)
+			verdicts[i] = api.ServiceVerdict{
+				ServiceKey: key, Verdict: verdict, Cluster: service.Cluster, Environment: service.Environment, TargetVersion: service.TargetVersion,
+			}
+			return nil
+		})
+	}
+	return verdicts, judging.Wait()
+}
