@@ -65,7 +65,7 @@ func (a *Action) Judge(run *Run, s *Service, w Wait) Verdict {
 	case s.Stale:
 		return verdict(VerdictWaiting, "Argosy cannot see the instance %s.", s.Instance)
 	case run.Status != Success:
-		return verdict(VerdictWaiting, "Run %d is %s. %s", run.Number, strings.ToLower(run.Phase), run.Message)
+		return verdict(VerdictWaiting, "Run %d is %s. %s", run.Number, strings.ToLower(run.Phase), s.heldBy(run.Message))
 	case last == nil || last.Number < run.Number || (last.Number == run.Number && last.Status != Success):
 		// The service was read a moment before the run, so its health is from before the run's end.
 		return verdict(VerdictWaiting, "Run %d succeeded. Waiting for Argo CD to assess its health.", run.Number)
@@ -133,7 +133,13 @@ func (s *Service) judgeHealth(w Wait) Verdict {
 	case s.Health == Suspended:
 		return verdict(VerdictWaiting, "Its rollout is paused (Suspended): it goes on when promoted or resumed.")
 	}
-	if crashed, found := s.judgeCrashes(w); found {
+	crashed, found := s.judgeCrashes(w)
+	switch last := s.LastRealRun(); {
+	case found && crashed.State == VerdictFailed:
+		return crashed
+	case w.Settle > 0 && s.Problem.IsFailing() && s.Problem.Cause != "" && (last == nil || s.Problem.Outlasts(last.Number)):
+		return verdict(VerdictFailed, "The service is failing. %s", s.Problem.Describe())
+	case found:
 		return crashed
 	}
 	switch {
@@ -189,7 +195,7 @@ func (s *Service) Judge(revision string, w Wait) Verdict {
 	case s.Gone || s.Stale:
 		return s.JudgeHealth(w)
 	case op != nil && op.Status == Running:
-		return verdict(VerdictWaiting, "Run %d is running. %s", op.Number, op.Message)
+		return verdict(VerdictWaiting, "Run %d is running. %s", op.Number, s.heldBy(op.Message))
 	case op != nil && op.Status == Failed && (HasRevision(op.Revision, revision) || (follows && op.Revision == s.LatestRevision())):
 		return verdict(VerdictFailed, "Run %d failed: %s", op.Number, cmp.Or(op.Cause, op.Message))
 	case !reached && s.Problem != nil && strings.HasSuffix(s.Problem.Kind, "Error"):
@@ -227,4 +233,12 @@ func HasRevision(joined, wanted string) bool {
 	return wanted != "" && (joined == wanted || slices.ContainsFunc(strings.Split(joined, ","), func(revision string) bool {
 		return revision == wanted || (IsCommit(revision) && len(wanted) >= 4 && strings.HasPrefix(revision, strings.ToLower(wanted)))
 	}))
+}
+
+// heldBy prefers what a run is known to be stuck on to Argo CD's message. A person may yet let it go on.
+func (s *Service) heldBy(message string) string {
+	if s.Problem != nil && s.Problem.Kind == ProblemSyncHeld {
+		return "It is stuck. " + s.Problem.Describe()
+	}
+	return message
 }

@@ -111,6 +111,10 @@ func (w *world) begin(app *fleet.Application, actionID string) string {
 func (w *world) ServeHTTP(reply http.ResponseWriter, r *http.Request) {
 	w.turn.Lock()
 	defer w.turn.Unlock()
+	if r.Method == http.MethodGet { // for the sync's plan
+		_ = json.NewEncoder(reply).Encode(map[string]any{"metadata": map[string]any{"name": path.Base(r.URL.Path)}})
+		return
+	}
 	var request struct {
 		Infos []argocd.Info `json:"infos"`
 	}

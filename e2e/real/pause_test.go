@@ -1,0 +1,112 @@
+package stories
+
+import (
+	"cmp"
+	"os"
+	"testing"
+	"time"
+
+	"argosy.example/argosy/e2e/real/story"
+)
+
+// holdFor is how long a pause must be seen to hold. ARGOSY_REAL_HOLD makes it longer.
+func holdFor(s *story.Story) time.Duration {
+	length, err := time.ParseDuration(cmp.Or(os.Getenv("ARGOSY_REAL_HOLD"), "15s"))
+	s.Must(err)
+	return length
+}
+
+func autoSync(s *story.Story, app string) bool {
+	automated := s.Get(app).At("spec.syncPolicy.automated")
+	return automated.JSON != nil && automated.At("enabled").JSON != false
+}
+
+func TestRollbackHoldsUnderAnApplicationSetAndASelfHealingParent(t *testing.T) {
+	s := story.Begin(t)
+	s.Commit("Add the fleet", s.Workload("web", 1, story.Serves), s.Workload("api", 1, story.Serves),
+		story.Files{"root/set.yaml": s.ApplicationSet("set", []string{"web", "api"}, story.AutoSync)})
+	root, web, api := s.Parent("root", story.AutoSync), s.Name("web"), s.Name("api")
+	for _, app := range []string{web, api, root} {
+		s.AwaitApp(app, "Synced", "Healthy")
+	}
+	specs := func() []story.Value {
+		set := s.Object("applicationset/"+s.Prefix+"-set", "-n", s.ArgoNamespace)
+		return []story.Value{s.Get(root).At("spec"), set.At("spec"), s.Get(web).At("spec"), s.Get(api).At("spec")}
+	}
+	before := specs()
+	s.Connect()
+	release(s, "web", 2, story.NeverReady, "Degraded")
+	s.Commit("Break web", story.Broken("web"))
+	s.Refresh(web)
+
+	s.Argosy("rollback", web, "--pause-auto-sync", "--yes").Exits(1).Says("ApplicationSet", root, "--pause-owners", "--anyway")
+	s.Argosy("rollback", web, "--pause-owners", "--yes", "--wait").Exits(0).Says("parent application "+root, "applicationsets, update")
+	s.Commit("Mend the rendering, but not the release", story.Without(story.Broken("web")))
+	s.Refresh(root, web)
+	s.Holds("the rollback", holdFor(s), func() (any, bool) { return s.Get(web).At("spec"), s.Running("web") == "1" && !autoSync(s, web) })
+	s.Equal("the sibling's auto-sync", autoSync(s, api), true)
+
+	// The parent stays paused for as long as any pause relies on it.
+	s.Argosy("pause", api, "--pause-owners").Exits(0)
+	s.Commit("Release web 3", s.Workload("web", 3, story.Serves))
+	s.Refresh(web)
+	s.Argosy("resume", web).Exits(0).Says("Leave the parent application")
+	s.Argosy("wait", web).Exits(0)
+	s.Equal("auto-sync of the parent and the sibling", []bool{autoSync(s, root), autoSync(s, api)}, []bool{false, false})
+	s.Argosy("resume", api).Exits(0)
+	s.Await("the specs of before", func() (any, bool) {
+		after := specs()
+		for i := range after {
+			if after[i].String() != before[i].String() {
+				return []story.Value{before[i], after[i]}, false
+			}
+		}
+		return nil, true
+	})
+	s.Equal("what is still paused", s.Argosy("service", "list", "--flag", "paused", "-o", "json").JSON().At("total"), 0)
+}
+
+func TestPauseHoldsWhereASetIgnoresOnlyEnabled(t *testing.T) {
+	s := story.Begin(t)
+	s.Commit("Add web", s.Workload("web", 1, story.Serves))
+	s.Apply(s.ApplicationSet("set", []string{"web"}, story.AutoSync, "ignoreApplicationDifferences: [{jsonPointers: [/spec/syncPolicy/automated/enabled]}]"))
+	web := s.Name("web")
+	before := s.AwaitApp(web, "Synced", "Healthy").At("spec")
+	s.Connect()
+	s.Argosy("pause", web).Exits(0)
+	s.Holds("the pause", 8*time.Second, func() (any, bool) { return s.Get(web).At("spec"), !autoSync(s, web) })
+	s.Argosy("resume", web).Exits(0)
+	s.Equal("the spec", s.Get(web).At("spec"), before)
+}
+
+func TestPauseWorksWhileGitIsBrokenAndKeepsTheRestOfTheSpec(t *testing.T) {
+	s := story.Begin(t)
+	web, _ := released(s, "web", story.AutoSync, `info: [{name: Runbook, value: "https://wiki.example.com/web"}]`, "revisionHistoryLimit: 7",
+		"ignoreDifferences: [{group: apps, kind: Deployment, jsonPointers: [/spec/replicas]}]")
+	before := s.Get(web).At("spec")
+	s.Connect()
+	s.Commit("Break web", story.Broken("web"))
+	s.Refresh(web)
+	s.Argosy("pause", web).Exits(0)
+	s.Equal("the policy", s.Get(web).At("spec.syncPolicy.automated"), `{"enabled":false,"prune":true,"selfHeal":true}`)
+	s.Argosy("resume", web).Exits(0)
+	s.Equal("the spec", s.Get(web).At("spec"), before)
+
+	s.Argosy("pause", web).Exits(0)
+	s.Patch("application/"+web, `{"spec": {"syncPolicy": {"automated": {"prune": null}}}}`)
+	s.Refresh(web)
+	s.Argosy("resume", web).Exits(0).Says("Their change is kept")
+	s.Equal("the policy that its owner changed", s.Get(web).At("spec.syncPolicy.automated"), `{"selfHeal":true}`)
+}
+
+func TestAPauseEndsWithItsApplication(t *testing.T) {
+	s := story.Begin(t)
+	shop, _ := released(s, "shop", story.AutoSync)
+	s.Connect()
+	s.Argosy("pause", shop).Exits(0)
+	s.Kubectl("delete", "-n", s.ArgoNamespace, "application/"+shop)
+	s.App("shop", story.ByHand)
+	s.AwaitApp(shop, "Synced", "Healthy")
+	s.Argosy("resume", "--all", "--yes").Exits(1).Says("has not paused")
+	s.Equal("the new application's auto-sync", autoSync(s, shop), false)
+}
