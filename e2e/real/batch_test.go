@@ -22,7 +22,7 @@ func TestAWaveWaitsForTheEarlierOnesToStillBeWell(t *testing.T) {
 	s.Commit("Release 2", s.Workload("a", 2, story.Serves), s.Workload("b", 2, story.Serves), s.Workload("c", 2, story.Serves), s.Hook("b", "sleep 25"))
 	batch := s.Admin().Start("sync", "--all", "--yes", "--canary=2", "--concurrency", "1", "--settle", "1s")
 	awaitOutput(s, batch, first+": succeeded")
-	s.Apply(story.Deployment("a", story.Image(2), "broken", story.NeverReady))
+	s.Kubectl("patch", "deployment/a", "--type", "json", "-p", `[{"op": "replace", "path": "/spec/template/spec/containers/0/command", "value": ["false"]}]`)
 	batch.Exits(1).Says("was not well when the next wave was due", "not-run")
 	s.Equal("the version in the last wave", s.Running("c"), 1)
 }

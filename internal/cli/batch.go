@@ -85,9 +85,9 @@ func (a *App) followBatch(ctx context.Context, c *client.Client, output *format,
 				a.notef("%s: %s", step.Service, text.Line(line))
 			}
 		}
-		if batch.StoppedBy != "" && !batch.Ended() && said[0] == "" {
-			said[0] = batch.StoppedBy
-			a.notef("%s has asked the batch to stop. What is under way goes on.", batch.StoppedBy)
+		if state := batchState(&batch); !batch.Ended() && state != "" && said[0] != state {
+			said[0] = state
+			a.notef("%s", state)
 		}
 		return batch.Ended(), nil
 	}, a.noteLost)
@@ -132,7 +132,7 @@ func (a *App) batchListCommand() *cobra.Command {
 			for _, n := range b.Counts {
 				steps += n
 			}
-			return []string{b.ID, clock(b.CreatedAt), b.Kind, b.State, fmt.Sprintf("%d of %d", b.Counts[fleet.StateSucceeded], steps), b.Actor, text.Shorten(b.Message, 100)}
+			return []string{b.ID, clock(b.CreatedAt), b.Kind, b.State, fmt.Sprintf("%d of %d", b.Counts[fleet.StateSucceeded], steps), b.Actor, text.Shorten(batchState(&b), 100)}
 		})
 	})
 }
@@ -149,10 +149,7 @@ func (a *App) batchGetCommand() *cobra.Command {
 		if *wait {
 			return a.followBatch(ctx, c, output, args[0])
 		}
-		if batch.StoppedBy != "" && !batch.Ended() {
-			batch.Message = batch.StoppedBy + " has asked it to stop."
-		}
-		a.notef("%s by %s: %s. %s", batch.Kind, batch.Actor, batch.State, batch.Message)
+		a.notef("%s by %s: %s. %s", batch.Kind, batch.Actor, batch.State, batchState(&batch))
 		return a.printBatch(output, &batch)
 	})
 	return command
@@ -193,4 +190,11 @@ func (a *App) noteBatchPlan(batch *fleet.Batch) {
 	for _, flags := range slices.Sorted(maps.Keys(skipped)) {
 		a.notef("To include %s that it skips, add %s.", text.Count(skipped[flags], "service"), flags)
 	}
+}
+
+func batchState(batch *fleet.Batch) string {
+	if batch.StoppedBy != "" && !batch.Ended() {
+		return batch.StoppedBy + " has asked the batch to stop. What is under way goes on."
+	}
+	return batch.Message
 }

@@ -270,13 +270,19 @@ func (r *batchRun) awaitEarlier(ctx context.Context, end int) error {
 	}
 	for began := time.Now(); ; {
 		position, verdict, err := r.firstUnwell(ctx, end)
-		if err != nil || position < 0 {
+		if err != nil {
 			return err
+		}
+		if position < 0 {
+			return r.say(ctx, "")
 		}
 		if verdict.State == fleet.VerdictFailed || time.Since(began) > r.timeout() {
 			step := &r.batch.Steps[position]
 			step.State, step.Message = fleet.StateFailed, "It passed, but was not well when the next wave was due. "+verdict.Message
 			return r.saveStep(ctx, position)
+		}
+		if err := r.say(ctx, fmt.Sprintf("The next wave waits for %s to be well again. %s", r.batch.Steps[position].Service.Name, verdict.Message)); err != nil {
+			return err
 		}
 		if stop, err := r.stopAsked(ctx); err != nil || stop {
 			return err
@@ -285,6 +291,15 @@ func (r *batchRun) awaitEarlier(ctx context.Context, end int) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// say sets the message of a batch that has no step under way.
+func (r *batchRun) say(ctx context.Context, message string) error {
+	if r.batch.Message == message {
+		return nil
+	}
+	r.batch.Message = message
+	return persist(ctx, func() error { return r.store.SaveBatch(ctx, r.batch) })
 }
 
 // firstUnwell gives -1 when all are well, and otherwise prefers one that has failed to one that may recover.

@@ -21,8 +21,7 @@ type hold struct {
 	owners []fleet.Owner
 	// ignore is set when its ApplicationSet, the first owner, is yet to be told to leave it alone.
 	ignore bool
-	// project is that set's Argo CD project.
-	project string
+	set    argocd.ApplicationSet
 }
 
 // ownership is what stands above a service, and whether that lets a pause hold.
@@ -37,9 +36,10 @@ type ownership struct {
 }
 
 var (
-	featureReadSets   = fleet.Feature{Name: "read-sets", Resource: "applicationsets", Action: "get"}
+	featureReadSets   = fleet.Feature{Name: "read-sets", Title: "Read ApplicationSets", Resource: "applicationsets", Action: "get"}
 	featureCreateSets = fleet.Feature{Name: "create-sets", Resource: "applicationsets", Action: "create"}
-	featureUpdateSets = fleet.Feature{Name: "update-sets", Resource: "applicationsets", Action: "update"}
+	featureUpdateSets = fleet.Feature{Name: "update-sets", Title: "Change ApplicationSets", Resource: "applicationsets", Action: "update"}
+	featurePatchSets  = fleet.Feature{Name: "patch-sets", Title: "Change a parent's ApplicationSet", Resource: "applications", Action: "update/argoproj.io/ApplicationSet/*"}
 )
 
 // findOwners walks up from a service for as long as there is something that can undo a pause.
@@ -74,7 +74,7 @@ func (found *ownership) addSet(ctx context.Context, h *hold, owner fleet.Owner) 
 	case set.RollingSync:
 		found.notes = append(found.notes, "The RollingSync of the ApplicationSet "+owner.Name+" may still sync it.")
 	}
-	h.ignore, h.project = !set.LeavesAlone(h.Name), set.Project
+	h.ignore, h.set = !set.LeavesAlone(h.Name), set
 	if !h.ignore && (pause == nil || !slices.Contains(pause.Owners, owner)) {
 		return "" // the rule is its own
 	}
@@ -82,7 +82,7 @@ func (found *ownership) addSet(ctx context.Context, h *hold, owner fleet.Owner) 
 	if h.ignore {
 		found.threats = append(found.threats, "The ApplicationSet "+owner.Name+" will turn auto-sync on again.")
 	}
-	if h.ignore && !set.Editable() {
+	if h.ignore && !set.Editable() && set.Parent == "" {
 		found.blockers = append(found.blockers, "Argo CD's API cannot change an ApplicationSet whose project is a template. "+ignoreRemedy)
 	}
 	return set.Parent
@@ -202,9 +202,12 @@ func (o *Operator) checkOwnerRights(ctx context.Context, p *plan, holds []hold) 
 		}
 	}
 	for i, h := range slices.Backward(holds) {
-		if h.ignore {
-			need(h, featureCreateSets, h.project, h.AppNamespace, h.owners[0].Name)
-			need(h, featureUpdateSets, h.project, h.AppNamespace, h.owners[0].Name)
+		switch {
+		case h.ignore && h.set.Editable():
+			need(h, featureCreateSets, h.set.Project, h.AppNamespace, h.owners[0].Name)
+			need(h, featureUpdateSets, h.set.Project, h.AppNamespace, h.owners[0].Name)
+		case h.ignore:
+			p.Rights = append(p.Rights, api.PlanRight{Policy: featurePatchSets.Policy(h.argo.Status.Account)})
 		}
 		if i > 0 && h.live.Policy.IsOn() {
 			need(h, fleet.FeaturePause, h.ArgoProject, h.AppNamespace, h.Name)

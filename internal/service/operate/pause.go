@@ -12,6 +12,7 @@ import (
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/loop"
 )
 
 // pause gives the service's, unless that belongs to an earlier application of the same name.
@@ -168,10 +169,30 @@ func (o *Operator) setIgnored(ctx context.Context, t target, owner fleet.Owner, 
 		return false, nil
 	case err != nil:
 		return false, t.refusal(err, featureReadSets)
-	case set.LeavesAlone(owner.Ignores) == ignore:
+	case ignore && set.LeavesAlone(owner.Ignores), !ignore && !set.IgnoresPause(owner.Ignores):
 		return false, nil
 	}
-	return true, t.definite(t.argo.IgnorePause(ctx, set, owner.Ignores, ignore), featureUpdateSets)
+	feature := featureUpdateSets
+	if set.Parent != "" {
+		parent, _ := o.findParent(t, set.Parent)
+		feature, err = featurePatchSets, t.argo.IgnorePauseThrough(ctx, parent.ServiceKey, set, owner, ignore)
+	}
+	// Argo CD cannot be asked beforehand whether the token may patch.
+	if set.Parent == "" || (err != nil && !mayHaveArrived(err) && set.Editable()) {
+		feature, err = featureUpdateSets, t.argo.IgnorePause(ctx, set, owner.Ignores, ignore)
+	}
+	if err != nil {
+		return false, t.definite(err, feature)
+	}
+	// The next change begins with a read, which Argo CD answers from a cache.
+	ctx, cancel := context.WithTimeout(ctx, echoTimeout)
+	defer cancel()
+	for {
+		set, err := t.argo.ApplicationSet(ctx, owner.Namespace, owner.Name)
+		if (err == nil && set.IgnoresPause(owner.Ignores) == ignore) || !loop.Sleep(ctx, repeatPoll) {
+			return true, nil
+		}
+	}
 }
 
 // turnOff reads the application again first, since its whole spec is sent back.
