@@ -38,6 +38,8 @@ type Wait struct {
 	Settle time.Duration
 	// Crashes looks at the service's pods. It is called only when they could change the verdict.
 	Crashes func() ([]Crash, error)
+	// Successor is the deployment that followed an action's run, if there has been one.
+	Successor *Run
 }
 
 // Judge says whether an action's own run, which is nil until it has been seen, has succeeded and
@@ -58,8 +60,8 @@ func (a *Action) Judge(run *Run, s *Service, w Wait) Verdict {
 		return verdict(VerdictFailed, "Run %d failed: %s", run.Number, cause)
 	case run.Status == Success && run.DryRun:
 		return verdict(VerdictSucceeded, "The dry run %d passed. Nothing was changed.", run.Number)
-	case run.Status == Success && s.Deployment.Number > run.Number:
-		return a.judgeReplaced(run, s)
+	case run.Status == Success && w.Successor != nil:
+		return a.judgeReplaced(run, w.Successor, w.Settle)
 	case s.Gone:
 		return verdict(VerdictFailed, "The service was removed.")
 	case s.Stale:
@@ -83,16 +85,19 @@ func (a *Action) Judge(run *Run, s *Service, w Wait) Verdict {
 }
 
 // judgeReplaced is for a run over which something else has been deployed. A sync has done its job if
-// it went well until then, but a rollback that does not hold has not.
-func (a *Action) judgeReplaced(run *Run, s *Service) Verdict {
-	next := s.Deployment
+// it had settled by then, but a rollback that does not hold has not.
+func (a *Action) judgeReplaced(run, next *Run, settle time.Duration) Verdict {
 	switch {
 	case run.Bad != "":
 		return verdict(VerdictFailed, "Run %d succeeded, but was bad. %s", run.Number, run.Bad)
 	case a.Kind == KindRollback:
 		return verdict(VerdictFailed, "Run %d succeeded, but did not hold: run %d has deployed %s.", run.Number, next.Number, ShortRevision(next.Revision))
-	case run.HealthAfter != Healthy:
+	case next.Kind == KindRollback:
+		return verdict(VerdictFailed, "Run %d succeeded, but %s rolled it back in run %d.", run.Number, next.Actor, next.Number)
+	case run.SecondsToHealthy == nil:
 		return verdict(VerdictFailed, "Run %d succeeded, but run %d began before the service was healthy.", run.Number, next.Number)
+	case next.StartedAt.Sub(*run.FinishedAt) < time.Duration(*run.SecondsToHealthy)*time.Second+settle:
+		return verdict(VerdictFailed, "Run %d succeeded, but run %d began before the service had been healthy for %s.", run.Number, next.Number, settle)
 	}
 	return verdict(VerdictSucceeded, "Run %d succeeded, and the service was healthy until run %d replaced it.", run.Number, next.Number)
 }

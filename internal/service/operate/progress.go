@@ -25,7 +25,13 @@ func (o *Operator) Progress(ctx context.Context, scope fleet.Scope, id string, s
 			return api.Progress{}, err
 		}
 	}
-	progress.Verdict = action.Judge(progress.Run, &service, o.wait(ctx, &service, settle))
+	wait := o.wait(ctx, &service, settle)
+	if progress.Run != nil && service.Deployment.Number > progress.Run.Number {
+		if wait.Successor, err = o.successor(ctx, &service, progress.Run.Number); err != nil {
+			return api.Progress{}, err
+		}
+	}
+	progress.Verdict = action.Judge(progress.Run, &service, wait)
 	if action.Kind == fleet.KindSync && !action.DryRun {
 		o.addLeftovers(ctx, &service, &progress.Verdict)
 	}
@@ -35,6 +41,17 @@ func (o *Operator) Progress(ctx context.Context, scope fleet.Scope, id string, s
 		}
 	}
 	return progress, nil
+}
+
+// successor finds the first deployment after a run.
+func (o *Operator) successor(ctx context.Context, service *fleet.Service, number int) (next *fleet.Run, err error) {
+	runs, err := o.store.Runs(ctx, store.RunQuery{Services: []int64{service.ID}, Deployments: true, Limit: lookBack})
+	for _, run := range runs {
+		if run.Number > number {
+			next = run.Run
+		}
+	}
+	return next, err
 }
 
 // follow reads an action's progress after each change, until enough says so or ctx ends.
