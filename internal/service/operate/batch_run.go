@@ -76,7 +76,7 @@ func (o *Operator) runBatch(ctx context.Context, id string) error {
 	case wasHere && time.Since(earlier.cutAt) < resumeWithin:
 		run = earlier // no other replica has had it, or it would have ended
 	case batch.State == fleet.StateRunning || time.Since(batch.CreatedAt) > queueLife:
-		return run.end(ctx, fleet.StateInterrupted, "The server stopped while this was running. Nothing was repeated, and the rest was not started.")
+		return run.end(ctx, fleet.StateInterrupted, "The server stopped, or lost its database, while this was running. Nothing was repeated, and the rest was not started.")
 	}
 	run.batch.State = fleet.StateRunning
 	err = persist(ctx, func() error { return o.store.SaveBatch(ctx, run.batch) })
@@ -86,20 +86,25 @@ func (o *Operator) runBatch(ctx context.Context, id string) error {
 	if err == nil {
 		err = run.finish(ctx)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errTooLate) {
 		run.cutAt = time.Now()
 		o.cutShort.Store(id, run)
 	}
 	return err
 }
 
+var errTooLate = errors.New("the database was away for too long")
+
 // persist repeats work for as long as the database fails it. An error that has a code is no such failure.
 func persist(ctx context.Context, work func() error) error {
 	backoff := loop.NewBackoff(100*time.Millisecond, 2*time.Second)
-	for logged := false; ; logged = true {
+	for began, logged := time.Now(), false; ; logged = true {
 		err := work()
 		if _, skip := errors.AsType[skipped](err); skip || fleet.CodeOf(err) != fleet.Internal || errors.Is(err, store.ErrLeaseLost) {
 			return err
+		}
+		if time.Since(began) > resumeWithin {
+			return errTooLate
 		}
 		if !logged && ctx.Err() == nil {
 			slog.Error("A batch waits for the database", "error", err)
