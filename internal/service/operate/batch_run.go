@@ -98,16 +98,19 @@ var errTooLate = errors.New("the database was away for too long")
 // persist repeats work for as long as the database fails it. An error that has a code is no such failure.
 func persist(ctx context.Context, work func() error) error {
 	backoff := loop.NewBackoff(100*time.Millisecond, 2*time.Second)
-	for began, logged := time.Now(), false; ; logged = true {
+	var failedAt time.Time
+	for {
 		err := work()
 		if _, skip := errors.AsType[skipped](err); skip || fleet.CodeOf(err) != fleet.Internal || errors.Is(err, store.ErrLeaseLost) {
 			return err
 		}
-		if time.Since(began) > resumeWithin {
-			return errTooLate
-		}
-		if !logged && ctx.Err() == nil {
+		switch {
+		case ctx.Err() != nil:
+		case failedAt.IsZero():
+			failedAt = time.Now()
 			slog.Error("A batch waits for the database", "error", err)
+		case time.Since(failedAt) > resumeWithin:
+			return errTooLate
 		}
 		if !backoff.Wait(ctx) {
 			return ctx.Err()
@@ -265,89 +268,6 @@ func (r *batchRun) awaitStep(ctx context.Context, position int) error {
 		return fleet.Errorf(fleet.Conflict, "Not healthy after %s. %s", r.timeout(), progress.Message)
 	}
 	return fleet.Errorf(fleet.Conflict, "%s", progress.Message)
-}
-
-// awaitEarlier holds a wave back until every service of the earlier ones is well at one moment. One
-// that has failed since it passed, or is not well again in time, fails its step after all.
-func (r *batchRun) awaitEarlier(ctx context.Context, end int) error {
-	if !r.batch.Deploys() || r.has(fleet.StateFailed, 0, end) {
-		return nil
-	}
-	for began := time.Now(); ; {
-		position, verdict, err := r.firstUnwell(ctx, end)
-		if err != nil {
-			return err
-		}
-		if position < 0 {
-			return r.say(ctx, "")
-		}
-		if verdict.State == fleet.VerdictFailed || time.Since(began) > r.timeout() {
-			step := &r.batch.Steps[position]
-			step.State, step.Message = fleet.StateFailed, "It passed, but was not well when the next wave was due. "+verdict.Message
-			return r.saveStep(ctx, position)
-		}
-		if err := r.say(ctx, fmt.Sprintf("The next wave waits for %s to be well again. %s", r.batch.Steps[position].Service.Name, verdict.Message)); err != nil {
-			return err
-		}
-		if stop, err := r.stopAsked(ctx); err != nil || stop {
-			return err
-		}
-		if !loop.Sleep(ctx, queueCheck) {
-			return ctx.Err()
-		}
-	}
-}
-
-// say sets the message of a batch that has no step under way.
-func (r *batchRun) say(ctx context.Context, message string) error {
-	if r.batch.Message == message {
-		return nil
-	}
-	r.batch.Message = message
-	return persist(ctx, func() error { return r.store.SaveBatch(ctx, r.batch) })
-}
-
-// firstUnwell gives -1 when all are well, and otherwise prefers one that has failed to one that may recover.
-func (r *batchRun) firstUnwell(ctx context.Context, end int) (position int, _ fleet.Verdict, err error) {
-	verdicts := make([]fleet.Verdict, end)
-	var judging errgroup.Group
-	judging.SetLimit(argoRequests)
-	for i, step := range r.batch.Steps[:end] {
-		if step.State == fleet.StateSucceeded {
-			judging.Go(func() error {
-				return persist(ctx, func() (err error) {
-					verdicts[i], err = r.judgeAgain(ctx, &step)
-					return err
-				})
-			})
-		}
-	}
-	if err := judging.Wait(); err != nil {
-		return -1, fleet.Verdict{}, err
-	}
-	for _, state := range []string{fleet.VerdictFailed, fleet.VerdictWaiting} {
-		if at := slices.IndexFunc(verdicts, func(v fleet.Verdict) bool { return v.State == state }); at >= 0 {
-			return at, verdicts[at], nil
-		}
-	}
-	return -1, fleet.Verdict{}, nil
-}
-
-// judgeAgain does not take health alone: a service may be well only because someone has rolled the step back.
-func (r *batchRun) judgeAgain(ctx context.Context, step *fleet.BatchStep) (fleet.Verdict, error) {
-	service, _ := r.index.ByID(fleet.Everything, step.ServiceID)
-	verdict := service.JudgeHealth(r.wait(ctx, &service, r.batch.Settle()))
-	runs, err := r.store.Runs(ctx, store.RunQuery{Services: []int64{service.ID}, Deployments: true, Limit: maxCandidates})
-	for _, run := range runs {
-		switch {
-		case verdict.State == fleet.VerdictFailed:
-		case run.Number == step.RunNumber && run.Bad != "":
-			return fleet.Verdict{State: fleet.VerdictFailed, Message: run.Bad}, nil
-		case run.Number > step.RunNumber && run.Kind == fleet.KindRollback:
-			return fleet.Verdict{State: fleet.VerdictFailed, Message: fmt.Sprintf("%s rolled it back in run %d.", run.Actor, run.Number)}, nil
-		}
-	}
-	return verdict, err
 }
 
 // finish reads the batch's state off its steps, so that succeeded means that none is left.
