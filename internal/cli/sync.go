@@ -25,7 +25,7 @@ func (a *App) syncCommand() *cobra.Command {
 	revisions := flags.StringArray("revision", nil, "a branch, tag, commit or chart version; give one for each of several sources")
 	resources := flags.StringArray("resource", nil, "sync only this resource, as KIND/NAME; may be repeated")
 	preview := flags.Bool("preview", false, "list what the sync would change and prune, and stop")
-	includePaused := flags.Bool("include-paused", false, "of many services, also those that are paused after a rollback")
+	includePaused := flags.Bool("include-paused", false, "of many services, also those that are paused after a rollback, or for their children")
 	flags.BoolVar(&request.Prune, "prune", false, "delete the resources that Git no longer defines")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "have Argo CD check the sync, and change nothing")
 	flags.BoolVar(&request.Force, "force", false, "apply by force, which may delete resources and create them anew")

@@ -34,7 +34,7 @@ type BatchOptions struct {
 	PauseAutoSync  bool   `json:"pauseAutoSync,omitzero" doc:"For rollback."`
 	PauseOwners    bool   `json:"pauseOwners,omitzero" doc:"For rollback and pause: hold back what could undo a pause."`
 	Anyway         bool   `json:"anyway,omitzero" doc:"For rollback and pause: go ahead where a pause may not hold."`
-	IncludePaused  bool   `json:"includePaused,omitzero" doc:"For sync: also services that are paused after a rollback."`
+	IncludePaused  bool   `json:"includePaused,omitzero" doc:"For sync: also services that are paused after a rollback, or for their children."`
 	SettleSeconds  *int   `json:"settleSeconds,omitzero" minimum:"0" maximum:"86400" doc:"How long each service must stay healthy, with no crash; 10 by default."`
 	Concurrency    int    `json:"concurrency,omitzero" minimum:"0" maximum:"50" doc:"Services at a time; 5 by default."`
 	Canary         int    `json:"canary,omitzero" minimum:"0" doc:"So many services go first, in a wave of their own."`

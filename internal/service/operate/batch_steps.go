@@ -112,7 +112,7 @@ func (o *Operator) planSyncStep(ctx context.Context, t target, r *api.BatchReque
 	if _, _, err := revisionsFor(&api.SyncRequest{Revision: r.Revision}, t.Service); err != nil || r.DryRun {
 		return err
 	}
-	why, err := o.heldByRollback(ctx, t.Service)
+	why, err := o.heldByPause(ctx, t.Service)
 	switch {
 	case err != nil:
 		return err
@@ -120,7 +120,7 @@ func (o *Operator) planSyncStep(ctx context.Context, t target, r *api.BatchReque
 		step.skip(why, "includePaused")
 		return nil
 	case why != "":
-		step.warnings = append(step.warnings, t.Name+": "+why+" This sync ends the rollback.")
+		step.warnings = append(step.warnings, t.Name+": "+why)
 	}
 	step.Revision = strings.TrimSpace(r.Revision)
 	if step.Revision == "" {
@@ -132,10 +132,13 @@ func (o *Operator) planSyncStep(ctx context.Context, t target, r *api.BatchReque
 	return nil
 }
 
-// heldByRollback says so, if a service is paused after a rollback.
-func (o *Operator) heldByRollback(ctx context.Context, s *fleet.Service) (why string, err error) {
+// heldByPause says so, if a sync would undo what a service is paused for.
+func (o *Operator) heldByPause(ctx context.Context, s *fleet.Service) (why string, err error) {
 	if s.Pause == nil {
 		return "", nil
+	}
+	if why := o.pausedForChildren(s); why != "" {
+		return why, nil
 	}
 	runs, err := o.store.Runs(ctx, store.RunQuery{Services: []int64{s.ID}, Deployments: true, Limit: 1})
 	if err != nil || len(runs) == 0 {
@@ -242,7 +245,7 @@ func (o *Operator) syncStep(ctx context.Context, service *fleet.Service, batch *
 	}
 	r := api.SyncRequest{Intent: intent, Revision: batch.Revision, Prune: batch.Prune, Force: batch.Force, ApplyOnly: batch.ApplyOnly, DryRun: batch.DryRun}
 	if !batch.IncludePaused && !batch.DryRun {
-		why, err := o.heldByRollback(ctx, service)
+		why, err := o.heldByPause(ctx, service)
 		if err != nil {
 			return nil, err
 		}

@@ -49,6 +49,7 @@ func (o *Operator) planSync(ctx context.Context, t target, live argocd.Live, r *
 		return p, nil
 	}
 	p.ask(confirmation(t.Service, p.request.RunOptions))
+	p.ask(o.pausedForChildren(t.Service))
 	if !toTarget && live.Summary.AutoSync {
 		p.refuse("Auto-sync is on, so Argo CD syncs "+t.Name+" only to its target revision.", api.RemedyPause)
 	}
@@ -63,9 +64,7 @@ func (o *Operator) planSync(ctx context.Context, t target, live argocd.Live, r *
 	if err != nil {
 		return p, err
 	}
-	if why := pausedAfterRollback(t.pause(live), history.Deployments); why != "" {
-		p.ask(why + " A sync ends the rollback.")
-	}
+	p.ask(pausedAfterRollback(t.pause(live), history.Deployments))
 	p.warnIfBad(history)
 	return p, nil
 }
@@ -98,6 +97,9 @@ func (p *syncPlan) describe(t target, live argocd.Live) (toTarget bool) {
 		return toTarget
 	}
 	p.step("Sync %s to %s.", what, strings.Join(names, ", "))
+	if len(p.request.Resources) > 0 {
+		p.warn("A sync of chosen resources runs no hooks, and cannot be rolled back to.")
+	}
 	if p.request.ApplyOnly {
 		p.step("Skip its hooks.")
 	}
@@ -135,7 +137,16 @@ func pausedAfterRollback(pause *fleet.Pause, deployments []fleet.Run) string {
 	if pause == nil || len(deployments) == 0 || deployments[0].Kind != fleet.KindRollback {
 		return ""
 	}
-	return fmt.Sprintf("%s rolled it back in run %d, and auto-sync is still paused.", deployments[0].Actor, deployments[0].Number)
+	return fmt.Sprintf("%s rolled it back in run %d, and auto-sync is still paused. A sync ends the rollback.",
+		deployments[0].Actor, deployments[0].Number)
+}
+
+// pausedForChildren says so, if other pauses rely on a parent not being synced.
+func (o *Operator) pausedForChildren(s *fleet.Service) string {
+	if s.Pause == nil || len(o.reliantOn(s, nil)) == 0 {
+		return ""
+	}
+	return "It is paused so that its children's pauses hold, and a sync may undo them."
 }
 
 // Sync starts a sync.
