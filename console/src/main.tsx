@@ -14,6 +14,7 @@ import { queryClient } from "./api/queryClient";
 import { sessionQuery } from "./api/session";
 import { prefetchPage, router } from "./app/router";
 import { cssVariables, theme } from "./app/theme";
+import { showUnseenFailures } from "./app/unseenFailures";
 import { styleNonce } from "./lib/nonce";
 
 // The scroll lock behind Mantine's dialogs writes a style tag of its own.
@@ -21,6 +22,7 @@ setNonce(styleNonce);
 
 void queryClient.prefetchQuery(sessionQuery);
 prefetchPage();
+showUnseenFailures();
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

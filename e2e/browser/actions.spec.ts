@@ -11,14 +11,19 @@ test("a sync shows what will change, asks before it prunes, and is recorded and 
   await connectStaging(argosy, argo);
   await page.goto("/services/main/argocd/shop");
   const dialog = page.getByRole("dialog");
-  const change = (kind: string) => dialog.getByRole("listitem").filter({ hasText: `${kind}/` });
+  const change = (kind: string) =>
+    dialog
+      .getByRole("region", { name: "What will change" })
+      .getByRole("listitem")
+      .filter({ hasText: `${kind}/` });
 
   await page.getByRole("button", { name: "Sync", exact: true }).click();
   await expect(change("Deployment")).toContainText("Will be applied");
   await expect(change("Secret")).toContainText("Would be pruned");
   await dialog.getByLabel("Revision").fill("no-such-branch");
-  await dialog.getByRole("button", { name: "Sync", exact: true }).click();
   await expect(dialog.getByRole("alert")).toContainText("no-such-branch");
+  await dialog.getByRole("button", { name: "Sync", exact: true }).click();
+  await expect(dialog.getByRole("alert")).toContainText(["no-such-branch", "no-such-branch"]);
 
   await dialog.getByLabel("Revision").clear();
   await dialog.getByLabel("Prune").check();
@@ -74,7 +79,7 @@ test("a hanging sync is cancelled, and a failed hook stays in the history", asyn
   await expect(page.getByText(/Run 1 has been running for/)).toBeVisible();
   await expect(runEntry(page, 1)).toContainText("waiting for completion of hook");
   await page.getByRole("button", { name: "Cancel the run" }).click();
-  await expect(runEntry(page, 1)).toContainText("Cancelled");
+  await expect(runEntry(page, 1)).toContainText("Cancelled by admin");
   await expect(page.getByRole("button", { name: "Cancel the run" })).toHaveCount(0);
 
   await fleet.do("release", { name: "ledger", tag: "2.0.0" });
@@ -96,20 +101,22 @@ test("a rollback under auto-sync pauses it, and resuming restores the policy", a
 
   await page.getByRole("button", { name: "Roll back" }).click();
   const dialog = page.getByRole("dialog");
-  await expect(dialog).toContainText("as run 1");
+  await expect(dialog.getByRole("radio", { name: /^Run 1 / })).toBeChecked();
   await expect(dialog).toContainText("skips hooks");
-  await dialog.getByLabel("I understand").check();
   await expect(dialog.getByRole("button", { name: "Roll back" })).toBeDisabled();
   await dialog.getByLabel("Pause auto-sync").check();
+  await dialog.getByLabel("I understand").check();
   await dialog.getByRole("button", { name: "Roll back" }).click();
   await expect(runEntry(page, 3)).toContainText(/Success.*Rollback/);
-  expect(await policy()).toBeFalsy();
+  expect(await policy()).toEqual({ enabled: false, prune: true, selfHeal: true });
 
   await page.getByRole("link", { name: "Overview" }).first().click();
   const paused = page.getByRole("region", { name: "Auto-sync paused" });
   await expect(paused).toContainText("Auto-sync paused by admin");
   await paused.getByRole("link", { name: "storefront" }).click();
   await page.getByRole("button", { name: "Resume auto-sync" }).click();
+  await expect(dialog).toContainText("bring it to what Git has");
+  await dialog.getByLabel("I understand").check();
   await dialog.getByRole("button", { name: "Resume" }).click();
   await expect(page.getByText(/Auto-sync paused by/)).toHaveCount(0);
   expect(await policy()).toEqual({ prune: true, selfHeal: true });
@@ -137,14 +144,14 @@ test("a service of two sources takes a revision for each, and is rolled back", a
 test("a pause that an ApplicationSet undoes is foretold, and noticed", async ({ page, fleet }) => {
   await page.goto("/services/main/argocd/base-apps-staging");
   const panel = page.getByRole("region", { name: "Auto-sync" });
-  await expect(panel).toContainText(/A pause (would|may) not hold.*ignoreApplicationDifferences/);
+  await expect(panel).toContainText(/A pause (would|may) not hold.*ApplicationSet/);
   await panel.getByRole("button", { name: "Pause" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Go ahead anyway" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Pause" }).click();
   await expect(page.getByText(/Auto-sync paused by admin/)).toBeVisible();
-  await fleet.do("patch", {
-    name: "base-apps-staging",
-    application: { spec: { syncPolicy: { automated: { prune: true } } } },
-  });
+  await expect
+    .poll(() => fleet.do("get", { name: "base-apps-staging" }))
+    .not.toHaveProperty("spec.syncPolicy.automated.enabled");
   await expect(page.getByText(/something has turned it on again/)).toBeVisible();
 });
 

@@ -28,11 +28,11 @@ export class Argosy {
     return this.program.output();
   }
 
-  /** Calls the API as the administrator, and fails on any refusal. */
-  async api<Result = unknown>(method: string, path: string, body?: object): Promise<Result> {
+  /** Calls the API, as the administrator unless another token is given, and fails on any refusal. */
+  async api<Result = unknown>(method: string, path: string, body?: object, token = adminToken): Promise<Result> {
     const response = await fetch(`${this.url}/api/v1${path}`, {
       method,
-      headers: { Authorization: `Bearer ${adminToken}`, "Content-Type": "application/json" },
+      headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
       body: body && JSON.stringify(body),
     });
     const text = await response.text();

@@ -22,3 +22,25 @@ export async function awaitRun(argosy: Argosy, name: string, number: number, sta
     .poll(() => argosy.api("GET", `/services/main/argocd/${name}`), { intervals: [100] })
     .toMatchObject({ lastOperation: { number, status } });
 }
+
+/** Releases a version of a service without auto-sync, and waits until it is deployed as that run. */
+export async function release(argosy: Argosy, argo: Simulator, name: string, number: number, cause = "") {
+  const workload = { image: `registry.example.com/acme/${name}:${number}.0.0`, cause };
+  const revision = await argo.do<string>("push", { name, message: `Release ${number}.0.0`, workload });
+  await argo.do("sync", { name });
+  await awaitRun(argosy, name, number);
+  await awaitHealth(argosy, name, number, cause ? "Degraded" : "Healthy");
+  return revision;
+}
+
+export async function awaitHealth(argosy: Argosy, name: string, number: number, healthAfter: string) {
+  await expect
+    .poll(() => argosy.api("GET", `/services/main/argocd/${name}/runs/${number}`), { intervals: [100] })
+    .toMatchObject({ healthAfter });
+}
+
+/** A second person, who posts to the API with a token of their own. */
+export async function colleague(argosy: Argosy, name: string) {
+  const { token } = await argosy.api<{ token: string }>("POST", "/tokens", { name, role: "operator" });
+  return (path: string, body: object = {}) => argosy.api("POST", path, body, token);
+}

@@ -1,3 +1,7 @@
+import type { Schemas } from "./types";
+
+export type Problem = Partial<Schemas["ErrorReply"]>;
+
 /** A request that failed. The message is fit to show. */
 export class ApiError extends Error {
   constructor(
@@ -5,6 +9,8 @@ export class ApiError extends Error {
     /** The problem's code, or "offline" when no answer came. */
     readonly code: string,
     readonly status: number,
+    /** Argosy's own refusal. Without one, the request may have been carried out. */
+    readonly problem?: Problem,
   ) {
     super(message);
   }
@@ -12,10 +18,7 @@ export class ApiError extends Error {
 
 export const errorCode = (error: unknown) => (error instanceof ApiError ? error.code : undefined);
 
-interface Problem {
-  code?: string;
-  detail?: string;
-}
+export const problemOf = (error: unknown) => (error instanceof ApiError ? error.problem : undefined);
 
 const codesByStatus: Record<number, string> = { 401: "unauthenticated", 403: "forbidden", 404: "not-found" };
 
@@ -27,5 +30,6 @@ export function toApiError(response: Response, body: unknown): ApiError {
       `The server answered with status ${response.status}. Check that Argosy is running behind this address.`,
     problem.code ?? codesByStatus[response.status] ?? "unavailable",
     response.status,
+    problem.code && problem,
   );
 }

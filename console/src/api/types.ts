@@ -16,6 +16,7 @@ export type Instance = Schemas["Instance"];
 export type InstanceInput = Schemas["NewInstance"];
 export type InstanceTest = Schemas["InstanceTest"];
 export type Overview = Schemas["Overview"];
+export type Plan = Schemas["Plan"];
 export type Run = Schemas["ServiceRun"];
 export type Service = Schemas["Service"];
 export type Session = Schemas["Session"];

@@ -1,4 +1,4 @@
-import { Button, Group, Modal, Stack } from "@mantine/core";
+import { Button, Group, Modal, SimpleGrid, Stack } from "@mantine/core";
 import { type ReactNode, useEffect, useRef } from "react";
 import classes from "./Dialog.module.css";
 import { FormError } from "./Notice";
@@ -13,6 +13,8 @@ interface DialogProps {
   danger?: boolean;
   disabled?: boolean;
   size?: number;
+  /** What the choices come to. It stands beside them, so that no warning is below the fold. */
+  plan?: ReactNode;
   children: ReactNode;
 }
 
@@ -25,7 +27,8 @@ export function Dialog({
   request,
   danger,
   disabled,
-  size = 480,
+  plan,
+  size = plan ? 1060 : 480,
   children,
 }: DialogProps) {
   const opener = useRef(document.activeElement);
@@ -53,12 +56,16 @@ export function Dialog({
           if (!disabled && !request.isPending) onSubmit();
         }}
       >
-        <Stack gap="md">{children}</Stack>
+        <SimpleGrid cols={{ base: 1, md: plan ? 2 : 1 }} spacing="xl" verticalSpacing="md">
+          <Stack gap="md">{children}</Stack>
+          {plan && <Stack gap="md">{plan}</Stack>}
+        </SimpleGrid>
         {/* A long form scrolls under its refusal and its buttons. */}
         <Stack gap="md" className={classes.footer}>
           <FormError error={request.error} />
           <Group justify="flex-end" gap="xs">
-            <Button onClick={onClose}>Not now</Button>
+            {/* What has been sent cannot be taken back, so the button stops promising that. */}
+            <Button onClick={onClose}>{request.isPending ? "Close" : "Not now"}</Button>
             <Button
               type="submit"
               variant="filled"

@@ -6,16 +6,22 @@ const wording = {
   force: ["Force", "Delete and recreate what cannot be patched."],
   applyOnly: ["Apply only", "Skip hooks."],
   hard: ["Hard refresh", "Render the manifests anew, too."],
-  pauseAutoSync: ["Pause auto-sync", "Needed, or it would undo the rollback. It stays off until resumed."],
+  pauseAutoSync: ["Pause auto-sync", "Turn it off first, until resumed."],
+  pauseOwners: ["Hold owners back", "Keep a parent or an ApplicationSet from undoing the pause."],
+  anyway: ["Go ahead anyway", "Even where the pause may not hold."],
+  includePaused: ["Include paused", "Also those paused after a rollback, or for their children."],
 } as const;
 
 export type OptionName = keyof typeof wording;
 /** The switches of an action, under the API's names. */
 export type Options = Partial<Record<OptionName, boolean>>;
 
+export const isOption = (name: string): name is OptionName => name in wording;
+export const optionLabel = (name: OptionName) => wording[name][0];
+
 export const syncOptions: OptionName[] = ["prune", "dryRun", "force", "applyOnly"];
 
-/** The options of a sync, rollback or refresh, worded alike for one service and for a batch. */
+/** The options of an action, worded alike for one service and for a batch. */
 export function OptionCheckboxes({
   names,
   options,
@@ -27,7 +33,7 @@ export function OptionCheckboxes({
 }) {
   if (names.length === 0) return null;
   return (
-    <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="sm">
+    <SimpleGrid cols={{ base: 1, xs: Math.min(names.length, 2) }} spacing="sm">
       {names.map((name) => (
         <Checkbox
           key={name}

@@ -4,24 +4,22 @@ import { useSession } from "~/api/session";
 import type { Service } from "~/api/types";
 import { Notice } from "./Notice";
 
-/** Why an action on the service needs confirming, or "" when it does not. The server checks the same. */
-export function risksOf(service: Service, options: { prune?: boolean; force?: boolean } = {}): string {
+/** Why an action that has no plan needs confirming, or "" when it does not. The server checks the same. */
+export function risksOf(service: Service): string {
   return [
     service.environmentType === "PRODUCTION" && `${service.name} is in production, on ${service.cluster}.`,
     service.unclassified && `Nobody has classified the cluster ${service.cluster}, so it counts as production.`,
-    options.prune && "Pruning deletes the resources that Git no longer defines.",
-    options.force && "Force may delete resources and create them anew.",
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-/** The reason and the confirmation that every action takes. A change in the risks asks for a new confirmation. */
-export function useConfirmation(production: boolean, risks = "") {
+/** The reason and the confirmation that every action takes. A confirmation holds for one plan, and waits for it while it is null. */
+export function useConfirmation(production: boolean, risks = "", plan: string | null = risks) {
   const needsReason = (useSession()?.reasonRequired ?? false) && production;
   const [reason, setReason] = useState("");
-  const [accepted, setAccepted] = useState("");
-  const confirm = risks !== "" && accepted === risks;
+  const [accepted, setAccepted] = useState<string>();
+  const confirm = risks !== "" && accepted === plan;
   return {
     body: { reason: reason.trim() || undefined, confirm },
     ready: risks === "" || confirm,
@@ -43,8 +41,9 @@ export function useConfirmation(production: boolean, risks = "") {
               mt={8}
               fw={550}
               label="I understand, go ahead"
+              disabled={plan === null}
               checked={confirm}
-              onChange={(event) => setAccepted(event.currentTarget.checked ? risks : "")}
+              onChange={(event) => setAccepted(event.currentTarget.checked && plan ? plan : undefined)}
             />
           </Notice>
         )}

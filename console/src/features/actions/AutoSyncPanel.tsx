@@ -7,7 +7,9 @@ import { Panel } from "~/ui/Page";
 import { Row, Rows } from "~/ui/Rows";
 import { Loaded } from "~/ui/States";
 import { useRefusals } from "~/ui/useRefusals";
-import { outlookTitles, PauseDialog } from "./PauseDialogs";
+import { PauseDialog } from "./PauseDialogs";
+
+const outlookTitles = { yes: "A pause would hold", no: "A pause would not hold", maybe: "A pause may not hold" };
 
 /** Tells whether a pause would hold, before anyone needs one. */
 export default function AutoSyncPanel({ service }: { service: Service }) {

@@ -1,26 +1,19 @@
-import { useMutation } from "@tanstack/react-query";
-import { useAbilities } from "~/api/abilities";
+import { useState } from "react";
 import { api, unwrap } from "~/api/client";
-import { serviceParams, serviceTopic } from "~/api/fleet";
+import { serviceTopic } from "~/api/fleet";
 import { refreshTopics } from "~/api/queryClient";
-import { countsAsProduction } from "~/api/rights";
 import type { Service } from "~/api/types";
-import { CodeBlock } from "~/ui/CodeBlock";
+import { notify } from "~/lib/notify";
 import { Dialog } from "~/ui/Dialog";
-import { Notice } from "~/ui/Notice";
-import { useConfirmation } from "~/ui/useConfirmation";
+import { OptionCheckboxes, type OptionName, type Options } from "~/ui/OptionCheckboxes";
+import { PlanView } from "./PlanView";
+import { useServiceAction } from "./useServiceAction";
 
-export const outlookTitles = { yes: "A pause would hold", no: "A pause would not hold", maybe: "A pause may not hold" };
-
-/** Says what could turn auto-sync on again. Nothing when a pause is safe. */
-export function PauseWarning({ service }: { service: Service }) {
-  const outlook = useAbilities(service).data?.pauseOutlook;
-  if (!outlook || outlook.holds === "yes") return null;
-  return (
-    <Notice tone="warn" title={outlookTitles[outlook.holds]}>
-      {outlook.reason} {outlook.remedy}
-    </Notice>
-  );
+/** The options about owners that are worth a box. "Anyway" is reached only from the obstacle that it overrides. */
+export function ownerOptions(service: Service, options: Options): OptionName[] {
+  const owned = (service.applicationSet || service.parent) && (service.autoSync || service.pause);
+  const names: OptionName[] = owned || options.pauseOwners ? ["pauseOwners"] : [];
+  return options.anyway ? [...names, "anyway"] : names;
 }
 
 interface PauseDialogProps {
@@ -28,50 +21,59 @@ interface PauseDialogProps {
   onClose: () => void;
 }
 
-/** The request and the fields that the dialogs for pausing and resuming share. */
-function useAutoSyncChange(change: "pause" | "resume", { service, onClose }: PauseDialogProps) {
-  const confirmation = useConfirmation(countsAsProduction(service));
-  const request = useMutation({
-    mutationFn: () =>
-      unwrap(
-        api.POST(`/services/{instance}/{appNamespace}/{name}/${change}`, {
-          params: serviceParams(service),
-          body: confirmation.body,
-        }),
-      ),
-    onSuccess: () => {
-      onClose();
-      void refreshTopics(serviceTopic(service));
-    },
-  });
-  return { fields: confirmation.fields, dialog: { request, onSubmit: request.mutate, onClose } };
+/** The dialog may have gone with the notice or panel that opened it, so the outcome is always told. */
+function told({ service, onClose }: PauseDialogProps, outcome: string) {
+  return (_: Service, open: boolean) => {
+    if (open) onClose();
+    notify(outcome);
+    void refreshTopics(serviceTopic(service));
+  };
 }
 
 export function PauseDialog(props: PauseDialogProps) {
-  const { fields, dialog } = useAutoSyncChange("pause", props);
+  const { service, onClose } = props;
+  const [options, setOptions] = useState<Options>({});
+  const action = useServiceAction({
+    service,
+    kind: "pause",
+    body: options,
+    send: (request) => unwrap(api.POST("/services/{instance}/{appNamespace}/{name}/pause", request)),
+    onDone: told(props, `Auto-sync of ${service.name} is paused.`),
+  });
   return (
-    <Dialog title={`Pause auto-sync for ${props.service.name}`} submitLabel="Pause" {...dialog}>
-      <p>Argosy saves the policy and turns it off. New commits are not deployed until someone resumes it.</p>
-      <PauseWarning service={props.service} />
-      {fields}
+    <Dialog
+      size={600}
+      title={`Pause auto-sync for ${service.name}`}
+      submitLabel="Pause"
+      onClose={onClose}
+      {...action.dialog}
+    >
+      <OptionCheckboxes names={ownerOptions(service, options)} options={options} onChange={setOptions} />
+      <PlanView service={service} action={action} onOption={(name) => setOptions({ ...options, [name]: true })} />
+      {action.fields}
     </Dialog>
   );
 }
 
 export function ResumeDialog(props: PauseDialogProps) {
-  const { fields, dialog } = useAutoSyncChange("resume", props);
-  const { name, pause, sync } = props.service;
+  const { service, onClose } = props;
+  const action = useServiceAction({
+    service,
+    kind: "resume",
+    body: {},
+    send: (request) => unwrap(api.POST("/services/{instance}/{appNamespace}/{name}/resume", request)),
+    onDone: told(props, `The pause of ${service.name} has ended.`),
+  });
   return (
-    <Dialog title={`Resume auto-sync for ${name}`} submitLabel="Resume" {...dialog}>
-      <p>Argosy puts back exactly the policy that it saved:</p>
-      <CodeBlock label="the policy" code={`automated: ${pause?.policy ?? ""}`} />
-      {sync === "OutOfSync" && (
-        <Notice tone="warn">
-          The service is out of sync, so Argo CD may deploy its target at once. That undoes a rollback, unless the fix
-          is in Git.
-        </Notice>
-      )}
-      {fields}
+    <Dialog
+      size={600}
+      title={`Resume auto-sync for ${service.name}`}
+      submitLabel="Resume"
+      onClose={onClose}
+      {...action.dialog}
+    >
+      <PlanView service={service} action={action} />
+      {action.fields}
     </Dialog>
   );
 }

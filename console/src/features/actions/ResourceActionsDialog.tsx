@@ -1,6 +1,6 @@
 import { Radio, Stack, TextInput } from "@mantine/core";
 import { IconBoltOff } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, unwrap } from "~/api/client";
 import { resourceId, serviceParams } from "~/api/fleet";
@@ -9,6 +9,7 @@ import type { Schemas, Service } from "~/api/types";
 import { notify } from "~/lib/notify";
 import { Dialog } from "~/ui/Dialog";
 import { Empty, Loaded } from "~/ui/States";
+import { useAction } from "~/ui/useAction";
 import { risksOf, useConfirmation } from "~/ui/useConfirmation";
 
 interface Choice {
@@ -35,17 +36,16 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
       ),
     gcTime: 0,
   });
-  const run = useMutation({
-    mutationFn: ({ resource, action, params }: Choice) =>
-      unwrap(
-        api.POST("/services/{instance}/{appNamespace}/{name}/resource-actions", {
-          params: serviceParams(service),
-          body: { ...confirmation.body, resource, action, params },
-        }),
-      ),
-    onSuccess: (_, { resource, action }) => {
+  const { request, submit } = useAction({
+    subject: `The action on a resource of ${service.name}`,
+    send: async (body: Schemas["ResourceActionRequest"]) => {
+      const params = serviceParams(service);
+      await unwrap(api.POST("/services/{instance}/{appNamespace}/{name}/resource-actions", { params, body }));
+      return body;
+    },
+    onDone: ({ resource, action }, open) => {
       notify(`Argo CD ran ${action} on ${resource.kind}/${resource.name}.`);
-      onClose();
+      if (open) onClose();
     },
   });
   return (
@@ -54,9 +54,11 @@ export function ResourceActionsDialog({ service, onClose }: { service: Service; 
       title={`Act on a resource of ${service.name}`}
       submitLabel={choice ? choice.label : "Run the action"}
       disabled={!choice || !confirmation.ready}
-      request={run}
+      request={request}
       onSubmit={() => {
-        if (choice) run.mutate(choice);
+        if (!choice) return;
+        const { resource, action, params } = choice;
+        submit({ ...confirmation.body, resource, action, params });
       }}
       onClose={onClose}
     >

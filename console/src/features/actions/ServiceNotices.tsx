@@ -1,16 +1,15 @@
 import { IconPlayerPause, IconProgress } from "@tabler/icons-react";
-import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { Link } from "@tanstack/react-router";
+import { Fragment, useState } from "react";
 import { useAbilities } from "~/api/abilities";
-import { api, unwrap } from "~/api/client";
-import { serviceParams } from "~/api/fleet";
+import { servicePath } from "~/api/fleet";
 import type { Service } from "~/api/types";
-import { notifyFailure } from "~/lib/notify";
 import { GuardedButton } from "~/ui/GuardedButton";
 import { Notice } from "~/ui/Notice";
 import { Ago, Elapsed } from "~/ui/Time";
 import { useRefusals } from "~/ui/useRefusals";
 import { ResumeDialog } from "./PauseDialogs";
+import { useCancel } from "./useCancel";
 
 export default function ServiceNotices({ service }: { service: Service }) {
   return (
@@ -23,17 +22,7 @@ export default function ServiceNotices({ service }: { service: Service }) {
 
 function Running({ service }: { service: Service }) {
   const refusal = useRefusals(service);
-  const cancel = useMutation({
-    // Naming the run keeps a late click from stopping a newer one.
-    mutationFn: (run: number) =>
-      unwrap(
-        api.POST("/services/{instance}/{appNamespace}/{name}/cancel", {
-          params: serviceParams(service),
-          body: { run },
-        }),
-      ),
-    onError: (error) => notifyFailure("Nothing was cancelled", error),
-  });
+  const cancel = useCancel(service);
   const last = service.lastOperation;
   if (last?.status !== "running") return null;
   const stopping = last.phase === "Terminating";
@@ -87,6 +76,10 @@ function Paused({ service }: { service: Service }) {
         }
       >
         {pause.reason && <p>“{pause.reason}”</p>}
+        {pause.forChildren && (
+          <p>It is paused so that its children's pauses hold, and resumes with the last of them.</p>
+        )}
+        <HeldOwners service={service} />
         {pause.overridden ? (
           <p>New commits are being deployed, and a rollback does not stay. {remedy}</p>
         ) : (
@@ -95,5 +88,28 @@ function Paused({ service }: { service: Service }) {
       </Notice>
       {resuming && <ResumeDialog service={service} onClose={() => setResuming(false)} />}
     </>
+  );
+}
+
+function HeldOwners({ service: { instance, pause } }: { service: Service }) {
+  if (!pause?.owners?.length) return null;
+  return (
+    <p>
+      Held back with it:{" "}
+      {pause.owners.map(({ kind, namespace, name }, position) => (
+        <Fragment key={`${kind}/${namespace}/${name}`}>
+          {position > 0 && ", and "}
+          {kind === "ApplicationSet" ? "the ApplicationSet " : "the parent application "}
+          {kind === "ApplicationSet" ? (
+            <span className="strong">{name}</span>
+          ) : (
+            <Link className="strong link" to={servicePath({ instance, appNamespace: namespace, name })}>
+              {name}
+            </Link>
+          )}
+        </Fragment>
+      ))}
+      .
+    </p>
   );
 }

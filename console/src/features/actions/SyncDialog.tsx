@@ -1,17 +1,16 @@
-import { TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { Button, TextInput } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
 import { useState } from "react";
 import { api, unwrap } from "~/api/client";
-import { serviceParams } from "~/api/fleet";
-import { countsAsProduction } from "~/api/rights";
 import type { Service } from "~/api/types";
 import { shortRepository, shortRevision } from "~/lib/format";
 import { Dialog } from "~/ui/Dialog";
-import { Notice } from "~/ui/Notice";
 import { OptionCheckboxes, type Options, syncOptions } from "~/ui/OptionCheckboxes";
-import { risksOf, useConfirmation } from "~/ui/useConfirmation";
+import { PauseDialog } from "./PauseDialogs";
+import { PlanView } from "./PlanView";
 import { type Chosen, SyncPreview } from "./SyncPreview";
 import { useGoToRun } from "./useGoToRun";
+import { useServiceAction } from "./useServiceAction";
 
 interface SyncDialogProps {
   service: Service;
@@ -24,38 +23,39 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
   const [typed, setTyped] = useState(initialRevisions);
   const [options, setOptions] = useState<Options>({});
   const [chosen, setChosen] = useState<Chosen>();
-  const confirmation = useConfirmation(
-    countsAsProduction(service) && !options.dryRun,
-    options.dryRun ? "" : risksOf(service, options),
-  );
+  const [pausing, setPausing] = useState(false);
   const { sources } = service;
-  const revisions = sources.map((_, position) => typed[position]?.trim() ?? "");
-  const pinned = revisions.some(Boolean);
-  const sync = useMutation({
-    mutationFn: () =>
-      unwrap(
-        api.POST("/services/{instance}/{appNamespace}/{name}/sync", {
-          params: serviceParams(service),
-          body: {
-            ...confirmation.body,
-            ...options,
-            revisions: pinned ? revisions : undefined,
-            resources: chosen && [...chosen.values()],
-          },
-        }),
-      ),
-    onSuccess: useGoToRun(service, onClose),
+  // Each revision has Argo CD fetch and render, so one is asked for only once the typing stops.
+  const [settled] = useDebouncedValue(typed, 400);
+  const trimmed = sources.map((_, position) => settled[position]?.trim() ?? "");
+  const revisions = trimmed.some(Boolean) ? trimmed : undefined;
+  const action = useServiceAction({
+    service,
+    kind: "sync",
+    body: { ...options, revisions, resources: chosen?.size ? [...chosen.values()] : undefined },
+    typing: typed !== settled || chosen?.size === 0,
+    send: (request) => unwrap(api.POST("/services/{instance}/{appNamespace}/{name}/sync", request)),
+    onDone: useGoToRun(service, onClose),
   });
 
+  if (pausing) return <PauseDialog service={service} onClose={() => setPausing(false)} />;
+  const planned = (
+    <>
+      <PlanView
+        service={service}
+        action={action}
+        remedies={{ pause: <Button onClick={() => setPausing(true)}>Pause auto-sync first</Button> }}
+      />
+      {action.fields}
+    </>
+  );
   return (
     <Dialog
-      size={620}
+      plan={planned}
       title={`Sync ${service.name}`}
       submitLabel={options.dryRun ? "Start the dry run" : "Sync"}
-      disabled={!confirmation.ready || chosen?.size === 0}
-      request={sync}
-      onSubmit={sync.mutate}
       onClose={onClose}
+      {...action.dialog}
     >
       {sources.map((source, position) => {
         const target = source.latest ?? source.revision;
@@ -80,14 +80,8 @@ export function SyncDialog({ service, initialRevisions = [], onClose }: SyncDial
           />
         );
       })}
-      {pinned && service.autoSync && !options.dryRun && (
-        <Notice tone="warn">
-          Auto-sync is on, so Argo CD takes no revision but the target. Pause auto-sync first.
-        </Notice>
-      )}
-      <SyncPreview service={service} options={options} pinned={pinned} chosen={chosen} onChoose={setChosen} />
+      <SyncPreview service={service} options={options} revisions={revisions} chosen={chosen} onChoose={setChosen} />
       <OptionCheckboxes names={syncOptions} options={options} onChange={setOptions} />
-      {confirmation.fields}
     </Dialog>
   );
 }

@@ -20,21 +20,24 @@ export type Chosen = Map<string, Schemas["ResourceRef"]> | undefined;
 interface SyncPreviewProps {
   service: Service;
   options: Options;
-  /** A revision was typed, which the preview knows nothing of. */
-  pinned: boolean;
+  /** One for each source. With none, it previews the target. */
+  revisions: string[] | undefined;
   chosen: Chosen;
   onChoose: (chosen: Chosen) => void;
 }
 
 const initialRows = 200;
 
-export function SyncPreview({ service, options, pinned, chosen, onChoose }: SyncPreviewProps) {
+export function SyncPreview({ service, options, revisions, chosen, onChoose }: SyncPreviewProps) {
   const [limit, setLimit] = useState(initialRows);
   const query = useQuery({
-    queryKey: ["sync-preview", service.id],
+    queryKey: ["sync-preview", service.id, revisions],
     queryFn: ({ signal }) =>
       unwrap(
-        api.GET("/services/{instance}/{appNamespace}/{name}/sync-preview", { params: serviceParams(service), signal }),
+        api.GET("/services/{instance}/{appNamespace}/{name}/sync-preview", {
+          params: { ...serviceParams(service), query: { revision: revisions } },
+          signal,
+        }),
       ),
     gcTime: 0,
     meta: { topics: [serviceTopic(service)] },
@@ -62,53 +65,52 @@ export function SyncPreview({ service, options, pinned, chosen, onChoose }: Sync
         )
       }
     >
-      <Loaded query={query} rows={2}>
-        {() => (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-          <ul className={classes.changes} tabIndex={0}>
-            {pinned && (
-              <li className="muted">
-                This compares with the target, not with the revision typed. A dry run checks that one.
-              </li>
-            )}
-            {chosen && (
-              <li className="muted">A sync of chosen resources runs no hooks, and cannot be rolled back to.</li>
-            )}
-            {listed.length === 0 && (
-              <li className="muted">
-                {service.sync === "Synced"
-                  ? "Nothing differs from the target."
-                  : "Argo CD lists no change. It may have been unable to compare."}
-              </li>
-            )}
-            {listed.slice(0, limit).map((change) => {
-              const key = resourceId(change);
-              const name = (
-                <>
-                  <span className="muted">{change.kind}/</span>
-                  {change.name}{" "}
-                  <span className="muted">{change.namespace !== service.environment && change.namespace}</span>
-                </>
-              );
-              return (
-                <li key={key}>
-                  {chosen ? (
-                    <Checkbox className="wrap" label={name} checked={chosen.has(key)} onChange={() => toggle(change)} />
-                  ) : (
-                    <span className="wrap">{name}</span>
-                  )}
-                  <Effect change={change.change} options={options} />
+      {query.error && !query.data ? (
+        <p className={classes.failure} role="alert">
+          {query.error.message}
+        </p>
+      ) : (
+        <Loaded query={query} rows={2}>
+          {() => (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+            <ul className={classes.changes} tabIndex={0}>
+              {listed.length === 0 && (
+                <li className="muted">Nothing differs from {revisions ? "that revision" : "the target"}.</li>
+              )}
+              {listed.slice(0, limit).map((change) => {
+                const key = resourceId(change);
+                const name = (
+                  <>
+                    <span className="muted">{change.kind}/</span>
+                    {change.name}{" "}
+                    <span className="muted">{change.namespace !== service.environment && change.namespace}</span>
+                  </>
+                );
+                return (
+                  <li key={key}>
+                    {chosen ? (
+                      <Checkbox
+                        className="wrap"
+                        label={name}
+                        checked={chosen.has(key)}
+                        onChange={() => toggle(change)}
+                      />
+                    ) : (
+                      <span className="wrap">{name}</span>
+                    )}
+                    <Effect change={change.change} options={options} />
+                  </li>
+                );
+              })}
+              {listed.length > limit && (
+                <li>
+                  <Button onClick={() => setLimit(listed.length)}>Show all {listed.length}</Button>
                 </li>
-              );
-            })}
-            {listed.length > limit && (
-              <li>
-                <Button onClick={() => setLimit(listed.length)}>Show all {listed.length}</Button>
-              </li>
-            )}
-          </ul>
-        )}
-      </Loaded>
+              )}
+            </ul>
+          )}
+        </Loaded>
+      )}
     </Panel>
   );
 }
@@ -121,6 +123,8 @@ function Effect({ change, options }: { change: Change["change"]; options: Option
       return options.prune ? <Tag tone="bad">Will be deleted</Tag> : <Tag tone="warn">Would be pruned</Tag>;
     case "hook":
       return <Tag>{options.applyOnly ? "Hook, skipped" : "Hook"}</Tag>;
+    case "unknown":
+      return <Tag title="Argo CD hides a Secret's values.">May change</Tag>;
     case "none":
       return <Tag>In sync</Tag>;
   }

@@ -1,26 +1,26 @@
 import { NumberInput, SimpleGrid, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
 import { api, unwrap } from "~/api/client";
 import { serviceRef } from "~/api/fleet";
 import type { Batch, ServiceSelection } from "~/api/types";
+import { notify } from "~/lib/notify";
 import { Dialog } from "~/ui/Dialog";
-import { Notice } from "~/ui/Notice";
 import { OptionCheckboxes, type OptionName, type Options, syncOptions } from "~/ui/OptionCheckboxes";
 import { Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
-import { useConfirmation } from "~/ui/useConfirmation";
+import { usePlannedAction } from "~/ui/usePlannedAction";
+import { Warnings } from "~/ui/Warnings";
 import classes from "./Batch.module.css";
 import { describeCounts, titleOf, verbs } from "./labels";
 import { Waves } from "./Waves";
 
 const optionsOf: Record<Batch["kind"], OptionName[]> = {
-  sync: syncOptions,
+  sync: [...syncOptions, "includePaused"],
   refresh: ["hard"],
-  rollback: ["pauseAutoSync", "prune"],
-  pause: [],
+  rollback: ["pauseAutoSync", "pauseOwners", "anyway", "prune"],
+  pause: ["pauseOwners", "anyway"],
   resume: [],
 };
 
@@ -29,136 +29,113 @@ function selectionBody(selection: ServiceSelection) {
   return Object.keys(selection.filter).length > 0 ? { filter: selection.filter } : { all: true };
 }
 
-/** How many fields each kind has, which stand in one row. */
-const fieldCount: Record<Batch["kind"], number> = { sync: 4, rollback: 3, refresh: 2, pause: 2, resume: 2 };
+const numberFields = {
+  concurrency: { label: "At a time", min: 1, max: 50 },
+  canary: { label: "Canaries first", min: 0, max: 5000 },
+  minutes: { label: "Minutes to be healthy", min: 1, max: 1440 },
+  settle: { label: "Seconds to stay healthy", min: 0, max: 86400 },
+};
 
-const integerProps = { allowDecimal: false, allowNegative: false, clampBehavior: "strict" } as const;
+type NumberName = keyof typeof numberFields;
+type Typed = Record<NumberName, number | string> & { revision: string };
 
-export function BatchDialog({
-  kind,
-  selection,
-  onClose,
-}: {
+const defaults: Typed = { revision: "", concurrency: 5, canary: 0, minutes: 10, settle: 10 };
+
+interface BatchDialogProps {
   kind: Batch["kind"];
   selection: ServiceSelection;
   onClose: () => void;
-}) {
+}
+
+export function BatchDialog({ kind, selection, onClose }: BatchDialogProps) {
   const navigate = useNavigate();
   const [options, setOptions] = useState<Options>({});
-  const [revision, setRevision] = useState("");
-  const [concurrency, setConcurrency] = useState<number | string>(5);
-  const [canary, setCanary] = useState<number | string>(0);
-  const [minutes, setMinutes] = useState<number | string>(10);
-
-  const [plannedRevision] = useDebouncedValue(revision, 250);
-  const planInput = { kind, ...options, revision: plannedRevision.trim() || undefined, canary: Number(canary) };
-  const query = useQuery({
-    queryKey: ["batch-plan", planInput, selectionBody(selection)],
-    queryFn: ({ signal }) =>
-      unwrap(api.POST("/batch-plans", { body: { ...planInput, ...selectionBody(selection) }, signal })),
-    placeholderData: keepPreviousData,
-    staleTime: Number.POSITIVE_INFINITY,
-    gcTime: 0,
-  });
-  const plan = query.data;
-  const confirmation = useConfirmation(
-    Boolean(plan?.confirmation && plan.steps.some(({ wave }) => wave === "production")),
-    plan?.confirmation,
-  );
-  const start = useMutation({
+  const [typed, setTyped] = useState(defaults);
+  const [settled] = useDebouncedValue(typed, 400);
+  const waits = kind === "rollback" || (kind === "sync" && !options.dryRun);
+  const numberNames: NumberName[] = waits ? ["concurrency", "canary", "minutes", "settle"] : ["concurrency", "canary"];
+  const numberOf = (name: NumberName) => Number(settled[name] === "" ? defaults[name] : settled[name]);
+  const body = {
+    kind,
+    ...options,
+    revision: settled.revision.trim() || undefined,
+    concurrency: numberOf("concurrency"),
+    canary: numberOf("canary"),
+    ...(waits && { timeoutSeconds: numberOf("minutes") * 60, settleSeconds: numberOf("settle") }),
+  };
+  const { query, plan, current, fields, dialog } = usePlannedAction<Batch, Batch>({
+    subject: `The batch to ${verbs[kind].toLowerCase()} the selection`,
+    queryKey: ["batch-plan", body, selectionBody(selection)],
+    typing: typed !== settled,
+    plan: (signal) => unwrap(api.POST("/batch-plans", { body: { ...body, ...selectionBody(selection) }, signal })),
+    summarize: ({ planId = "", confirmation, counts, steps }) => ({
+      id: planId,
+      confirmation,
+      possible: Boolean(counts.planned),
+      production:
+        Boolean(confirmation) && steps.some(({ wave, state }) => wave === "production" && state === "planned"),
+    }),
+    planIn: (refusal) => refusal.batchPlan,
     // It names the plan's services, since by now the filter may match others that nobody has seen.
-    mutationFn: ({ steps }: Batch) =>
+    send: (intent, { steps }) =>
       unwrap(
-        api.POST("/batches", {
-          body: {
-            ...planInput,
-            ...confirmation.body,
-            concurrency: Number(concurrency),
-            timeoutSeconds: Number(minutes) * 60,
-            services: steps.filter((step) => step.state === "planned").map((step) => serviceRef(step.service)),
-          },
-        }),
+        api.POST("/batches", { body: { ...body, ...intent, services: steps.map((step) => serviceRef(step.service)) } }),
       ),
-    onSuccess: ({ id }) => navigate({ to: `/batches/${id}` }),
+    onDone: (batch, open) => {
+      if (open) void navigate({ to: `/batches/${batch.id}` });
+      else notify(`“${titleOf(batch)}” has started. Follow it under Batches.`);
+    },
   });
-  const current = !query.isPlaceholderData && revision === plannedRevision;
-  const deploys = kind === "sync" || kind === "rollback";
 
-  return (
-    <Dialog
-      size={680}
-      title={`${verbs[kind]} the selection`}
-      submitLabel={plan ? titleOf(plan) : verbs[kind]}
-      disabled={!plan?.counts.planned || !current || !confirmation.ready}
-      request={start}
-      onSubmit={() => {
-        if (plan) start.mutate(plan);
-      }}
-      onClose={onClose}
-    >
+  const planned = (
+    <>
       <Panel flush title="Plan" note={plan && describeCounts(plan)}>
         <Loaded query={query}>
-          {(plan) => (
+          {({ plan }) => (
             // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-            <div className={classes.plan} tabIndex={0}>
+            <div className={classes.plan} tabIndex={0} aria-busy={!current}>
               <Waves batch={plan} />
             </div>
           )}
         </Loaded>
       </Panel>
-      <p className="muted">
-        {deploys
-          ? "Each wave must be healthy before the next starts, and the first failure stops the rest."
-          : "The first failure stops the rest."}{" "}
-        It goes on if you close the browser.
-      </p>
-      {plan?.warnings.map((warning) => (
-        <Notice key={warning} tone="warn">
-          {warning}
-        </Notice>
-      ))}
+      <Warnings warnings={plan?.warnings ?? []} />
+      {fields}
+    </>
+  );
+  return (
+    <Dialog
+      plan={planned}
+      title={`${verbs[kind]} the selection`}
+      submitLabel={plan ? titleOf(plan) : verbs[kind]}
+      onClose={onClose}
+      {...dialog}
+    >
       <OptionCheckboxes names={optionsOf[kind]} options={options} onChange={setOptions} />
-      <SimpleGrid cols={{ base: 2, xs: fieldCount[kind] }} spacing="sm">
-        {kind === "sync" && (
-          <TextInput
-            label="Revision"
-            placeholder="Each one's target"
-            maxLength={300}
-            value={revision}
-            onChange={(event) => setRevision(event.currentTarget.value)}
-          />
-        )}
-        <NumberInput
-          label="At a time"
-          {...integerProps}
-          hideControls
-          min={1}
-          max={50}
-          value={concurrency}
-          onChange={setConcurrency}
+      {kind === "sync" && (
+        <TextInput
+          label="Revision"
+          placeholder="Each one's target"
+          maxLength={300}
+          value={typed.revision}
+          onChange={(event) => setTyped({ ...typed, revision: event.currentTarget.value })}
         />
-        <NumberInput
-          label="Canaries first"
-          {...integerProps}
-          hideControls
-          min={0}
-          max={5000}
-          value={canary}
-          onChange={setCanary}
-        />
-        {deploys && (
+      )}
+      <SimpleGrid cols={2} spacing="sm">
+        {numberNames.map((name) => (
           <NumberInput
-            label="Minutes to be healthy"
-            {...integerProps}
+            key={name}
+            {...numberFields[name]}
+            allowDecimal={false}
+            allowNegative={false}
+            clampBehavior="strict"
             hideControls
-            min={1}
-            max={1440}
-            value={minutes}
-            onChange={setMinutes}
+            placeholder={String(defaults[name])}
+            value={typed[name]}
+            onChange={(value) => value !== typed[name] && setTyped({ ...typed, [name]: value })}
           />
-        )}
+        ))}
       </SimpleGrid>
-      {confirmation.fields}
     </Dialog>
   );
 }

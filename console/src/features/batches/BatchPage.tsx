@@ -4,7 +4,7 @@ import { api, unwrap } from "~/api/client";
 import { useRights } from "~/api/session";
 import type { Batch } from "~/api/types";
 import { shortRevision } from "~/lib/format";
-import { notify, notifyFailure } from "~/lib/notify";
+import { notifyFailure } from "~/lib/notify";
 import { formatDuration, secondsBetween } from "~/lib/time";
 import { usePathParams } from "~/lib/url";
 import { Notice } from "~/ui/Notice";
@@ -12,6 +12,7 @@ import { Page, Panel } from "~/ui/Page";
 import { Loaded } from "~/ui/States";
 import { Mark, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
+import { Warnings } from "~/ui/Warnings";
 import classes from "./Batch.module.css";
 import { countsOf, describeCounts, isActive, stateAppearances, titleOf } from "./labels";
 import { Waves } from "./Waves";
@@ -28,7 +29,7 @@ export default function BatchPage() {
   });
   const stop = useMutation({
     mutationFn: () => unwrap(api.POST("/batches/{id}/stop", { params })),
-    onSuccess: () => notify("The batch starts nothing more. Runs that are under way go on."),
+    onSuccess: () => query.refetch(),
     onError: (error) => notifyFailure("Could not stop the batch", error),
   });
   const batch = query.data;
@@ -47,6 +48,7 @@ export default function BatchPage() {
       actions={
         batch &&
         isActive(batch) &&
+        !batch.stoppedBy &&
         may("operate") && (
           <Button loading={stop.isPending} onClick={() => stop.mutate()}>
             Stop the batch
@@ -58,11 +60,12 @@ export default function BatchPage() {
         {(batch) => (
           <>
             {batch.message && <Notice tone={stateAppearances[batch.state].tone}>{batch.message}</Notice>}
-            {batch.warnings.map((warning) => (
-              <Notice key={warning} tone="warn">
-                {warning}
+            {batch.stoppedBy && isActive(batch) && (
+              <Notice tone="warn" role="status" title={`${batch.stoppedBy} has asked the batch to stop`}>
+                It starts nothing more. Runs that are under way go on.
               </Notice>
-            ))}
+            )}
+            <Warnings warnings={batch.warnings} />
             <Panel>
               <Group justify="space-between" gap={6}>
                 <span className="strong numeric">{describeCounts(batch)}</span>
@@ -84,11 +87,12 @@ export default function BatchPage() {
   );
 }
 
-function Origin({ batch: { actor, createdAt, finishedAt, reason } }: { batch: Batch }) {
+function Origin({ batch: { actor, createdAt, finishedAt, reason, stoppedBy } }: { batch: Batch }) {
   return (
     <>
       Started by {actor} <Ago time={createdAt} />
       {finishedAt && `, and took ${formatDuration(secondsBetween(createdAt, finishedAt))}`}
+      {finishedAt && stoppedBy && ` · Asked to stop by ${stoppedBy}`}
       {reason && ` · “${reason}”`}
     </>
   );
@@ -102,6 +106,9 @@ function Settings({ batch }: { batch: Batch }) {
     batch.applyOnly && "Apply only",
     batch.hard && "Hard",
     batch.pauseAutoSync && "Pauses auto-sync",
+    batch.pauseOwners && "Holds owners back",
+    batch.anyway && "Goes ahead anyway",
+    batch.includePaused && "Includes paused",
     `${batch.concurrency} at a time`,
   ];
   return <Group gap={6}>{settings.map((setting) => setting && <Tag key={setting}>{setting}</Tag>)}</Group>;

@@ -53,6 +53,7 @@ export default function BatchesPage() {
                     end={<Mark appearance={stateAppearances[batch.state]} />}
                   >
                     {describeCounts(batch)}
+                    {batch.stoppedBy && ` · Asked to stop by ${batch.stoppedBy}`}
                     {batch.reason && ` · “${batch.reason}”`}
                   </Row>
                 ))}

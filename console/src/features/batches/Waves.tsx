@@ -5,6 +5,7 @@ import { runLink } from "~/api/runs";
 import type { Batch } from "~/api/types";
 import { plural } from "~/lib/format";
 import { groupBy } from "~/lib/maps";
+import { isOption, optionLabel } from "~/ui/OptionCheckboxes";
 import { Place } from "~/ui/Place";
 import { Mark } from "~/ui/Status";
 import classes from "./Batch.module.css";
@@ -28,6 +29,13 @@ export function Waves({ batch }: { batch: Batch }) {
       started={batch.id !== undefined}
     />
   ));
+}
+
+/** Names the options that would include a skipped service. */
+function remedyOf({ remedies = [] }: Step, started: boolean): string {
+  const labels = remedies.filter(isOption).map((name) => `“${optionLabel(name)}”`);
+  if (labels.length === 0) return "";
+  return `${labels.join(" or ")} would ${started ? "have included" : "include"} it.`;
 }
 
 const initialSteps = 100;
@@ -61,7 +69,11 @@ function Wave({ title, steps, started }: { title: string; steps: Step[]; started
               )}{" "}
               <Place of={step} />
             </span>
-            {step.message && <span className={classes.message}>{step.message}</span>}
+            {step.message && (
+              <span className={classes.message}>
+                {step.message} <span className="strong">{remedyOf(step, started)}</span>
+              </span>
+            )}
           </li>
         ))}
       </ul>

@@ -21,6 +21,11 @@ export function RunDetails({ run }: { run: Run }) {
           {message}
         </Notice>
       ))}
+      {run.bad && (
+        <Notice tone="bad" title="This deployment was bad">
+          {run.bad}
+        </Notice>
+      )}
       {run.failures.some((failure) => failure.hook) && (
         <HookLogs service={serviceOf(run)} place={run} number={run.number} />
       )}
@@ -48,6 +53,17 @@ export function RunDetails({ run }: { run: Run }) {
               </div>
             ))}
         </Fact>
+        <Fact name="Settings">
+          {run.settings?.map(({ source, name, value }) => (
+            <p key={[source, name, value].join()} className="mono">
+              <span className="muted">
+                {run.sources.length > 1 && `source ${source + 1}: `}
+                {name}=
+              </span>
+              {value}
+            </p>
+          ))}
+        </Fact>
         <ImagesFact images={run.images} />
         <Fact name="Options">
           {[
@@ -65,6 +81,7 @@ export function RunDetails({ run }: { run: Run }) {
           {run.actor && `, by ${run.actor}`}
           {run.actionId && " through Argosy"}
         </Fact>
+        <Fact name={run.cancelled ? "Cancelled by" : "Asked to stop by"}>{run.cancelledBy}</Fact>
         <Fact name="Ended">{run.finishedAt && !run.endMissed && formatTime(run.finishedAt)}</Fact>
         <Fact name="Health after">
           {run.healthAfter && (

@@ -75,6 +75,7 @@ function GapRow({ gap }: { gap: Gap }) {
 function runSummary(run: Run): string {
   const [failure] = run.failures;
   if (run.endMissed) return "Argosy did not see it end.";
+  if (run.cancelled && run.cancelledBy) return `Cancelled by ${run.cancelledBy}`;
   if (run.status === "failed" && !run.cancelled && failure)
     return `${failure.kind}/${failure.name}: ${failure.message}`;
   if (run.status !== "success" && run.message) return run.message;
@@ -122,7 +123,8 @@ function RunRow({
             {options.applyOnly && run.kind === "sync" && <Tag>Apply only</Tag>}
             {options.resources && <Tag>Chosen resources</Tag>}
             {run.attempts > 1 && <Tag>{run.attempts} attempts</Tag>}
-            {run.healthAfter === "Degraded" && <Tag tone="bad">Degraded after</Tag>}
+            {run.bad ? <Tag tone="bad">Bad deployment</Tag> : run.deployment && <Tag>Deployment</Tag>}
+            {!run.bad && run.healthAfter === "Degraded" && <Tag tone="bad">Degraded after</Tag>}
           </span>
           <span className="muted truncate">{runSummary(run)}</span>
         </span>

@@ -18,7 +18,12 @@ export default function RunsTab({ service }: { service: Service }) {
   const after = params.get("after") ?? undefined;
   const linked = Number(params.get("run")) || undefined;
   const query = useQuery(serviceRunsQuery(service, { after }));
-  const isCurrent = (run: Run) => run.revision === service.targetVersion;
+  // A later sync that was no deployment changed nothing, so it is as current as the deployment.
+  const { deployment } = service;
+  const isCurrent = (run: Run) =>
+    deployment?.number
+      ? run.number >= deployment.number && !deployment.altered
+      : run.revision === service.targetVersion;
   const actions = (run: Run) =>
     !service.gone &&
     run.status === "success" &&

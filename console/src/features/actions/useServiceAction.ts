@@ -1,0 +1,55 @@
+import { useEffect, useEffectEvent } from "react";
+import { api, unwrap } from "~/api/client";
+import { serviceParams } from "~/api/fleet";
+import { countsAsProduction } from "~/api/rights";
+import type { Plan, Schemas, Service } from "~/api/types";
+import { type Intent, usePlannedAction } from "~/ui/usePlannedAction";
+
+interface Bodies {
+  sync: Schemas["SyncRequest"];
+  rollback: Schemas["RollbackRequest"];
+  pause: Schemas["PauseRequest"];
+  resume: Schemas["Intent"];
+}
+
+interface ServiceActionOptions<Kind extends keyof Bodies, Reply> {
+  service: Service;
+  kind: Kind;
+  body: Bodies[Kind];
+  typing?: boolean;
+  send: (request: { params: ReturnType<typeof serviceParams>; body: Bodies[Kind] & Intent }) => Promise<Reply>;
+  onDone: (reply: Reply, open: boolean) => void;
+}
+
+/** A planned action on one service. The plan is asked for with the very body that is then sent. */
+export function useServiceAction<Kind extends keyof Bodies, Reply>(options: ServiceActionOptions<Kind, Reply>) {
+  const { service, body, typing, send, onDone } = options;
+  const kind: keyof Bodies = options.kind;
+  const params = serviceParams(service);
+  const action = usePlannedAction<Plan, Reply>({
+    subject: `The ${kind} of ${service.name}`,
+    queryKey: ["plan", kind, service.id, body],
+    typing,
+    plan: (signal) =>
+      unwrap(api.POST(`/services/{instance}/{appNamespace}/{name}/plans/${kind}`, { params, body, signal })),
+    summarize: ({ id, confirmation, obstacle }) => ({
+      id,
+      confirmation,
+      possible: !obstacle,
+      production: countsAsProduction(service) && !("dryRun" in body && body.dryRun),
+    }),
+    planIn: (refusal) => refusal.plan,
+    send: (intent) => send({ params, body: { ...body, ...intent } }),
+    onDone,
+  });
+
+  // An obstacle may go when a run ends or auto-sync changes. Until then there was nothing to confirm.
+  const planAgain = useEffectEvent(() => {
+    if (action.plan?.obstacle) void action.query.refetch();
+  });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: they are what it waits for
+  useEffect(() => planAgain(), [service.autoSync, service.lastOperation?.status]);
+  return action;
+}
+
+export type ServiceAction = ReturnType<typeof useServiceAction>;
