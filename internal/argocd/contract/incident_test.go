@@ -3,6 +3,7 @@ package contract
 import (
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -148,6 +149,27 @@ func TestIncidentUnderAnApplicationSet(t *testing.T) {
 		"status.sync.status": "Synced", "status.operationState.operation.sync.autoHealAttemptsCount": "null",
 	})
 	expect(t, s.get(setPath), map[string]string{"spec.ignoreApplicationDifferences.0.name": name, "metadata.annotations": "~" + parent})
+}
+
+func TestIncidentPatchesASetThroughItsParent(t *testing.T) {
+	s, stage := onStage(t)
+	name, set, parent := stage.addOwned()
+	path, setPath := apps+"/"+name, "/api/v1/applicationsets/"+set
+	s.settled(path, 1)
+	s.await(apps+"/"+parent+"/resource-tree", map[string]string{"nodes.0.uid": "~-"})
+	before := s.get(setPath)
+	patch := func(rules string) {
+		s.call(http.MethodPost, fmt.Sprintf("%s/%s/resource?group=argoproj.io&version=v1alpha1&kind=ApplicationSet&namespace=%s&resourceName=%s"+
+			"&patchType=application/merge-patch%%2Bjson", apps, parent, before.at("metadata.namespace"), set),
+			strconv.Quote(`{"spec":{"ignoreApplicationDifferences":`+rules+`}}`))
+	}
+	const rules = `[{"jsonPointers":["/spec/syncPolicy/automated/enabled"]}]`
+	patch(rules)
+	s.await(setPath, map[string]string{"spec.ignoreApplicationDifferences": rules})
+	s.pause(path)
+	patch("null")
+	s.await(setPath, map[string]string{"spec": before.at("spec").String()})
+	s.await(path, map[string]string{"spec.syncPolicy.automated": `{"prune":true,"selfHeal":true}`})
 }
 
 func TestChangingAnApplicationSetNeedsItsOwnRights(t *testing.T) {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -74,6 +75,30 @@ func (s *Server) replaceSpec(e *entry, spec Spec) {
 	s.publish(e)
 	s.after(e, 1, func() { s.reconcile(e) })
 	s.after(e, 3, func() { s.reassert(e) })
+}
+
+// patchResource takes only a merge patch of a managed ApplicationSet. The right to update the application does not cover it.
+func (s *Server) patchResource(r *http.Request, who caller) (any, error) {
+	var patch string
+	if err := decodeBody(r, &patch); err != nil {
+		return nil, err
+	}
+	t := queryTarget(r)
+	_, n, err := s.findNode(r, who, t, fmt.Sprintf("update/%s/%s/%s/%s", t.Group, t.Kind, t.Namespace, t.ResourceName))
+	if err != nil {
+		return nil, err
+	}
+	if n.resource.set == nil || r.URL.Query().Get("patchType") != "application/merge-patch+json" {
+		return nil, errors.New("error patching resource: the simulator takes only a merge patch of an ApplicationSet")
+	}
+	set := s.set(n.Name)
+	changed, err := applyPatch(encode(object{"spec": set.spec}), "merge", []byte(patch))
+	if err != nil {
+		return nil, fmt.Errorf("error patching resource: %w", err)
+	}
+	set.spec = at(convert[object](json.RawMessage(changed)), "spec")
+	s.setChanged(n.Name)
+	return object{"manifest": string(changed)}, nil
 }
 
 func applyPatch(document []byte, kind string, patch []byte) ([]byte, error) {

@@ -35,6 +35,7 @@ func (s *Server) routes() http.Handler {
 		"GET " + app + "/resource-tree":                     s.resourceTree,
 		"GET " + app + "/managed-resources":                 s.managedResources,
 		"GET " + app + "/resource":                          s.getResource,
+		"POST " + app + "/resource":                         s.patchResource,
 		"GET " + app + "/events":                            s.listEvents,
 		"GET " + app + "/resource/actions":                  s.listActions,
 		"POST " + app + "/resource/actions":                 s.runAction,
