@@ -9,12 +9,12 @@ packages := node_modules/.package-lock.json
 
 .PHONY: run build console test test-console test-go test-browser test-real lint format bench openapi dist licenses vulncheck clean help record-release
 
-run: build ## Start Argosy: connected to ARGOCD_SERVER with ARGOCD_AUTH_TOKEN, or else as a demo
+run: build ## Start Argosy: connected to ARGOCD_SERVER with ARGOCD_AUTH_TOKEN, or on your data, or else as a demo
 	@if [ -n "$$ARGOCD_SERVER" ] && [ -n "$$ARGOCD_AUTH_TOKEN" ]; then exec bin/argosy serve $(ARGS); fi; \
 	if [ -n "$$ARGOCD_SERVER$$ARGOCD_AUTH_TOKEN" ]; then \
-		echo "Set both ARGOCD_SERVER and ARGOCD_AUTH_TOKEN to connect. Starting the demo instead." >&2; \
+		echo "Set both ARGOCD_SERVER and ARGOCD_AUTH_TOKEN to connect. Starting without them." >&2; \
 	fi; \
-	exec bin/argosy serve --demo $(ARGS)
+	exec bin/argosy serve --demo-if-empty $(ARGS)
 
 build: $(console) ## Build bin/argosy with the console in it
 	go build -o bin/argosy ./cmd/argosy

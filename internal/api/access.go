@@ -51,6 +51,7 @@ type Session struct {
 	ExpiresAt      time.Time     `json:"expiresAt,omitzero" doc:"When the session ends."`
 	ReasonRequired bool          `json:"reasonRequired" doc:"A change to production needs a reason."`
 	Demo           bool          `json:"demo" doc:"The fleet is simulated."`
+	RealData       bool          `json:"realData,omitzero" doc:"In the demo: leaving it opens data that exists already."`
 	Version        string        `json:"version" doc:"Argosy's."`
 }
 

@@ -16,6 +16,12 @@ type InstanceTest struct {
 type Mapping struct {
 	Destination string `json:"destination" doc:"Its name or address."`
 	Cluster     string `json:"cluster" doc:"Empty unmaps it."`
+	Create      bool   `json:"create,omitzero" doc:"Make the cluster, with the class that the destination has now."`
+}
+
+// Effect is what a change would do besides the obvious.
+type Effect struct {
+	Warnings []string `json:"warnings"`
 }
 
 // InstanceChange sets the fields that it has, and leaves the others.
@@ -34,6 +40,10 @@ type InstanceChange struct {
 	Applications    *[]string          `json:"applications,omitzero"`
 	RefreshSeconds  *int64             `json:"refreshIntervalSeconds,omitzero"`
 	ProductionLabel *string            `json:"productionLabel,omitzero" maxLength:"400"`
+
+	ProductionNamespaces *[]string `json:"productionNamespaces,omitzero" maxItems:"100" doc:"Patterns, such as prod-*."`
+	StagingNamespaces    *[]string `json:"stagingNamespaces,omitzero" maxItems:"100"`
+	Revision             *int64    `json:"revision,omitzero" doc:"The revision that was edited. The change is refused if there has been another since."`
 }
 
 // NewInstance needs a name, a URL and a token.

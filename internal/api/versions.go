@@ -16,15 +16,18 @@ type VersionOptions struct {
 type VersionMatrix struct {
 	Items        []VersionRow    `json:"items"`
 	Total        int             `json:"total"`
+	Applications int             `json:"applications" doc:"How many fit the filter, whether they differ or not."`
+	Compared     int             `json:"compared" doc:"How many of those run a known version in both production and staging."`
 	Environments []VersionColumn `json:"environments" doc:"Those of this page's rows, staging first."`
 }
 
 // VersionColumn is an environment.
 type VersionColumn struct {
-	ID        string `json:"id"`
-	Namespace string `json:"namespace"`
-	Cluster   string `json:"cluster"`
-	Type      string `json:"type" enum:"PRODUCTION,STAGING"`
+	ID           string `json:"id"`
+	Namespace    string `json:"namespace"`
+	Cluster      string `json:"cluster"`
+	Type         string `json:"type" enum:"PRODUCTION,STAGING"`
+	Unclassified bool   `json:"unclassified"`
 }
 
 // VersionRow is one application, wherever it runs.
@@ -33,6 +36,7 @@ type VersionRow struct {
 	Name      string        `json:"name"`
 	GroupedBy string        `json:"groupedBy" enum:"label,applicationSet,source,name"`
 	Differs   bool          `json:"differs"`
+	Compared  bool          `json:"compared" doc:"It runs a known version in both production and staging."`
 	Cells     []VersionCell `json:"cells" doc:"One for each service; an environment may have several."`
 }
 
@@ -43,10 +47,19 @@ type VersionCell struct {
 	Environment     string           `json:"environment"`
 	Cluster         string           `json:"cluster"`
 	EnvironmentType string           `json:"environmentType" enum:"PRODUCTION,STAGING"`
+	Unclassified    bool             `json:"unclassified"`
 	Status          fleet.Status     `json:"status" enum:"success,failed,running,pending,cancelled"`
-	Version         string           `json:"version" doc:"The main image's tag, else the revision."`
+	Version         string           `json:"version" doc:"The tag of the application's own image that runs, else the revision."`
+	GoingTo         string           `json:"goingTo,omitzero" doc:"The version that has been applied, and does not run well yet."`
 	Image           string           `json:"image,omitzero"`
 	Revision        string           `json:"revision"`
 	Differs         bool             `json:"differs" doc:"It is production, and no staging environment runs its version."`
 	CompareURL      string           `json:"compareUrl,omitzero" doc:"The commits from here to staging."`
+	Difference      string           `json:"difference,omitzero" doc:"What differs, as a sentence."`
+	fleet.Freshness
+}
+
+// Column gives the cell's environment.
+func (c *VersionCell) Column() VersionColumn {
+	return VersionColumn{ID: c.EnvironmentID, Namespace: c.Environment, Cluster: c.Cluster, Type: c.EnvironmentType, Unclassified: c.Unclassified}
 }

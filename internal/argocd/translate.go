@@ -61,6 +61,7 @@ func (c *Client) translate(a *application) *fleet.Application {
 		Owner:   cmp.Or(meta.Annotations.Owner, meta.Annotations.PlainOwner),
 		Runbook: cmp.Or(meta.Annotations.Runbook, meta.Annotations.PlainRunbook),
 	}
+	app.Summary.IncomingImages = fleet.IncomingImages(status.Summary.Images, app.Operation)
 	for _, owner := range meta.OwnerReferences {
 		if owner.Kind == "ApplicationSet" {
 			app.Summary.ApplicationSet = owner.Name

@@ -82,7 +82,9 @@ func (a *App) clusterListCommand() *cobra.Command {
 			return err
 		}
 		return printList(a, output, clusters, []string{"NAME", "CLASS", "REACH", "PROVIDER", "REGION", "VERSION", "NODES", "SERVICES", "FAILED", "INSTANCES", "NOTES"}, func(c fleet.Cluster) []string {
-			notes := joinSet(map[string]bool{"unmapped": c.Unmapped, "hosts Argo CD": len(c.Hosts) > 0, "from the config file": c.Declared != nil})
+			notes := joinSet(map[string]bool{
+				"unmapped": c.Unmapped, "hosts Argo CD": len(c.Hosts) > 0, "from the config file": c.Declared != nil, staleNote(c.Freshness): c.Stale,
+			})
 			return []string{
 				c.Name, string(c.Class), reachWords(c), c.Provider, c.Region, c.KubernetesVersion, nodeWords(c),
 				strconv.Itoa(c.Services), strconv.Itoa(c.Counts[fleet.Failed]), strings.Join(c.Instances, ","), notes,

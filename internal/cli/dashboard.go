@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -22,8 +23,8 @@ func (a *App) dashboardCommand() *cobra.Command {
 	output, filter, length := formatFlag(command), a.filterFlags(command), duration(7*24*time.Hour)
 	command.Flags().Var(&length, "period", "how far back to look, such as 1h or 12w")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		if length == 0 {
-			return usagef("--period must be at least a minute.")
+		if time.Duration(length) < time.Minute {
+			return errors.New("--period must be at least a minute, as in --period 1h")
 		}
 		query := api.PeriodQuery{About: about(filter, args), Seconds: length.wholeSeconds()}
 		health, err := c.HealthHistory(ctx, query)

@@ -8,13 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
 )
 
 func (a *App) envCommand() *cobra.Command {
-	command := parentCommand("env", "List and describe environments", a.envListCommand(), a.envUpdateCommand())
+	command := parentCommand("env", "List, describe and classify environments", a.envListCommand(), a.envUpdateCommand())
 	command.Aliases = []string{"environment"}
 	return command
 }
@@ -31,7 +32,10 @@ func (a *App) envListCommand() *cobra.Command {
 		return printList(a, output, environments, header, func(e fleet.Environment) []string {
 			return []string{
 				e.Namespace, e.Cluster, e.Type, strconv.Itoa(e.Services), strconv.Itoa(e.Counts[fleet.Failed]), e.Project,
-				joinSet(map[string]bool{"unclassified": e.Unclassified, "unmapped": e.Unmapped}), text.Shorten(e.Description, 60),
+				joinSet(map[string]bool{
+					"unclassified": e.Unclassified, "unmapped": e.Unmapped, "type by " + e.ClassifiedBy: e.ClassifiedBy != "", staleNote(e.Freshness): e.Stale,
+				}),
+				text.Shorten(e.Description, 60),
 			}
 		})
 	})
@@ -39,37 +43,63 @@ func (a *App) envListCommand() *cobra.Command {
 
 func (a *App) envUpdateCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "update [CLUSTER/]NAMESPACE", Short: "Set an environment's description and labels",
-		Example: "  argosy env update prod-eu/shop --description 'The web shop' --label team=checkout --label tier-", Args: cobra.ExactArgs(1),
+		Use: "update [CLUSTER/]NAMESPACE", Short: "Set an environment's description, labels or type", Args: cobra.ExactArgs(1),
+		Example: "  argosy env update prod-eu/shop --description 'The web shop' --label team=checkout --label tier-\n  argosy env update main/dev --staging",
 	}
-	output := formatFlag(command)
-	description := command.Flags().String("description", "", "the description")
-	labels := command.Flags().StringArray("label", nil, "KEY=VALUE sets a label, and KEY- removes one; may be repeated")
-	command.MarkFlagsOneRequired("description", "label")
+	output, flags := formatFlag(command), command.Flags()
+	flags.String("description", "", "the description")
+	labels := flags.StringArray("label", nil, "KEY=VALUE sets a label, and KEY- removes one; may be repeated")
+	classes := map[string]*bool{
+		"production": flags.Bool("production", false, "it is production, whatever its cluster is"),
+		"staging":    flags.Bool("staging", false, "it is staging, whatever its cluster is"),
+		api.Inherit:  flags.Bool(api.Inherit, false, "its type follows its instance's patterns, and then its cluster"),
+	}
+	command.MarkFlagsOneRequired("description", "label", "production", "staging", api.Inherit)
+	command.MarkFlagsMutuallyExclusive("production", "staging", api.Inherit)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		var class api.EnvironmentClass
+		for name, on := range classes {
+			if flags.Changed(name) && !*on {
+				return usagef("--%s takes no value. Give one of --production, --staging and --inherit.", name)
+			} else if *on {
+				class.Class = name
+			}
+		}
 		environment, err := findEnvironment(ctx, c, args[0])
 		if err != nil {
 			return err
 		}
-		note := environment.EnvironmentNote
-		if command.Flags().Changed("description") {
-			note.Description = *description
+		description := given(command, "description", flags.GetString)
+		edit, err := editOf(environment, description, *labels)
+		if err == nil && class.Class != "" {
+			environment, err = c.ClassifyEnvironment(ctx, environment.ID, class)
 		}
-		for _, label := range *labels {
-			if key, value, found := strings.Cut(label, "="); found {
-				note.Labels[strings.TrimSpace(key)] = value
-			} else if key, found := strings.CutSuffix(label, "-"); found {
-				delete(note.Labels, key)
-			} else {
-				return usagef("Write the label %q as KEY=VALUE, or as KEY- to remove it.", label)
-			}
+		if err == nil && (description != nil || len(*labels) > 0) {
+			environment, err = c.DescribeEnvironment(ctx, environment.ID, edit)
 		}
-		if environment, err = c.DescribeEnvironment(ctx, environment.ID, note); err != nil {
+		if err != nil {
 			return err
 		}
 		return a.printResult(output, environment, "Updated %s on %s.", environment.Namespace, environment.Cluster)
 	})
 	return command
+}
+
+func editOf(environment fleet.Environment, description *string, labels []string) (api.EnvironmentEdit, error) {
+	edit := api.EnvironmentEdit{EnvironmentNote: environment.EnvironmentNote, Revision: &environment.Revision}
+	if description != nil {
+		edit.Description = *description
+	}
+	for _, label := range labels {
+		if key, value, found := strings.Cut(label, "="); found {
+			edit.Labels[strings.TrimSpace(key)] = value
+		} else if key, found := strings.CutSuffix(label, "-"); found {
+			delete(edit.Labels, key)
+		} else {
+			return edit, usagef("Write the label %q as KEY=VALUE, or as KEY- to remove it.", label)
+		}
+	}
+	return edit, nil
 }
 
 // findEnvironment takes NAMESPACE, CLUSTER/NAMESPACE or an id.

@@ -49,6 +49,23 @@ func (a *App) noteTrouble(instance *fleet.Instance) {
 	}
 }
 
+// noteStaleInstances follows a list whose rows may come from an instance that is out of sight.
+func (a *App) noteStaleInstances(ctx context.Context, c *client.Client) {
+	instances, _ := c.Instances(ctx) // the list itself has been printed, and marks its stale rows
+	for i := range instances {
+		if instances[i].Stale {
+			a.notef("Stale: the instance %s is %s.", instances[i].Name, stateOf(&instances[i]))
+		}
+	}
+}
+
+func staleNote(f fleet.Freshness) string {
+	if f.SeenAt.IsZero() {
+		return "stale"
+	}
+	return "stale for " + age(f.SeenAt)
+}
+
 func (a *App) instanceListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the instances", Example: "  argosy instance list -o json", Args: cobra.NoArgs}
 	output := formatFlag(command)
@@ -86,6 +103,8 @@ func (a *App) instanceGetCommand() *cobra.Command {
 			{"Host cluster:", instance.Cluster}, {"Project:", instance.Project}, {"Services:", strconv.Itoa(instance.Services)},
 			{"Read-only:", yesNo(instance.ReadOnly)}, {"Organizations:", strings.Join(instance.Organizations, ", ")},
 			{"Applications:", strings.Join(instance.Applications, ", ")}, {"Token:", instance.Token},
+			{"Production namespaces:", strings.Join(instance.ProductionNamespaces, ", ")},
+			{"Staging namespaces:", strings.Join(instance.StagingNamespaces, ", ")},
 		})
 	})
 }
@@ -118,8 +137,15 @@ func (a *App) printIdentity(id *fleet.ServerIdentity, facts [][]string) error {
 func (a *App) instanceRemoveCommand() *cobra.Command {
 	command, output := a.instanceSubcommand("remove NAME", "Disconnect an instance; its runs are kept", "argosy instance remove prod")
 	command.Aliases = []string{"rm"}
-	acceptYes(command)
+	command.Flags().BoolP("yes", "y", false, "do not ask")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
+		effect, err := c.RemovalEffect(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		if err := a.warnBefore(command, []string{"With " + args[0] + ", Argosy forgets:\n  " + strings.Join(effect.Warnings, "\n  ")}); err != nil {
+			return err
+		}
 		if err := c.RemoveInstance(ctx, args[0]); err != nil {
 			return err
 		}
@@ -166,9 +192,15 @@ func (a *App) instanceDestinationsCommand() *cobra.Command {
 	return command
 }
 
-func (a *App) mapDestination(output *format) func(*cobra.Command, []string) error {
+func (a *App) mapDestination(command *cobra.Command, output *format, create *bool) func(*cobra.Command, []string) error {
+	command.Flags().BoolP("yes", "y", false, "do not ask, even if services will no longer count as production")
 	return a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
-		mapping := api.Mapping{Destination: args[1], Cluster: strings.Join(args[2:], "")}
+		mapping := api.Mapping{Destination: args[1], Cluster: strings.Join(args[2:], ""), Create: *create}
+		if !mapping.Create {
+			if err := a.warnOfMapping(command, c, args[0], mapping); err != nil {
+				return err
+			}
+		}
 		destinations, err := c.MapDestination(ctx, args[0], mapping)
 		if err != nil {
 			return err
@@ -177,15 +209,24 @@ func (a *App) mapDestination(output *format) func(*cobra.Command, []string) erro
 	})
 }
 
+func (a *App) warnOfMapping(command *cobra.Command, c *client.Client, instance string, mapping api.Mapping) error {
+	effect, err := c.MappingEffect(command.Context(), instance, mapping)
+	if err != nil {
+		return err
+	}
+	return a.warnBefore(command, effect.Warnings)
+}
+
 func (a *App) instanceMapCommand() *cobra.Command {
 	command, output := a.instanceSubcommand("map NAME DESTINATION CLUSTER", "Tie a destination, by name or address, to a cluster", "argosy instance map prod eu-west-1 prod-eu")
-	command.RunE = a.mapDestination(output)
+	create := command.Flags().Bool("create", false, "make the cluster, with the class that the destination has now")
+	command.RunE = a.mapDestination(command, output, create)
 	return command
 }
 
 func (a *App) instanceUnmapCommand() *cobra.Command {
 	command, output := a.instanceSubcommand("unmap NAME DESTINATION", "Untie a destination from its cluster", "argosy instance unmap prod eu-west-1")
-	command.RunE = a.mapDestination(output)
+	command.RunE = a.mapDestination(command, output, new(false))
 	return command
 }
 

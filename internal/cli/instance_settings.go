@@ -26,6 +26,8 @@ func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(contex
 	flags.Bool("read-only", false, "refuse every write and shell, whatever the token allows")
 	flags.StringSlice("organizations", nil, "keep only applications from these Git organizations")
 	flags.StringSlice("applications", nil, "keep only applications of these names")
+	flags.StringSlice("production-namespaces", nil, "patterns, such as 'prod-*', of namespaces that are production whatever their cluster")
+	flags.StringSlice("staging-namespaces", nil, "patterns of namespaces that are staging whatever their cluster")
 	tokenFile := flags.String("token-file", "", "a file that holds the Argo CD token, or - for standard input")
 	caFile := flags.String("ca-file", "", "a PEM file with the certificate authority to trust")
 	headers := flags.StringArray("header", nil, "a header for a gateway, as 'NAME: VALUE'; may be repeated, and '' removes all")
@@ -39,6 +41,8 @@ func (a *App) instanceFlags(command *cobra.Command, needsToken bool) func(contex
 			ProductionLabel: given(command, "production-label", flags.GetString), Insecure: given(command, "insecure", flags.GetBool),
 			ViaAgent: given(command, "via-agent", flags.GetBool), ReadOnly: given(command, "read-only", flags.GetBool),
 			Organizations: given(command, "organizations", flags.GetStringSlice), Applications: given(command, "applications", flags.GetStringSlice),
+			ProductionNamespaces: given(command, "production-namespaces", flags.GetStringSlice),
+			StagingNamespaces:    given(command, "staging-namespaces", flags.GetStringSlice),
 		}
 		if flags.Changed("refresh-interval") {
 			change.RefreshSeconds = new(int64((time.Duration(interval) + time.Second - 1) / time.Second))
@@ -148,6 +152,7 @@ func (a *App) instanceUpdateCommand() *cobra.Command {
 	command, output := a.instanceSubcommand("update NAME", "Change an instance, or rotate its token",
 		"argosy instance update prod --token-file new.token\n  argosy instance update prod --read-only=false --organizations ''")
 	read := a.instanceFlags(command, false)
+	command.Flags().BoolP("yes", "y", false, "do not ask, even if services will no longer count as production")
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) error {
 		change, err := read(ctx)
 		if err != nil {
@@ -156,10 +161,18 @@ func (a *App) instanceUpdateCommand() *cobra.Command {
 		if change == (api.InstanceChange{}) {
 			return usagef("Nothing to change. Give at least one flag, such as --token-file.")
 		}
+		if change.Cluster != nil {
+			// Neither a cluster that is yet to be made nor a host that nothing deploys to lowers a guard.
+			err := a.warnOfMapping(command, c, args[0], api.Mapping{Destination: fleet.InClusterServer, Cluster: *change.Cluster})
+			if err != nil && fleet.CodeOf(err) != fleet.NotFound && *change.Cluster != "" {
+				return err
+			}
+		}
 		instance, err := c.UpdateInstance(ctx, args[0], change)
 		if err != nil {
 			return err
 		}
+		a.noteTrouble(&instance)
 		return a.printResult(output, instance, "Updated %s.", instance.Name)
 	})
 	return command

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"argosy.example/argosy/internal/lib/text"
@@ -68,6 +69,20 @@ func (a *App) readToken(ctx context.Context, file, variable, prompt string) (str
 		typed, err := term.ReadPassword(fd)
 		return text.Token(string(typed)), err
 	})
+}
+
+// warnBefore tells what a command is about to do. It asks only on a terminal, so that a script that never had to answer still runs.
+func (a *App) warnBefore(command *cobra.Command, warnings []string) error {
+	if len(warnings) == 0 {
+		return nil
+	}
+	message := strings.Join(warnings, "\n")
+	yes, _ := command.Flags().GetBool("yes") // every caller has the flag
+	if _, canAsk := terminal(a.In); canAsk && !yes {
+		return a.confirm(command.Context(), message)
+	}
+	a.notef("%s", message)
+	return nil
 }
 
 // confirm asks a question on the terminal. With none it fails, so that a script never hangs.

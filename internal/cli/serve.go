@@ -26,11 +26,13 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 		Args: cobra.NoArgs,
 	}
 	var logs *logFormat
+	var demoIfEmpty bool
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if (options.TLSCertFile == "") != (options.TLSKeyFile == "") {
 			return usagef("Give --tls-cert-file and --tls-key-file together.")
 		}
 		a.locateData(&options)
+		options.Demo = options.Demo || (demoIfEmpty && !options.HasRealData())
 		running, err := server.Open(command.Context(), options)
 		if err != nil {
 			return err
@@ -53,6 +55,7 @@ With ARGOCD_SERVER and ARGOCD_AUTH_TOKEN set, it connects that Argo CD.`,
 	flags.Var((*duration)(&options.ShutdownDelay), "shutdown-delay", "on a signal, fail /readyz but take requests for this long, until a load balancer has noticed")
 	flags.StringVar(&options.ConfigFile, "config", "", "a TOML file of instances, clusters, alert rules and grants; Pipedash's works as it is")
 	flags.BoolVar(&options.Demo, "demo", false, "serve a simulated fleet, apart from the real data")
+	flags.BoolVar(&demoIfEmpty, "demo-if-empty", false, "serve the demo only while there is no database and no config file")
 	flags.Var((*duration)(&options.RunRetention), "run-retention", "delete runs older than this, such as 52w (default: keep them for good)")
 	a.retentionFlags(command, &options.Logs)
 	flags.Var((*duration)(&options.EventRetention), "event-retention", "how long the timeline and the dashboards' data are kept (default 12w)")
@@ -64,6 +67,9 @@ func (a *App) announce(running *server.Server, options *server.Options) {
 	a.notef("Argosy is serving at %s", running.URL)
 	if options.Demo {
 		a.notef("This is the demo: the fleet is simulated, and nothing is kept.")
+	}
+	if options.Demo && options.HasRealData() {
+		a.notef("Your real data is untouched. To reach it, start without --demo, or run 'argosy demo leave'.")
 	}
 	if running.SignInLink == "" {
 		return

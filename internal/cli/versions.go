@@ -11,9 +11,10 @@ import (
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/api/client"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
 )
 
-// widestMatrix is the most environments that fit across a terminal; with more, each gets a line.
+// widestMatrix is the most columns that fit across a terminal; with more, each service gets a line.
 const widestMatrix = 12
 
 func (a *App) versionsCommand() *cobra.Command {
@@ -25,35 +26,83 @@ func (a *App) versionsCommand() *cobra.Command {
 	output, filter := formatFlag(command), a.filterFlags(command)
 	groupBy := command.Flags().String("group-by", "", "a label whose value names the application")
 	differs := command.Flags().Bool("differs", false, "only applications whose production differs from their staging")
+	columns := command.Flags().String("columns", "", "environments or clusters (default: clusters, unless an application has several environments on one)")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
+		if !slices.Contains([]string{"", "environments", "clusters"}, *columns) {
+			return usagef("--columns takes environments or clusters.")
+		}
 		matrix, err := c.Versions(ctx, filter, api.VersionOptions{GroupBy: *groupBy, Differs: *differs})
 		if err != nil {
 			return err
 		}
-		return a.printVersions(output, &matrix)
+		if output.isJSON() {
+			return a.printJSON(matrix)
+		}
+		defer a.noteVersions(&matrix, *differs)
+		defer a.noteStaleInstances(ctx, c)
+		return printTable(a.Out, versionTable(&matrix, *columns == "clusters" || (*columns == "" && fitsClusters(&matrix))))
 	})
 }
 
-func (a *App) printVersions(output *format, matrix *api.VersionMatrix) error {
-	if output.isJSON() {
-		return a.printJSON(matrix)
+func (a *App) noteVersions(matrix *api.VersionMatrix, onlyDifferences bool) {
+	switch {
+	case slices.ContainsFunc(matrix.Items, func(row api.VersionRow) bool { return row.Differs }):
+		a.notef("* production differs from staging")
+	case !onlyDifferences:
+	case matrix.Compared == 0:
+		a.notef("There is nothing to compare: no application here runs a known version in both production and staging.")
+	default:
+		a.notef("Production matches staging for %d of %s; any others could not be compared.",
+			matrix.Compared, text.Count(matrix.Applications, "application"))
 	}
-	if slices.ContainsFunc(matrix.Items, func(row api.VersionRow) bool { return row.Differs }) {
-		defer a.notef("* production differs from staging")
+}
+
+// fitsClusters reports whether columns by cluster are fewer, and lose nothing.
+func fitsClusters(matrix *api.VersionMatrix) bool {
+	for _, row := range matrix.Items {
+		namespaceOn := map[string]string{}
+		for _, cell := range row.Cells {
+			heading := headingOf(cell.Column(), true)
+			if other, taken := namespaceOn[heading]; taken && other != cell.Environment {
+				return false
+			}
+			namespaceOn[heading] = cell.Environment
+		}
 	}
-	if len(matrix.Environments) > widestMatrix {
-		return printTable(a.Out, versionLines(matrix))
+	return len(headings(matrix, true)) < len(headings(matrix, false))
+}
+
+func headingOf(column api.VersionColumn, byCluster bool) string {
+	if !byCluster {
+		return column.Cluster + "/" + column.Namespace
 	}
-	rows := [][]string{{"APPLICATION"}}
+	if column.Unclassified {
+		return column.Cluster + " (unclassified)"
+	}
+	return column.Cluster + " (" + strings.ToLower(column.Type) + ")"
+}
+
+func headings(matrix *api.VersionMatrix, byCluster bool) (all []string) {
 	for _, column := range matrix.Environments {
-		rows[0] = append(rows[0], column.Cluster+"/"+column.Namespace)
+		if heading := headingOf(column, byCluster); !slices.Contains(all, heading) {
+			all = append(all, heading)
+		}
 	}
+	return all
+}
+
+func versionTable(matrix *api.VersionMatrix, byCluster bool) [][]string {
+	columns := headings(matrix, byCluster)
+	if len(columns) > widestMatrix {
+		return versionLines(matrix)
+	}
+	rows := [][]string{append([]string{"APPLICATION"}, columns...)}
 	for _, application := range matrix.Items {
 		row := []string{application.Name}
-		for _, column := range matrix.Environments {
+		for _, heading := range columns {
 			var shown []string
 			for _, cell := range application.Cells {
-				if cell.EnvironmentID == column.ID && !slices.Contains(shown, describeCell(&cell)) {
+				if headingOf(cell.Column(), byCluster) == heading && !slices.Contains(shown, describeCell(&cell)) {
 					shown = append(shown, describeCell(&cell))
 				}
 			}
@@ -61,7 +110,7 @@ func (a *App) printVersions(output *format, matrix *api.VersionMatrix) error {
 		}
 		rows = append(rows, row)
 	}
-	return printTable(a.Out, rows)
+	return rows
 }
 
 func versionLines(matrix *api.VersionMatrix) [][]string {
@@ -76,6 +125,12 @@ func versionLines(matrix *api.VersionMatrix) [][]string {
 
 func describeCell(cell *api.VersionCell) string {
 	version := cmp.Or(fleet.ShortRevision(cell.Version), "not deployed")
+	if cell.GoingTo != "" {
+		version += ", going to " + fleet.ShortRevision(cell.GoingTo)
+	}
+	if cell.Stale {
+		version += " (stale)"
+	}
 	if cell.Differs {
 		version += " *"
 	}

@@ -50,7 +50,7 @@ func (m *Manager) Classify(ctx context.Context, name, instance string, class fle
 	if err != nil {
 		return "", err
 	}
-	return cluster, m.Map(ctx, standIns[0], name, cluster)
+	return cluster, m.Map(ctx, standIns[0], api.Mapping{Destination: name, Cluster: cluster})
 }
 
 // clusterNameFor turns a destination, which may be an address or an ARN, into a valid name.
@@ -62,35 +62,58 @@ func clusterNameFor(destination string) string {
 }
 
 // Map ties a destination, given by name or address, to a cluster. With no cluster it unties it.
-func (m *Manager) Map(ctx context.Context, instance, destination, cluster string) error {
-	row, err := m.index.InstanceRow(instance)
-	if err != nil {
-		return err
+func (m *Manager) Map(ctx context.Context, instance string, mapping api.Mapping) error {
+	destination, cluster, err := m.resolve(instance, mapping)
+	if err == nil && mapping.Create {
+		err = m.Create(ctx, cluster, m.index.ClassOfDestination(instance, destination.ArgoCluster))
 	}
-	destination, cluster = strings.TrimRight(strings.TrimSpace(destination), "/"), strings.TrimSpace(cluster)
+	switch {
+	case err != nil:
+		return err
+	case destination.Host:
+		return m.registry.Update(ctx, instance, api.InstanceChange{Cluster: &cluster})
+	}
+	return m.store.Map(ctx, instance, destination.ArgoCluster, cluster)
+}
+
+// EffectOfMapping warns of the services that a mapping would leave less guarded.
+func (m *Manager) EffectOfMapping(instance string, mapping api.Mapping) ([]string, error) {
+	destination, cluster, err := m.resolve(instance, mapping)
+	if err != nil || mapping.Create {
+		return nil, err
+	}
+	return m.index.EffectOfSite(instance, func(site *fleet.Site) {
+		if destination.Host {
+			site.Settings.Cluster = cluster
+			return
+		}
+		for _, key := range []string{destination.Name, destination.Server} {
+			if key != "" {
+				site.Mappings[key] = cluster
+			}
+		}
+	}), nil
+}
+
+// resolve finds a mapping's destination, and checks its cluster.
+func (m *Manager) resolve(instance string, mapping api.Mapping) (found fleet.InstanceDestination, cluster string, err error) {
+	if _, err := m.index.InstanceRow(instance); err != nil {
+		return found, "", err
+	}
+	wanted, cluster := strings.TrimRight(strings.TrimSpace(mapping.Destination), "/"), strings.TrimSpace(mapping.Cluster)
 	var names []string
 	for _, known := range m.index.Destinations(instance) {
 		names = append(names, known.DisplayName())
+		if wanted == "" || (known.Name != wanted && known.Server != wanted) {
+			continue
+		}
 		switch {
-		case destination == "" || (known.Name != destination && known.Server != destination):
-		case !known.Host:
-			return m.store.Map(ctx, instance, known.ArgoCluster, cluster)
-		case cluster == "":
-			return fleet.Errorf(fleet.Invalid, "%s is the instance's host cluster, which cannot be unmapped. Map it to another cluster instead.",
-				destination)
-		default:
-			return m.moveHost(ctx, row, cluster)
+		case cluster == "" && known.Host:
+			err = fleet.Errorf(fleet.Invalid, "%s is the instance's host cluster, which cannot be unmapped. Map it to another cluster instead.", wanted)
+		case cluster != "" && !mapping.Create:
+			_, err = m.index.Cluster(fleet.Everything, cluster)
 		}
+		return known, cluster, err
 	}
-	return fleet.Errorf(fleet.NotFound, "The instance %s has no destination %q. It has: %s.",
-		instance, destination, strings.Join(names, ", "))
-}
-
-func (m *Manager) moveHost(ctx context.Context, row store.InstanceRow, cluster string) error {
-	for _, known := range m.index.Clusters(fleet.Everything) {
-		if known.Name == cluster && !known.Unmapped {
-			return m.registry.Update(ctx, row.Settings.Name, api.InstanceChange{Cluster: &cluster})
-		}
-	}
-	return store.NoSuchCluster(cluster)
+	return found, "", fleet.Errorf(fleet.NotFound, "The instance %s has no destination %q. It has: %s.", instance, wanted, strings.Join(names, ", "))
 }

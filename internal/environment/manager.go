@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/store"
@@ -22,7 +23,7 @@ type Manager struct {
 func New(s *store.Store, x *index.Index) *Manager { return &Manager{store: s, index: x} }
 
 // Describe sets an environment's description and labels, for a caller who may operate all of it.
-func (m *Manager) Describe(ctx context.Context, caller fleet.Caller, id string, given fleet.EnvironmentNote) (fleet.Environment, error) {
+func (m *Manager) Describe(ctx context.Context, caller fleet.Caller, id string, given api.EnvironmentEdit) (fleet.Environment, error) {
 	scope := caller.Scope(fleet.RightOperate)
 	environment, err := m.index.Environment(scope, id)
 	if err != nil {
@@ -41,8 +42,31 @@ func (m *Manager) Describe(ctx context.Context, caller fleet.Caller, id string, 
 		}
 		note.Labels[key] = value
 	}
-	if err := m.store.SaveNotes(ctx, m.index.NoteRows(id, note)); err != nil {
+	if given.Revision != nil && *given.Revision != environment.Revision {
+		return environment, store.ErrNoteChanged
+	}
+	var rows []store.NoteRow
+	for _, anchor := range m.index.Anchors(environment.ID) {
+		rows = append(rows, store.NoteRow{Instance: anchor.Instance, Destination: anchor.Destination, Note: note, Revision: environment.Revision})
+	}
+	if err := m.store.SaveNotes(ctx, rows); err != nil {
 		return environment, err
 	}
 	return m.index.Environment(scope, id)
+}
+
+// Classify says whether an environment is production, whatever its cluster and the patterns say.
+func (m *Manager) Classify(ctx context.Context, id string, given api.EnvironmentClass) (fleet.Environment, error) {
+	environment, err := m.index.Environment(fleet.Everything, id)
+	if err != nil {
+		return environment, err
+	}
+	class := fleet.Class(given.Class)
+	if given.Class == api.Inherit {
+		class = ""
+	}
+	if err := m.store.ClassifyEnvironment(ctx, m.index.Anchors(environment.ID), class); err != nil {
+		return environment, err
+	}
+	return m.index.Environment(fleet.Everything, id)
 }

@@ -20,7 +20,7 @@ type Filter struct {
 	Sync            []string `json:"sync,omitzero" query:"sync,explode"`
 	Instance        []string `json:"instance,omitzero" query:"instance,explode"`
 	Project         []string `json:"project,omitzero" query:"project,explode"`
-	Cluster         []string `json:"cluster,omitzero" query:"cluster,explode"`
+	Cluster         []string `json:"cluster,omitzero" query:"cluster,explode" doc:"A name; or INSTANCE/NAME for one instance's unmapped destination."`
 	Environment     []string `json:"env,omitzero" query:"env,explode" doc:"A destination namespace."`
 	EnvironmentID   []string `json:"environmentId,omitzero" query:"environmentId,explode"`
 	EnvironmentType []string `json:"environmentType,omitzero" query:"environmentType,explode" doc:"PRODUCTION or STAGING."`
@@ -104,4 +104,6 @@ const (
 	ByFlag Dimension = "flag"
 	// ByOwner lets an organization filter match a repository's outer groups too. It is not counted.
 	ByOwner Dimension = "owner"
+	// ByDestination lets a cluster filter name one instance's unmapped destination, as INSTANCE/NAME.
+	ByDestination Dimension = "destination"
 )

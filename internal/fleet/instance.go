@@ -32,20 +32,22 @@ const (
 
 // InstanceSettings are what people say about an instance, without its secrets.
 type InstanceSettings struct {
-	Name            string   `json:"name"`
-	Title           string   `json:"title"`
-	URL             string   `json:"url"`
-	Cluster         string   `json:"cluster" doc:"The host cluster."`
-	Project         string   `json:"project"`
-	Insecure        bool     `json:"insecure" doc:"The server's certificate is not verified."`
-	CA              string   `json:"ca,omitzero" doc:"PEM certificates to trust."`
-	ViaAgent        bool     `json:"viaAgent"`
-	ReadOnly        bool     `json:"readOnly"`
-	Organizations   []string `json:"organizations" doc:"Keep only applications of these Git organizations. Empty keeps all."`
-	Applications    []string `json:"applications" doc:"Keep only applications of these names. Empty keeps all."`
-	RefreshSeconds  int64    `json:"refreshIntervalSeconds" doc:"0 lists only at the start, after a break and on request."`
-	ProductionLabel string   `json:"productionLabel,omitzero" doc:"KEY=VALUE. Argo CD clusters with this label are production; those with another value of the key are staging."`
-	FromFile        bool     `json:"fromFile" doc:"Declared in the config file, and changed only there."`
+	Name                 string   `json:"name"`
+	Title                string   `json:"title"`
+	URL                  string   `json:"url"`
+	Cluster              string   `json:"cluster" doc:"The host cluster."`
+	Project              string   `json:"project"`
+	Insecure             bool     `json:"insecure" doc:"The server's certificate is not verified."`
+	CA                   string   `json:"ca,omitzero" doc:"PEM certificates to trust."`
+	ViaAgent             bool     `json:"viaAgent"`
+	ReadOnly             bool     `json:"readOnly"`
+	Organizations        []string `json:"organizations" doc:"Keep only applications of these Git organizations. Empty keeps all."`
+	Applications         []string `json:"applications" doc:"Keep only applications of these names. Empty keeps all."`
+	RefreshSeconds       int64    `json:"refreshIntervalSeconds" doc:"0 lists only at the start, after a break and on request."`
+	ProductionLabel      string   `json:"productionLabel,omitzero" doc:"KEY=VALUE. Argo CD clusters with this label are production; those with another value of the key are staging."`
+	ProductionNamespaces []string `json:"productionNamespaces" doc:"Patterns, such as prod-*, of namespaces that are production on any of its clusters."`
+	StagingNamespaces    []string `json:"stagingNamespaces" doc:"Patterns of namespaces that are staging. Production's win."`
+	FromFile             bool     `json:"fromFile" doc:"Declared in the config file, and changed only there."`
 }
 
 // Credentials are an instance's secrets.
@@ -90,6 +92,7 @@ type Instance struct {
 	Stale    bool              `json:"stale" doc:"Its services show the state at seenAt."`
 	Services int               `json:"services"`
 	Warnings []string          `json:"warnings"`
+	Revision int64             `json:"revision" doc:"Changes with the settings."`
 }
 
 var validName = regexp.MustCompile(`^[A-Za-z0-9_]([A-Za-z0-9._-]{0,99})$`)
@@ -125,6 +128,12 @@ func (s *InstanceSettings) Normalize() error {
 		s.ProductionLabel = key + "=" + value
 	}
 	var err error
+	if s.ProductionNamespaces, err = tidyPatterns(s.ProductionNamespaces); err != nil {
+		return err
+	}
+	if s.StagingNamespaces, err = tidyPatterns(s.StagingNamespaces); err != nil {
+		return err
+	}
 	s.URL, err = NormalizeURL(s.URL)
 	return err
 }
@@ -169,6 +178,15 @@ func (s *InstanceSettings) Keeps(app *Application) bool {
 	return len(s.Organizations) == 0 || slices.ContainsFunc(app.Summary.Sources, func(source Source) bool {
 		return slices.ContainsFunc(source.Owners(), func(owner string) bool { return ContainsFold(s.Organizations, owner) })
 	})
+}
+
+// FilterWarnings tells of an organization filter that names none of the organizations that were found.
+func (s *InstanceSettings) FilterWarnings(found []string) (warnings []string) {
+	if len(s.Organizations) > 0 && !slices.ContainsFunc(s.Organizations, func(name string) bool { return ContainsFold(found, name) }) {
+		warnings = append(warnings, fmt.Sprintf("No application is known to be in the organizations %s. Its applications are in: %s.",
+			strings.Join(s.Organizations, ", "), cmp.Or(strings.Join(found, ", "), "none")))
+	}
+	return warnings
 }
 
 // ExpiryWarning is how long before a token expires that Argosy starts to say so.

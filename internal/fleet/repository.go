@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +12,8 @@ type repository struct {
 	host     string
 	port     string
 	segments []string
+	// bitbucketRoot is set for Bitbucket Server: the path below which it is served, which is "/" at least.
+	bitbucketRoot string
 }
 
 func parseRepository(raw string) repository {
@@ -82,64 +83,13 @@ func Organizations(sources []Source) []string {
 
 // RepositoryKey is the same for every spelling of one repository's URL.
 func (s Source) RepositoryKey() string {
-	repo := parseRepository(s.RepoURL)
+	repo := parseRepository(s.RepoURL).canonical()
 	return repo.host + "/" + strings.ToLower(strings.Join(repo.segments, "/"))
 }
 
 // IsCommit reports whether revision looks like a commit's hash.
 func IsCommit(revision string) bool {
 	return len(revision) >= 7 && len(revision) <= 64 && strings.Trim(revision, "0123456789abcdef") == ""
-}
-
-// webURL is the repository's page, or "" where there is none to be sure of.
-func (s Source) webURL() string {
-	repo := parseRepository(s.RepoURL)
-	if !s.IsGit() || len(repo.segments) < 2 || repo.host == "" || strings.HasPrefix(repo.host, "git-codecommit.") {
-		return ""
-	}
-	web := url.URL{Scheme: "https", Host: repo.host, Path: "/" + strings.Join(repo.segments, "/")}
-	switch {
-	case repo.scheme == "http" || repo.scheme == "https":
-		web.Scheme = repo.scheme
-		if repo.port != "" {
-			web.Host += ":" + repo.port
-		}
-		web.Path, _ = url.PathUnescape(web.Path)
-	case repo.scheme != "ssh":
-		return ""
-	case repo.host == "ssh.dev.azure.com" && len(repo.segments) == 4:
-		web.Host, web.Path = "dev.azure.com", "/"+repo.segments[1]+"/"+repo.segments[2]+"/_git/"+repo.segments[3]
-	}
-	return web.String()
-}
-
-// LinkToCommit is the page of the source's revision, or "".
-func (s Source) LinkToCommit() string {
-	if !IsCommit(s.Revision) {
-		return ""
-	}
-	web := s.webURL()
-	switch {
-	case web == "":
-		return ""
-	case strings.Contains(web, "://bitbucket.org/"):
-		return web + "/commits/" + s.Revision
-	}
-	return web + "/commit/" + s.Revision
-}
-
-// LinkToChanges is the page of the commits from the source's revision up to another, or "".
-func (s Source) LinkToChanges(to string) string {
-	web := s.webURL()
-	switch {
-	case web == "" || !IsCommit(s.Revision) || !IsCommit(to) || to == s.Revision:
-		return ""
-	case strings.Contains(web, "://bitbucket.org/"):
-		return web + "/branches/compare/" + to + "%0D" + s.Revision
-	case strings.Contains(web, "/_git/"):
-		return web + "/branchCompare?baseVersion=GC" + s.Revision + "&targetVersion=GC" + to
-	}
-	return web + "/compare/" + s.Revision + "..." + to
 }
 
 // An SSH user name is part of the address; over HTTP a lone user name is often a token.
@@ -153,13 +103,8 @@ func WithoutCredentials(s string) string {
 	return urlCredentials.ReplaceAllString(s, "$1$2")
 }
 
-// ShortRevision abbreviates whole commit hashes, and leaves versions as they are. It takes comma-joined revisions too.
-func ShortRevision(joined string) string {
-	revisions := strings.Split(joined, ",")
-	for i, revision := range revisions {
-		if len(revision) >= 40 && IsCommit(revision) {
-			revisions[i] = revision[:7]
-		}
-	}
-	return strings.Join(revisions, ",")
-}
+var wholeHash = regexp.MustCompile(`\b([0-9a-f]{7})(?:[0-9a-f]{57}|[0-9a-f]{33})\b`)
+
+// ShortRevision abbreviates whole commit hashes and digests, and leaves versions as they are. It takes
+// comma-joined revisions too. The console's shortRevision follows the same rule.
+func ShortRevision(joined string) string { return wholeHash.ReplaceAllString(joined, "$1") }

@@ -37,7 +37,7 @@ func TestLinkToCommit(t *testing.T) {
 	const sha = "0123456789abcdef0123456789abcdef01234567"
 	for url, want := range map[string]string{
 		"https://git.example:8443/acme/shop.git":   "https://git.example:8443/acme/shop/commit/" + sha,
-		"ssh://git@git.example:7999/acme/shop.git": "https://git.example/acme/shop/commit/" + sha,
+		"ssh://git@git.example:2222/acme/shop.git": "https://git.example/acme/shop/commit/" + sha,
 		"git@bitbucket.org:acme/shop.git":          "https://bitbucket.org/acme/shop/commits/" + sha,
 		"git@ssh.dev.azure.com:v3/acme/web/shop":   "https://dev.azure.com/acme/web/_git/shop/commit/" + sha,
 		"git://git.example/acme/shop.git":          "",
@@ -87,4 +87,25 @@ func FuzzRepositoryURL(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEveryFormOfARepositoryHasOneKeyAndOneLink(t *testing.T) {
+	for link, forms := range map[string][]string{
+		"https://dev.azure.com/acme/My%20Shop/_git/apps/commit/abcdef1": {
+			"https://acme@dev.azure.com/acme/My%20Shop/_git/apps", "git@ssh.dev.azure.com:v3/acme/My%20Shop/apps",
+			"https://acme.visualstudio.com/DefaultCollection/My%20Shop/_git/apps", "acme@vs-ssh.visualstudio.com:v3/acme/My%20Shop/apps",
+		},
+		"https://git.example/projects/SHOP/repos/apps/commits/abcdef1": {
+			"https://git.example/scm/shop/apps.git", "ssh://git@git.example:7999/shop/apps.git",
+		},
+		"https://git.example/users/ann/repos/apps/commits/abcdef1": {"https://git.example/scm/~ann/apps.git"},
+		"https://github.com/acme/apps/commit/abcdef1":              {"git@github.com:acme/apps.git", "ssh://git@ssh.github.com:443/acme/apps.git"},
+	} {
+		for _, form := range forms {
+			source := Source{RepoURL: form, Revision: "abcdef1"}
+			if source.LinkToCommit() != link || source.RepositoryKey() != (Source{RepoURL: forms[0]}).RepositoryKey() {
+				t.Errorf("%s has the key %s and the link %s", form, source.RepositoryKey(), source.LinkToCommit())
+			}
+		}
+	}
 }

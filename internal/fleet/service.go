@@ -62,6 +62,7 @@ type Summary struct {
 	Sources           []Source          `json:"sources"`
 	MultiSource       bool              `json:"multiSource" doc:"The application uses spec.sources, even if with one entry."`
 	Images            []string          `json:"images"`
+	IncomingImages    []string          `json:"incomingImages,omitzero" doc:"Those of images that the last sync applied, while pods still have an earlier version."`
 	Conditions        []Condition       `json:"conditions"`
 	Labels            map[string]string `json:"labels"`
 	AutoSync          bool              `json:"autoSync"`

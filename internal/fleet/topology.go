@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
+	"slices"
 	"strings"
-	"time"
 )
 
 // Class is what someone has said a cluster is for.
@@ -46,6 +47,7 @@ type Cluster struct {
 	Services     int            `json:"services"`
 	Counts       map[Status]int `json:"counts"`
 	ClusterDetail
+	Freshness
 }
 
 // ArgoCluster is an entry of an instance's own list of clusters.
@@ -63,14 +65,16 @@ type Placement struct {
 	Environment     string `json:"environment" doc:"The destination namespace, or (cluster)."`
 	EnvironmentID   string `json:"environmentId"`
 	EnvironmentType string `json:"environmentType" enum:"PRODUCTION,STAGING"`
-	Unclassified    bool   `json:"unclassified" doc:"Nobody has said whether the cluster is production."`
+	Unclassified    bool   `json:"unclassified" doc:"Nobody has said whether the environment or its cluster is production."`
+	ClassifiedBy    string `json:"classifiedBy,omitzero" enum:"admin,pattern" doc:"Absent when the environment's type is its cluster's."`
+	ClusterClass    Class  `json:"-"`
 	Unmapped        bool   `json:"unmapped" doc:"The destination is tied to no cluster."`
 }
 
 // Guarded reports whether the place counts as production for confirmations, ordering and grants.
 func (p *Placement) Guarded() bool { return p.EnvironmentType == TypeProduction || p.Unclassified }
 
-// Class gives the class of the place's cluster.
+// Class gives the class of the place's environment.
 func (p *Placement) Class() Class {
 	switch {
 	case p.Unclassified:
@@ -80,30 +84,6 @@ func (p *Placement) Class() Class {
 	}
 	return ClassStaging
 }
-
-// Environment is one destination namespace on one cluster, in a project.
-type Environment struct {
-	ID           string         `json:"id"`
-	Namespace    string         `json:"namespace"`
-	Cluster      string         `json:"cluster"`
-	Project      string         `json:"project"`
-	Type         string         `json:"type" enum:"PRODUCTION,STAGING"`
-	Unclassified bool           `json:"unclassified"`
-	Unmapped     bool           `json:"unmapped"`
-	Instances    []string       `json:"instances"`
-	Services     int            `json:"services"`
-	Counts       map[Status]int `json:"counts"`
-	EnvironmentNote
-}
-
-// EnvironmentNote is what people have written on an environment.
-type EnvironmentNote struct {
-	Description string            `json:"description" maxLength:"2000" required:"false"`
-	Labels      map[string]string `json:"labels" maxProperties:"64" required:"false"`
-}
-
-// NoteKeptFor is how long a note outlives its environment.
-const NoteKeptFor = 30 * 24 * time.Hour
 
 // Site is what one instance contributes to the topology.
 type Site struct {
@@ -116,6 +96,17 @@ type Site struct {
 type Topology struct {
 	sites   map[string]site
 	classes map[string]Class
+	// environments has the classes that admins have given, by environment id.
+	environments map[string]Class
+	// guarded has each cluster's patterns of production namespaces, from every instance that deploys to it.
+	guarded map[string][]string
+}
+
+// ClassifiedEnvironment is an admin's word on an environment. It is tied to a raw destination, so it moves with a mapping.
+type ClassifiedEnvironment struct {
+	Instance    string
+	Destination Destination
+	Class       Class
 }
 
 type site struct {
@@ -124,8 +115,8 @@ type site struct {
 }
 
 // NewTopology takes what people have said of each cluster. A label classifies those that they have not.
-func NewTopology(sites []Site, classes map[string]Class) *Topology {
-	t := &Topology{sites: map[string]site{}, classes: map[string]Class{}}
+func NewTopology(sites []Site, classes map[string]Class, environments ...ClassifiedEnvironment) *Topology {
+	t := &Topology{sites: map[string]site{}, classes: map[string]Class{}, environments: map[string]Class{}, guarded: map[string][]string{}}
 	for name, class := range classes {
 		t.classes[name] = class
 	}
@@ -136,6 +127,9 @@ func NewTopology(sites []Site, classes map[string]Class) *Topology {
 			indexed.byName[cluster.Name], indexed.byServer[cluster.Server] = cluster, cluster
 		}
 		t.sites[s.Settings.Name] = indexed
+		for _, cluster := range slices.AppendSeq([]string{s.Settings.Cluster}, maps.Values(s.Mappings)) {
+			t.guarded[cluster] = append(t.guarded[cluster], s.Settings.ProductionNamespaces...)
+		}
 		for _, cluster := range indexed.byServer {
 			name, mapped := indexed.clusterOf(cluster)
 			// Where two labels disagree about one cluster, production wins.
@@ -143,6 +137,12 @@ func NewTopology(sites []Site, classes map[string]Class) *Topology {
 				labelled != ClassUnclassified && t.classes[name] != ClassProduction {
 				t.classes[name] = labelled
 			}
+		}
+	}
+	for _, said := range environments {
+		// Where two environments have become one, production wins.
+		if id := t.Place(said.Instance, said.Destination).EnvironmentID; t.environments[id] != ClassProduction {
+			t.environments[id] = said.Class
 		}
 	}
 	return t
@@ -183,13 +183,22 @@ func (t *Topology) Place(instance string, destination Destination) Placement {
 	}
 	p := Placement{
 		Project: s.Settings.Project, Cluster: cluster, Environment: cmp.Or(destination.Namespace, ClusterScoped),
-		EnvironmentType: TypeStaging, Unclassified: class == ClassUnclassified, Unmapped: !mapped,
-	}
-	if class == ClassProduction {
-		p.EnvironmentType = TypeProduction
+		EnvironmentType: TypeStaging, Unmapped: !mapped, ClusterClass: class,
 	}
 	id := sha256.Sum256([]byte(strings.Join([]string{p.Project, owner, p.Cluster, p.Environment}, "\x00")))
 	p.EnvironmentID = hex.EncodeToString(id[:8])
+	switch said := t.environments[p.EnvironmentID]; {
+	case said != "":
+		class, p.ClassifiedBy = said, ByAdmin
+	case MatchesNamespace(s.Settings.ProductionNamespaces, p.Environment), mapped && MatchesNamespace(t.guarded[cluster], p.Environment):
+		class, p.ClassifiedBy = ClassProduction, ByPattern
+	case MatchesNamespace(s.Settings.StagingNamespaces, p.Environment):
+		class, p.ClassifiedBy = ClassStaging, ByPattern
+	}
+	p.Unclassified = class == ClassUnclassified
+	if class == ClassProduction {
+		p.EnvironmentType = TypeProduction
+	}
 	return p
 }
 

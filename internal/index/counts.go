@@ -16,7 +16,7 @@ type kind struct {
 type statusCounts map[kind]int
 
 func (c statusCounts) add(s *fleet.Service, n int) {
-	k := kind{s.Instance, s.Cluster, s.Class(), s.Status, s.Unmapped, s.Destination.Name != "", s.Destination.Server != ""}
+	k := kind{s.Instance, s.Cluster, s.ClusterClass, s.Status, s.Unmapped, s.Destination.Name != "", s.Destination.Server != ""}
 	c[k] += n
 	if c[k] == 0 {
 		delete(c, k)

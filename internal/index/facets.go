@@ -23,6 +23,7 @@ func (x *Index) Facets(scope fleet.Scope, filter *fleet.Filter) (facets map[flee
 			facets[dimension] = []fleet.FacetValue{}
 		}
 	}
+	facets[fleet.ByDestination] = nil
 	for id, count := range counts {
 		key := &x.terms.terms[id]
 		if count == 0 || key.dimension == fleet.ByEnvironmentID {
@@ -32,11 +33,36 @@ func (x *Index) Facets(scope fleet.Scope, filter *fleet.Filter) (facets map[flee
 			facets[key.dimension] = append(values, fleet.FacetValue{Value: key.value, Count: int(count)})
 		}
 	}
+	facets[fleet.ByCluster] = tellApart(facets[fleet.ByCluster], facets[fleet.ByDestination])
+	delete(facets, fleet.ByDestination)
 	for dimension, values := range facets {
 		slices.SortFunc(values, func(a, b fleet.FacetValue) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Value, b.Value)) })
 		facets[dimension] = values[:min(len(values), maxFacetValues)]
 	}
 	return facets, total
+}
+
+// tellApart offers unmapped destinations as INSTANCE/NAME where their name alone stands for more than one cluster.
+func tellApart(clusters, destinations []fleet.FacetValue) []fleet.FacetValue {
+	byName := map[string][]fleet.FacetValue{}
+	for _, destination := range destinations {
+		_, name, _ := strings.Cut(destination.Value, "/")
+		byName[name] = append(byName[name], destination)
+	}
+	choices := make([]fleet.FacetValue, 0, len(clusters))
+	for _, cluster := range clusters {
+		namesakes, mapped := byName[cluster.Value], cluster.Count
+		for _, destination := range namesakes {
+			mapped -= destination.Count
+		}
+		if mapped > 0 || len(namesakes) == 1 {
+			choices = append(choices, cluster)
+		}
+		if mapped > 0 || len(namesakes) > 1 {
+			choices = append(choices, namesakes...)
+		}
+	}
+	return choices
 }
 
 func (x *Index) countTerms(m *matcher) (counts []int32, total int) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,8 +25,9 @@ const followInterval = 100 * time.Millisecond
 type Index struct {
 	store *store.Store
 	// feeding admits one reader of the feed, so that changes are applied in order.
-	feeding sync.Mutex
-	version int64
+	feeding      sync.Mutex
+	version      int64
+	unsavedMoves map[string]store.Anchor
 
 	mu               sync.RWMutex
 	byID             map[int64]*entry // gone services too: their runs remain
@@ -37,13 +39,17 @@ type Index struct {
 	instancesVersion atomic.Int64
 	rows             *store.TopologyRows
 	topology         *fleet.Topology
-	notes            map[string]fleet.EnvironmentNote // by environment id
+	notes            map[string]note         // by environment id
+	moves            map[string]store.Anchor // by the id that an environment had
 
 	subscribers
 }
 
 func newIndex(s *store.Store) *Index {
-	return &Index{store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary(), totals: statusCounts{}}
+	return &Index{
+		store: s, byID: map[int64]*entry{}, byKey: map[fleet.ServiceKey]*entry{}, terms: newDictionary(), totals: statusCounts{},
+		moves: map[string]store.Anchor{}, unsavedMoves: map[string]store.Anchor{},
+	}
 }
 
 // Open loads the fleet, and keeps it current with this replica's writes.
@@ -79,7 +85,15 @@ func (x *Index) CatchUp(ctx context.Context) error {
 	}
 	x.version = changes.Version
 	x.publish(x.apply(changes))
-	return nil
+	if len(x.unsavedMoves) == 0 {
+		return nil
+	}
+	// Only the index sees an environment move, whichever of a mapping, a label or the config file caused it.
+	err = x.store.SaveMoves(ctx, x.unsavedMoves)
+	if err == nil {
+		clear(x.unsavedMoves)
+	}
+	return err
 }
 
 func (x *Index) apply(changes store.Changes) Change {
@@ -126,15 +140,13 @@ func (x *Index) apply(changes store.Changes) Change {
 }
 
 func (x *Index) setTopology(rows *store.TopologyRows) {
-	sites := make([]fleet.Site, len(x.instances))
-	for i, instance := range x.instances {
-		name := instance.Settings.Name
-		sites[i] = fleet.Site{Settings: instance.Settings, Clusters: rows.ArgoClusters[name], Mappings: rows.Mappings[name]}
+	x.rows, x.notes = rows, map[string]note{}
+	x.topology = fleet.NewTopology(x.sites(), rows.Classes, rows.Classified...)
+	for _, row := range rows.Notes {
+		id := x.topology.Place(row.Instance, row.Destination).EnvironmentID
+		x.notes[id] = note{EnvironmentNote: x.notes[id].Merge(row.Note), revision: row.Revision}
 	}
-	x.rows, x.topology, x.notes = rows, fleet.NewTopology(sites, rows.Classes), map[string]fleet.EnvironmentNote{}
-	for _, note := range rows.Notes {
-		x.notes[x.topology.Place(note.Instance, note.Destination).EnvironmentID] = note.Note
-	}
+	maps.Copy(x.moves, rows.Moves)
 }
 
 // replaceAll places every service anew, with a fresh dictionary, and reports whether any moved.
@@ -143,6 +155,10 @@ func (x *Index) replaceAll() (moved bool) {
 	for _, e := range x.byID {
 		service := e.service
 		if placement := x.topology.Place(service.Instance, service.Destination); placement != service.Placement {
+			if placement.EnvironmentID != service.EnvironmentID && !service.Gone {
+				to := store.Anchor{Instance: service.Instance, Destination: service.Destination}
+				x.moves[service.EnvironmentID], x.unsavedMoves[service.EnvironmentID] = to, to
+			}
 			replaced := *service
 			replaced.Placement = placement
 			e.service, moved = &replaced, true

@@ -71,6 +71,7 @@ func (x *Index) Instances(scope fleet.Scope) []fleet.Instance {
 			instance.Warnings = append(instance.Warnings, "The token may not list clusters, "+problem+
 				". To join them, add this line to argocd-rbac-cm: "+fleet.FeatureClusters.Policy(instance.Account))
 		}
+		instance.Warnings = append(instance.Warnings, x.idleSettings(&instance)...)
 		if !scope.All() {
 			narrow(&instance)
 		}
@@ -79,10 +80,37 @@ func (x *Index) Instances(scope fleet.Scope) []fleet.Instance {
 	return instances
 }
 
+// idleSettings warns of the filters and patterns that match nothing.
+func (x *Index) idleSettings(instance *fleet.Instance) (warnings []string) {
+	if instance.ListedAt.IsZero() {
+		return nil
+	}
+	// A filter may also name a group that is not an organization, so only one that keeps nothing is surely wrong.
+	isKept := func(e *entry) bool {
+		return e.service.Instance == instance.Name && instance.Keeps(&fleet.Application{Key: e.service.ServiceKey, Summary: e.service.Summary})
+	}
+	warnings = instance.FilterWarnings(instance.AllOrgs)
+	switch {
+	case len(warnings) > 0 && slices.ContainsFunc(x.live, isKept):
+		warnings = nil
+	case len(warnings) == 0 && instance.Services == 0 && len(instance.Applications) > 0:
+		warnings = []string{"The filters keep no application. Check the names " + strings.Join(instance.Applications, ", ") + "."}
+	}
+	for _, pattern := range slices.Concat(instance.ProductionNamespaces, instance.StagingNamespaces) {
+		matches := func(m member) bool {
+			return x.terms.counts[m.id] > 0 && fleet.MatchesNamespace([]string{pattern}, m.folded)
+		}
+		if !slices.ContainsFunc(x.terms.groups[termKey{dimension: fleet.ByEnvironment}], matches) {
+			warnings = append(warnings, "The pattern "+pattern+" matches no namespace so far.")
+		}
+	}
+	return warnings
+}
+
 func presentInstance(row *store.InstanceRow, services int) fleet.Instance {
 	instance := fleet.Instance{
 		InstanceSettings: row.Settings, InstanceStatus: row.Status, Token: fleet.Redacted, Headers: map[string]string{},
-		Stale: isStale(row), Services: services, Warnings: row.Status.Warnings(time.Now()),
+		Stale: isStale(row), Services: services, Warnings: row.Status.Warnings(time.Now()), Revision: row.Revision,
 	}
 	for name := range row.Credentials.Headers {
 		instance.Headers[name] = fleet.Redacted
@@ -101,6 +129,7 @@ func presentInstance(row *store.InstanceRow, services int) fleet.Instance {
 func narrow(instance *fleet.Instance) {
 	instance.Imported, instance.Expected, instance.Unreadable, instance.Warnings, instance.Rights = 0, 0, 0, nil, nil
 	instance.AllOrgs, instance.Organizations, instance.Applications, instance.Cluster, instance.ProductionLabel = nil, nil, nil, "", ""
+	instance.ProductionNamespaces, instance.StagingNamespaces = nil, nil
 }
 
 // Instance finds one instance.
@@ -118,6 +147,13 @@ func (x *Index) Identify(instance string, destination fleet.Destination) fleet.A
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	return x.topology.Identify(instance, destination)
+}
+
+// ClassOfDestination gives the class of the cluster that a destination is, or stands in for.
+func (x *Index) ClassOfDestination(instance string, destination fleet.ArgoCluster) fleet.Class {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.topology.Place(instance, fleet.Destination{Name: destination.Name, Server: destination.Server}).ClusterClass
 }
 
 // Destinations lists where an instance deploys, or could. It is for admins, who have no limit.

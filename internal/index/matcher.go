@@ -26,6 +26,9 @@ func (x *Index) compile(scope fleet.Scope, f *fleet.Filter) *matcher {
 			if value == "" {
 				continue
 			}
+			if dimension == fleet.ByEnvironmentID {
+				value = x.currentID(value)
+			}
 			group := groupKey(dimension, value)
 			if chosen[group] == nil {
 				chosen[group] = map[string]bool{}

@@ -3,10 +3,8 @@ package index
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/store"
 )
 
 // NewCounts has a zero for every status.
@@ -23,89 +21,6 @@ func addOnce(names []string, name string) []string {
 		return slices.Insert(names, at, name)
 	}
 	return names
-}
-
-// Environments lists the environments of the services that match. Each exists only through them.
-func (x *Index) Environments(scope fleet.Scope, filter *fleet.Filter) []fleet.Environment {
-	services := x.Select(scope, filter)
-	x.mu.RLock()
-	notes := x.notes
-	x.mu.RUnlock()
-	environments, positions := []fleet.Environment{}, map[string]int{}
-	for _, s := range services {
-		at, seen := positions[s.EnvironmentID]
-		if !seen {
-			at = len(environments)
-			positions[s.EnvironmentID] = at
-			environments = append(environments, fleet.Environment{
-				ID: s.EnvironmentID, Namespace: s.Environment, Cluster: s.Cluster, Project: s.Project, Type: s.EnvironmentType,
-				Unclassified: s.Unclassified, Unmapped: s.Unmapped, Counts: NewCounts(), EnvironmentNote: notes[s.EnvironmentID],
-			})
-		}
-		environment := &environments[at]
-		environment.Services++
-		environment.Counts[s.Status]++
-		environment.Instances = addOnce(environment.Instances, s.Instance)
-	}
-	slices.SortFunc(environments, func(a, b fleet.Environment) int {
-		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Cluster, b.Cluster), cmp.Compare(a.Namespace, b.Namespace),
-			cmp.Compare(a.ID, b.ID))
-	})
-	return environments
-}
-
-// NoteRows gives the rows that put a note on an environment: one for each way in which its
-// services, and its earlier notes, name it.
-func (x *Index) NoteRows(environmentID string, note fleet.EnvironmentNote) []store.NoteRow {
-	type anchor struct {
-		instance    string
-		destination fleet.Destination
-	}
-	anchors := map[anchor]bool{}
-	for _, s := range x.Select(fleet.Everything, &fleet.Filter{EnvironmentID: []string{environmentID}}) {
-		anchors[anchor{s.Instance, s.Destination}] = true
-	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	for _, old := range x.rows.Notes {
-		if x.topology.Place(old.Instance, old.Destination).EnvironmentID == environmentID {
-			anchors[anchor{old.Instance, old.Destination}] = true
-		}
-	}
-	var rows []store.NoteRow
-	for a := range anchors {
-		rows = append(rows, store.NoteRow{Instance: a.instance, Destination: a.destination, Note: note})
-	}
-	return rows
-}
-
-// NotesDue gives the notes whose environment has gone or come back, with VacantSince set to say
-// so, and those that have been vacant too long.
-func (x *Index) NotesDue(now time.Time) []store.NoteRow {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	if len(x.rows.Notes) == 0 {
-		return nil
-	}
-	occupied := map[string]bool{}
-	for _, e := range x.live {
-		occupied[e.service.EnvironmentID] = true
-	}
-	var due []store.NoteRow
-	for _, note := range x.rows.Notes {
-		present := occupied[x.topology.Place(note.Instance, note.Destination).EnvironmentID]
-		wasVacant := !note.VacantSince.IsZero()
-		switch {
-		case present && wasVacant:
-			note.VacantSince = time.Time{}
-		case !present && !wasVacant:
-			note.VacantSince = now
-		case present || now.Sub(note.VacantSince) < fleet.NoteKeptFor:
-			continue
-		}
-		due = append(due, note)
-	}
-	return due
 }
 
 // Clusters lists the clusters, and the unmapped destinations that stand in for some. A limited
@@ -146,6 +61,9 @@ func (x *Index) Clusters(scope fleet.Scope) []fleet.Cluster {
 	clusters := make([]fleet.Cluster, 0, len(found))
 	for _, cluster := range found {
 		cluster.ClusterDetail = x.clusterDetail(cluster, scope)
+		for _, instance := range cluster.Instances {
+			cluster.Include(staleness(x.instanceRow(instance)))
+		}
 		clusters = append(clusters, *cluster)
 	}
 	slices.SortFunc(clusters, func(a, b fleet.Cluster) int {

@@ -36,8 +36,11 @@ func newDictionary() *dictionary {
 func (d *dictionary) add(key termKey) term {
 	id, folded := term(len(d.terms)), strings.ToLower(key.value) // far below 2^32
 	d.ids[key], d.terms, d.counts = id, append(d.terms, key), append(d.counts, 0)
-	if key.dimension == fleet.ByOwner {
+	switch key.dimension {
+	case fleet.ByOwner:
 		key.dimension = fleet.ByOrganization
+	case fleet.ByDestination:
+		key.dimension = fleet.ByCluster
 	}
 	group := groupKey(key.dimension, folded)
 	d.groups[group] = append(d.groups[group], member{id, folded})
@@ -70,6 +73,9 @@ func (d *dictionary) of(s *fleet.Service) []term {
 	add(fleet.ByInstance, s.Instance)
 	add(fleet.ByProject, s.Project)
 	add(fleet.ByCluster, s.Cluster)
+	if s.Unmapped {
+		add(fleet.ByDestination, s.Instance+"/"+s.Cluster)
+	}
 	add(fleet.ByEnvironment, s.Environment)
 	add(fleet.ByEnvironmentID, s.EnvironmentID)
 	add(fleet.ByEnvironmentType, s.EnvironmentType)

@@ -22,6 +22,7 @@ func (s *Server) openDemo(ctx context.Context) (*installation, error) {
 		return nil, err
 	}
 	i.cleanUp, i.LeaveDemo = func() { _ = os.RemoveAll(dir) }, s.leaveDemo
+	i.RealData = s.options.HasRealData()
 	if err := i.connectDemo(ctx); err != nil {
 		i.close()
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"argosy.example/argosy/internal/service/logs"
+	"argosy.example/argosy/internal/store"
 )
 
 // Options are the flags of `argosy serve`.
@@ -32,6 +33,11 @@ type Options struct {
 func (o *Options) getenv(name string) string {
 	value, _ := o.LookupEnv(name)
 	return strings.TrimSpace(value)
+}
+
+// HasRealData reports whether a start without the demo would find something of the user's.
+func (o *Options) HasRealData() bool {
+	return o.DatabaseURL != "" || o.ConfigFile != "" || store.HasData(o.DataDir)
 }
 
 func (o *Options) scheme() string {

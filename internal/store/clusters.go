@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"time"
+	"slices"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -19,9 +19,32 @@ func ensureCluster(ctx context.Context, tx *sql.Tx, name string) error {
 	return execIn(ctx, tx, `INSERT INTO clusters (name, class) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, fleet.ClassUnclassified)
 }
 
+// refuseOtherCase keeps a new cluster from differing from another in letter case alone, which no filter could tell apart.
+func refuseOtherCase(ctx context.Context, tx *sql.Tx, name string) error {
+	alike, err := column[string](ctx, tx, `SELECT name FROM clusters WHERE lower(name) = lower($1)`, name)
+	if err != nil || len(alike) == 0 || slices.Contains(alike, name) {
+		return err
+	}
+	return fleet.Errorf(fleet.Conflict, "A cluster called %q exists, and %q differs from it only in letter case. Use that one, or another name.",
+		alike[0], name)
+}
+
+// ensureHost makes an instance's host cluster if it is new. A config file that has worked must go on working.
+func ensureHost(ctx context.Context, tx *sql.Tx, settings *fleet.InstanceSettings) error {
+	if !settings.FromFile {
+		if err := refuseOtherCase(ctx, tx, settings.Cluster); err != nil {
+			return err
+		}
+	}
+	return ensureCluster(ctx, tx, settings.Cluster)
+}
+
 // AddCluster makes a cluster.
 func (s *Store) AddCluster(ctx context.Context, name string, class fleet.Class) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
+		if err := refuseOtherCase(ctx, tx, name); err != nil {
+			return err
+		}
 		return changeRows(ctx, tx, fleet.Errorf(fleet.Conflict, "A cluster called %q exists. Change it with 'argosy cluster update'.", name),
 			`INSERT INTO clusters (name, class) VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, class)
 	})
@@ -101,36 +124,5 @@ func (s *Store) Map(ctx context.Context, instance string, destination fleet.Argo
 			}
 		}
 		return nil
-	})
-}
-
-// SaveNotes writes environments' notes.
-func (s *Store) SaveNotes(ctx context.Context, notes []NoteRow) error {
-	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, version int64) error {
-		var rows [][]any
-		for _, note := range notes {
-			rows = append(rows, []any{note.Instance, encode(note.Destination), encode(note.Note), version})
-		}
-		return s.insertRows(ctx, tx, `INSERT INTO environment_notes (instance, destination, note, written)`,
-			`ON CONFLICT (instance, destination) DO UPDATE SET note = excluded.note, written = excluded.written, vacant_since = 0`, rows)
-	})
-}
-
-// ExpireNotes records each given note's VacantSince, and deletes those vacant for fleet.NoteKeptFor.
-func (s *Store) ExpireNotes(ctx context.Context, notes []NoteRow, now time.Time) error {
-	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, _ int64) error {
-		for _, note := range notes {
-			var since int64
-			if !note.VacantSince.IsZero() {
-				since = note.VacantSince.UnixMilli()
-			}
-			err := execIn(ctx, tx, `UPDATE environment_notes SET vacant_since = $1 WHERE instance = $2 AND destination = $3`,
-				since, note.Instance, encode(note.Destination))
-			if err != nil {
-				return err
-			}
-		}
-		return execIn(ctx, tx, `DELETE FROM environment_notes WHERE vacant_since > 0 AND vacant_since <= $1`,
-			now.Add(-fleet.NoteKeptFor).UnixMilli())
 	})
 }

@@ -56,6 +56,8 @@ type TopologyRows struct {
 	Mappings     map[string]map[string]string
 	Links        map[string]ClusterLink
 	Notes        []NoteRow // oldest first
+	Classified   []fleet.ClassifiedEnvironment
+	Moves        map[string]Anchor // by the id that the environment had
 }
 
 // NoteRow is an environment's note. It hangs on a raw destination, so it moves with a mapping.
@@ -64,6 +66,7 @@ type NoteRow struct {
 	Destination fleet.Destination
 	Note        fleet.EnvironmentNote
 	VacantSince time.Time
+	Revision    int64
 }
 
 // ChangesSince reads the feed. It is for the index, which applies each caller's scope.
@@ -148,9 +151,5 @@ func readTopology(ctx context.Context, tx *sql.Tx) (*TopologyRows, error) {
 	if t.Links, err = readLinks(ctx, tx); err != nil {
 		return nil, err
 	}
-	t.Notes, err = collect(ctx, tx, `SELECT instance, destination, note, vacant_since FROM environment_notes ORDER BY written`, nil,
-		func(n *NoteRow) []any {
-			return []any{&n.Instance, jsonColumn{&n.Destination}, jsonColumn{&n.Note}, timeColumn{&n.VacantSince}}
-		})
-	return t, err
+	return t, readEnvironments(ctx, tx, t)
 }

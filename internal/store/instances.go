@@ -68,7 +68,7 @@ func (s *Store) AddInstance(ctx context.Context, settings fleet.InstanceSettings
 		if err != nil {
 			return err
 		}
-		return ensureCluster(ctx, tx, settings.Cluster)
+		return ensureHost(ctx, tx, &settings)
 	})
 }
 
@@ -76,15 +76,19 @@ func (s *Store) AddInstance(ctx context.Context, settings fleet.InstanceSettings
 // the given revision was read.
 func (s *Store) UpdateInstance(ctx context.Context, revision int64, settings fleet.InstanceSettings, credentials fleet.Credentials) error {
 	return s.writeFleet(ctx, andTopology, func(tx *sql.Tx, version int64) error {
-		err := changeRows(ctx, tx, fleet.Errorf(fleet.Conflict,
-			"The instance %q was changed or removed meanwhile. Look at it again, then repeat the change.", settings.Name),
+		err := changeRows(ctx, tx, InstanceChanged(settings.Name),
 			`UPDATE instances SET revision = $1, settings = $2, credentials = $3 WHERE name = $4 AND revision = $5`,
 			version, encode(settings), s.secrets.seal(credentialsLabel(settings.Name), credentials), settings.Name, revision)
 		if err != nil {
 			return err
 		}
-		return ensureCluster(ctx, tx, settings.Cluster)
+		return ensureHost(ctx, tx, &settings)
 	})
+}
+
+// InstanceChanged is the error for an edit that would overwrite another.
+func InstanceChanged(name string) error {
+	return fleet.Errorf(fleet.Conflict, "The instance %q was changed or removed meanwhile. Look at it again, then repeat the change.", name)
 }
 
 // RemoveInstance deletes an instance and its secrets, and marks its services gone. Their runs stay.
@@ -101,6 +105,10 @@ func (s *Store) RemoveInstance(ctx context.Context, name string) error {
 			return err
 		}
 		if err := execIn(ctx, tx, `DELETE FROM mappings WHERE instance = $1`, name); err != nil {
+			return err
+		}
+		// Another Argo CD may be connected under this name, and must not find its namespaces already called staging.
+		if err := execIn(ctx, tx, `DELETE FROM environment_classes WHERE instance = $1`, name); err != nil {
 			return err
 		}
 		// The cluster that was made for it goes too, unless someone has since taken it up.

@@ -89,3 +89,9 @@ func SyncDir(path string) {
 		_ = dir.Close()
 	}
 }
+
+// HasData reports whether a data directory holds a database.
+func HasData(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, mainFile))
+	return err == nil && info.Size() > 0
+}

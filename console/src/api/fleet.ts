@@ -71,7 +71,7 @@ export const facetsQuery = (filter: ServiceFilter) =>
 export const environmentsQuery = queryOptions({
   queryKey: ["environments"],
   queryFn: ({ signal }) => unwrap(api.GET("/environments", { signal })),
-  meta: { topics: ["services", "topology"] },
+  meta: { topics: ["services", "instances", "topology"] },
 });
 
 export const clustersQuery = queryOptions({

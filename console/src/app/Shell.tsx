@@ -54,7 +54,7 @@ export function Shell({ session }: { session: Session }) {
             <p>The connection to Argosy was lost. What you see may be out of date until it is back.</p>
           </div>
         )}
-        {session.demo && <DemoBanner />}
+        {session.demo && <DemoBanner realData={session.realData ?? false} />}
         <FeaturesContext value={features}>
           <Outlet />
         </FeaturesContext>

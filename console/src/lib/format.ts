@@ -14,10 +14,7 @@ export function formatBytes(bytes: number): string {
 
 /** Shortens commit hashes and digests, and leaves versions whole. It takes comma-joined revisions too. */
 export function shortRevision(revision: string): string {
-  return revision
-    .split(",")
-    .map((one) => one.replace(/^(sha256:)?([0-9a-f]{7})(?:[0-9a-f]{33}|[0-9a-f]{57})$/, "$1$2"))
-    .join(", ");
+  return revision.replace(/\b([0-9a-f]{7})(?:[0-9a-f]{57}|[0-9a-f]{33})\b/g, "$1").replace(/, ?/g, ", ");
 }
 
 /** A repository's URL without its scheme and .git. */

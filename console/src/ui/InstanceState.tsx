@@ -1,5 +1,7 @@
 import { IconCircleCheckFilled, IconClock, IconKeyOff, IconPlugConnectedX, IconProgress } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { instancesQuery } from "~/api/fleet";
 import type { Instance } from "~/api/types";
 import { formatNumber, plural } from "~/lib/format";
 import { Notice } from "./Notice";
@@ -63,4 +65,12 @@ export function describeImport({ imported, expected = 0 }: Instance) {
   return expected > imported
     ? `${formatNumber(imported)} of ${plural(expected, "application")}`
     : plural(imported, "application");
+}
+
+/** Heads a page that is made of every instance's services, while some are out of sight. */
+export function StaleInstances() {
+  const instances = useQuery(instancesQuery).data?.items ?? [];
+  return instances
+    .filter((instance) => instance.stale && instance.services > 0)
+    .map((instance) => <InstanceNotice key={instance.name} instance={instance} />);
 }

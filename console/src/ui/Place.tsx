@@ -9,7 +9,7 @@ export function TypeTag({ type, unclassified }: { type: string; unclassified: bo
   return (
     <Tag
       tone="warn"
-      title="Nobody has said whether this cluster is production. It reads as staging, and is treated with production's care."
+      title="Nobody has said whether this is production. It reads as staging, and is treated with production's care."
     >
       Unclassified
     </Tag>
@@ -18,6 +18,22 @@ export function TypeTag({ type, unclassified }: { type: string; unclassified: bo
 
 export function UnmappedTag() {
   return <Tag title="This destination is tied to no cluster. Map it under Settings, Argo CD.">Unmapped</Tag>;
+}
+
+/** Marks what comes from an instance that Argosy cannot see, with its age. Nothing while it is current. */
+export function StaleTag({ of: { stale, seenAt } }: { of: { stale: boolean; seenAt?: string | null } }) {
+  if (!stale) return null;
+  return (
+    <Tag tone="warn">
+      Stale
+      {seenAt && (
+        <>
+          {" "}
+          · <Ago time={seenAt} />
+        </>
+      )}
+    </Tag>
+  );
 }
 
 export function Place({ of }: { of: { environment: string; cluster: string } }) {
@@ -33,17 +49,7 @@ export function ServiceFlags({ service }: { service: Service }) {
   if (service.gone) return <Tag>Removed</Tag>;
   return (
     <>
-      {service.stale && (
-        <Tag tone="warn">
-          Stale
-          {service.seenAt && (
-            <>
-              {" "}
-              · <Ago time={service.seenAt} />
-            </>
-          )}
-        </Tag>
-      )}
+      <StaleTag of={service} />
       {service.pause && !service.pause.overridden && (
         <Tag tone="warn" title={`Auto-sync paused by ${service.pause.actor}`}>
           Paused

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
+	"net/url"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
@@ -46,6 +47,18 @@ func (c *Client) RemoveInstance(ctx context.Context, name string) error {
 // Destinations lists an instance's destinations and their mapping.
 func (c *Client) Destinations(ctx context.Context, name string) ([]fleet.InstanceDestination, error) {
 	return Items[fleet.InstanceDestination](ctx, c, itemPath("/instances", name)+"/destinations", nil)
+}
+
+// MappingEffect tells which services a mapping would leave less guarded.
+func (c *Client) MappingEffect(ctx context.Context, name string, mapping api.Mapping) (effect api.Effect, err error) {
+	query := url.Values{"destination": {mapping.Destination}, "cluster": {mapping.Cluster}}
+	err = c.Do(ctx, http.MethodGet, itemPath("/instances", name)+"/mapping-effect", query, nil, &effect)
+	return effect, err
+}
+
+// RemovalEffect lists what would go with an instance.
+func (c *Client) RemovalEffect(ctx context.Context, name string) (api.Effect, error) {
+	return Send[api.Effect](ctx, c, http.MethodGet, itemPath("/instances", name)+"/removal-effect", nil)
 }
 
 // MapDestination ties one of them to a cluster, and lists them.

@@ -64,6 +64,7 @@ func (c *Client) Versions(ctx context.Context, filter *fleet.Filter, options api
 	var matrix api.VersionMatrix
 	err := byOffset(ctx, c, "/versions", Query(filter, options), func(page *api.VersionMatrix) (int, int) {
 		matrix.Items, matrix.Total = append(matrix.Items, page.Items...), page.Total
+		matrix.Applications, matrix.Compared = page.Applications, page.Compared
 		for _, column := range page.Environments {
 			if !slices.Contains(matrix.Environments, column) {
 				matrix.Environments = append(matrix.Environments, column)
@@ -79,7 +80,12 @@ func (c *Client) Environments(ctx context.Context, filter *fleet.Filter) ([]flee
 	return Items[fleet.Environment](ctx, c, "/environments", Query(filter))
 }
 
+// ClassifyEnvironment says whether it is production.
+func (c *Client) ClassifyEnvironment(ctx context.Context, id string, class api.EnvironmentClass) (fleet.Environment, error) {
+	return Send[fleet.Environment](ctx, c, http.MethodPut, itemPath("/environments", id)+"/class", class)
+}
+
 // DescribeEnvironment sets its description and labels.
-func (c *Client) DescribeEnvironment(ctx context.Context, id string, note fleet.EnvironmentNote) (fleet.Environment, error) {
+func (c *Client) DescribeEnvironment(ctx context.Context, id string, note api.EnvironmentEdit) (fleet.Environment, error) {
 	return Send[fleet.Environment](ctx, c, http.MethodPut, itemPath("/environments", id), note)
 }

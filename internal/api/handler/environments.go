@@ -27,14 +27,29 @@ func (s *Server) environmentRoutes() {
 		})
 	handle(s, route{ID: "describe-environment", Pattern: "PUT /environments/{id}", Right: fleet.RightOperate,
 		Summary: "Set an environment's description and labels"}, s.describeEnvironment)
+	handle(s, route{ID: "classify-environment", Pattern: "PUT /environments/{id}/class", Right: fleet.RightAdmin, Revokes: true,
+		Summary: "Say whether an environment is production"}, s.classifyEnvironment)
 }
 
 func (s *Server) describeEnvironment(ctx context.Context, c *call, in *struct {
 	IDPath
-	Body fleet.EnvironmentNote
+	Body api.EnvironmentEdit
 },
 ) (fleet.Environment, error) {
 	environment, err := s.Environments.Describe(ctx, c.Caller, in.ID, in.Body)
+	if environment.ID != "" {
+		c.Audit.Target = environment.Cluster + "/" + environment.Namespace
+	}
+	return environment, err
+}
+
+func (s *Server) classifyEnvironment(ctx context.Context, c *call, in *struct {
+	IDPath
+	Body api.EnvironmentClass
+},
+) (fleet.Environment, error) {
+	c.Audit.Detail = in.Body.Class
+	environment, err := s.Environments.Classify(ctx, in.ID, in.Body)
 	if environment.ID != "" {
 		c.Audit.Target = environment.Cluster + "/" + environment.Namespace
 	}

@@ -31,7 +31,7 @@ func (s *Server) instanceRoutes() {
 		})
 	handle(s, route{ID: "add-instance", Pattern: "POST /instances", Right: admin, Status: http.StatusCreated,
 		Summary: "Test an Argo CD server, and connect it"}, s.addInstance)
-	handle(s, route{ID: "update-instance", Pattern: "PATCH /instances/{name}", Right: admin,
+	handle(s, route{ID: "update-instance", Pattern: "PATCH /instances/{name}", Right: admin, Revokes: true,
 		Summary: "Change an instance, or rotate its token"}, s.updateInstance)
 	handleEmpty(s, route{ID: "remove-instance", Pattern: "DELETE /instances/{name}", Right: admin,
 		Summary: "Disconnect an instance; its runs are kept"},
@@ -45,8 +45,16 @@ func (s *Server) instanceRoutes() {
 		func(_ context.Context, _ *call, in *NamePath) (api.List[fleet.InstanceDestination], error) {
 			return s.destinations(in.Name)
 		})
-	handle(s, route{ID: "map-destination", Pattern: "PUT /instances/{name}/destinations", Right: admin,
+	handle(s, route{ID: "map-destination", Pattern: "PUT /instances/{name}/destinations", Right: admin, Revokes: true,
 		Summary: "Map a destination to a cluster"}, s.mapDestination)
+	handle(s, route{ID: "get-mapping-effect", Pattern: "GET /instances/{name}/mapping-effect", Right: admin,
+		Summary: "Tell which services a mapping would leave less guarded"}, s.mappingEffect)
+	handle(s, route{ID: "get-removal-effect", Pattern: "GET /instances/{name}/removal-effect", Right: admin,
+		Summary: "List what would go with an instance"},
+		func(_ context.Context, _ *call, in *NamePath) (api.Effect, error) {
+			losses, err := s.Index.EffectOfRemoval(in.Name)
+			return api.Effect{Warnings: losses}, err
+		})
 	handle(s, route{ID: "get-account-setup", Pattern: "GET /account-setup", Right: anyCaller,
 		Summary: "Tell how to make an Argo CD account for Argosy"},
 		func(_ context.Context, _ *call, in *struct {
@@ -101,7 +109,7 @@ func changeWords(change *api.InstanceChange) string {
 	var words []string
 	for field, value := range reflect.ValueOf(*change).Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if value.IsZero() || name == "token" {
+		if value.IsZero() || name == "token" || name == "revision" {
 			continue
 		}
 		if on, isSwitch := value.Interface().(*bool); isSwitch {
@@ -128,9 +136,13 @@ func (s *Server) refreshInstance(ctx context.Context, c *call, in *NamePath) (fl
 func (s *Server) testInstance(ctx context.Context, c *call, in *struct{ Body api.NewInstance }) (api.InstanceTest, error) {
 	c.Audit.Target = in.Body.Name
 	probe, err := s.Registry.Test(ctx, in.Body)
+	var filters fleet.InstanceSettings
+	if in.Body.Organizations != nil {
+		filters.Organizations = text.List(*in.Body.Organizations...)
+	}
 	return api.InstanceTest{
 		ServerIdentity: probe.ServerIdentity, Applications: probe.Applications, Organizations: probe.Organizations,
-		Warnings: probe.Warnings(time.Now()),
+		Warnings: append(probe.Warnings(time.Now()), filters.FilterWarnings(probe.Organizations)...),
 	}, err
 }
 
@@ -145,8 +157,21 @@ func (s *Server) mapDestination(ctx context.Context, c *call, in *struct {
 },
 ) (api.List[fleet.InstanceDestination], error) {
 	c.Audit.Detail = in.Body.Destination + " → " + in.Body.Cluster
-	if err := s.ClusterManager.Map(ctx, in.Name, in.Body.Destination, in.Body.Cluster); err != nil {
+	if warnings, _ := s.ClusterManager.EffectOfMapping(in.Name, in.Body); len(warnings) > 0 { // Map meets the same error
+		c.Audit.Detail += ". " + strings.Join(warnings, " ")
+	}
+	if err := s.ClusterManager.Map(ctx, in.Name, in.Body); err != nil {
 		return api.List[fleet.InstanceDestination]{}, err
 	}
 	return s.destinations(in.Name)
+}
+
+func (s *Server) mappingEffect(_ context.Context, _ *call, in *struct {
+	NamePath
+	Destination string `query:"destination" doc:"Its name or address."`
+	Cluster     string `query:"cluster" doc:"Empty asks about unmapping it."`
+},
+) (api.Effect, error) {
+	warnings, err := s.ClusterManager.EffectOfMapping(in.Name, api.Mapping{Destination: in.Destination, Cluster: in.Cluster})
+	return api.Effect{Warnings: warnings}, err
 }

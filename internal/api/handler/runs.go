@@ -36,7 +36,10 @@ func (s *Server) runRoutes() {
 			if err := in.Check(); err != nil {
 				return api.VersionMatrix{}, err
 			}
-			return versions.Build(s.Index.Select(c.Scope, &in.Filter), in.Image, in.VersionOptions), nil
+			return versions.Build(&versions.Query{
+				All: s.Index.Select(c.Scope, &fleet.Filter{}), Shown: s.Index.Select(c.Scope, &in.Filter),
+				Image: in.Image, Staleness: s.Index.Staleness, VersionOptions: in.VersionOptions,
+			}), nil
 		})
 }
 

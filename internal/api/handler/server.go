@@ -63,6 +63,8 @@ type Deps struct {
 	BasePath string
 	// LeaveDemo is set in the demo. It switches to the real data, and returns a session there.
 	LeaveDemo func(context.Context) (session string, err error)
+	// RealData says, in the demo, that the user has data of their own.
+	RealData bool
 }
 
 // Server is the HTTP handler.

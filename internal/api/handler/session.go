@@ -63,6 +63,7 @@ func (s *Server) sessionRoutes() {
 
 func (s *Server) sessionOf(who auth.Identity) api.Session {
 	session := api.Session{Name: who.Name, Grants: who.Grants, ExpiresAt: who.Until, ReasonRequired: s.Operator.RequireReason, Demo: s.LeaveDemo != nil, Version: version.Version()}
+	session.RealData = s.RealData
 	if who.Person != nil {
 		session.Groups = who.Person.Groups
 	}

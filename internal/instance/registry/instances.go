@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -37,6 +38,8 @@ func applyChange(c *api.InstanceChange, before store.InstanceRow) (store.Instanc
 	set(&s.Applications, c.Applications)
 	set(&s.RefreshSeconds, c.RefreshSeconds)
 	set(&s.ProductionLabel, c.ProductionLabel)
+	set(&s.ProductionNamespaces, c.ProductionNamespaces)
+	set(&s.StagingNamespaces, c.StagingNamespaces)
 	if err := s.Normalize(); err != nil {
 		return after, err
 	}
@@ -104,8 +107,7 @@ func (r *Registry) probe(ctx context.Context, row store.InstanceRow) (argocd.Pro
 func (r *Registry) Test(ctx context.Context, trial api.NewInstance) (argocd.Probe, error) {
 	before, err := r.index.InstanceRow(trial.Name)
 	if err != nil {
-		before = blank("new")
-		before.Settings.Cluster = trial.Name
+		before = blank(cmp.Or(strings.TrimSpace(trial.Name), "new"))
 	}
 	row, err := applyChange(&trial.InstanceChange, before)
 	if err != nil {
@@ -148,6 +150,9 @@ func (r *Registry) Update(ctx context.Context, name string, change api.InstanceC
 	if err != nil {
 		return err
 	}
+	if change.Revision != nil && *change.Revision != before.Revision {
+		return store.InstanceChanged(name)
+	}
 	after, err := applyChange(&change, before)
 	if err != nil {
 		return err
@@ -158,7 +163,19 @@ func (r *Registry) Update(ctx context.Context, name string, change api.InstanceC
 			return err
 		}
 	}
+	if err := r.carryClass(ctx, b.Cluster, a.Cluster); err != nil {
+		return err
+	}
 	return r.store.UpdateInstance(ctx, before.Revision, after.Settings, after.Credentials)
+}
+
+// carryClass makes a new host cluster production if the old one is, so that a change of name lowers no guard.
+func (r *Registry) carryClass(ctx context.Context, from, to string) error {
+	old, _ := r.index.Cluster(fleet.Everything, from) // the zero value is not production
+	if _, missing := r.index.Cluster(fleet.Everything, to); missing == nil || !old.Production {
+		return nil
+	}
+	return r.store.AddCluster(ctx, to, fleet.ClassProduction)
 }
 
 func sameCredentials(a, b fleet.Credentials) bool {

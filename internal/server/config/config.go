@@ -41,6 +41,8 @@ type Instance struct {
 	ReadOnly, ViaAgent                bool
 	Organizations, Applications       []string
 
+	ProductionNamespaces, StagingNamespaces []string
+
 	RefreshInterval time.Duration // zero exactly when ManualRefresh is set
 	ManualRefresh   bool
 	Line            int
@@ -50,7 +52,8 @@ type Instance struct {
 func (i Instance) Settings() fleet.InstanceSettings {
 	return fleet.InstanceSettings{Name: i.Name, Title: i.Title, URL: i.URL, Cluster: i.Cluster, Project: i.Project,
 		Insecure: i.Insecure, CA: i.CA, ViaAgent: i.ViaAgent, ReadOnly: i.ReadOnly, Organizations: i.Organizations,
-		Applications: i.Applications, RefreshSeconds: int64(i.RefreshInterval / time.Second), ProductionLabel: i.ProductionLabel, FromFile: true}
+		Applications: i.Applications, RefreshSeconds: int64(i.RefreshInterval / time.Second), ProductionLabel: i.ProductionLabel,
+		ProductionNamespaces: i.ProductionNamespaces, StagingNamespaces: i.StagingNamespaces, FromFile: true}
 }
 
 // Credentials gives the instance's secrets.

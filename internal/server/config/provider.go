@@ -52,6 +52,7 @@ func (l *loader) instance(table value, defaultSeconds int64) Instance {
 		Cluster: p.get("cluster").text(), Project: p.get("project").text(), ProductionLabel: p.get("production_label").text(),
 		ReadOnly: p.strictFlag("read_only"), ViaAgent: p.strictFlag("via_agent"),
 		Organizations: p.get("organizations").list(), Applications: p.get("selected_items").list(),
+		ProductionNamespaces: p.get("production_namespaces").list(), StagingNamespaces: p.get("staging_namespaces").list(),
 		RefreshInterval: time.Duration(seconds) * time.Second, ManualRefresh: seconds == 0,
 	}
 	insecure := p.get("insecure")

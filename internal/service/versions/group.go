@@ -2,6 +2,7 @@ package versions
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,6 +24,52 @@ type grouper struct {
 	label string
 	// mixed are the ApplicationSets that make different applications, not one in many places.
 	mixed map[string]bool
+}
+
+// group gives each application's services.
+func group(label string, services []*fleet.Service) map[application][]*fleet.Service {
+	g, members := newGrouper(label, services), map[application][]*fleet.Service{}
+	for _, s := range services {
+		app := g.applicationOf(s)
+		members[app] = append(members[app], s)
+	}
+	for app, services := range maps.Clone(members) {
+		if app.groupedBy != "source" || !isSharedChart(app, services) {
+			continue
+		}
+		delete(members, app)
+		for _, s := range services {
+			name := nameWithoutPlace(s)
+			own := application{name: name, groupedBy: "name", key: name}
+			members[own] = append(members[own], s)
+		}
+	}
+	return members
+}
+
+// isSharedChart reports whether one source makes different applications: on some cluster, it runs different images.
+func isSharedChart(app application, services []*fleet.Service) bool {
+	imageOn := map[string]string{}
+	for _, s := range services {
+		own := artifactOf(s, app.name, "").own
+		if len(own) == 0 {
+			continue
+		}
+		if other, taken := imageOn[s.Cluster]; taken && other != own[0].Name {
+			return true
+		}
+		imageOn[s.Cluster] = own[0].Name
+	}
+	return false
+}
+
+// nameWithoutPlace turns orders-prod and eu-1-orders, on the cluster eu-1, into orders.
+func nameWithoutPlace(s *fleet.Service) string {
+	name := s.Name
+	for _, place := range slices.Concat([]string{s.Cluster, s.Destination.Name}, stages) {
+		name = strings.TrimSuffix(strings.TrimPrefix(name, place+"-"), "-"+place)
+	}
+	return name
 }
 
 func newGrouper(label string, services []*fleet.Service) grouper {
@@ -61,14 +108,21 @@ func bySource(s *fleet.Service) application {
 	source := s.Sources[max(i, 0)]
 	folders := slices.DeleteFunc(strings.Split(source.Path, "/"), func(folder string) bool { return namesAPlace(folder, s) })
 	what, repository := cmp.Or(source.Chart, path.Join(folders...)), source.RepositoryKey()
+	if slices.Contains(layoutWords, what) { // a chart that is published as REPOSITORY/chart
+		what = ""
+	}
 	return application{name: path.Base(cmp.Or(what, repository)), groupedBy: "source", key: repository + "//" + what}
 }
 
-// placeWords are folders that say where or how something is deployed, and not what it is.
-var placeWords = []string{
-	"", ".", "overlay", "overlays", "env", "envs", "environments", "clusters", "deploy", "k8s", "kubernetes", "manifests",
-	"prod", "production", "preprod", "staging", "stage", "stg", "dev", "development", "test", "qa", "uat", "sandbox",
-}
+// stages and layoutWords are folders that say where or how something is deployed, and not what it is.
+var (
+	stages      = []string{"prod", "production", "preprod", "staging", "stage", "stg", "dev", "development", "test", "qa", "uat", "sandbox"}
+	layoutWords = []string{
+		"", ".", "overlay", "overlays", "env", "envs", "environments", "clusters", "deploy", "deployment", "deployments", "k8s",
+		"kubernetes", "manifests", "chart", "charts", "helm", "helm-chart", ".helm", "base", "kustomize",
+	}
+	placeWords = slices.Concat(stages, layoutWords)
+)
 
 func namesAPlace(folder string, s *fleet.Service) bool {
 	stage, region, _ := strings.Cut(folder, "-")

@@ -3,33 +3,53 @@ package versions
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
 )
 
-// Build lays services out. If they were picked by text in an image, cells show that image.
-func Build(services []*fleet.Service, image string, options api.VersionOptions) api.VersionMatrix {
-	grouper, members := newGrouper(strings.TrimSpace(options.GroupBy), services), map[application][]*fleet.Service{}
-	for _, service := range services {
-		app := grouper.applicationOf(service)
-		members[app] = append(members[app], service)
+// Query says which services are compared, and which are shown.
+type Query struct {
+	// All are compared with each other, so that a filter hides no difference. Shown is a part of them.
+	All, Shown []*fleet.Service
+	// Image is the text by which Shown were picked, if any. Cells then show that image.
+	Image string
+	// Staleness tells whether an instance is out of sight, and since when.
+	Staleness func(instance string) (stale bool, seenAt time.Time)
+	api.VersionOptions
+}
+
+// Build lays services out.
+func Build(q *Query) api.VersionMatrix {
+	shown := make(map[fleet.ServiceKey]bool, len(q.Shown))
+	for _, s := range q.Shown {
+		shown[s.ServiceKey] = true
 	}
+	var matrix api.VersionMatrix
 	var rows []api.VersionRow
-	for app, services := range members {
-		if row := buildRow(app, services, strings.ToLower(strings.TrimSpace(image))); row.Differs || !options.Differs {
+	for app, services := range group(strings.TrimSpace(q.GroupBy), q.All) {
+		if !slices.ContainsFunc(services, func(s *fleet.Service) bool { return shown[s.ServiceKey] }) {
+			continue
+		}
+		row := q.buildRow(app, services)
+		narrow(&row, shown)
+		matrix.Applications++
+		if row.Compared {
+			matrix.Compared++
+		}
+		if row.Differs || !q.Differs {
 			rows = append(rows, row)
 		}
 	}
 	slices.SortFunc(rows, func(a, b api.VersionRow) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key)) })
-	start := min(options.Offset, len(rows))
-	matrix := api.VersionMatrix{Items: rows[start:min(start+options.Limit, len(rows))], Total: len(rows)}
+	start := min(q.Offset, len(rows))
+	matrix.Items, matrix.Total = rows[start:min(start+q.Limit, len(rows))], len(rows)
 	for _, row := range matrix.Items {
 		for _, cell := range row.Cells {
-			matrix.Environments = append(matrix.Environments, columnOf(&cell))
+			matrix.Environments = append(matrix.Environments, cell.Column())
 		}
 	}
 	slices.SortFunc(matrix.Environments, compareColumns)
@@ -37,8 +57,12 @@ func Build(services []*fleet.Service, image string, options api.VersionOptions) 
 	return matrix
 }
 
-func columnOf(c *api.VersionCell) api.VersionColumn {
-	return api.VersionColumn{ID: c.EnvironmentID, Namespace: c.Environment, Cluster: c.Cluster, Type: c.EnvironmentType}
+// narrow keeps the cells that are shown. If production is among them, only that part of it can differ.
+func narrow(row *api.VersionRow, shown map[fleet.ServiceKey]bool) {
+	row.Cells = slices.DeleteFunc(row.Cells, func(c api.VersionCell) bool { return !shown[c.Service] })
+	if slices.ContainsFunc(row.Cells, func(c api.VersionCell) bool { return c.EnvironmentType == fleet.TypeProduction }) {
+		row.Differs = slices.ContainsFunc(row.Cells, func(c api.VersionCell) bool { return c.Differs })
+	}
 }
 
 func compareColumns(a, b api.VersionColumn) int {
@@ -46,59 +70,66 @@ func compareColumns(a, b api.VersionColumn) int {
 		cmp.Compare(a.ID, b.ID))
 }
 
-func buildRow(app application, services []*fleet.Service, image string) api.VersionRow {
+func (q *Query) buildRow(app application, services []*fleet.Service) api.VersionRow {
 	row := api.VersionRow{Key: app.groupedBy + ":" + app.key, Name: app.name, GroupedBy: app.groupedBy}
-	var staging *fleet.Service
-	staged := map[string]bool{}
-	for _, s := range services {
-		cell := api.VersionCell{
-			Service: s.ServiceKey, EnvironmentID: s.EnvironmentID, Environment: s.Environment, Cluster: s.Cluster,
-			EnvironmentType: s.EnvironmentType, Status: s.Status, Revision: s.TargetVersion,
-			Image: mainImage(s.Images, cmp.Or(image, app.name), image != ""),
-		}
-		// Before the first deployment, Argo CD lists only the images of hooks.
-		if image == "" && s.TargetVersion == "" && s.Health == fleet.Missing {
-			cell.Image = ""
-		}
-		cell.Version = cmp.Or(tagOf(cell.Image), cell.Revision)
-		row.Cells = append(row.Cells, cell)
-		if !s.Guarded() && cell.Version != "" {
-			staging, staged[cell.Version] = cmp.Or(staging, s), true
+	artifacts := make([]artifact, len(services))
+	wanted := q.wantedImage(services)
+	var staging []int
+	for i, s := range services {
+		artifacts[i] = artifactOf(s, app.name, wanted)
+		row.Cells = append(row.Cells, q.cellOf(s, &artifacts[i]))
+		if !s.Guarded() && row.Cells[i].Version != "" && (wanted == "" || len(artifacts[i].own) > 0) {
+			staging = append(staging, i)
 		}
 	}
 	for i, s := range services {
-		cell := &row.Cells[i]
-		cell.Differs = staging != nil && s.EnvironmentType == fleet.TypeProduction && !staged[cell.Version]
+		if s.EnvironmentType != fleet.TypeProduction || len(staging) == 0 {
+			continue
+		}
+		here, cell := &artifacts[i], &row.Cells[i]
+		cell.Differs = !slices.ContainsFunc(staging, func(j int) bool { return here.differenceFrom(&artifacts[j]) == "" })
+		row.Compared = row.Compared || cell.Differs || !here.floats()
 		if cell.Differs {
-			row.Differs, cell.CompareURL = true, linkBetween(s, staging)
+			row.Differs = true
+			cell.Difference, cell.CompareURL = here.differenceFrom(&artifacts[staging[0]]), linkBetween(s, services[staging[0]])
 		}
 	}
-	slices.SortStableFunc(row.Cells, func(a, b api.VersionCell) int { return compareColumns(columnOf(&a), columnOf(&b)) })
+	slices.SortStableFunc(row.Cells, func(a, b api.VersionCell) int { return compareColumns(a.Column(), b.Column()) })
 	return row
 }
 
-// mainImage picks the image that the text names. Among several that it does not, none is more the
-// application than another.
-func mainImage(images []string, text string, anywhere bool) string {
-	for _, image := range images {
-		name, _, _ := strings.Cut(path.Base(image), ":")
-		if name == text || (anywhere && strings.Contains(strings.ToLower(image), text)) {
-			return image
+// wantedImage gives the name of the image that the search found, so that its other versions are compared with it.
+func (q *Query) wantedImage(services []*fleet.Service) string {
+	text := fleet.Fold(q.Image)
+	if text == "" {
+		return ""
+	}
+	var names []string
+	for _, s := range services {
+		for _, reference := range s.Images {
+			if strings.Contains(strings.ToLower(reference), text) {
+				names = append(names, strings.ToLower(fleet.ParseImage(reference).Name))
+			}
 		}
 	}
-	if len(images) == 1 {
-		return images[0]
+	names = slices.Compact(names)
+	if len(names) == 1 && !strings.Contains(names[0], text) {
+		return names[0]
 	}
-	return ""
+	return text
 }
 
-// tagOf gives an image's tag or short digest, or "" where that says nothing of its version.
-func tagOf(image string) string {
-	image, digest, _ := strings.Cut(image, "@")
-	if _, tag, _ := strings.Cut(path.Base(image), ":"); tag != "" && tag != "latest" {
-		return tag
+func (q *Query) cellOf(s *fleet.Service, runs *artifact) api.VersionCell {
+	cell := api.VersionCell{
+		Service: s.ServiceKey, EnvironmentID: s.EnvironmentID, Environment: s.Environment, Cluster: s.Cluster,
+		EnvironmentType: s.EnvironmentType, Unclassified: s.Unclassified, Status: s.Status, Revision: s.TargetVersion,
+		Version: runs.version(), GoingTo: runs.goingTo,
 	}
-	return digest[:min(len(digest), len("sha256:")+12)]
+	if len(runs.own) > 0 {
+		cell.Image = runs.own[0].Reference
+	}
+	cell.Include(q.Staleness(s.Instance))
+	return cell
 }
 
 func linkBetween(from, to *fleet.Service) string {

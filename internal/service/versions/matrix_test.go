@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
@@ -18,6 +19,11 @@ func service(cluster, path, revision string, images ...string) *fleet.Service {
 		RepoURL: "git@git.example:acme/apps.git", Path: path, Revision: revision,
 	}}, revision, images
 	return s
+}
+
+func build(services []*fleet.Service, image string, options api.VersionOptions) api.VersionMatrix {
+	current := func(string) (bool, time.Time) { return false, time.Time{} }
+	return Build(&Query{All: services, Shown: services, Image: image, Staleness: current, VersionOptions: options})
 }
 
 func describe(matrix api.VersionMatrix) string {
@@ -62,11 +68,11 @@ func TestBuild(t *testing.T) {
 		{[]*fleet.Service{hookOnly}, "", api.VersionOptions{Limit: 9}, "ledger: trial="},
 		{shop[:1], "Proxy", api.VersionOptions{Limit: 9}, "shop: live-eu=9"},
 	} {
-		if got := describe(Build(c.services, c.image, c.options)); got != c.want {
+		if got := describe(build(c.services, c.image, c.options)); got != c.want {
 			t.Errorf("got  %s\nwant %s", got, c.want)
 		}
 	}
-	if got := Build(shop, "", api.VersionOptions{Limit: 1}).Items[0].Cells[1].CompareURL; got != "https://git.example/acme/apps/compare/aaaaaaa...bbbbbbb" {
+	if got := build(shop, "", api.VersionOptions{Limit: 1}).Items[0].Cells[1].CompareURL; got != "https://git.example/acme/apps/compare/aaaaaaa...bbbbbbb" {
 		t.Errorf("got %s", got)
 	}
 }

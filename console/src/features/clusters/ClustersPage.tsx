@@ -7,9 +7,10 @@ import { clustersQuery } from "~/api/fleet";
 import { useRights } from "~/api/session";
 import type { Cluster } from "~/api/types";
 import { plural } from "~/lib/format";
+import { StaleInstances } from "~/ui/InstanceState";
 import { Notice } from "~/ui/Notice";
 import { Page, Panel } from "~/ui/Page";
-import { UnmappedTag } from "~/ui/Place";
+import { StaleTag, UnmappedTag } from "~/ui/Place";
 import { Empty, Loaded } from "~/ui/States";
 import { StatusCounts } from "~/ui/Status";
 import { Table } from "~/ui/Table";
@@ -23,7 +24,7 @@ export default function ClustersPage() {
   return (
     <Page
       title="Clusters"
-      description="A cluster's class decides whether its environments are production or staging."
+      description="An environment is of its cluster's class, unless it or its namespace has been classified."
       actions={
         admin && (
           <Button leftSection={<IconPlus size={14} />} onClick={() => setAdding(true)}>
@@ -32,6 +33,7 @@ export default function ClustersPage() {
         )
       }
     >
+      <StaleInstances />
       <Loaded query={query}>
         {({ items }) => (
           <>
@@ -89,6 +91,7 @@ function ClusterRow({ cluster, admin }: { cluster: Cluster; admin: boolean }) {
             name
           )}
           {unmapped && <UnmappedTag />}
+          <StaleTag of={cluster} />
           <DeclaredTag cluster={cluster} />
           <TimelineTag timeline={cluster.timeline} />
         </Group>

@@ -11,6 +11,7 @@ import { Loaded } from "~/ui/States";
 import { Tag } from "~/ui/Status";
 import { Table } from "~/ui/Table";
 import { useClusterNames } from "./queries";
+import { useMappingEffect } from "./useMappingEffect";
 
 const nameOf = (destination: Destination) => destination.name || destination.server;
 
@@ -80,16 +81,15 @@ function MapDialog({
   const [typed, setTyped] = useState(destination.cluster ?? destination.suggestion ?? "");
   const cluster = typed.trim();
   const isNew = cluster !== "" && !clusters.includes(cluster);
+  const effect = useMappingEffect(isNew ? undefined : instance, nameOf(destination), cluster);
   const save = useMutation({
-    mutationFn: async () => {
-      if (isNew) await unwrap(api.POST("/clusters", { body: { name: cluster } }));
-      await unwrap(
+    mutationFn: () =>
+      unwrap(
         api.PUT("/instances/{name}/destinations", {
           params: { path: { name: instance } },
-          body: { destination: nameOf(destination), cluster },
+          body: { destination: nameOf(destination), cluster, create: isNew },
         }),
-      );
-    },
+      ),
     onSettled: () => refreshTopics("topology"),
     onSuccess: onClose,
   });
@@ -97,7 +97,7 @@ function MapDialog({
     <Dialog
       title={`Map ${nameOf(destination)}`}
       submitLabel={submitLabel(destination, cluster, isNew)}
-      disabled={cluster === "" && destination.unmapped}
+      disabled={(cluster === "" && destination.unmapped) || !effect.ready}
       request={save}
       onSubmit={save.mutate}
       onClose={onClose}
@@ -108,12 +108,13 @@ function MapDialog({
       </p>
       <Autocomplete
         label="Cluster"
-        description="Choose one, or type the name of a new one."
+        description="Choose one, or type the name of a new one. A new one keeps the class that the destination has now."
         data={clusters}
         limit={20}
         value={typed}
         onChange={setTyped}
       />
+      {effect.notice}
     </Dialog>
   );
 }

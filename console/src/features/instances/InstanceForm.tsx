@@ -10,16 +10,24 @@ import { plural } from "~/lib/format";
 import { FormError, Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Ago } from "~/ui/Time";
-import { changesUrl, type Draft, draftOf, inputOf } from "./draft";
+import { changesOf, changesUrl, type Draft, draftOf, inputOf, revisionFor } from "./draft";
 import { MoreSettings } from "./MoreSettings";
 import { addInstance, leaveDemo, testInstance, updateInstance } from "./save";
 import { TokenRights } from "./TokenRights";
+import { inCluster, useMappingEffect } from "./useMappingEffect";
 
 /** Connects a new instance, or edits the one given. */
 export function InstanceForm({ instance }: { instance?: Instance }) {
   const navigate = useNavigate();
   const demo = useSession()?.demo ?? false;
   const [draft, setDraft] = useState(() => draftOf(instance));
+  const [opened] = useState(instance);
+  const host = draft.cluster.trim();
+  const effect = useMappingEffect(
+    instance && host && host !== instance.cluster ? instance.name : undefined,
+    inCluster,
+    host,
+  );
   const [found, setFound] = useState(instance?.foundOrganizations ?? []);
   const test = useMutation({
     mutationFn: () => testInstance(inputOf(draft)),
@@ -29,7 +37,10 @@ export function InstanceForm({ instance }: { instance?: Instance }) {
   const save = useMutation({
     mutationFn: async () => {
       const input = inputOf(draft);
-      if (instance) return updateInstance(input);
+      if (instance && opened) {
+        const changes = changesOf(draft, opened);
+        return updateInstance({ ...changes, revision: revisionFor(changes, opened, instance) });
+      }
       if (demo) {
         // The demo ends only for a connection that works.
         await testInstance(input);
@@ -55,7 +66,7 @@ export function InstanceForm({ instance }: { instance?: Instance }) {
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          save.mutate();
+          if (effect.ready) save.mutate();
         }}
       >
         <Stack gap="md">
@@ -105,12 +116,13 @@ export function InstanceForm({ instance }: { instance?: Instance }) {
             onChange={(event) => change({ readOnly: event.currentTarget.checked })}
           />
           <MoreSettings draft={draft} foundOrganizations={found} onChange={change} />
+          {effect.notice}
           <FormError error={save.error ?? test.error} />
           <Group justify="flex-end" gap="xs">
             <Button loading={test.isPending} disabled={save.isPending} onClick={() => test.mutate()}>
               Test the connection
             </Button>
-            <Button type="submit" variant="filled" loading={save.isPending}>
+            <Button type="submit" variant="filled" loading={save.isPending} disabled={!effect.ready}>
               {instance ? "Save" : "Connect"}
             </Button>
           </Group>

@@ -1,4 +1,4 @@
-import { Button } from "@mantine/core";
+import { Button, List } from "@mantine/core";
 import { IconPencil, IconRefresh, IconTrash } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
@@ -104,6 +104,8 @@ function Details({ instance }: { instance: Instance }) {
         <Fact name="Organizations">{instance.organizations.join(", ")}</Fact>
         <Fact name="Applications">{instance.applications.join(", ")}</Fact>
         <Fact name="Production label">{instance.productionLabel}</Fact>
+        <Fact name="Production namespaces">{instance.productionNamespaces.join(", ")}</Fact>
+        <Fact name="Staging namespaces">{instance.stagingNamespaces.join(", ")}</Fact>
       </Facts>
     </Panel>
   );
@@ -128,6 +130,13 @@ function Actions({ instance }: { instance: Instance }) {
       await navigate({ to: "/settings/argocd" });
       void refreshTopics("instances", "services");
     },
+  });
+  const losses = useQuery({
+    queryKey: ["removal effect", instance.name],
+    queryFn: ({ signal }) => unwrap(api.GET("/instances/{name}/removal-effect", { params, signal })),
+    enabled: removing && remove.isIdle,
+    gcTime: 0,
+    staleTime: 0,
   });
   const refusal = !may("admin")
     ? "Only an administrator can change an instance."
@@ -155,13 +164,20 @@ function Actions({ instance }: { instance: Instance }) {
           title={`Remove ${instance.title}?`}
           submitLabel="Remove"
           request={remove}
+          disabled={!losses.data}
           onSubmit={remove.mutate}
           onClose={() => setRemoving(false)}
         >
-          <p>
-            Argosy forgets its token and stops showing its {plural(instance.services, "service")}. Their runs are kept.
-            Nothing changes in Argo CD or in your clusters.
-          </p>
+          <p>Nothing changes in Argo CD or in your clusters. Argosy forgets:</p>
+          <Loaded query={losses} rows={2}>
+            {({ warnings }) => (
+              <List size="sm" spacing={4} listStyleType="disc">
+                {warnings.map((loss) => (
+                  <List.Item key={loss}>{loss}</List.Item>
+                ))}
+              </List>
+            )}
+          </Loaded>
         </Dialog>
       )}
     </>

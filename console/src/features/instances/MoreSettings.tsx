@@ -16,7 +16,7 @@ export function MoreSettings({ draft, foundOrganizations, onChange }: MoreSettin
   return (
     <details className={classes.more}>
       <summary>
-        More settings <span>Host cluster, filters, CA, headers</span>
+        More settings <span>Host cluster, production, filters, CA, headers</span>
       </summary>
       <Stack gap="md" mt="md">
         <TextInput
@@ -52,6 +52,20 @@ export function MoreSettings({ draft, foundOrganizations, onChange }: MoreSettin
           placeholder="environment=production"
           value={draft.productionLabel}
           onChange={(event) => onChange({ productionLabel: event.currentTarget.value })}
+        />
+        <TagsInput
+          label="Production namespaces"
+          description="Patterns of namespaces that are production, whatever their cluster is."
+          placeholder={draft.productionNamespaces.length > 0 ? undefined : "prod, prod-*"}
+          value={draft.productionNamespaces}
+          onChange={(productionNamespaces) => onChange({ productionNamespaces })}
+        />
+        <TagsInput
+          label="Staging namespaces"
+          description="Patterns of namespaces that are staging, so that actions there need no confirmation."
+          placeholder={draft.stagingNamespaces.length > 0 ? undefined : "dev, staging, pr-*"}
+          value={draft.stagingNamespaces}
+          onChange={(stagingNamespaces) => onChange({ stagingNamespaces })}
         />
         <TagsInput
           label="Organizations"

@@ -21,6 +21,8 @@ export function draftOf(instance?: Instance) {
     applications: instance?.applications ?? [],
     refreshIntervalSeconds: (instance?.refreshIntervalSeconds ?? 30) as number | string,
     productionLabel: instance?.productionLabel ?? "",
+    productionNamespaces: instance?.productionNamespaces ?? [],
+    stagingNamespaces: instance?.stagingNamespaces ?? [],
   };
 }
 
@@ -32,6 +34,21 @@ export function inputOf({ headers, token, refreshIntervalSeconds, name, ...rest 
     headers: fromPairs(headers, "header"),
     refreshIntervalSeconds: refreshIntervalSeconds === "" ? undefined : Number(refreshIntervalSeconds),
   };
+}
+
+/** Only the fields that were edited, so that saving undoes nobody else's change to the others. */
+export function changesOf(draft: Draft, opened: Instance): InstanceInput {
+  const before: Record<string, unknown> = inputOf(draftOf(opened));
+  const edited = Object.entries(inputOf(draft)).filter(
+    ([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key]),
+  );
+  return { ...Object.fromEntries(edited), name: opened.name };
+}
+
+/** The revision to save against: the current one, unless someone else has changed a field that is being saved. */
+export function revisionFor(changes: InstanceInput, opened: Instance, current: Instance): number {
+  const theirs = changesOf(draftOf(current), opened);
+  return Object.keys(changes).some((key) => key !== "name" && key in theirs) ? opened.revision : current.revision;
 }
 
 const normalizeUrl = (url: string) => url.trim().replace(/\/+$/, "");

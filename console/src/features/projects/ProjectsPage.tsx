@@ -9,8 +9,9 @@ import { plural } from "~/lib/format";
 import { groupBy } from "~/lib/maps";
 import { useUrlState } from "~/lib/url";
 import { FilterMenu } from "~/ui/FilterMenu";
+import { StaleInstances } from "~/ui/InstanceState";
 import { Page, Panel, Toolbar } from "~/ui/Page";
-import { TypeTag, UnmappedTag } from "~/ui/Place";
+import { StaleTag, TypeTag, UnmappedTag } from "~/ui/Place";
 import { SearchInput } from "~/ui/SearchInput";
 import { Empty, Loaded } from "~/ui/States";
 import { StatusBar, StatusCounts } from "~/ui/Status";
@@ -30,28 +31,44 @@ export default function ProjectsPage() {
   const [params, update] = useUrlState();
   const search = params.get("search") ?? "";
   const all = query.data?.items ?? [];
+  const clusters = groupBy(all, ({ cluster }) => cluster);
+  // Two instances' unmapped destinations may share a name, and are then offered apart.
+  function valueFor(environment: Environment, name: (typeof filters)[number]["name"]) {
+    if (name !== "cluster" || !environment.unmapped) return environment[name];
+    const [instance] = environment.instances;
+    const isShared = clusters
+      .get(environment.cluster)
+      ?.some((other) => !other.unmapped || other.instances[0] !== instance);
+    return isShared ? `${instance}/${environment.cluster}` : environment.cluster;
+  }
   const matching = (except?: string) =>
     all.filter(
       (environment) =>
         searchText(environment).includes(search.trim().toLowerCase()) &&
         filters.every(
-          ({ name }) => name === except || !params.has(name) || params.getAll(name).includes(environment[name]),
+          ({ name }) =>
+            name === except ||
+            !params.has(name) ||
+            params.getAll(name).some((value) => value === environment[name] || value === valueFor(environment, name)),
         ),
     );
   const projects = [...groupBy(matching(), (environment) => environment.project)];
 
   return (
     <Page title="Environments" description="One for each destination namespace on each cluster, by project.">
+      <StaleInstances />
       <Toolbar>
         <SearchInput label="Search environments" value={search} onChange={(search) => update({ search })} />
         {filters.map(({ name, label }) => (
           <FilterMenu
             key={name}
             label={label}
-            options={[...groupBy(matching(name), (environment) => environment[name])].map(([value, members]) => ({
-              value,
-              count: members.length,
-            }))}
+            options={[...groupBy(matching(name), (environment) => valueFor(environment, name))].map(
+              ([value, members]) => ({
+                value,
+                count: members.length,
+              }),
+            )}
             selected={params.getAll(name)}
             onChange={(values) => update({ [name]: values })}
           />
@@ -86,7 +103,8 @@ function Project({ name, environments }: { name: string; environments: Environme
   // An unmapped destination belongs to one instance, and another may use the same name.
   const clusters = groupBy(
     ordered.slice(0, shown),
-    ({ cluster, unmapped, instances }) => `${cluster} ${unmapped && instances}`,
+    ({ cluster, unmapped, instances, type, unclassified }) =>
+      `${cluster} ${unmapped && instances} ${type} ${unclassified}`,
   );
   return (
     <section aria-label={name}>
@@ -118,13 +136,18 @@ function ClusterGroup({ environments }: { environments: Environment[] }) {
         </Group>
       </div>
       <div className={classes.cards}>
-        {environments.map(({ id, namespace, description, counts }) => (
+        {environments.map(({ id, namespace, description, counts, stale, seenAt }) => (
           <Link key={id} to={`/environments/${id}`} className={classes.card}>
             <Group gap={8} wrap="nowrap" justify="space-between">
               <span className="strong truncate">{namespace}</span>
               <StatusCounts counts={counts} />
             </Group>
             {description && <span className="muted truncate">{description}</span>}
+            {stale && (
+              <span>
+                <StaleTag of={{ stale, seenAt }} />
+              </span>
+            )}
             <StatusBar counts={counts} />
           </Link>
         ))}

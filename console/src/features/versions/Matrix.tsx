@@ -5,6 +5,7 @@ import type { Schemas } from "~/api/types";
 import { shortRevision } from "~/lib/format";
 import { groupBy } from "~/lib/maps";
 import { ExternalLink } from "~/ui/ExternalLink";
+import { StaleTag } from "~/ui/Place";
 import { StatusMark } from "~/ui/Status";
 import classes from "./Matrix.module.css";
 
@@ -13,10 +14,9 @@ type Cell = Schemas["VersionCell"];
 const groupings = { label: "label", applicationSet: "ApplicationSet", source: "source", name: "name" };
 
 export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]; byCluster: boolean }) {
-  const keyOf = (id: string, type: string, cluster: string) => (byCluster ? `${type} ${cluster}` : id);
-  const columns = [
-    ...new Map(matrix.environments.map((column) => [keyOf(column.id, column.type, column.cluster), column])),
-  ];
+  const keyOf = (id: string, type: string, { cluster, unclassified }: { cluster: string; unclassified: boolean }) =>
+    `${type} ${unclassified} ${byCluster ? cluster : id}`;
+  const columns = [...new Map(matrix.environments.map((column) => [keyOf(column.id, column.type, column), column]))];
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <div className={classes.scroller} tabIndex={0}>
@@ -24,12 +24,13 @@ export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]
         <thead>
           <tr>
             <th scope="col">Application</th>
-            {columns.map(([key, { namespace, cluster, type }]) => (
+            {columns.map(([key, { namespace, cluster, type, unclassified }]) => (
               <th key={key} scope="col">
                 <p className="strong truncate">{byCluster ? cluster : namespace}</p>
                 <p className="truncate">
                   {!byCluster && `${cluster} · `}
-                  {type === "PRODUCTION" ? <span className={classes.production}>Production</span> : "Staging"}
+                  {type === "PRODUCTION" && <span className={classes.production}>Production</span>}
+                  {type === "STAGING" && (unclassified ? "Unclassified" : "Staging")}
                 </p>
               </th>
             ))}
@@ -37,7 +38,7 @@ export function Matrix({ matrix, byCluster }: { matrix: Schemas["VersionMatrix"]
         </thead>
         <tbody>
           {matrix.items.map((row) => {
-            const cells = groupBy(row.cells, (cell) => keyOf(cell.environmentId, cell.environmentType, cell.cluster));
+            const cells = groupBy(row.cells, (cell) => keyOf(cell.environmentId, cell.environmentType, cell));
             const namespaces = new Set(row.cells.map((cell) => cell.environment));
             return (
               <tr key={row.key}>
@@ -81,14 +82,15 @@ function Version({ cell, caption }: { cell: Cell; caption?: string }) {
         {shortRevision(cell.version) || "Not deployed"}
       </Link>
       {cell.status !== "success" && <StatusMark status={cell.status} iconOnly />}
+      {cell.goingTo && (
+        <span className="muted">
+          going to <span className="mono">{shortRevision(cell.goingTo)}</span>
+        </span>
+      )}
+      <StaleTag of={cell} />
       {caption && <span className="muted truncate">{caption}</span>}
       {cell.differs && (
-        <span
-          className={classes.differs}
-          title={
-            cell.compareUrl ? "See the commits between this and staging" : "No staging environment runs this version"
-          }
-        >
+        <span className={classes.differs} title={cell.difference}>
           <IconEqualNot size={12} aria-hidden />
           <ExternalLink href={cell.compareUrl}>Differs</ExternalLink>
         </span>

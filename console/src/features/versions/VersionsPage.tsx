@@ -3,9 +3,11 @@ import { IconVersions } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, unwrap } from "~/api/client";
 import { facetsQuery } from "~/api/fleet";
+import type { Schemas } from "~/api/types";
 import { plural } from "~/lib/format";
 import { type SearchValues, useUrlState } from "~/lib/url";
 import { FilterMenu } from "~/ui/FilterMenu";
+import { StaleInstances } from "~/ui/InstanceState";
 import { Page, Panel, Toolbar } from "~/ui/Page";
 import { Pager } from "~/ui/Pager";
 import { PlaceFilters, readPlaces } from "~/ui/PlaceFilters";
@@ -37,7 +39,7 @@ export default function VersionsPage() {
     queryKey: ["versions", filter],
     queryFn: ({ signal }) => unwrap(api.GET("/versions", { params: { query: filter }, signal })),
     placeholderData: keepPreviousData,
-    meta: { topics: ["services"] },
+    meta: { topics: ["services", "instances", "topology"] },
   });
   const labels = useQuery(facetsQuery({})).data?.facets.label ?? [];
   const columns =
@@ -57,6 +59,7 @@ export default function VersionsPage() {
         />
       }
     >
+      <StaleInstances />
       <Toolbar>
         <SearchInput
           label="Search by service"
@@ -93,9 +96,7 @@ export default function VersionsPage() {
           <>
             <Panel flush>
               {matrix.items.length === 0 ? (
-                <Empty icon={IconVersions} title={emptyTitle(filter)}>
-                  Among the services that fit these filters, and that Argosy can see.
-                </Empty>
+                <NoRows matrix={matrix} image={filter.image} />
               ) : (
                 <Matrix matrix={matrix} byCluster={columns === "clusters"} />
               )}
@@ -111,7 +112,24 @@ export default function VersionsPage() {
   );
 }
 
-function emptyTitle({ image, differs }: { image?: string; differs: boolean }): string {
-  if (image) return "That image runs nowhere";
-  return differs ? "Production matches staging" : "No applications";
+function NoRows({ matrix: { applications, compared }, image }: { matrix: Schemas["VersionMatrix"]; image?: string }) {
+  if (applications === 0)
+    return (
+      <Empty icon={IconVersions} title={image ? "That image runs nowhere" : "No applications"}>
+        Among the services that fit these filters, and that Argosy can see.
+      </Empty>
+    );
+  if (compared === 0)
+    return (
+      <Empty icon={IconVersions} title="There is nothing to compare">
+        No application here runs a known version in both production and staging. An unclassified environment is neither.
+      </Empty>
+    );
+  return (
+    <Empty icon={IconVersions} title="Production matches staging">
+      {compared === applications
+        ? `${plural(compared, "application")} compared.`
+        : `For ${compared} of ${plural(applications, "application")}. The others could not be compared.`}
+    </Empty>
+  );
 }

@@ -1,0 +1,17 @@
+package api
+
+import "argosy.example/argosy/internal/fleet"
+
+// EnvironmentEdit replaces an environment's description and labels.
+type EnvironmentEdit struct {
+	fleet.EnvironmentNote
+	Revision *int64 `json:"revision,omitzero" doc:"The revision that was edited. The edit is refused if there has been another since."`
+}
+
+// EnvironmentClass is an admin's word on one environment.
+type EnvironmentClass struct {
+	Class string `json:"class" enum:"production,staging,inherit" doc:"With inherit, the instance's patterns decide, and then the cluster."`
+}
+
+// Inherit takes an environment's own class away.
+const Inherit = "inherit"

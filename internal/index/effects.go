@@ -1,0 +1,121 @@
+package index
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/text"
+	"argosy.example/argosy/internal/store"
+)
+
+func (x *Index) sites() []fleet.Site {
+	sites := make([]fleet.Site, len(x.instances))
+	for i, instance := range x.instances {
+		name := instance.Settings.Name
+		sites[i] = fleet.Site{Settings: instance.Settings, Clusters: x.rows.ArgoClusters[name], Mappings: x.rows.Mappings[name]}
+	}
+	return sites
+}
+
+// EffectOfSite warns of the services that would be less guarded if an instance's settings or mappings were changed so.
+func (x *Index) EffectOfSite(instance string, change func(*fleet.Site)) []string {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	sites := x.sites()
+	for i := range sites {
+		if site := &sites[i]; site.Settings.Name == instance {
+			mappings := map[string]string{}
+			maps.Copy(mappings, site.Mappings)
+			site.Mappings = mappings
+			change(site)
+		}
+	}
+	return x.lostGuards(fleet.NewTopology(sites, x.rows.Classes, x.rows.Classified...), "")
+}
+
+// lostGuards compares each service's place with that in another topology, apart from one instance's.
+func (x *Index) lostGuards(next *fleet.Topology, exceptInstance string) (warnings []string) {
+	var unguarded, unclassified int
+	for _, e := range x.live {
+		s := e.service
+		if s.Instance == exceptInstance || !s.Guarded() {
+			continue
+		}
+		switch after := next.Place(s.Instance, s.Destination); {
+		case !after.Guarded():
+			unguarded++
+		case after.Unclassified && !s.Unclassified:
+			unclassified++
+		}
+	}
+	if unguarded > 0 {
+		warnings = append(warnings, text.Count(unguarded, "service")+
+			" will no longer count as production: actions will need no confirmation, and grants for staging will apply.")
+	}
+	if unclassified > 0 {
+		warnings = append(warnings, text.Count(unclassified, "service")+
+			" in production will become unclassified: confirmations stay, but alert rules for production will no longer apply.")
+	}
+	return warnings
+}
+
+// EffectOfRemoval lists what goes with an instance.
+func (x *Index) EffectOfRemoval(name string) ([]string, error) {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	row := x.instanceRow(name)
+	if row == nil {
+		return nil, store.NoSuchInstance(name)
+	}
+	services, described, classified := 0, map[string]bool{}, map[string]bool{}
+	for _, e := range x.live {
+		s := e.service
+		if s.Instance != name {
+			continue
+		}
+		services++
+		if written := x.notes[s.EnvironmentID]; written.Description != "" || len(written.Labels) > 0 {
+			described[s.EnvironmentID] = true
+		}
+		if s.ClassifiedBy == fleet.ByAdmin {
+			classified[s.Cluster+"/"+s.Environment] = true
+		}
+	}
+	losses := []string{fmt.Sprintf("Its token, its settings and its %s. The runs are kept.", text.Count(services, "service"))}
+	if mappings := x.describeMappings(name); len(mappings) > 0 {
+		losses = append(losses, "Its mappings: "+strings.Join(mappings, ", ")+".")
+	}
+	if len(classified) > 0 {
+		losses = append(losses, "The classes that were given to "+strings.Join(slices.Sorted(maps.Keys(classified)), ", ")+".")
+	}
+	if len(described) > 0 {
+		losses = append(losses, "The descriptions and labels of "+text.Count(len(described), "environment")+
+			", unless it is connected again under this name within 30 days.")
+	}
+	others := slices.DeleteFunc(x.sites(), func(site fleet.Site) bool { return site.Settings.Name == name })
+	if x.goesWith(row, others) {
+		losses = append(losses, "The unclassified cluster "+name+" that was made for it, with any agent token and kubeconfig.")
+	}
+	kept := slices.DeleteFunc(slices.Clone(x.rows.Classified), func(said fleet.ClassifiedEnvironment) bool { return said.Instance == name })
+	return append(losses, x.lostGuards(fleet.NewTopology(others, x.rows.Classes, kept...), name)...), nil
+}
+
+// goesWith reports whether the store would remove an instance's host cluster along with it.
+func (x *Index) goesWith(row *store.InstanceRow, others []fleet.Site) bool {
+	name := row.Settings.Name
+	inUse := slices.ContainsFunc(others, func(site fleet.Site) bool {
+		return site.Settings.Cluster == name || slices.Contains(slices.Collect(maps.Values(site.Mappings)), name)
+	})
+	return row.Settings.Cluster == name && x.rows.Classes[name] == fleet.ClassUnclassified && x.rows.Links[name].Declared == nil && !inUse
+}
+
+// describeMappings names each once, though it is stored under both its name and its address.
+func (x *Index) describeMappings(instance string) (mappings []string) {
+	for destination, cluster := range x.rows.Mappings[instance] {
+		mappings = addOnce(mappings, x.topology.Identify(instance, fleet.Destination{Server: destination}).DisplayName()+" → "+cluster)
+	}
+	return mappings
+}
