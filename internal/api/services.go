@@ -6,12 +6,13 @@ import (
 	"argosy.example/argosy/internal/fleet"
 )
 
-// Problems are the failing services, grouped by cause.
+// Problems are the services that are failing or stuck, grouped by cause.
 type Problems struct {
 	Items        []fleet.ProblemGroup `json:"items" doc:"Production first, then the newest; at most 50, without those acknowledged."`
 	Total        int                  `json:"total" doc:"How many groups there are."`
 	Services     int                  `json:"services" doc:"How many services they hold."`
 	Acknowledged List[fleet.Service]  `json:"acknowledged" doc:"At most 50."`
+	Delays       []fleet.LookDelay    `json:"delays" doc:"Instances whose problems may be found late, since Argosy bounds its requests to each."`
 }
 
 // AcknowledgeRequest keeps a problem out of the way.

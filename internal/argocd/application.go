@@ -32,6 +32,7 @@ type application struct {
 		ResourceVersion   string            `json:"resourceVersion"`
 		CreationTimestamp timestamp         `json:"creationTimestamp"`
 		DeletionTimestamp timestamp         `json:"deletionTimestamp"`
+		Finalizers        []string          `json:"finalizers"`
 		Labels            map[string]string `json:"labels"`
 		Annotations       struct {
 			TrackingID   string `json:"argocd.argoproj.io/tracking-id"`

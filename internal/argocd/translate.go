@@ -62,6 +62,9 @@ func (c *Client) translate(a *application) *fleet.Application {
 		Runbook: cmp.Or(meta.Annotations.Runbook, meta.Annotations.PlainRunbook),
 	}
 	app.Summary.IncomingImages = fleet.IncomingImages(status.Summary.Images, app.Operation)
+	if app.Summary.Deleting {
+		app.Summary.Finalizers = meta.Finalizers
+	}
 	for _, owner := range meta.OwnerReferences {
 		if owner.Kind == "ApplicationSet" {
 			app.Summary.ApplicationSet = owner.Name

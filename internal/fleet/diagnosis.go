@@ -29,7 +29,7 @@ const (
 	CauseNotDeployed   Cause = "not-deployed"
 	CauseDrift         Cause = "drift"
 	CauseJobFailed     Cause = "job-failed"
-	CauseVolume        Cause = "volume-failed"
+	CauseCannotStart   Cause = "cannot-start"
 	CauseSyncHeld      Cause = "sync-held"
 	CauseSyncWindow    Cause = "sync-window"
 	CausePrune         Cause = "prune-confirmation"
@@ -49,6 +49,9 @@ type Finding struct {
 	Container string       `json:"container,omitzero"`
 	// Shared is equal for services that fail for one and the same reason, and empty if it is this one's own.
 	Shared string `json:"-"`
+	// State and Since are set if the finding is a problem by itself, whatever Argo CD reports.
+	State ProblemState `json:"-"`
+	Since time.Time    `json:"-"`
 }
 
 // Evidence is something that Argo CD or Kubernetes said.

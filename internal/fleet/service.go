@@ -72,6 +72,7 @@ type Summary struct {
 	Runbook           string            `json:"runbook,omitzero" doc:"From the application's annotations."`
 	Deleting          bool              `json:"deleting"`
 	DeletingSince     time.Time         `json:"deletingSince,omitzero"`
+	Finalizers        []string          `json:"finalizers,omitzero" doc:"The application's, while it is being deleted."`
 	HasCronJobs       bool              `json:"hasCronJobs,omitzero"`
 }
 

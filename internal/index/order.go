@@ -39,20 +39,23 @@ var columns = map[string]func(*fleet.Service) sortKey{
 	"urgency": urgency,
 }
 
-// urgency puts problems first; among them production, and then the newest.
+// urgency puts problems first; among them production, then the failing before the stuck, and then the newest.
 func urgency(s *fleet.Service) sortKey {
 	const tier = int64(1) << 40
 	if s.Problem == nil {
 		return sortKey{number: 2 * tier}
 	}
-	since := max(s.Problem.Since.Unix(), 0)
-	if s.Guarded() {
-		return sortKey{number: -since}
+	rank := -max(s.Problem.Since.Unix(), 0)
+	if !s.Guarded() {
+		rank += tier
 	}
-	return sortKey{number: tier - since}
+	if !s.Problem.IsFailing() {
+		rank += tier / 2
+	}
+	return sortKey{number: rank}
 }
 
-// ByUrgency puts problems first; among them production, and then the newest.
+// ByUrgency puts problems first; among them production, then the failing before the stuck, and then the newest.
 var ByUrgency = Order{column: "urgency"}
 
 // ParseOrder reads a column's name, with a minus in front for descending.

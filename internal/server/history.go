@@ -12,6 +12,9 @@ import (
 )
 
 func (i *installation) joinHistoryAndAlerts() {
+	if interval := i.options.CollectInterval; interval > 0 {
+		i.Diagnoser.LookInterval, i.Diagnoser.Recovery = interval, interval
+	}
 	i.Timeline = events.New(i.Store, i.Index)
 	i.Metrics = metrics.NewReporter(i.Store, i.Index)
 	i.Alerts = alert.New(i.Store, i.Index, alert.Sources{

@@ -12,12 +12,14 @@ import (
 
 func (s *Server) problemRoutes() {
 	handle(s, route{ID: "list-problems", Pattern: "GET /problems", Right: fleet.RightRead,
-		Summary: "List the failing services, grouped by cause"},
+		Summary: "List the services that are failing or stuck, grouped by cause"},
 		func(ctx context.Context, c *call, _ *none) (api.Problems, error) {
-			p := s.Diagnoser.Problems(ctx, c.Scope)
+			p, err := s.Diagnoser.Problems(ctx, c.Scope)
 			acknowledged := api.List[fleet.Service]{Items: s.Index.Present(p.Acknowledged[:min(len(p.Acknowledged), 50)]), Total: len(p.Acknowledged)}
-			return api.Problems{Items: p.Groups, Total: p.Total, Services: p.Services, Acknowledged: acknowledged}, nil
+			return api.Problems{Items: p.Groups, Total: p.Total, Services: p.Services, Acknowledged: acknowledged, Delays: p.Delays}, err
 		})
+	handle(s, route{ID: "list-run-problems", Pattern: "GET " + servicePath + "/runs/{number}/problems", Right: fleet.RightRead,
+		Summary: "List the problems that followed a run, as they were diagnosed then"}, s.runProblems)
 	const path = servicePath + "/acknowledgement"
 	handle(s, route{ID: "acknowledge", Pattern: "PUT " + path, Right: fleet.RightOperate,
 		Summary: "Acknowledge a service's problem, and list the services that it covers"}, s.acknowledge)
@@ -30,6 +32,18 @@ func (s *Server) problemRoutes() {
 			}
 			return s.Diagnoser.Withdraw(ctx, &service)
 		})
+}
+
+func (s *Server) runProblems(ctx context.Context, c *call, in *struct {
+	ServicePath
+	Number int `path:"number"`
+},
+) (api.List[fleet.ProblemRecord], error) {
+	service, err := s.service(c, in.ServicePath)
+	if err != nil {
+		return api.List[fleet.ProblemRecord]{}, err
+	}
+	return listed(s.Diagnoser.ProblemsAfter(ctx, &service, in.Number, c.Caller.Scope(fleet.RightLogs).Covers(&service)))
 }
 
 func (s *Server) acknowledge(ctx context.Context, c *call, in *struct {

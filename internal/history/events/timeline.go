@@ -31,7 +31,8 @@ func New(s *store.Store, x *index.Index) *Timeline {
 
 // Expire applies retention.
 func (t *Timeline) Expire(ctx context.Context, now time.Time, retention time.Duration) error {
-	return errors.Join(t.store.DeleteEventsBefore(ctx, now.Add(-retention)), t.store.ExpireSamples(ctx, now, retention))
+	cutoff := now.Add(-retention)
+	return errors.Join(t.store.DeleteEventsBefore(ctx, cutoff), t.store.DeleteProblemsBefore(ctx, cutoff), t.store.ExpireSamples(ctx, now, retention))
 }
 
 // Page gives a page of events, newest first, and what to pass as After for the next.

@@ -11,8 +11,8 @@ import (
 	"argosy.example/argosy/internal/lib/loop"
 )
 
-// Run stores failed hooks' logs with their runs, and ends the acknowledgements of services that have
-// recovered, until ctx ends. One replica runs it.
+// Run keeps problems, stores failed hooks' logs with their runs, and ends the acknowledgements of services
+// that have recovered, until ctx ends. One replica runs it.
 func (d *Diagnoser) Run(ctx context.Context) {
 	w := &watcher{
 		Diagnoser: d, requests: make(chan struct{}, 4),
@@ -21,6 +21,8 @@ func (d *Diagnoser) Run(ctx context.Context) {
 	defer w.running.Wait()
 	w.running.Go(func() { loop.Every(ctx, "delete old hook logs", time.Hour, d.store.DeleteOrphanedHookLogs) })
 	w.running.Go(func() { loop.Every(ctx, "end acknowledgements", d.Recovery/4, w.endAcknowledgements) })
+	changed := make(chan struct{}, 1)
+	w.running.Go(func() { d.watchProblems(ctx, changed) })
 	changes := d.index.Subscribe(ctx)
 	w.apply(ctx, index.Change{Everything: true})
 	for {
@@ -29,11 +31,12 @@ func (d *Diagnoser) Run(ctx context.Context) {
 			return
 		case <-changes.Ready:
 			w.apply(ctx, changes.Take())
+			loop.Signal(changed)
 		}
 	}
 }
 
-// A watcher follows the index for the work that must happen whether or not anyone is asking.
+// A watcher follows the index for hooks' logs and for recoveries.
 type watcher struct {
 	*Diagnoser
 	requests  chan struct{}
@@ -61,7 +64,7 @@ func (w *watcher) apply(ctx context.Context, change index.Change) {
 func (w *watcher) trackRecovery(s *fleet.Service) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if s.Acknowledgement == nil || s.Problem != nil || s.Health != fleet.Healthy || s.Status == fleet.Running {
+	if s.Acknowledgement == nil || s.Problem != nil || s.Recorded != nil || s.Health != fleet.Healthy || s.Status == fleet.Running {
 		delete(w.healthySince, s.ID)
 	} else if w.healthySince[s.ID].IsZero() {
 		w.healthySince[s.ID] = time.Now()

@@ -50,6 +50,13 @@ func (d *Diagnoser) Crashes(ctx context.Context, service fleet.Service) ([]fleet
 
 // currentPods leaves out those that are meant to end: a Job's, a hook's, and those that a rollout is replacing.
 func currentPods(tree []fleet.Resource) (pods []fleet.Pod) {
+	for _, r := range currentPodNodes(tree) {
+		pods = append(pods, inspect.PodOf(r))
+	}
+	return pods
+}
+
+func currentPodNodes(tree []fleet.Resource) (pods []fleet.Resource) {
 	revisionOf := func(r *fleet.Resource) int {
 		revision, _ := strconv.Atoi(strings.TrimPrefix(r.Info["Revision"], "Rev:"))
 		return revision
@@ -69,7 +76,7 @@ func currentPods(tree []fleet.Resource) (pods []fleet.Pod) {
 		}
 		replaced := owner.Kind == "ReplicaSet" && revisionOf(owner) < newest[owner.Parent]
 		if !replaced && owner.Kind != "Job" && owner.Kind != "Workflow" {
-			pods = append(pods, inspect.PodOf(r))
+			pods = append(pods, r)
 		}
 	}
 	return pods

@@ -3,212 +3,107 @@ package diagnose
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/index"
-	"argosy.example/argosy/internal/service/inspect"
 )
 
 const (
 	maxGroups  = 50
 	maxMembers = 50
-	// A cause that takes requests to find is diagnosed in the background, a few at a time, and
-	// only while someone is asking.
-	diagnosisWorkers = 3
-	causeTTL         = 5 * time.Minute
-	causeWait        = 500 * time.Millisecond
 )
 
-// Problems are the failing services within a scope, grouped by cause.
+// Problems are the services within a scope that have one, grouped by cause.
 type Problems struct {
 	Groups       []fleet.ProblemGroup // the most urgent first
 	Total        int                  // of groups
 	Services     int
 	Acknowledged []*fleet.Service
+	Delays       []fleet.LookDelay
 }
 
-// causeCache holds the latest finding about each failing service.
-type causeCache struct {
-	mu      sync.Mutex
-	byID    map[int64]*cachedCause
-	workers int
-	waiting []*fleet.Service
-	idle    chan struct{} // closed when nothing is being diagnosed
-}
-
-type cachedCause struct {
-	fleet.Finding
-	state string // the service's fingerprint
-	at    time.Time
-}
-
-type group struct {
-	fleet.Finding
-	members []*fleet.Service
-}
-
-// Problems groups the failing services that share a cause. A cause that Argo CD's conditions give
-// costs no request; others are filled in as they are found.
-func (d *Diagnoser) Problems(ctx context.Context, scope fleet.Scope) Problems {
+// Problems groups the stored problems that share a cause. It asks Argo CD nothing.
+func (d *Diagnoser) Problems(ctx context.Context, scope fleet.Scope) (Problems, error) {
 	var problems Problems
-	failing := slices.DeleteFunc(d.failing(scope), func(s *fleet.Service) bool {
+	var open []*fleet.Service
+	for _, s := range d.withProblems(scope) {
 		if s.Acknowledgement.Holds(time.Now()) {
 			problems.Acknowledged = append(problems.Acknowledged, s)
-			return true
+		} else {
+			open = append(open, s)
 		}
-		return false
-	})
-	groups, due := d.group(failing)
-	if len(due) > 0 {
-		select {
-		case <-d.diagnoseInBackground(ctx, due):
-		case <-time.After(causeWait):
-		}
-		groups, _ = d.group(failing)
 	}
-	problems.Total = len(groups)
-	for _, g := range groups {
-		problems.Services += len(g.members)
-	}
-	for _, g := range groups[:min(len(groups), maxGroups)] {
-		shown := fleet.ProblemGroup{
-			Cause: g.Cause, Summary: g.Summary, Total: len(g.members), Services: d.index.Present(g.members[:min(len(g.members), maxMembers)]),
+	groups := groupByCause(open)
+	problems.Total, problems.Services = len(groups), len(open)
+	for _, members := range groups[:min(len(groups), maxGroups)] {
+		first := members[0].Problem
+		group := fleet.ProblemGroup{
+			State: first.State, Cause: first.Cause, Summary: first.Describe(), Since: first.Since,
+			Total: len(members), Services: d.index.Present(members[:min(len(members), maxMembers)]),
 		}
-		for _, member := range g.members {
-			shown.Production = shown.Production || member.Guarded()
-			if since := failingSince(member); !since.IsZero() && (shown.Since.IsZero() || since.Before(shown.Since)) {
-				shown.Since = since
+		for _, member := range members {
+			group.Production = group.Production || member.Guarded()
+			if since := member.Problem.Since; !since.IsZero() && since.Before(group.Since) {
+				group.Since = since
 			}
 		}
-		problems.Groups = append(problems.Groups, shown)
+		problems.Groups = append(problems.Groups, group)
 	}
-	return problems
+	delays, err := d.store.LookDelays(ctx)
+	instances := d.index.Instances(scope)
+	problems.Delays = slices.DeleteFunc(delays, func(delay fleet.LookDelay) bool {
+		return !slices.ContainsFunc(instances, func(i fleet.Instance) bool { return i.Name == delay.Instance })
+	})
+	return problems, err
 }
 
-// stillProgressing is a service that is still Progressing well after its last sync. Argo CD says no worse
-// of a crash loop whose container comes up for a moment each time, so it may be failing.
-func stillProgressing(s *fleet.Service) bool {
-	last := s.LastOperation
-	return s.Health == fleet.Progressing && (last == nil || (last.FinishedAt != nil && time.Since(*last.FinishedAt) > slowStart))
-}
-
-func failingSince(s *fleet.Service) time.Time {
-	if s.Problem != nil {
-		return s.Problem.Since
-	}
-	return s.HealthSince
-}
-
-// failing gives the services that have a problem or may have one, the most urgent first.
-func (d *Diagnoser) failing(scope fleet.Scope) []*fleet.Service {
-	var services []*fleet.Service
-	for _, s := range d.index.Select(scope, &fleet.Filter{}) {
-		if s.Problem != nil || stillProgressing(s) {
-			services = append(services, s)
-		}
-	}
+// withProblems gives the services that have one, the most urgent first.
+func (d *Diagnoser) withProblems(scope fleet.Scope) []*fleet.Service {
+	services := d.index.Select(scope, &fleet.Filter{Flag: []string{"problem"}})
 	index.ByUrgency.Sort(services)
 	return services
 }
 
-// group also gives the services, among those that would be shown, whose cause is yet to be found.
-func (d *Diagnoser) group(failing []*fleet.Service) (groups []*group, due []*fleet.Service) {
-	shared := map[string]*group{}
-	d.causes.mu.Lock()
-	defer d.causes.mu.Unlock()
-	for _, s := range failing {
-		finding, found := conditionFinding(s)
-		if !found {
-			var fresh bool
-			finding, fresh = d.causes.get(s)
-			if !fresh && len(groups) < maxGroups && len(due) < maxGroups {
-				due = append(due, s)
-			}
+func groupByCause(services []*fleet.Service) (groups [][]*fleet.Service) {
+	positions := map[string]int{}
+	for _, s := range services {
+		key := string(s.Problem.State) + s.Problem.Group
+		at, known := positions[key]
+		if !known || s.Problem.Group == "" {
+			at = len(groups)
+			positions[key], groups = at, append(groups, nil)
 		}
-		if s.Problem == nil && slices.Contains([]fleet.Cause{"", fleet.CauseNone, fleet.CauseProgressing, fleet.CauseUnknown}, finding.Cause) {
-			continue
-		}
-		key := string(finding.Cause) + " " + finding.Shared
-		if shared[key] == nil || finding.Shared == "" {
-			shared[key] = &group{Finding: finding}
-			groups = append(groups, shared[key])
-		}
-		shared[key].members = append(shared[key].members, s)
+		groups[at] = append(groups[at], s)
 	}
-	return groups, due
+	return groups
 }
 
-// get gives what was last found of a service, or else Argo CD's own message. Its caller holds the lock.
-func (k *causeCache) get(s *fleet.Service) (finding fleet.Finding, fresh bool) {
-	known := k.byID[s.ID]
-	switch {
-	case known != nil && known.state == inspect.Fingerprint(s) && known.Cause == fleet.CauseProgressing:
-		return known.Finding, time.Since(known.at) < causeTTL/10
-	case known != nil && known.state == inspect.Fingerprint(s):
-		return known.Finding, time.Since(known.at) < causeTTL
-	case s.Problem != nil:
-		finding.Summary = s.Problem.Message
-	}
-	return finding, false
-}
-
-// diagnoseInBackground replaces the queue of services to diagnose, and gives a channel that closes when it is empty.
-func (d *Diagnoser) diagnoseInBackground(ctx context.Context, due []*fleet.Service) <-chan struct{} {
-	k := &d.causes
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.waiting = due
-	if k.workers == 0 {
-		k.idle = make(chan struct{})
-	}
-	if k.byID == nil {
-		k.byID = map[int64]*cachedCause{}
-	}
-	for ; k.workers < diagnosisWorkers; k.workers++ {
-		go func() {
-			for service := k.next(); service != nil; service = k.next() {
-				finding := d.findCause(context.WithoutCancel(ctx), service)
-				k.mu.Lock()
-				k.byID[service.ID] = &cachedCause{finding, inspect.Fingerprint(service), time.Now()}
-				k.mu.Unlock()
-			}
-		}()
-	}
-	return k.idle
-}
-
-func (k *causeCache) next() (service *fleet.Service) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if len(k.waiting) > 0 {
-		service, k.waiting = k.waiting[0], k.waiting[1:]
-		return service
-	}
-	k.workers--
-	if k.workers == 0 {
-		close(k.idle)
-	}
-	return nil
-}
-
-func (d *Diagnoser) findCause(ctx context.Context, service *fleet.Service) fleet.Finding {
-	if s, err := d.inspector.Subject(d.index.Present([]*fleet.Service{service})[0]); err == nil {
-		if finding, err := d.mainFinding(ctx, s); err == nil {
-			return fleet.Finding{Cause: finding.Cause, Summary: finding.Summary, Shared: finding.Shared}
-		}
-	}
-	return fleet.Finding{Cause: fleet.CauseUnknown, Summary: "The cause is unknown: the service could not be looked into."}
-}
-
-// SameCause gives the services within scope that are known to share a failing service's cause, itself among them.
+// SameCause gives the services within scope that are known to share the cause of a service's problem, itself among them.
 func (d *Diagnoser) SameCause(scope fleet.Scope, service *fleet.Service) []*fleet.Service {
-	groups, _ := d.group(d.failing(scope))
-	for _, g := range groups {
-		if slices.ContainsFunc(g.members, func(member *fleet.Service) bool { return member.ID == service.ID }) {
-			return g.members
+	for _, members := range groupByCause(d.withProblems(scope)) {
+		if slices.ContainsFunc(members, func(member *fleet.Service) bool { return member.ID == service.ID }) {
+			return members
 		}
 	}
 	return []*fleet.Service{service}
+}
+
+// ProblemsAfter lists the problems that followed a run, as they were diagnosed then. Lines of logs are
+// among the evidence only with logs set.
+func (d *Diagnoser) ProblemsAfter(ctx context.Context, service *fleet.Service, run int, logs bool) ([]fleet.ProblemRecord, error) {
+	records, err := d.store.ProblemsAfter(ctx, service.ID, run)
+	if logs {
+		return records, err
+	}
+	dropLogs := func(f *fleet.Finding) {
+		f.Evidence = slices.DeleteFunc(f.Evidence, func(e fleet.Evidence) bool { return e.Log })
+	}
+	for _, record := range records {
+		dropLogs(&record.Diagnosis.Finding)
+		for i := range record.Diagnosis.Also {
+			dropLogs(&record.Diagnosis.Also[i])
+		}
+	}
+	return records, err
 }

@@ -3,8 +3,10 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/text"
@@ -14,8 +16,8 @@ import (
 
 func (a *analysis) imagePull(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
 	return fleet.Finding{Cause: fleet.CauseImagePull, Shared: c.Image,
-		Summary:  fmt.Sprintf("The image %s cannot be pulled (%s).", cmp.Or(c.Image, "of "+s.owner), c.Waiting),
-		Evidence: []fleet.Evidence{messageEvidence("Pod/"+s.Name, cmp.Or(s.warning(pullEvent), c.Message))},
+		Summary:  fmt.Sprintf("The image %s cannot be pulled for %s.", cmp.Or(c.Image, "that it names"), s.owner),
+		Evidence: []fleet.Evidence{messageEvidence("Pod/"+s.Name, cmp.Or(s.warning(pullEvent), c.Message, c.Waiting))},
 		NextStep: "Check that this tag was pushed, that the nodes can reach the registry, and that the pull secret is valid.",
 	}, pullFailure.MatchString(c.Waiting)
 }
@@ -35,7 +37,7 @@ func (a *analysis) missingConfig(s unhealthyPod, c fleet.Container) (fleet.Findi
 			continue
 		}
 		return fleet.Finding{Cause: fleet.CauseMissingConfig, Shared: a.Cluster + " " + s.Namespace + " " + what,
-			Summary:  fmt.Sprintf("The %s is missing from namespace %s, so the pods that need it cannot start.", what, s.Namespace),
+			Summary:  fmt.Sprintf("The %s is missing from namespace %s, so the pods of %s cannot start.", what, s.Namespace, s.owner),
 			Evidence: []fleet.Evidence{messageEvidence("Pod/"+s.Name, message)},
 			NextStep: "Create it, or correct the name in " + s.owner + ". The pods then start by themselves."}, true
 	}
@@ -58,7 +60,7 @@ func outOfMemory(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
 	if c.MemoryLimit != "" {
 		finding.Summary = fmt.Sprintf("%s ran out of memory at its limit of %s and was killed (OOMKilled).", s.subject(c), c.MemoryLimit)
 	}
-	return finding, !c.Ready && (c.Waiting == "OOMKilled" || (c.Exit != nil && c.Exit.Reason == "OOMKilled"))
+	return finding, (!c.Ready || isLooping(c, time.Now())) && (c.Waiting == "OOMKilled" || (c.Exit != nil && c.Exit.Reason == "OOMKilled"))
 }
 
 func probeFinding(s unhealthyPod, c fleet.Container, message, effect string) fleet.Finding {
@@ -77,7 +79,7 @@ func probeFinding(s unhealthyPod, c fleet.Container, message, effect string) fle
 func killedByProbe(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
 	message := s.warning(killingProbe)
 	killed := c.Exit == nil || slices.Contains([]int{0, 137, 143}, c.Exit.Code)
-	return probeFinding(s, c, message, "Kubernetes keeps restarting it"), message != "" && killed && c.Restarts > 0
+	return probeFinding(s, c, message, "Kubernetes keeps restarting it"), message != "" && killed && isLooping(c, time.Now())
 }
 
 func crashLoop(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
@@ -87,6 +89,8 @@ func crashLoop(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
 	}
 	failed := c.Exit != nil && c.Exit.Code != 0 && !c.Ready
 	switch {
+	case c.Exit != nil && c.Exit.Reason == "StartError" && c.Message != "":
+		finding.Summary = fmt.Sprintf("%s cannot be started: %s", s.subject(c), rootMessage(startWrapping.ReplaceAllString(c.Message, "")))
 	case failed && c.Restarts == 0 && c.Waiting == "":
 		finding.Summary = fmt.Sprintf("%s crashed with exit code %d.", s.subject(c), c.Exit.Code)
 	case c.Exit != nil:
@@ -95,7 +99,25 @@ func crashLoop(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
 	if !strings.HasPrefix(c.Message, "back-off") {
 		finding.Evidence = append(finding.Evidence, messageEvidence("Kubernetes", c.Message))
 	}
-	return finding, failed || c.Waiting == "CrashLoopBackOff" || c.Waiting == "Error"
+	return finding, failed || isLooping(c, time.Now()) || c.Waiting == "CrashLoopBackOff" || c.Waiting == "Error"
+}
+
+var (
+	startWrapping = regexp.MustCompile(`^.*(during container init|unable to start container process): `)
+	podAside      = regexp.MustCompile(` \(pod: .*\)$`)
+	setupEvent    = regexp.MustCompile(`FailedMount|FailedAttachVolume|FailedCreatePodSandBox|NetworkNotReady`)
+)
+
+// cannotStart is for whatever else keeps the kubelet from making a container.
+func cannotStart(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {
+	message := s.warning(setupEvent)
+	if strings.HasSuffix(c.Waiting, "Error") {
+		message = cmp.Or(c.Message, c.Waiting)
+	}
+	return fleet.Finding{Cause: fleet.CauseCannotStart, Evidence: []fleet.Evidence{messageEvidence("Pod/"+s.Name, message)},
+		Summary:  fmt.Sprintf("%s cannot be started: %s", s.subject(c), rootMessage(podAside.ReplaceAllString(message, ""))),
+		NextStep: "Mend what Kubernetes names, such as a volume or the security context.",
+	}, c.Waiting != "" && message != "" && (!s.hasStarted() || strings.HasSuffix(c.Waiting, "Error"))
 }
 
 func unready(s unhealthyPod, c fleet.Container) (fleet.Finding, bool) {

@@ -1,12 +1,15 @@
 package diagnose
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/lib/cache"
 	"argosy.example/argosy/internal/lib/text"
 	"argosy.example/argosy/internal/service/inspect"
 )
@@ -73,7 +76,7 @@ func (a *analysis) drift(ctx context.Context) fleet.Finding {
 			finding.Evidence[0] = logEvidence(titles[0]+", in the cluster (-) and in Git (+)", lines)
 		}
 	}
-	if i := slices.IndexFunc(a.Sources, func(s fleet.Source) bool { return s.Latest != "" }); i >= 0 && len(titles) > 0 {
+	if i := slices.IndexFunc(a.Sources, func(s fleet.Source) bool { return s.Latest != "" }); i >= 0 && len(titles) > 0 && !a.rendersAsDeployed(ctx) {
 		finding.Evidence = append(finding.Evidence, messageEvidence("Git", fmt.Sprintf("The target is now %s, and the last sync was to %s.",
 			fleet.ShortRevision(a.Sources[i].Latest), fleet.ShortRevision(a.Sources[i].Revision))))
 		finding.Summary = fmt.Sprintf("The service is out of sync: Git has moved on, and a sync would change %s.", text.JoinFirst(titles, 3))
@@ -87,6 +90,31 @@ func (a *analysis) drift(ctx context.Context) fleet.Finding {
 		finding.NextStep = fmt.Sprintf("Auto-sync was paused by %s. Resume it when Git is right again.", a.Pause.Actor)
 	}
 	return finding
+}
+
+// rendersAsDeployed reports whether the commits since the last sync are known to change nothing here,
+// as in a repository that many services share.
+func (a *analysis) rendersAsDeployed(ctx context.Context) bool {
+	var deployed, latest []string
+	for _, source := range a.Sources {
+		deployed, latest = append(deployed, source.Revision), append(latest, cmp.Or(source.Latest, source.Revision))
+	}
+	if a.Stale || slices.Contains(deployed, "") {
+		return false
+	}
+	key := a.StableCacheKey(slices.Concat([]string{"renders-alike"}, deployed, latest)...)
+	same, err := cache.Share(ctx, a.cache, key, time.Minute, func(ctx context.Context) (bool, error) {
+		before, err := a.Render(ctx, deployed)
+		if err != nil {
+			return false, err
+		}
+		after, err := a.Render(ctx, latest)
+		return err == nil && slices.Equal(slices.Sorted(slices.Values(before)), slices.Sorted(slices.Values(after))), err
+	})
+	if err != nil {
+		a.noteUnreadable("Whether the new commits change this service could not be checked", err)
+	}
+	return same
 }
 
 // changedLines gives the first few lines by which a resource differs from Git.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
@@ -19,24 +20,30 @@ var hookWait = regexp.MustCompile(`waiting for completion of hook ([^/ ]*)/([^/ 
 // checkOperation explains a sync that failed, or that is failing and being retried.
 func (a *analysis) checkOperation(ctx context.Context) {
 	run := a.run
-	if last := a.LastOperation; last != nil && last.DryRun && last.Status == fleet.Failed {
+	if last := a.LastOperation; last != nil && last.DryRun && last.Status == fleet.Failed && a.Reported == nil {
 		a.add(fleet.Finding{Cause: fleet.CauseSyncFailed, Summary: "The last dry run failed: " + rootMessage(last.Message),
 			Evidence: []fleet.Evidence{messageEvidence("Argo CD", last.Message)}, NextStep: "Nothing was changed. Fix this before a real sync."})
 	}
-	failing := a.LastOperation != nil && !a.LastOperation.DryRun &&
-		(a.LastOperation.Status == fleet.Failed || a.LastOperation.Status == fleet.Running)
-	if run == nil || !failing || (run.Status != fleet.Failed && len(run.Failures) == 0) {
+	if run == nil || run.Status == fleet.Success || run.Status == fleet.Pending ||
+		(run.Status == fleet.Running && len(run.Failures) == 0 && !strings.Contains(run.Message, "Retrying attempt")) {
 		return
 	}
 	outcome := messageEvidence(fmt.Sprint("Run #", run.Number), run.Message)
 	hook := slices.IndexFunc(run.Failures, func(f fleet.Failure) bool { return f.Hook != "" })
+	// While Argo CD retries, it reports nothing but a sync that is running.
+	add := func(finding fleet.Finding) {
+		if run.Status == fleet.Running {
+			finding = stuckAfter(finding, run.StartedAt, startGrace)
+		}
+		a.add(finding)
+	}
 	switch {
 	case run.Cancelled:
 		a.add(fleet.Finding{Cause: fleet.CauseSyncCancelled, Summary: "The last sync was cancelled before it finished.",
 			Evidence: []fleet.Evidence{outcome}, NextStep: "Sync again when whatever held it up is mended."})
 	case hook >= 0:
 		failure := run.Failures[hook]
-		a.add(fleet.Finding{Cause: fleet.CauseHookFailed, Resource: &failure.ResourceRef,
+		add(fleet.Finding{Cause: fleet.CauseHookFailed, Resource: &failure.ResourceRef,
 			Summary: fmt.Sprintf("The %s hook %s failed: %s", failure.Hook, failure.Title(), rootMessage(cmp.Or(failure.Message, run.Message))),
 			Evidence: []fleet.Evidence{
 				logEvidence("The hook's last lines", a.hookLines(ctx, failure.ResourceRef)), messageEvidence(failure.Title(), failure.Message), outcome,
@@ -53,9 +60,9 @@ func (a *analysis) checkOperation(ctx context.Context) {
 		for _, f := range run.Failures[:min(len(run.Failures), maxListed)] {
 			finding.Evidence = append(finding.Evidence, messageEvidence(f.Title(), f.Message))
 		}
-		a.add(finding)
+		add(finding)
 	default:
-		a.add(a.unattributedFailure(run, outcome))
+		add(a.unattributedFailure(run, outcome))
 	}
 }
 
@@ -83,7 +90,7 @@ func (a *analysis) unattributedFailure(run *fleet.Run, outcome fleet.Evidence) f
 
 // hookLines prefers what was kept with the run, since the pod may be gone or belong to a retry.
 func (a *analysis) hookLines(ctx context.Context, hook fleet.ResourceRef) []string {
-	if !a.logs {
+	if a.depth != withLogs {
 		return nil
 	}
 	kept, _ := a.store.HookLogs(ctx, a.ID, a.run.Number) // the pod may still have them
@@ -121,5 +128,10 @@ func (a *analysis) checkHookWait(ctx context.Context) {
 	if time.Since(a.LastOperation.StartedAt) > slowHook {
 		finding.Cause, finding.NextStep = fleet.CauseHookWaiting, "Follow the hook's log. If it hangs, cancel the sync."
 	}
-	a.add(finding)
+	// A sync may have many hooks, each with its own allowance.
+	since := a.LastOperation.StartedAt
+	if created := a.resourceNamed(hook.Group, hook.Kind, hook.Name).CreatedAt; created.After(since) {
+		since = created
+	}
+	a.add(stuckAfter(finding, since, stalledAfter))
 }

@@ -17,7 +17,7 @@ const (
 	maxPodsRead   = 3
 	evidenceLines = 15
 	// slowStart is how long a pod may be unscheduled or unready before that is a fault even without an event.
-	slowStart = 2 * time.Minute
+	slowStart = 150 * time.Second
 )
 
 // A unhealthyPod is an unhealthy pod, with all that is known of it.
@@ -28,30 +28,30 @@ type unhealthyPod struct {
 	warnings []fleet.KubernetesEvent // the newest first
 }
 
-// checkWorkloads looks at unhealthy pods, and then at the rollouts that no pod explains.
+func endsByItself(r *fleet.Resource) bool {
+	return r.Kind == "Job" || r.Kind == "Workflow" || r.IsPod()
+}
+
+// checkWorkloads looks at pods that are unhealthy or keep restarting, and then at the rollouts that no pod explains.
 func (a *analysis) checkWorkloads(ctx context.Context) {
-	seen, rollouts := map[string]bool{}, 0
+	rollouts := 0
 	for i, root := range a.tree {
-		// A healthy owner's failed pods are its past, as is a hook that no sync waits for.
-		if root.Depth > 0 || root.Health == fleet.Healthy || (root.Hook && a.Status != fleet.Running) {
+		// A hook that no sync waits for is the service's past, as is a Job that does not count towards its health.
+		if root.Depth > 0 || (root.Hook && !isSyncing(&a.Service)) || (a.isAtRest() && endsByItself(&root)) {
 			continue
 		}
-		explained := false
-		for _, r := range inspect.Subtree(a.tree, i) {
-			pod := inspect.PodOf(r)
-			signature := root.ID() + pod.Status
-			if !r.IsPod() || r.Health == fleet.Missing || (!r.Unhealthy() && !failingStatus.MatchString(pod.Status)) || seen[signature] ||
-				len(seen) == maxPodsRead {
-				continue
-			}
-			seen[signature] = true
-			if finding, found := a.checkPod(ctx, a.readPod(ctx, &r, root.Title())); found {
-				finding.Resource, explained = &r.ResourceRef, true
-				a.add(finding)
-			}
+		members := inspect.Subtree(a.tree, i)
+		switch root.Kind {
+		case "CronJob":
+			a.checkCronJob(ctx, members)
+			continue
+		case "Job":
+			a.checkJob(ctx, members, &members[0])
+			continue
 		}
+		explained := a.checkPods(ctx, members)
 		if root.Unhealthy() && (!explained || root.Kind == "Rollout") && rollouts < maxPodsRead {
-			if finding, found := a.checkRollout(ctx, inspect.Subtree(a.tree, i)); found {
+			if finding, found := a.checkRollout(ctx, members); found {
 				rollouts++
 				a.add(finding)
 			}
@@ -59,11 +59,48 @@ func (a *analysis) checkWorkloads(ctx context.Context) {
 	}
 }
 
+func (a *analysis) mayReadPod() bool {
+	a.podsRead++
+	return a.podsRead <= 2*maxPodsRead
+}
+
+// checkPods looks at a few of a workload's pods, and reports whether one shows a fault.
+func (a *analysis) checkPods(ctx context.Context, members []fleet.Resource) (explained bool) {
+	root, seen := &members[0], map[string]bool{}
+	pods := currentPodNodes(members)
+	if root.IsPod() && root.Health != fleet.Missing {
+		pods = members[:1]
+	}
+	pods = slices.Clone(pods)
+	slices.SortStableFunc(pods, func(x, y fleet.Resource) int { return inspect.PodOf(y).Restarts - inspect.PodOf(x).Restarts })
+	for _, r := range pods {
+		pod := inspect.PodOf(r)
+		// A healthy owner's failed pods are its past, unless they are still being restarted.
+		unhealthy := (r.Unhealthy() || failingStatus.MatchString(pod.Status)) && (root.Health != fleet.Healthy || pod.Restarts > 0)
+		if (!unhealthy && pod.Restarts < 2) || seen[pod.Status] || len(seen) == maxPodsRead || !a.mayReadPod() {
+			continue
+		}
+		seen[pod.Status] = true
+		if finding, found := a.checkPod(ctx, a.readPod(ctx, &r, root.Title())); found {
+			finding.Resource, explained = &r.ResourceRef, true
+			if root.Hook && finding.State != "" {
+				finding.State = fleet.ProblemStuck
+			}
+			a.add(finding)
+		}
+	}
+	return explained
+}
+
 func (a *analysis) readPod(ctx context.Context, r *fleet.Resource, owner string) unhealthyPod {
-	s := unhealthyPod{Pod: inspect.PodOf(*r), owner: owner, warnings: a.warnings(ctx, r)}
+	s := unhealthyPod{Pod: inspect.PodOf(*r), owner: owner}
 	var err error
 	if s.PodDetail, err = a.Workloads.Pod(ctx, r.ResourceRef); err != nil {
+		a.blind = true
 		a.noteUnreadable("Pod "+r.Name+" could not be read", err)
+	}
+	if r.Unhealthy() || slices.ContainsFunc(s.Containers, func(c fleet.Container) bool { return isLooping(c, time.Now()) }) {
+		s.warnings = a.warnings(ctx, r)
 	}
 	// The tree alone says much, where the pod's own status says nothing.
 	if !slices.ContainsFunc(s.Containers, func(c fleet.Container) bool { return c.Running || c.Waiting != "" || c.Exit != nil }) {
@@ -115,22 +152,39 @@ var (
 	noNode          = regexp.MustCompile(`FailedScheduling|nodes are available`)
 )
 
-func (a *analysis) checkPod(ctx context.Context, s unhealthyPod) (fleet.Finding, bool) {
-	if why := s.whyUnscheduled(); why != "" {
-		short := schedulerAsides.ReplaceAllString(why, "")
-		return fleet.Finding{
-			Cause: fleet.CauseUnschedulable, Shared: a.Cluster + " " + short, Evidence: []fleet.Evidence{messageEvidence("The scheduler", why)},
-			Summary:  fmt.Sprintf("A pod of %s cannot be scheduled: %s", s.owner, rootMessage(short)),
-			NextStep: "Lower the pod's requests, loosen its node selector or affinity, or add nodes.",
-		}, true
-	}
-	if s.Status == "Pending" && s.Node == "" && s.overdue() && !s.hasStarted() && len(s.warnings) == 0 {
+func (a *analysis) unschedulable(ctx context.Context, s unhealthyPod) (fleet.Finding, bool) {
+	why := s.whyUnscheduled()
+	if why == "" {
 		return fleet.Finding{Cause: fleet.CauseUnschedulable, Shared: a.Cluster, Evidence: a.unhealthy(),
 			Summary:  fmt.Sprintf("The rollout of %s is stuck, because its pod has not been scheduled to any node.", s.owner),
-			NextStep: "Check that the cluster has nodes that are ready, and that its scheduler runs."}, true
+			NextStep: "Check that the cluster has nodes that are ready, and that its scheduler runs.",
+		}, s.Status == "Pending" && s.Node == "" && s.overdue() && !s.hasStarted() && len(s.warnings) == 0
+	}
+	short := schedulerAsides.ReplaceAllString(why, "")
+	finding := fleet.Finding{
+		Cause: fleet.CauseUnschedulable, Shared: a.Cluster + " " + short, Evidence: []fleet.Evidence{messageEvidence("The scheduler", why)},
+		Summary:  fmt.Sprintf("A pod of %s cannot be scheduled: %s", s.owner, rootMessage(short)),
+		NextStep: "Lower the pod's requests, loosen its node selector or affinity, or add nodes.",
+	}
+	if !strings.Contains(strings.ToLower(why), "persistentvolumeclaim") {
+		return finding, true
+	}
+	finding.Shared, finding.NextStep = "", "Check that its volume claim exists, and names a storage class that the cluster has."
+	if i := slices.IndexFunc(a.tree, func(r fleet.Resource) bool { return r.Kind == "PersistentVolumeClaim" && r.Health == fleet.Progressing }); i >= 0 {
+		if warnings := a.warnings(ctx, &a.tree[i]); len(warnings) > 0 {
+			finding.Summary = fmt.Sprintf("A pod of %s waits for %s, which cannot bind: %s", s.owner, a.tree[i].Title(), rootMessage(warnings[0].Message))
+		}
+	}
+	return finding, true
+}
+
+func (a *analysis) checkPod(ctx context.Context, s unhealthyPod) (fleet.Finding, bool) {
+	if finding, found := a.unschedulable(ctx, s); found {
+		judgePod(&finding, s, fleet.Container{}, time.Now())
+		return finding, true
 	}
 	for _, rule := range []func(unhealthyPod, fleet.Container) (fleet.Finding, bool){
-		a.imagePull, a.missingConfig, outOfMemory, killedByProbe, crashLoop, unready,
+		a.imagePull, a.missingConfig, outOfMemory, killedByProbe, crashLoop, cannotStart, unready,
 	} {
 		for _, c := range s.Containers {
 			finding, found := rule(s, c)
@@ -138,6 +192,7 @@ func (a *analysis) checkPod(ctx context.Context, s unhealthyPod) (fleet.Finding,
 				continue
 			}
 			finding.Container = c.Name
+			judgePod(&finding, s, c, time.Now())
 			if c.Exit != nil || c.Restarts > 0 || finding.Cause == fleet.CauseCrashLoop {
 				finding.Evidence = slices.Insert(finding.Evidence, 0, a.crashLog(ctx, s, c))
 			}
@@ -167,7 +222,7 @@ func (s unhealthyPod) whyUnscheduled() string {
 
 // crashLog reads the container that died, which is the previous one unless none has followed it yet.
 func (a *analysis) crashLog(ctx context.Context, s unhealthyPod, c fleet.Container) fleet.Evidence {
-	if !a.logs {
+	if a.depth != withLogs {
 		return fleet.Evidence{}
 	}
 	request := fleet.LogRequest{Pod: s.Ref(), Container: c.Name, Tail: evidenceLines, Previous: true}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"argosy.example/argosy/internal/fleet"
 )
@@ -41,6 +42,9 @@ func (a *analysis) checkRollout(ctx context.Context, members []fleet.Resource) (
 			root.Title(), rootMessage(cmp.Or(why, refusal)))
 		finding.Evidence = append(finding.Evidence, messageEvidence("Kubernetes", refusal))
 		finding.NextStep = "Mend what Kubernetes names, such as a quota, a service account or a security policy."
+		if since := a.SteadySince; a.Health != fleet.Healthy && !since.IsZero() && time.Since(since) >= startGrace {
+			finding.State, finding.Since = fleet.ProblemFailing, since
+		}
 		return finding, true
 	}
 	if root.Health != fleet.Degraded {
@@ -71,7 +75,8 @@ func (a *analysis) creationFailure(ctx context.Context, members []fleet.Resource
 		return maker.Message
 	}
 	for _, event := range a.warnings(ctx, maker) {
-		if event.Reason == "FailedCreate" {
+		// A refusal from before the newest pod was made has been overcome.
+		if pod := newestPod(members); event.Reason == "FailedCreate" && (pod == nil || !event.LastSeen.Before(pod.CreatedAt)) {
 			return event.Message
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/lib/text"
 )
 
 var (
@@ -26,11 +25,15 @@ var (
 	sourceNumber    = regexp.MustCompile(`for source (\d+) of`)
 )
 
+func preventsComparison(c fleet.Condition) bool {
+	return c.IsError() && c.Type != "SyncError" && c.Type != "DeletionError"
+}
+
 // conditionFinding explains a service that Argo CD cannot compare. It needs no request.
 func conditionFinding(s *fleet.Service) (fleet.Finding, bool) {
 	var findings []fleet.Finding
 	for _, c := range s.Conditions {
-		if c.IsError() && c.Type != "SyncError" {
+		if preventsComparison(c) {
 			finding := classify(s, c.Type, c.Message)
 			finding.Evidence = []fleet.Evidence{messageEvidence(c.Type, c.Message)}
 			findings = append(findings, finding)
@@ -108,9 +111,11 @@ var wrapping = regexp.MustCompile(`(?s)^.*(desc = |Manifest generation error \(c
 // rootMessage is the heart of one of Argo CD's nested messages, as the end of a sentence.
 func rootMessage(message string) string {
 	message = strings.Join(strings.Fields(wrapping.ReplaceAllString(message, "")), " ")
-	message = text.Shorten(strings.TrimSuffix(message, "."), 220)
-	if strings.HasSuffix(message, "…") {
-		return message
+	// Errors are wrapped from the left, so what went wrong is at the end.
+	const head, tail = 90, 150
+	message = strings.TrimSuffix(message, ".")
+	if letters := []rune(message); len(letters) > head+tail {
+		message = string(letters[:head]) + " … " + string(letters[len(letters)-tail:])
 	}
 	return cmp.Or(message, "no reason is given") + "."
 }

@@ -114,6 +114,14 @@ func (s *Subject) Commit(ctx context.Context, revision string, position int) (fl
 	return s.client.Commit(ctx, s.ServiceKey, revision, position, nil)
 }
 
+// Render gives the service's manifests at other revisions, one for each source.
+func (s *Subject) Render(ctx context.Context, revisions []string) ([]string, error) {
+	if s.MultiSource {
+		return s.client.Render(ctx, s.ServiceKey, "", revisions)
+	}
+	return s.client.Render(ctx, s.ServiceKey, revisions[0], nil)
+}
+
 // ErrorText words an error for a notice.
 func ErrorText(err error) string {
 	if fleet.CodeOf(err) == fleet.Internal {

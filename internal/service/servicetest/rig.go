@@ -71,6 +71,7 @@ func StartAlone(t *testing.T, options sim.Options, tune ...func(*inspect.Inspect
 	r.Inspector = inspect.New(manager)
 	diagnoser := diagnose.New(s, r.Index, r.Inspector)
 	r.Inspector.Fresh, diagnoser.Recovery = 20*time.Millisecond, 200*time.Millisecond
+	diagnoser.LookInterval = time.Second
 	for _, change := range tune {
 		change(r.Inspector)
 	}
