@@ -51,22 +51,6 @@ func (a *Alerter) AddRule(ctx context.Context, rule fleet.Rule) (fleet.Rule, err
 	return rule.Redacted(), a.store.AddRule(ctx, &rule)
 }
 
-// AddRecommended adds the sensible set, each rule named for its condition, but for those whose name is taken.
-func (a *Alerter) AddRecommended(ctx context.Context, filter fleet.Filter, receivers []fleet.Receiver) (added []fleet.Rule, err error) {
-	for _, c := range condition.All {
-		if !c.Recommended {
-			continue
-		}
-		rule, err := a.AddRule(ctx, fleet.Rule{Name: c.Name, When: c.Name, ForSeconds: c.ForSeconds, Filter: filter, Receivers: receivers})
-		if err == nil {
-			added = append(added, rule)
-		} else if fleet.CodeOf(err) != fleet.Conflict {
-			return added, err
-		}
-	}
-	return added, nil
-}
-
 // Rules lists the rules as they may be shown.
 func (a *Alerter) Rules(ctx context.Context) ([]fleet.Rule, error) {
 	rules, err := a.store.Rules(ctx)
@@ -111,16 +95,47 @@ func (a *Alerter) Test(ctx context.Context, name string) ([]fleet.Delivery, erro
 // Firing lists the alerts within a scope. Those about instances and clusters take one with no limit.
 func (a *Alerter) Firing(ctx context.Context, scope fleet.Scope) ([]fleet.Alert, error) {
 	alerts, err := a.store.Alerts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unsent, err := a.store.UnsentDeliveries(ctx, a.now())
+	markUndelivered(alerts, unsent)
 	return slices.DeleteFunc(alerts, func(alert fleet.Alert) bool {
 		_, visible := a.index.ByID(scope, alert.ServiceID)
 		return !visible && !scope.All()
 	}), err
 }
 
+func markUndelivered(alerts []fleet.Alert, unsent []fleet.Delivery) {
+	bySubject := map[[2]string]*fleet.Alert{}
+	for i, alert := range alerts {
+		bySubject[[2]string{alert.Rule, alert.Subject}] = &alerts[i]
+	}
+	for _, d := range unsent {
+		for _, subject := range d.Subjects {
+			alert := bySubject[[2]string{d.Rule, subject}]
+			if alert != nil && !d.Withdrawn && !d.CreatedAt.Before(alert.NotifiedAt) && alert.Undelivered != fleet.DeliveryFailed {
+				alert.Undelivered = d.State
+			}
+		}
+	}
+}
+
+// Trouble counts the notices that do not arrive. They may be about any service, so it takes a scope with no limit.
+func (a *Alerter) Trouble(ctx context.Context, scope fleet.Scope) (fleet.DeliveryTrouble, error) {
+	if !scope.All() {
+		return fleet.DeliveryTrouble{}, nil
+	}
+	unsent, err := a.store.UnsentDeliveries(ctx, a.now())
+	return fleet.TroubleOf(unsent), err
+}
+
 // Catalogue describes every condition.
 func Catalogue() (all []api.AlertCondition) {
 	for _, c := range condition.All {
-		all = append(all, api.AlertCondition{Name: c.Name, Description: c.Description, ForSeconds: c.ForSeconds, Recommended: c.Recommended})
+		all = append(all, api.AlertCondition{
+			Name: c.Name, Description: c.Description, ForSeconds: c.ForSeconds, Recommended: c.Recommended, Instant: c.OfEvent != nil,
+		})
 	}
 	return all
 }

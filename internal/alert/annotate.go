@@ -39,20 +39,32 @@ func (a *Alerter) annotate(ctx context.Context, alerts []*fleet.Alert) {
 				notes[name] = value
 			}
 		}
-		if !condition.Named(alert.Labels["condition"]).Diagnose {
+		c := condition.Named(alert.Labels["condition"])
+		if !c.Diagnose && c.Outage == "" {
 			continue
 		}
-		if service.Problem != nil {
-			notes["cause"] = service.Problem.Message
+		if p := service.Problem; p != nil {
+			notes["cause"] = p.Describe()
+			if p.Cause != "" {
+				addCause(notes, p.Summary, p.NextStep, p.Resource)
+				continue
+			}
 		}
 		budget--
 		if budget >= 0 {
 			diagnoses.Go(func() {
 				if finding, err := a.Diagnose(ctx, service); err == nil && finding.Cause != fleet.CauseNone {
-					notes["cause"], notes["next_step"] = finding.Summary, finding.NextStep
+					addCause(notes, finding.Summary, finding.NextStep, finding.Resource)
 				}
 			})
 		}
+	}
+}
+
+func addCause(notes map[string]string, summary, nextStep string, resource *fleet.ResourceRef) {
+	notes["cause"], notes["next_step"] = summary, nextStep
+	if resource != nil {
+		notes["resource"] = resource.Title()
 	}
 }
 

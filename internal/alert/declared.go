@@ -20,7 +20,9 @@ func (a *Alerter) ApplyFile(ctx context.Context, declared []fleet.Rule) error {
 	for _, rule := range declared {
 		rule.FromFile, rule.CreatedAt = true, time.Now().UTC()
 		if i := slices.IndexFunc(stored, sameName(rule)); i >= 0 {
-			rule.CreatedAt = stored[i].CreatedAt
+			if rule.When == stored[i].When { // its alerts go on
+				rule.CreatedAt = stored[i].CreatedAt
+			}
 			if sameRule(rule, stored[i]) {
 				continue
 			}

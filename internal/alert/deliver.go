@@ -92,7 +92,8 @@ func (d *dispatcher) start(ctx context.Context, m *store.Message, wanted bool) {
 		if wanted {
 			d.attempt(ctx, m)
 		} else { // or it would hold up the notices of a rule that was added again with a better URL
-			m.State, m.Error, m.NextAt = fleet.DeliveryFailed, "Its rule was removed.", time.Time{}
+			m.State, m.Error, m.NextAt = fleet.DeliveryFailed, "Its rule or its receiver was removed.", time.Time{}
+			m.Withdrawn, m.Subjects = true, nil
 			d.saveDelivery(ctx, &m.Delivery)
 		}
 		d.mu.Lock()
@@ -113,7 +114,11 @@ func (a *Alerter) attempt(ctx context.Context, m *store.Message) {
 		if !m.Reminder && !giveUp { // the next reminder replaces this one
 			m.State = fleet.DeliveryQueued
 			m.NextAt = a.now().UTC().Add(loop.Delay(time.Second, longestRetry, m.Attempts))
+		} else if !m.Reminder {
+			slog.Error("A notice was lost", "rule", m.Rule, "receiver", m.Receiver, "notice", m.Summary, "error", m.Error)
 		}
+	} else {
+		m.Subjects = nil
 	}
 	a.saveDelivery(ctx, &m.Delivery)
 }
@@ -125,25 +130,41 @@ func (a *Alerter) saveDelivery(ctx context.Context, delivery *fleet.Delivery) {
 	}
 }
 
-// send words its errors itself: those of net/http repeat the URL, which is a secret.
 func (a *Alerter) send(ctx context.Context, payload store.Payload) error {
+	if payload.Receiver.Kind == "alertmanager" {
+		return a.sendToAlertmanager(ctx, payload)
+	}
+	return a.call(ctx, request{receiver: payload.Receiver, method: http.MethodPost, body: payload.Body}, nil)
+}
+
+// A request is one call to a receiver, at a path below its URL if there is one.
+type request struct {
+	receiver           fleet.Receiver
+	method, path, body string
+	// optional marks one that must not hold up notices, if the receiver does not allow it.
+	optional bool
+}
+
+// call words its errors itself: those of net/http repeat the URL, which is a secret.
+func (a *Alerter) call(ctx context.Context, r request, read func(io.Reader) error) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	target, err := url.Parse(payload.Receiver.URL)
+	target, err := url.Parse(r.receiver.URL)
 	if err != nil {
 		return errors.New("Its URL is not valid.")
 	}
-	if payload.Receiver.Kind == "alertmanager" && !strings.HasSuffix(target.Path, "/api/v2/alerts") {
-		target = target.JoinPath("api/v2/alerts")
+	if r.path != "" {
+		target.Path, target.RawPath = strings.TrimSuffix(target.Path, "/api/v2/alerts"), ""
+		target = target.JoinPath(r.path)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), strings.NewReader(payload.Body))
+	request, err := http.NewRequestWithContext(ctx, r.method, target.String(), strings.NewReader(r.body))
 	if err != nil {
 		return errors.New("Its URL is not valid.")
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if secret := payload.Receiver.Secret; secret != "" {
+	if secret := r.receiver.Secret; secret != "" {
 		mac := hmac.New(sha256.New, []byte(secret))
-		_, _ = io.WriteString(mac, payload.Body)
+		_, _ = io.WriteString(mac, r.body)
 		request.Header.Set(SignatureHeader, "sha256="+hex.EncodeToString(mac.Sum(nil)))
 	}
 	reply, err := a.web.Do(request)
@@ -152,11 +173,15 @@ func (a *Alerter) send(ctx context.Context, payload store.Payload) error {
 	}
 	defer reply.Body.Close()
 	switch status := reply.StatusCode; {
+	case r.optional && status/100 != 2:
+		return refusal{fmt.Errorf("It answered %d %s about a silence. Let Argosy use its /api/v2/silences.", status, http.StatusText(status))}
 	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity:
 		return refusal{fmt.Errorf("It refused the notice with %d %s. Check its URL, and that it takes this kind and size of body.",
 			status, http.StatusText(status))}
 	case status/100 != 2:
 		return fmt.Errorf("It answered %d %s. Check its URL and credentials.", status, http.StatusText(status))
+	case read != nil:
+		return read(reply.Body)
 	}
 	return nil
 }

@@ -31,6 +31,7 @@ type evaluator struct {
 	edits       int64
 	rules       map[string]*tracker
 	silences    []fleet.Silence
+	latest      *snapshot
 	evaluatedAt time.Time
 	changed     bool
 	restarted   []int64
@@ -92,6 +93,7 @@ func (e *evaluator) load(ctx context.Context, now time.Time) error {
 		if t == nil || !t.rule.CreatedAt.Equal(rule.CreatedAt) {
 			t = newTracker(rule)
 		}
+		t.edit(rule)
 		trackers[rule.Name] = t
 	}
 	var orphans store.AlertChanges
@@ -143,6 +145,7 @@ func (e *evaluator) evaluate(ctx context.Context, now time.Time) error {
 		for _, t := range e.rules {
 			t.observe(s.findings(t), now)
 		}
+		e.latest = s
 	}
 	events, read, err := e.store.EventsAfter(ctx, e.read, announcedKinds()...)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,9 @@ type notice struct {
 	alerts   []fleet.Alert
 	resolved bool
 	reminder bool
-	at       time.Time
+	// extension only has an Alertmanager keep the alerts until their silence has ended.
+	extension bool
+	at        time.Time
 }
 
 func (n *notice) status() string {
@@ -36,34 +39,70 @@ func (n *notice) headline(rule *fleet.Rule) string {
 	if len(n.alerts) > 1 {
 		subject = fmt.Sprintf("%s and %d more", subject, len(n.alerts)-1)
 	}
+	switch {
+	case n.extension:
+		return fmt.Sprintf("%s is silenced for %s", rule.Name, subject)
+	case n.resolved && !n.isAllCleared():
+		return fmt.Sprintf("%s has ended for %s", rule.Name, subject)
+	}
 	return fmt.Sprintf("%s is %s for %s", rule.Name, n.status(), subject)
 }
 
+func (n *notice) isAllCleared() bool {
+	return !slices.ContainsFunc(n.alerts, func(a fleet.Alert) bool { return a.Annotations["outcome"] != fleet.EndedCleared })
+}
+
+// maxBody is well within what receivers take. A notice that is larger is sent in parts.
+const maxBody = 256 << 10
+
 // messages gives a notice in the form of each of the rule's receivers.
 func (a *Alerter) messages(rule *fleet.Rule, n notice) (messages []store.Message) {
+	onlyAlertmanagers := n.extension || (n.reminder && !isHeartbeat(rule))
 	for i, receiver := range rule.Receivers {
-		if len(n.alerts) == 0 || (n.reminder && !isHeartbeat(rule) && receiver.Kind != "alertmanager") {
-			continue
+		if len(n.alerts) > 0 && (!onlyAlertmanagers || receiver.Kind == "alertmanager") {
+			messages = append(messages, a.parts(rule, i, n)...)
 		}
-		var body any
-		switch receiver.Kind {
-		case "slack":
-			body = map[string]string{"text": n.slackText(rule)}
-		case "alertmanager":
-			body = n.wireAlerts(rule, true)
-		default:
-			body = n.webhookBody(rule, a.PublicURL)
-		}
-		encoded, _ := json.Marshal(body) // only strings and times
-		messages = append(messages, store.Message{
-			Payload: store.Payload{Receiver: receiver, Body: string(encoded)},
-			Delivery: fleet.Delivery{
-				Rule: rule.Name, Receiver: fmt.Sprintf("%s %d", receiver.Kind, i+1), Summary: n.headline(rule), CreatedAt: n.at,
-				State: fleet.DeliveryQueued, Reminder: n.reminder,
-			},
-		})
 	}
 	return messages
+}
+
+func (a *Alerter) parts(rule *fleet.Rule, receiver int, n notice) (messages []store.Message) {
+	var body any
+	switch rule.Receivers[receiver].Kind {
+	case "slack":
+		body = map[string]string{"text": n.slackText(rule)}
+	case "alertmanager":
+		body = n.wireAlerts(rule, true)
+	default:
+		body = n.webhookBody(rule, a.PublicURL)
+	}
+	encoded, _ := json.Marshal(body) // only strings and times
+	if len(encoded) > maxBody && len(n.alerts) > 1 {
+		count := len(encoded)/maxBody + 1
+		for alerts := range slices.Chunk(n.alerts, (len(n.alerts)+count-1)/count) {
+			n.alerts = alerts
+			messages = append(messages, a.parts(rule, receiver, n)...)
+		}
+		return messages
+	}
+	m := newMessage(rule, receiver, string(encoded), n.headline(rule), n.at)
+	m.Reminder = n.reminder
+	if !n.resolved && !n.reminder && !n.extension {
+		for _, alert := range n.alerts {
+			m.Subjects = append(m.Subjects, alert.Subject)
+		}
+	}
+	return []store.Message{m}
+}
+
+func newMessage(rule *fleet.Rule, receiver int, body, summary string, at time.Time) store.Message {
+	to := rule.Receivers[receiver]
+	return store.Message{
+		Payload: store.Payload{Receiver: to, Body: body},
+		Delivery: fleet.Delivery{
+			Rule: rule.Name, Receiver: fmt.Sprintf("%s %d", to.Kind, receiver+1), Summary: summary, CreatedAt: at, State: fleet.DeliveryQueued,
+		},
+	}
 }
 
 // wireAlert is an alert as Alertmanager takes it and as its webhook sends it.
@@ -89,6 +128,8 @@ func (n *notice) wireAlerts(rule *fleet.Rule, forAlertmanager bool) []wireAlert 
 			w.EndsAt = n.at
 		case forAlertmanager && isHeartbeat(rule):
 			w.EndsAt = n.at.Add(3 * cmp.Or(rule.Duration(), defaultHeartbeat))
+		case n.extension:
+			w.EndsAt = alert.SilencedUntil.Add(alertmanagerTTL)
 		case forAlertmanager:
 			w.EndsAt = n.at.Add(alertmanagerTTL)
 		}
@@ -128,7 +169,10 @@ func slackSafe(s string) string {
 
 func (n *notice) slackText(rule *fleet.Rule) string {
 	icon := ":red_circle: "
-	if n.resolved || condition.Named(rule.When).GoodNews {
+	switch {
+	case n.resolved && !n.isAllCleared():
+		icon = ":white_circle: "
+	case n.resolved || condition.Named(rule.When).GoodNews:
 		icon = ":white_check_mark: "
 	}
 	lines := []string{icon + slackSafe(n.headline(rule))}
@@ -136,6 +180,7 @@ func (n *notice) slackText(rule *fleet.Rule) string {
 		notes := alert.Annotations
 		lines = append(lines, "• "+slackSafe(alert.Subject)+" <"+strings.ReplaceAll(notes["link"], "&", "&amp;")+"|Open in Argosy>")
 		if n.resolved {
+			lines = append(lines, "    "+slackSafe(notes["summary"]))
 			continue
 		}
 		for _, note := range [][2]string{

@@ -20,11 +20,15 @@ func (e *evaluator) notify(ctx context.Context, now time.Time) error {
 	transitionsOf, announcements := map[*tracker]transitions{}, map[*tracker][]fleet.Alert{}
 	var fresh []*fleet.Alert
 	announcing := len(e.unannounced) > 0 && now.Sub(e.unannouncedSince) >= gatherTime
-	for _, t := range e.rules {
-		if n := t.due(e.silences, now); !n.isEmpty() {
+	starting := map[*tracked]bool{}
+	for _, t := range e.inOrder() {
+		holdOf := func(s *tracked) hold {
+			return hold{silence: silenceOf(e.silences, &s.Alert, now), rule: e.coveringRule(t, s, starting, now)}
+		}
+		if n := t.due(holdOf, now); !n.isEmpty() {
 			transitionsOf[t] = n
 			for _, s := range n.started {
-				fresh = append(fresh, &s.Alert)
+				starting[s], fresh = true, append(fresh, &s.Alert)
 			}
 		}
 		if announcing && t.condition.OfEvent != nil {
@@ -35,8 +39,11 @@ func (e *evaluator) notify(ctx context.Context, now time.Time) error {
 		}
 	}
 	e.annotate(ctx, fresh)
-	for t, n := range transitionsOf {
-		e.record(&changes, &t.rule, n, now.UTC())
+	for _, t := range e.inOrder() {
+		changes.Messages = append(changes.Messages, e.catchUp(t, now.UTC())...)
+		if n, changed := transitionsOf[t]; changed {
+			e.record(&changes, t, n, now.UTC())
+		}
 	}
 	for t, alerts := range announcements {
 		changes.Messages = append(changes.Messages, e.messages(&t.rule, notice{alerts: alerts, at: now.UTC()})...)
@@ -44,7 +51,7 @@ func (e *evaluator) notify(ctx context.Context, now time.Time) error {
 	reminded := e.remind(&changes, transitionsOf, now)
 	if announcing {
 		changes.Announced = e.read
-	} else if len(transitionsOf)+len(reminded) == 0 {
+	} else if len(transitionsOf)+len(reminded)+len(changes.Messages) == 0 {
 		return nil
 	}
 	if err := e.store.SaveAlerts(ctx, &changes); err != nil {
@@ -52,6 +59,9 @@ func (e *evaluator) notify(ctx context.Context, now time.Time) error {
 	}
 	for t, n := range transitionsOf {
 		t.markNotified(n, now)
+	}
+	for _, t := range e.rules {
+		t.untold = nil
 	}
 	for _, name := range reminded {
 		e.remindedAt[name] = now
@@ -63,28 +73,55 @@ func (e *evaluator) notify(ctx context.Context, now time.Time) error {
 	return nil
 }
 
-func (e *evaluator) record(changes *store.AlertChanges, rule *fleet.Rule, n transitions, now time.Time) {
-	started, ended := alertsOf(n.started), alertsOf(n.ended)
-	for i := range started {
-		started[i].NotifiedAt = now
+// catchUp tells receivers that were added to a rule of the alerts that the others know of.
+func (e *evaluator) catchUp(t *tracker, now time.Time) []store.Message {
+	if len(t.untold) == 0 {
+		return nil
 	}
-	changes.Firing = slices.Concat(changes.Firing, started, alertsOf(n.silenced))
+	var known []*tracked
+	for _, s := range t.subjects {
+		if s.isNotified() && s.SilencedBy == "" {
+			known = append(known, s)
+		}
+	}
+	if len(known) == 0 {
+		t.untold = nil
+	}
+	return slices.DeleteFunc(e.messages(&t.rule, notice{alerts: alertsOf(known), at: now}), func(m store.Message) bool {
+		return !slices.Contains(t.untold, m.Payload.Receiver)
+	})
+}
+
+func (e *evaluator) record(changes *store.AlertChanges, t *tracker, n transitions, now time.Time) {
+	rule, started, ended := &t.rule, alertsOf(n.started), alertsOf(n.ended)
+	for i := range started {
+		alert := &started[i]
+		alert.NotifiedAt, alert.SilencedBy, alert.SilencedUntil, alert.CoveredBy = now, "", time.Time{}, ""
+	}
+	for i := range ended {
+		ended[i] = e.explainEnd(t, ended[i])
+	}
+	changes.Firing = append(changes.Firing, started...)
+	for s, h := range n.held {
+		changes.Firing = append(changes.Firing, s.under(h))
+	}
 	changes.Ended = slices.Concat(changes.Ended, ended, alertsOf(n.lapsed))
-	changes.Messages = slices.Concat(changes.Messages,
-		e.messages(rule, notice{alerts: started, at: now}), e.messages(rule, notice{alerts: ended, resolved: true, at: now}))
+	before, after := e.mirrorSilences(t, n, now)
+	changes.Messages = slices.Concat(changes.Messages, before,
+		e.messages(rule, notice{alerts: started, at: now}), e.messages(rule, notice{alerts: ended, resolved: true, at: now}), after)
 	if isHeartbeat(rule) {
 		return
 	}
 	for _, alert := range started {
 		changes.Events = append(changes.Events, fleet.Event{
 			At: now, Kind: fleet.EventAlert, ServiceID: alert.ServiceID, Warning: true,
-			Message: "The alert " + rule.Name + " fired for " + alert.Subject + ". " + alert.Annotations["summary"],
+			Message: "The alert " + rule.Name + " fired for " + alert.Annotations["summary"],
 		})
 	}
 	for _, alert := range ended {
 		changes.Events = append(changes.Events, fleet.Event{
 			At: now, Kind: fleet.EventAlert, ServiceID: alert.ServiceID,
-			Message: "The alert " + rule.Name + " ended for " + alert.Subject + ".",
+			Message: "The alert " + rule.Name + " ended for " + alert.Annotations["summary"],
 		})
 	}
 }
@@ -109,10 +146,10 @@ func (e *evaluator) announcementsFor(t *tracker, now time.Time) (alerts []fleet.
 		}
 		alert := fleet.Alert{
 			Rule: rule.Name, Subject: service.String(), ServiceID: service.ID, Since: event.At, Labels: rule.ServiceLabels(&service),
-			Annotations: map[string]string{"summary": announcement.Summary(&event)},
+			Annotations: map[string]string{"summary": service.Name + ": " + announcement.Summary(&event)},
 		}
 		alert.Labels["run"] = strconv.Itoa(event.Run)
-		if !isSilenced(e.silences, &alert, now) {
+		if silenceOf(e.silences, &alert, now).ID == "" && !(t.condition.GoodNews && service.Problem.IsFailing()) {
 			alerts = append(alerts, alert)
 		}
 	}
@@ -132,7 +169,7 @@ func (e *evaluator) remind(changes *store.AlertChanges, changing map[*tracker]tr
 		var firing []*tracked
 		overdue := false
 		for _, s := range t.subjects {
-			if s.firing && !s.NotifiedAt.IsZero() {
+			if s.firing && s.isNotified() && s.SilencedBy == "" {
 				firing = append(firing, s)
 				overdue = overdue || now.Sub(s.firstNotice) >= interval
 			}

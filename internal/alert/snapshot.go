@@ -21,17 +21,20 @@ type snapshot struct {
 	clusters  func() []fleet.Cluster
 	stale     map[string]bool
 	restarted []int64
-	vanished  map[string]int
+	vanished  map[string]condition.Shrinkage
+	// covered has the instances and clusters within each rule's scope.
+	covered map[*tracker]map[string]bool
 }
 
-func (s *snapshot) Now() time.Time               { return s.now }
-func (s *snapshot) Uptime() time.Duration        { return s.uptime }
-func (s *snapshot) Restarted(id int64) bool      { return slices.Contains(s.restarted, id) }
-func (s *snapshot) Vanished(instance string) int { return s.vanished[instance] }
+func (s *snapshot) Now() time.Time                               { return s.now }
+func (s *snapshot) Uptime() time.Duration                        { return s.uptime }
+func (s *snapshot) Restarted(id int64) bool                      { return slices.Contains(s.restarted, id) }
+func (s *snapshot) Vanished(instance string) condition.Shrinkage { return s.vanished[instance] }
 
 func (e *evaluator) takeSnapshot(ctx context.Context, now time.Time) (*snapshot, error) {
 	s := &snapshot{
 		now: now, uptime: now.Sub(e.started), index: e.index, restarted: e.restarted, stale: map[string]bool{},
+		covered:   map[*tracker]map[string]bool{},
 		instances: e.index.Instances(fleet.Everything),
 		clusters:  sync.OnceValue(func() []fleet.Cluster { return e.index.Clusters(fleet.Everything) }),
 	}
@@ -40,7 +43,12 @@ func (e *evaluator) takeSnapshot(ctx context.Context, now time.Time) (*snapshot,
 	}
 	var err error
 	if e.reads(condition.Vanished) {
-		s.vanished, err = e.countVanished(ctx, now)
+		var events map[string][]fleet.Event
+		events, err = e.serviceEvents(ctx, now.Add(-condition.VanishWindow))
+		s.vanished = map[string]condition.Shrinkage{}
+		for instance, own := range events {
+			s.vanished[instance] = shrinkage(own, now)
+		}
 	}
 	return s, err
 }
@@ -55,38 +63,53 @@ func (e *evaluator) reads(input condition.Input) bool {
 	return false
 }
 
-func (e *evaluator) countVanished(ctx context.Context, now time.Time) (map[string]int, error) {
-	counts, counted := map[string]int{}, map[int64]bool{}
-	query := store.EventQuery{All: true, Kinds: []string{fleet.EventService}, Since: now.Add(-condition.VanishWindow)}
-	err := e.store.EachEvent(ctx, query, func(event *fleet.Event) {
-		if service, found := e.index.ByID(fleet.Everything, event.ServiceID); found && service.Gone && !counted[service.ID] {
-			counted[service.ID] = true
-			counts[service.Instance]++
+// serviceEvents gives the comings and goings of each instance's services, newest first.
+func (a *Alerter) serviceEvents(ctx context.Context, since time.Time) (map[string][]fleet.Event, error) {
+	events := map[string][]fleet.Event{}
+	err := a.store.EachEvent(ctx, store.EventQuery{All: true, Kinds: []string{fleet.EventService}, Since: since}, func(event *fleet.Event) {
+		if service, found := a.index.ByID(fleet.Everything, event.ServiceID); found {
+			events[service.Instance] = append(events[service.Instance], fleet.Event{At: event.At, To: event.To})
 		}
 	})
-	return counts, err
+	return events, err
+}
+
+// shrinkage takes an instance's events up to a time, newest first.
+func shrinkage(events []fleet.Event, at time.Time) (s condition.Shrinkage) {
+	for i := 0; i < len(events) && at.Sub(events[i].At) <= condition.VanishWindow; i++ {
+		s.Undo(&events[i])
+	}
+	return s
 }
 
 func within(names []string, name string) bool {
 	return len(names) == 0 || fleet.ContainsFold(names, name)
 }
 
-func coversInstance(rule *fleet.Rule, instance *fleet.Instance) bool {
-	return within(rule.Filter.Instance, instance.Name) && within(rule.Filter.Cluster, instance.Cluster)
+// coversInstance takes an instance to be in a cluster's scope if it runs there, or deploys there.
+func coversInstance(x *index.Index, rule *fleet.Rule, instance *fleet.Instance) bool {
+	if !within(rule.Filter.Instance, instance.Name) {
+		return false
+	}
+	return within(rule.Filter.Cluster, instance.Cluster) ||
+		len(x.MatchingIDs(fleet.Everything, &fleet.Filter{Instance: []string{instance.Name}, Cluster: rule.Filter.Cluster})) > 0
 }
 
 // findings gives the subjects for which a rule's condition holds, and the tracked ones for which it is undecided.
 func (s *snapshot) findings(t *tracker) map[string]finding {
 	rule, c, found := &t.rule, t.condition, map[string]finding{}
+	s.covered[t] = map[string]bool{}
 	add := func(kind, name string, state condition.State, summary string) {
-		found[kind+" "+name] = finding{state: state, summary: summary, labels: func() map[string]string { return rule.Labels(kind, name) }}
+		subject := kind + " " + name
+		s.covered[t][subject] = true
+		found[subject] = finding{state: state, summary: subject + ": " + summary, labels: func() map[string]string { return rule.Labels(kind, name) }}
 	}
 	switch {
 	case c.Heartbeat != "":
 		found["argosy"] = finding{state: condition.Holds, summary: c.Heartbeat, labels: func() map[string]string { return rule.Labels() }}
 	case c.OfInstance != nil:
 		for _, instance := range s.instances {
-			if coversInstance(rule, &instance) {
+			if coversInstance(s.index, rule, &instance) {
 				state, summary := c.OfInstance(&instance, s)
 				add("instance", instance.Name, state, summary)
 			}
@@ -105,19 +128,38 @@ func (s *snapshot) findings(t *tracker) map[string]finding {
 }
 
 func (s *snapshot) findServices(t *tracker, found map[string]finding) {
-	isTracked := map[int64]bool{}
+	known := map[int64]*tracked{}
 	for _, subject := range t.subjects {
-		isTracked[subject.ServiceID] = true
+		known[subject.ServiceID] = subject
 	}
 	for _, service := range s.index.Select(fleet.Everything, &t.rule.Filter) {
 		state, summary := t.condition.OfService(service, s)
-		if state != condition.Holds && !isTracked[service.ID] {
+		subject := known[service.ID]
+		if state != condition.Holds && subject == nil {
 			continue
 		}
-		if s.stale[service.Instance] || (service.Health == fleet.Suspended && !t.condition.WhileSuspended) {
-			state = condition.Undecided
+		f := finding{
+			state: s.stateOf(t, service, subject != nil && subject.isNotified()), summary: service.Name + ": " + summary,
+			serviceID: service.ID, labels: func() map[string]string { return t.rule.ServiceLabels(service) },
 		}
-		labels := func() map[string]string { return t.rule.ServiceLabels(service) }
-		found[service.String()] = finding{state: state, summary: summary, serviceID: service.ID, labels: labels}
+		if f.state == condition.Holds && t.condition.Since != nil {
+			f.since = t.condition.Since(service)
+		}
+		if service.Recorded.IsFailing() {
+			f.failingSince = service.Recorded.Since
+		}
+		found[service.String()] = f
 	}
+}
+
+// stateOf is what a rule's condition says of a service, as far as that can be trusted.
+func (s *snapshot) stateOf(t *tracker, service *fleet.Service, notified bool) condition.State {
+	state, _ := t.condition.OfService(service, s)
+	unseen := s.stale[service.Instance] || (service.Health == fleet.Suspended && !t.condition.WhileSuspended)
+	// The one notice of an outage stands for all of it.
+	goesOn := state == condition.Absent && notified && t.sharesOutages() && service.Recorded != nil
+	if unseen || goesOn {
+		return condition.Undecided
+	}
+	return state
 }

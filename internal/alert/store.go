@@ -22,6 +22,7 @@ type Store interface {
 type RuleStore interface {
 	Rules(ctx context.Context) (rules []fleet.Rule, err error)
 	AddRule(ctx context.Context, rule *fleet.Rule) error
+	UpdateRule(ctx context.Context, name string, change func(*fleet.Rule) error) (fleet.Rule, error)
 	PutRule(ctx context.Context, rule *fleet.Rule) error
 	WithdrawRule(ctx context.Context, name string) error
 	Silences(ctx context.Context, now time.Time) ([]fleet.Silence, error)
@@ -41,6 +42,8 @@ type HistoryStore interface {
 	Restarted(ctx context.Context, since time.Time) ([]int64, error)
 	EventsAfter(ctx context.Context, id int64, kinds ...string) ([]fleet.Event, int64, error)
 	EachEvent(ctx context.Context, q store.EventQuery, each func(*fleet.Event)) error
+	Problems(ctx context.Context, services []int64, since time.Time) ([]fleet.ProblemRecord, error)
+	EachSample(ctx context.Context, services []int64, span time.Duration, since time.Time, each func(*store.Sample)) error
 	Gaps(ctx context.Context, instances []string, since time.Time, limit int) ([]fleet.Gap, error)
 	Run(ctx context.Context, service *fleet.Service, number int) (*fleet.Run, error)
 }
@@ -48,5 +51,6 @@ type HistoryStore interface {
 // QueueStore is the queue of messages to receivers.
 type QueueStore interface {
 	NextMessages(ctx context.Context) (messages []store.Message, err error)
+	UnsentDeliveries(ctx context.Context, now time.Time) ([]fleet.Delivery, error)
 	SaveDelivery(ctx context.Context, d *fleet.Delivery) error
 }

@@ -18,19 +18,20 @@ func TestWhenNoticesAreSent(t *testing.T) {
 		".XXX.XXX.XXX.....":     "",
 		".XXX????????...":       "",
 		".XXXXXX?????XXX.....":  "firing@6 resolved@17",
+		".XX?XX?XX?XX?.....":    "firing@6 resolved@15",
 		".XXXXXXXX.XXXXXX.....": "firing@6 resolved@18", // a flicker makes no second pair
 	} {
 		tracker := newTracker(fleet.Rule{ForSeconds: 3})
 		var sent []string
-		var events []fleet.Event
+		var steps []step
 		stateOf := func(letter string) condition.State {
 			return map[string]condition.State{"X": condition.Holds, "?": condition.Undecided}[letter]
 		}
 		for second, letter := range strings.Split(states, "") {
 			now := start.Add(time.Duration(second) * time.Second)
-			events = append(events, fleet.Event{At: now, To: letter})
+			steps = append(steps, step{now, stateOf(letter)})
 			tracker.observe(map[string]finding{"web": {state: stateOf(letter), labels: func() map[string]string { return nil }}}, now)
-			n := tracker.due(nil, now)
+			n := tracker.due(func(*tracked) hold { return hold{} }, now)
 			for status, subjects := range map[string][]*tracked{"firing": n.started, "resolved": n.ended} {
 				if len(subjects) > 0 {
 					sent = append(sent, fmt.Sprint(status, "@", second))
@@ -41,7 +42,7 @@ func TestWhenNoticesAreSent(t *testing.T) {
 		if got := strings.Join(sent, " "); got != want {
 			t.Errorf("%s: got %q, want %q", states, got, want)
 		}
-		if replayed := countFirings(events, stateOf, 4*time.Second, start.Add(time.Hour)); (replayed > 0) != (want != "") {
+		if replayed := countFirings(steps, 4*time.Second, start.Add(time.Hour)); (replayed > 0) != (want != "") {
 			t.Errorf("%s: the preview counts %d", states, replayed)
 		}
 	}

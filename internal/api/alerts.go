@@ -10,6 +10,7 @@ type AlertCondition struct {
 	Description string `json:"description"`
 	ForSeconds  int64  `json:"forSeconds" doc:"A sensible duration."`
 	Recommended bool   `json:"recommended" doc:"It is in the sensible set."`
+	Instant     bool   `json:"instant" doc:"It is sent at once, and takes no duration."`
 }
 
 // AlertPreview is how often a rule would have fired in the last week, going by what Argosy recorded.
@@ -23,4 +24,13 @@ type AlertPreview struct {
 type RecommendedRules struct {
 	Filter    fleet.Filter     `json:"filter" required:"false"`
 	Receivers []fleet.Receiver `json:"receivers" required:"false" maxItems:"10"`
+}
+
+// RuleChange is an edit of a rule. What is absent stays. Receivers are added and removed, since their URLs cannot be read back.
+type RuleChange struct {
+	When            *string          `json:"when,omitzero" required:"false" doc:"Another condition ends the rule's alerts with no notice."`
+	ForSeconds      *int64           `json:"forSeconds,omitzero" required:"false" minimum:"0" maximum:"31536000"`
+	Filter          *fleet.Filter    `json:"filter,omitzero" required:"false" doc:"The whole new scope."`
+	AddReceivers    []fleet.Receiver `json:"addReceivers,omitzero" required:"false" maxItems:"10" doc:"They are told of the alerts that are firing."`
+	RemoveReceivers []int            `json:"removeReceivers,omitzero" required:"false" maxItems:"10" doc:"Their positions, from 1."`
 }

@@ -11,14 +11,25 @@ type Receiver struct {
 
 // Alert is one rule's condition holding for one service, instance or cluster.
 type Alert struct {
-	Rule        string            `json:"rule"`
-	Subject     string            `json:"subject"`
-	ServiceID   int64             `json:"serviceId,omitzero"`
-	Since       time.Time         `json:"since"`
-	Labels      map[string]string `json:"labels"`
-	Annotations map[string]string `json:"annotations"`
-	NotifiedAt  time.Time         `json:"notifiedAt,omitzero" doc:"Absent while it is silenced."`
+	Rule          string            `json:"rule"`
+	Subject       string            `json:"subject"`
+	ServiceID     int64             `json:"serviceId,omitzero"`
+	Since         time.Time         `json:"since"`
+	Labels        map[string]string `json:"labels"`
+	Annotations   map[string]string `json:"annotations"`
+	NotifiedAt    time.Time         `json:"notifiedAt,omitzero" doc:"When its notice was queued. Absent while a silence or another rule holds it back."`
+	SilencedBy    string            `json:"silencedBy,omitzero" doc:"The id of the silence that holds it."`
+	SilencedUntil time.Time         `json:"silencedUntil,omitzero"`
+	CoveredBy     string            `json:"coveredBy,omitzero" doc:"The rule whose notice has told of the same outage."`
+	Undelivered   string            `json:"undelivered,omitzero" enum:"queued,failed" doc:"Set if its notice has not reached a receiver, or never will."`
 }
+
+// The outcomes of an alert, as the annotation outcome of its last notice gives them.
+const (
+	EndedCleared    = "cleared"
+	EndedDeleted    = "deleted"
+	EndedOutOfScope = "out-of-scope"
+)
 
 // The states of a delivery.
 const (
@@ -39,5 +50,33 @@ type Delivery struct {
 	NextAt    time.Time `json:"nextAt,omitzero"`
 	Error     string    `json:"error,omitzero"`
 	// Reminder marks a repeat that only keeps a receiver informed. It is not kept once it is sent.
-	Reminder bool `json:"reminder,omitzero"`
+	Reminder  bool     `json:"reminder,omitzero"`
+	Withdrawn bool     `json:"withdrawn,omitzero" doc:"It was dropped, because its rule or receiver was removed."`
+	Subjects  []string `json:"subjects,omitzero" doc:"Those whose alerts it starts. They are kept only until it is sent."`
+}
+
+// LostNoticesShownFor is how long after it was made a notice that did not arrive is pointed out.
+const LostNoticesShownFor = 48 * time.Hour
+
+// DeliveryTrouble counts the notices that have not reached their receivers.
+type DeliveryTrouble struct {
+	Lost     int    `json:"lost" doc:"Those of the last two days that were given up."`
+	Retrying int    `json:"retrying" doc:"Receivers whose next notice has failed, and is being tried again."`
+	Latest   string `json:"latest,omitzero" doc:"The rule, the receiver and the error of the latest."`
+}
+
+// TroubleOf sums up deliveries that were not sent, oldest first.
+func TroubleOf(unsent []Delivery) (trouble DeliveryTrouble) {
+	for _, d := range unsent {
+		switch {
+		case d.Reminder || d.Withdrawn || d.Attempts == 0:
+			continue
+		case d.State == DeliveryFailed:
+			trouble.Lost++
+		default:
+			trouble.Retrying++
+		}
+		trouble.Latest = "The " + d.Receiver + " of the rule " + d.Rule + ": " + d.Error
+	}
+	return trouble
 }

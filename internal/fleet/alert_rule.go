@@ -18,6 +18,8 @@ type Rule struct {
 	FromFile   bool       `json:"fromFile" required:"false" readOnly:"true" doc:"It is declared in the config file, and can be changed only there."`
 }
 
+const maxReceivers = 10
+
 // Duration is how long its condition must hold.
 func (r *Rule) Duration() time.Duration { return time.Duration(r.ForSeconds) * time.Second }
 
@@ -26,6 +28,9 @@ func (r *Rule) Normalize() error {
 	r.Name, r.When = strings.TrimSpace(r.Name), strings.ToLower(strings.TrimSpace(r.When))
 	if err := CheckName("an alert rule", r.Name); err != nil {
 		return err
+	}
+	if len(r.Receivers) > maxReceivers {
+		return Errorf(Invalid, "The rule %s would have more than %d receivers. Remove one first.", r.Name, maxReceivers)
 	}
 	for i := range r.Receivers {
 		receiver := &r.Receivers[i]
@@ -49,19 +54,35 @@ func (r Rule) Redacted() Rule {
 	return r
 }
 
-// Silence keeps new alerts from being sent until it ends. One that still holds then is sent.
+// Silence keeps anyone from being paged for some alerts until it ends. One that began meanwhile, and still holds, is sent then.
 type Silence struct {
 	ID      string    `json:"id" required:"false" readOnly:"true"`
 	Rule    string    `json:"rule,omitzero" doc:"Only this rule's alerts."`
-	Subject string    `json:"subject,omitzero" maxLength:"700" doc:"Only those about this service, instance or cluster."`
+	Subject string    `json:"subject,omitzero" maxLength:"700" doc:"Only those about this service, or about this instance or cluster and its services."`
 	Reason  string    `json:"reason,omitzero" maxLength:"1000"`
 	Until   time.Time `json:"until"`
 	Author  string    `json:"author" required:"false" readOnly:"true"`
 }
 
+// Labels are those that an alert about its subject has.
+func (s *Silence) Labels() map[string]string {
+	// An instance or a cluster is "instance NAME" or "cluster NAME", and no service has a space.
+	if kind, name, found := strings.Cut(s.Subject, " "); found {
+		return map[string]string{kind: name}
+	}
+	if key, err := ParseServiceRef(s.Subject); err == nil {
+		return map[string]string{"instance": key.Instance, "app_namespace": key.AppNamespace, "service": key.Name}
+	}
+	return nil
+}
+
 // Covers reports whether it holds an alert back.
 func (s *Silence) Covers(alert *Alert, now time.Time) bool {
-	return now.Before(s.Until) && (s.Rule == "" || s.Rule == alert.Rule) && (s.Subject == "" || s.Subject == alert.Subject)
+	if !now.Before(s.Until) || (s.Rule != "" && s.Rule != alert.Rule) {
+		return false
+	}
+	kind, name, isPlace := strings.Cut(s.Subject, " ")
+	return s.Subject == "" || s.Subject == alert.Subject || (isPlace && alert.Labels[kind] == name)
 }
 
 // Labels are those of every alert of the rule, and the given pairs of name and value.

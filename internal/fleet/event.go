@@ -25,6 +25,12 @@ const (
 	EventImported = "imported"
 )
 
+// What the events of a pause and of its end change to.
+const (
+	ToPaused  = "paused"
+	ToResumed = "resumed"
+)
+
 // EventKinds are those that are shown.
 var EventKinds = []string{
 	EventRun, EventDeployed, EventHealth, EventSync, EventCondition, EventSpec, EventService, EventKubernetes,

@@ -36,7 +36,7 @@ func NoSuchRule(name string) error {
 // AddRule stores an alert rule, encrypted.
 func (s *Store) AddRule(ctx context.Context, rule *fleet.Rule) error {
 	return s.editAlerting(ctx,
-		fleet.Errorf(fleet.Conflict, "An alert rule called %q exists. Remove it first, or choose another name.", rule.Name),
+		fleet.Errorf(fleet.Conflict, "An alert rule called %q exists. Change it with 'argosy alert update', or choose another name.", rule.Name),
 		`INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT DO NOTHING`, rule.Name, s.secrets.seal(ruleLabel(rule.Name), rule))
 }
 
@@ -45,6 +45,32 @@ func (s *Store) PutRule(ctx context.Context, rule *fleet.Rule) error {
 	return s.editAlerting(ctx, nil,
 		`INSERT INTO alert_rules (name, sealed) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET sealed = excluded.sealed`,
 		rule.Name, s.secrets.seal(ruleLabel(rule.Name), rule))
+}
+
+// UpdateRule changes an alert rule. An error from change leaves it as it was.
+func (s *Store) UpdateRule(ctx context.Context, name string, change func(*fleet.Rule) error) (rule fleet.Rule, err error) {
+	err = s.write(ctx, func(tx *sql.Tx) error {
+		// Counting first locks the one row, so that edits at the same time follow each other.
+		if err := execIn(ctx, tx, `UPDATE alerting SET edits = edits + 1`); err != nil {
+			return err
+		}
+		var sealed []byte
+		err := tx.QueryRowContext(ctx, `SELECT sealed FROM alert_rules WHERE name = $1`, storable(name)).Scan(&sealed)
+		if errors.Is(err, sql.ErrNoRows) {
+			return NoSuchRule(name)
+		}
+		if err == nil {
+			err = s.secrets.open(ruleLabel(name), sealed, &rule)
+		}
+		if err == nil {
+			err = change(&rule)
+		}
+		if err != nil {
+			return err
+		}
+		return execIn(ctx, tx, `UPDATE alert_rules SET sealed = $1 WHERE name = $2`, s.secrets.seal(ruleLabel(name), &rule), name)
+	})
+	return rule, err
 }
 
 // RemoveRule deletes an alert rule, unless the config file declares it.
@@ -111,6 +137,8 @@ type Message struct {
 type Payload struct {
 	Receiver fleet.Receiver `json:"receiver"`
 	Body     string         `json:"body"`
+	// Action is set for a message that is no notice, such as a silence for an Alertmanager.
+	Action string `json:"action,omitzero"`
 }
 
 const payloadLabel = "delivery"
@@ -181,4 +209,10 @@ func (s *Store) SaveDelivery(ctx context.Context, d *fleet.Delivery) error {
 func (s *Store) Deliveries(ctx context.Context, limit int) ([]fleet.Delivery, error) {
 	return collect(ctx, s.reader, `SELECT detail, id FROM deliveries ORDER BY id DESC LIMIT $1`, []any{limit},
 		func(d *fleet.Delivery) []any { return []any{jsonColumn{d}, &d.ID} })
+}
+
+// UnsentDeliveries lists those that are queued, or were made lately and given up, oldest first.
+func (s *Store) UnsentDeliveries(ctx context.Context, now time.Time) ([]fleet.Delivery, error) {
+	return collect(ctx, s.reader, `SELECT detail, id FROM deliveries WHERE state = 'queued' OR (state = 'failed' AND created_at > $1) ORDER BY id`,
+		[]any{now.Add(-fleet.LostNoticesShownFor).UnixMilli()}, func(d *fleet.Delivery) []any { return []any{jsonColumn{d}, &d.ID} })
 }

@@ -20,6 +20,8 @@ var agentDown = &Condition{
 		}
 		return Holds, "Its agent is no longer connected. Check the agent's pod, and its way to Argosy."
 	},
+	Ended:   "Its agent is connected again.",
+	Preview: byStates(fleet.EventCluster, map[string]State{string(fleet.AgentLost): Holds, string(fleet.AgentConnected): Absent}),
 }
 
 // agentsReturnWithin is how long agents may take to find a server that has restarted.

@@ -16,6 +16,11 @@ var autoSyncPaused = &Condition{
 		if s.Pause == nil {
 			return Absent, ""
 		}
+		if s.Pause.Overridden { // pause-undone tells of that
+			return Undecided, ""
+		}
 		return Holds, strings.TrimSpace("Auto-sync was paused by " + s.Pause.Actor + ". " + s.Pause.Reason)
 	},
+	Ended:   "Auto-sync was resumed.",
+	Preview: byStates(fleet.EventAction, map[string]State{fleet.ToPaused: Holds, fleet.ToResumed: Absent}),
 }

@@ -9,13 +9,16 @@ import (
 
 // All are the conditions, in the order that users see them.
 var All = []*Condition{
+	failing,
 	degraded,
+	stuck,
 	runFailed,
 	runStuck,
 	outOfSync,
 	restarting,
 	deployed,
 	autoSyncPaused,
+	pauseUndone,
 	errorCondition,
 	instanceDown,
 	tokenExpiring,
@@ -57,6 +60,9 @@ func Check(name string) error {
 func NormalizeRule(rule *fleet.Rule) error {
 	if err := rule.Normalize(); err != nil {
 		return err
+	}
+	if Named(rule.When).OfEvent != nil && rule.ForSeconds > 0 {
+		return fleet.Errorf(fleet.Invalid, "The condition %s is sent at once, so it takes no duration. Leave that out.", rule.When)
 	}
 	return Check(rule.When)
 }

@@ -17,9 +17,9 @@ func (r *recordedInputs) Restarted(int64) bool {
 	return false
 }
 
-func (r *recordedInputs) Vanished(string) int {
+func (r *recordedInputs) Vanished(string) Shrinkage {
 	r.read |= Vanished
-	return 0
+	return Shrinkage{}
 }
 
 func TestEachConditionHasOneSubjectAndDeclaresWhatItReads(t *testing.T) {

@@ -38,6 +38,14 @@ type Condition struct {
 	// Heartbeat is the summary of a condition that always holds, and is repeated at its rule's duration.
 	Heartbeat string
 
+	// Since, if set, gives when it began to hold for a service. Otherwise that is when it was first seen to.
+	Since func(*fleet.Service) time.Time
+	// Ended, if set, is the summary of its notice when it no longer holds.
+	Ended string
+	// Outage is set if it is one sign of a service's problem, and says of which sort. Of the recommended
+	// rules for such conditions, only the first to fire sends a notice.
+	Outage fleet.ProblemState
+
 	// WhileSuspended lets it start and end for a Suspended service, of which other conditions are undecided.
 	WhileSuspended bool
 	// Diagnose adds the service's diagnosis to the notice.
@@ -57,10 +65,14 @@ type Announcement struct {
 
 // Preview says how to replay a condition from recorded history.
 type Preview struct {
-	// EventKind names the events of services to replay.
+	// EventKind names the events to replay.
 	EventKind string
-	// StateOf gives the state after an event with that To. Without it, each event is one alert.
-	StateOf func(to string) State
+	// StateOf gives the state after an event, if that bears on the condition. An announcement has none.
+	StateOf func(*fleet.Event) (_ State, bears bool)
+	// Problems replays the stored problems in that state.
+	Problems fleet.ProblemState
+	// Restarts replays the restarts that were counted, and Shrinkage the coming and going of services.
+	Restarts, Shrinkage bool
 	// Outages replays the times in which instances could not be seen.
 	Outages bool
 }
@@ -81,8 +93,8 @@ type Inputs interface {
 	Uptime() time.Duration
 	// Restarted reports whether a container of the service was seen to restart within RestartWindow.
 	Restarted(serviceID int64) bool
-	// Vanished counts the instance's services that went within VanishWindow, and have not come back.
-	Vanished(instance string) int
+	// Vanished tells how the instance has shrunk within VanishWindow.
+	Vanished(instance string) Shrinkage
 }
 
 // How far back the inputs go.
@@ -90,6 +102,19 @@ const (
 	RestartWindow = 15 * time.Minute
 	VanishWindow  = time.Hour
 )
+
+// byTo replays a condition from what each event changed to.
+func byTo(kind string, stateOf func(to string) State) Preview {
+	return Preview{EventKind: kind, StateOf: func(e *fleet.Event) (State, bool) { return stateOf(e.To), true }}
+}
+
+// byStates replays a condition from the events whose To is among the keys.
+func byStates(kind string, states map[string]State) Preview {
+	return Preview{EventKind: kind, StateOf: func(e *fleet.Event) (State, bool) {
+		state, bears := states[e.To]
+		return state, bears
+	}}
+}
 
 func holdsIf(condition bool) State {
 	if condition {

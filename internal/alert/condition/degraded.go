@@ -10,10 +10,14 @@ var degraded = &Condition{
 	ForSeconds:  120,
 	Recommended: true,
 	Diagnose:    true,
+	Outage:      fleet.ProblemFailing,
 	OfService: func(s *fleet.Service, _ Inputs) (State, string) {
+		if s.Health == fleet.Healthy && s.Problem.IsFailing() {
+			return Undecided, ""
+		}
 		return degradedState(s.Health), "It is Degraded."
 	},
-	Preview: Preview{EventKind: fleet.EventHealth, StateOf: degradedState},
+	Preview: byTo(fleet.EventHealth, degradedState),
 }
 
 // degradedState gives no all-clear for Progressing, which a crash loop passes through at each restart.

@@ -12,11 +12,12 @@ var errorCondition = &Condition{
 	ForSeconds:  300,
 	Recommended: true,
 	Diagnose:    true,
+	Outage:      fleet.ProblemStuck,
 	OfService: func(s *fleet.Service, _ Inputs) (State, string) {
 		if i := slices.IndexFunc(s.Conditions, fleet.Condition.IsError); i >= 0 {
 			return Holds, s.Conditions[i].Message
 		}
 		return Absent, ""
 	},
-	Preview: Preview{EventKind: fleet.EventCondition, StateOf: func(to string) State { return holdsIf(to != "") }},
+	Preview: byTo(fleet.EventCondition, func(to string) State { return holdsIf(to != "") }),
 }

@@ -15,5 +15,6 @@ var instanceDown = &Condition{
 		}
 		return unlessStale(i, false), ""
 	},
+	Ended:   "It answers again.",
 	Preview: Preview{Outages: true},
 }

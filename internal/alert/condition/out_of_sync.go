@@ -14,5 +14,5 @@ var outOfSync = &Condition{
 		}
 		return holdsIf(s.Sync == fleet.OutOfSync), "It differs from Git."
 	},
-	Preview: Preview{EventKind: fleet.EventSync, StateOf: func(to string) State { return holdsIf(to == fleet.OutOfSync) }},
+	Preview: byTo(fleet.EventSync, func(to string) State { return holdsIf(to == fleet.OutOfSync) }),
 }

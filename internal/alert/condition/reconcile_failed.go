@@ -17,4 +17,5 @@ var reconcileFailed = &Condition{
 		}
 		return holdsIf(c.Timeline.Status == fleet.Failed), "Its " + c.Timeline.Action + " failed. The cluster's page shows the step."
 	},
+	Preview: byStates(fleet.EventCluster, map[string]State{string(fleet.Failed): Holds, string(fleet.Success): Absent, string(fleet.Pending): Absent}),
 }

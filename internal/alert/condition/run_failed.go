@@ -1,6 +1,8 @@
 package condition
 
 import (
+	"cmp"
+
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -9,6 +11,7 @@ var runFailed = &Condition{
 	Description: "A service's last run failed. Cancelled and dry runs do not count.",
 	Recommended: true,
 	Diagnose:    true,
+	Outage:      fleet.ProblemStuck,
 	OfService: func(s *fleet.Service, _ Inputs) (State, string) {
 		op := s.LastOperation
 		switch {
@@ -17,9 +20,9 @@ var runFailed = &Condition{
 		case op.DryRun || op.Cancelled:
 			return Undecided, ""
 		}
-		return runFailedState(string(op.Status)), op.Message
+		return runFailedState(string(op.Status)), "Its last run failed: " + cmp.Or(op.Cause, op.Message)
 	},
-	Preview: Preview{EventKind: fleet.EventRun, StateOf: runFailedState},
+	Preview: byTo(fleet.EventRun, runFailedState),
 }
 
 func runFailedState(result string) State {

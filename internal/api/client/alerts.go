@@ -28,6 +28,11 @@ func (c *Client) AddRule(ctx context.Context, rule fleet.Rule) (fleet.Rule, erro
 	return post[fleet.Rule](ctx, c, "/alert-rules", rule)
 }
 
+// UpdateRule changes an alert rule.
+func (c *Client) UpdateRule(ctx context.Context, name string, change api.RuleChange) (fleet.Rule, error) {
+	return Send[fleet.Rule](ctx, c, http.MethodPatch, itemPath("/alert-rules", name), change)
+}
+
 // AddRecommendedRules adds the sensible set.
 func (c *Client) AddRecommendedRules(ctx context.Context, r api.RecommendedRules) ([]fleet.Rule, error) {
 	return sendForItems[fleet.Rule](ctx, c, http.MethodPost, "/alert-rule-sets", r)

@@ -35,9 +35,17 @@ func (s *Server) alertRoutes() {
 			return s.Alerts.AddRule(ctx, in.Body)
 		})
 	handle(s, route{ID: "add-recommended-alert-rules", Pattern: "POST /alert-rule-sets", Right: admin, Status: http.StatusCreated,
-		Summary: "Add the sensible set of rules"},
+		Summary: "Add what is missing of the sensible set of rules, and attach the receivers to the rest"},
 		func(ctx context.Context, _ *call, in *struct{ Body api.RecommendedRules }) (api.List[fleet.Rule], error) {
 			return listed(s.Alerts.AddRecommended(ctx, in.Body.Filter, in.Body.Receivers))
+		})
+	handle(s, route{ID: "update-alert-rule", Pattern: "PATCH /alert-rules/{name}", Right: admin, Summary: "Change an alert rule"},
+		func(ctx context.Context, _ *call, in *struct {
+			NamePath
+			Body api.RuleChange
+		},
+		) (fleet.Rule, error) {
+			return s.Alerts.UpdateRule(ctx, in.Name, in.Body)
 		})
 	handleEmpty(s, route{ID: "remove-alert-rule", Pattern: "DELETE /alert-rules/{name}", Right: admin,
 		Summary: "Remove an alert rule; its alerts end with no notice"},

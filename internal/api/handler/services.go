@@ -21,7 +21,13 @@ type ServicePath struct {
 func (s *Server) serviceRoutes() {
 	read := fleet.RightRead
 	handle(s, route{ID: "get-overview", Pattern: "GET /overview", Right: read, Summary: "Get what needs attention"},
-		func(_ context.Context, c *call, _ *none) (api.Overview, error) { return s.Index.Overview(c.Scope), nil })
+		func(ctx context.Context, c *call, _ *none) (api.Overview, error) {
+			overview := s.Index.Overview(c.Scope)
+			if s.Alerts != nil {
+				overview.Notices, _ = s.Alerts.Trouble(ctx, c.Scope) // the overview is served even while the database is away
+			}
+			return overview, nil
+		})
 	handle(s, route{ID: "list-services", Pattern: "GET /services", Right: read, Summary: "List, filter and sort services"}, s.listServices)
 	handle(s, route{ID: "list-service-rows", Pattern: "GET /services/rows", Right: read,
 		Summary: "List services with only what a table shows"}, s.listRows)

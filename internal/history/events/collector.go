@@ -53,6 +53,7 @@ type collector struct {
 	mu            sync.Mutex
 	restarts      map[int64]map[string]int // of each pod; guarded by mu
 	specChangedAt map[int64]time.Time      // when each service's spec last changed
+	started       time.Time
 	eventID       int64
 	clusters      map[string]string // each cluster's state, in words
 	reached       map[string]bool
@@ -61,6 +62,7 @@ type collector struct {
 // Collect records restarts, usage, Kubernetes warnings and changes of clusters until ctx ends. One replica runs it.
 func Collect(ctx context.Context, s CollectorStore, x *index.Index, inspector *inspect.Inspector, interval time.Duration) {
 	c := &collector{store: s, index: x, inspector: inspector, restarts: map[int64]map[string]int{}, specChangedAt: map[int64]time.Time{}}
+	c.started = time.Now().Truncate(time.Second)
 	tasks := []*collectTask{
 		{every: interval, perRound: 20, wants: c.isUnsettled, run: c.countRestarts},
 		{every: 8 * interval, perRound: 3, run: c.recordEvents, wants: func(s *fleet.Service) bool {
@@ -126,7 +128,7 @@ func (d *collectTask) due(services []*fleet.Service, now time.Time) (due []*flee
 }
 
 func (c *collector) isUnsettled(s *fleet.Service) bool {
-	return s.Health == fleet.Degraded || s.Health == fleet.Progressing || time.Since(s.HealthSince) < unsettledFor
+	return s.Health == fleet.Degraded || s.Health == fleet.Progressing || s.Problem.IsFailing() || time.Since(s.HealthSince) < unsettledFor
 }
 
 func (c *collector) countRestarts(ctx context.Context, subject *inspect.Subject) error {
@@ -140,7 +142,8 @@ func (c *collector) countRestarts(ctx context.Context, subject *inspect.Subject)
 	for _, pod := range pods {
 		counts[pod.Name] = pod.Restarts
 		// Of a pod that is new to us and old in itself, nobody knows when it restarted.
-		if earlier, known := before[pod.Name]; known || (before != nil && time.Since(pod.CreatedAt) < unsettledFor) {
+		isNew := pod.CreatedAt.After(c.started) && time.Since(pod.CreatedAt) < unsettledFor
+		if earlier, known := before[pod.Name]; known || isNew {
 			restarts += max(pod.Restarts-earlier, 0)
 		}
 	}
@@ -207,10 +210,13 @@ func (c *collector) recordEvents(ctx context.Context, subject *inspect.Subject) 
 func (c *collector) recordClusterChanges(ctx context.Context) error {
 	states, reached := map[string]string{}, map[string]bool{}
 	var events []fleet.Event
-	note := func(key, state string, warning bool) {
-		states[key] = state
-		if c.clusters != nil && c.clusters[key] != state {
-			events = append(events, fleet.Event{At: time.Now().UTC(), Kind: fleet.EventCluster, Message: state, Warning: warning})
+	note := func(key, cluster, state, message string) {
+		states[key] = message
+		if c.clusters != nil && c.clusters[key] != message {
+			events = append(events, fleet.Event{
+				At: time.Now().UTC(), Kind: fleet.EventCluster, Message: message, From: cluster, To: state,
+				Warning: state == string(fleet.AgentLost) || state == string(fleet.Failed),
+			})
 		}
 	}
 	for _, cluster := range c.index.Clusters(fleet.Everything) {
@@ -219,11 +225,11 @@ func (c *collector) recordClusterChanges(ctx context.Context) error {
 		}
 		reached[cluster.Name] = cluster.Reach != fleet.ReachNone
 		if agent := cluster.Agent; agent != nil {
-			note("agent "+cluster.Name, fmt.Sprintf("The agent of %s is %s.", cluster.Name, agent.State), agent.State == fleet.AgentLost)
+			note("agent "+cluster.Name, cluster.Name, string(agent.State), fmt.Sprintf("The agent of %s is %s.", cluster.Name, agent.State))
 		}
 		if t := cluster.Timeline; t != nil {
-			note("timeline "+t.ID+cluster.Name, fmt.Sprintf("The %s of the cluster %s from Git: %s.", t.Action, cluster.Name, t.Status),
-				t.Status == fleet.Failed)
+			note("timeline "+t.ID+cluster.Name, cluster.Name, string(t.Status),
+				fmt.Sprintf("The %s of the cluster %s from Git: %s.", t.Action, cluster.Name, t.Status))
 		}
 	}
 	c.clusters, c.reached = states, reached

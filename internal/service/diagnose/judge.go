@@ -114,7 +114,7 @@ func continued(open, shown *fleet.Problem, s *fleet.Service, now time.Time) *fle
 		next.Cause, next.Summary, next.NextStep, next.Resource, next.Group = open.Cause, open.Summary, open.NextStep, open.Resource, open.Group
 	}
 	if run := s.LastRealRun(); run != nil {
-		hadItsChance := s.HealthFresh && now.Sub(run.EndSeenAt) >= runGrace
+		hadItsChance := s.HealthFresh && run.FinishedAt != nil && now.Sub(*run.FinishedAt) >= runGrace
 		if (shown.Cause == "" && open.Cause != "") || (next.IsFailing() && !hadItsChance) {
 			next.AfterRun = open.AfterRun
 		}

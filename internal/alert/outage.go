@@ -1,0 +1,78 @@
+package alert
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"argosy.example/argosy/internal/alert/condition"
+	"argosy.example/argosy/internal/fleet"
+)
+
+// sameOutageWithin is how soon after a notice of held-up work a service must fail for that to be no news.
+const sameOutageWithin = time.Minute
+
+// sharesOutages is true of the recommended rules that one outage may set off together.
+func (t *tracker) sharesOutages() bool { return t.condition.Outage != "" && t.rule.Name == t.rule.When }
+
+// inOrder gives the rules in the order of their conditions, so that of two that are due the weightier speaks.
+func (e *evaluator) inOrder() []*tracker {
+	return slices.SortedFunc(maps.Values(e.rules), func(a, b *tracker) int {
+		return cmp.Or(
+			cmp.Compare(slices.Index(condition.All, a.condition), slices.Index(condition.All, b.condition)),
+			cmp.Compare(a.rule.Name, b.rule.Name))
+	})
+}
+
+// coveringRule names another rule whose notice tells all the receivers of t about this outage. A service
+// that was only stuck and has since begun to fail is a new one. Starting has the alerts that are about to be sent.
+func (e *evaluator) coveringRule(t *tracker, s *tracked, starting map[*tracked]bool, now time.Time) string {
+	if !t.sharesOutages() || s.isNotified() {
+		return ""
+	}
+	for _, c := range condition.All {
+		other := e.rules[c.Name]
+		if other == nil || other == t || !other.sharesOutages() {
+			continue
+		}
+		told := other.subjects[s.Subject]
+		reachesAll := !slices.ContainsFunc(t.rule.Receivers, func(r fleet.Receiver) bool { return !slices.Contains(other.rule.Receivers, r) })
+		if told == nil || !told.firing || !(told.isNotified() || starting[told]) || !reachesAll {
+			continue
+		}
+		worse := t.condition.Outage == fleet.ProblemFailing && c.Outage != fleet.ProblemFailing &&
+			cmp.Or(s.failingSince, s.Since).Sub(cmp.Or(told.NotifiedAt, now)) > sameOutageWithin
+		if !worse {
+			return c.Name
+		}
+	}
+	return ""
+}
+
+// explainEnd says why an alert has ended, since only a recovery is good news.
+func (e *evaluator) explainEnd(t *tracker, alert fleet.Alert) fleet.Alert {
+	outcome, summary := fleet.EndedCleared, cmp.Or(t.condition.Ended, "The condition "+t.rule.When+" no longer holds.")
+	name := alert.Subject
+	if service, found := e.index.ByID(fleet.Everything, alert.ServiceID); found {
+		name = service.Name
+		state := condition.Absent
+		if t.condition.OfService != nil && e.latest != nil {
+			state = e.latest.stateOf(t, &service, true)
+		}
+		switch {
+		case service.Gone:
+			outcome, summary = fleet.EndedDeleted, "It was deleted, or Argosy no longer follows it. It has not recovered."
+		case state != condition.Absent:
+			outcome, summary = fleet.EndedOutOfScope, "It has left the rule's scope. It has not recovered."
+		case t.condition.Outage != "" && service.Problem == nil:
+			summary = "It is well again."
+		}
+	} else if e.latest != nil && !e.latest.covered[t][alert.Subject] {
+		outcome, summary = fleet.EndedOutOfScope, "It was removed, or has left the rule's scope. It has not recovered."
+	}
+	alert.Annotations = withEntry(maps.Clone(alert.Annotations), "outcome", outcome)
+	alert.Annotations["summary"] = name + ": " + summary
+	delete(alert.Annotations, "next_step")
+	return alert
+}
