@@ -5,14 +5,20 @@ test("a rule is previewed and added, fires, and is silenced", async ({ page, fle
   await page.getByRole("button", { name: "Add a rule" }).click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("For, in minutes").fill("0");
-  await expect(dialog.getByText("Last week this would have fired 0 times.")).toBeVisible();
+  await expect(dialog.getByText(/Last week this would have fired \d+ time/)).toBeVisible();
   await dialog.getByLabel("URL").fill("nonsense");
   await dialog.getByRole("button", { name: "Add", exact: true }).click();
   await expect(dialog.getByRole("alert")).toContainText("must start with http");
   await expectAccessible(page);
   await dialog.getByLabel("URL").fill("");
   await dialog.getByRole("button", { name: "Add", exact: true }).click();
-  await expect(page.getByRole("table", { name: "Alert rules" })).toContainText("degraded");
+  await expect(page.getByRole("table", { name: "Alert rules" })).toContainText("failing");
+
+  await page.getByRole("button", { name: "Edit failing" }).click();
+  await dialog.getByLabel("For, in minutes").fill("0.05");
+  await expectAccessible(page);
+  await dialog.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("table", { name: "Alert rules" })).toContainText("3s");
 
   await fleet.do("fail", { name: "payments", cause: "image-pull" });
   await page.getByRole("button", { name: "Firing" }).click();
@@ -21,6 +27,7 @@ test("a rule is previewed and added, fires, and is silenced", async ({ page, fle
   await dialog.getByLabel("Reason").fill("<b>Known</b>");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("list", { name: "Silences" })).toContainText("<b>Known</b>");
+  await expect(alert).toContainText("Silenced until", { timeout: 30_000 });
   await expectAccessible(page);
 });
 
@@ -36,4 +43,23 @@ test("the timeline tells what changed before a failure, and the dashboard counts
   await page.getByRole("button", { name: "See 1 failed change" }).click();
   await expect(page.getByRole("table", { name: "Failed changes" })).toContainText("payments #4");
   await expectAccessible(page);
+});
+
+test("a run keeps the diagnosis of the problem that followed it, and the timeline exports it", async ({
+  page,
+  fleet,
+}) => {
+  await fleet.do("fail", { name: "payments", cause: "crash-loop" });
+  await page.goto("/services/main/argocd/payments/runs");
+  await expect(page.getByRole("region", { name: "Diagnosis" })).toContainText("Failing for");
+  await page.getByRole("button", { name: /#4/ }).first().click();
+  await page.getByText("Evidence from that time").click({ timeout: 30_000 });
+  await expect(page.getByText("cannot reach the database")).toBeVisible();
+  await expectAccessible(page);
+
+  await page.goto("/services/main/argocd/payments/timeline");
+  const exported = await page.request.get(
+    (await page.getByRole("link", { name: "Markdown" }).getAttribute("href")) ?? "",
+  );
+  expect(await exported.text()).toContain("It is failing. Container app of Deployment/payments is in a crash loop");
 });

@@ -53,22 +53,18 @@ func (e *evaluator) coveringRule(t *tracker, s *tracked, starting map[*tracked]b
 // explainEnd says why an alert has ended, since only a recovery is good news.
 func (e *evaluator) explainEnd(t *tracker, alert fleet.Alert) fleet.Alert {
 	outcome, summary := fleet.EndedCleared, cmp.Or(t.condition.Ended, "The condition "+t.rule.When+" no longer holds.")
-	name := alert.Subject
+	name, leftScope := alert.Subject, !e.latest.covered[t][alert.Subject]
 	if service, found := e.index.ByID(fleet.Everything, alert.ServiceID); found {
 		name = service.Name
-		state := condition.Absent
-		if t.condition.OfService != nil && e.latest != nil {
-			state = e.latest.stateOf(t, &service, true)
-		}
 		switch {
 		case service.Gone:
 			outcome, summary = fleet.EndedDeleted, "It was deleted, or Argosy no longer follows it. It has not recovered."
-		case state != condition.Absent:
+		case leftScope && e.latest.stateOf(t, &service, true) != condition.Absent: // a scope such as --status failed is left by recovering
 			outcome, summary = fleet.EndedOutOfScope, "It has left the rule's scope. It has not recovered."
 		case t.condition.Outage != "" && service.Problem == nil:
 			summary = "It is well again."
 		}
-	} else if e.latest != nil && !e.latest.covered[t][alert.Subject] {
+	} else if leftScope {
 		outcome, summary = fleet.EndedOutOfScope, "It was removed, or has left the rule's scope. It has not recovered."
 	}
 	alert.Annotations = withEntry(maps.Clone(alert.Annotations), "outcome", outcome)

@@ -22,7 +22,7 @@ type snapshot struct {
 	stale     map[string]bool
 	restarted []int64
 	vanished  map[string]condition.Shrinkage
-	// covered has the instances and clusters within each rule's scope.
+	// covered has the subjects within each rule's scope; of services, only those with an alert.
 	covered map[*tracker]map[string]bool
 }
 
@@ -148,7 +148,7 @@ func (s *snapshot) findServices(t *tracker, found map[string]finding) {
 		if service.Recorded.IsFailing() {
 			f.failingSince = service.Recorded.Since
 		}
-		found[service.String()] = f
+		found[service.String()], s.covered[t][service.String()] = f, true
 	}
 }
 

@@ -38,26 +38,26 @@ type ActivityFilter struct {
 	Service string `query:"service" maxLength:"700" doc:"Only this service, as NAME, APP-NAMESPACE/NAME or INSTANCE/APP-NAMESPACE/NAME."`
 }
 
-// FailedChange is a run that failed, left its service Degraded, or was rolled back.
+// FailedChange is a run that failed, left its service failing, or was rolled back.
 type FailedChange struct {
 	Service          fleet.ServiceKey `json:"service"`
 	Number           int              `json:"number"`
 	At               time.Time        `json:"at"`
 	Why              string           `json:"why" enum:"failed,degraded,rolled-back"`
-	SecondsToRecover *float64         `json:"secondsToRecover,omitzero" nullable:"false" doc:"Set on the first of a row of failed changes, once a good deployment has followed."`
+	SecondsToRecover *float64         `json:"secondsToRecover,omitzero" nullable:"false" doc:"Set on the first of a row of failed changes, once the service is well again."`
 }
 
 // DeliveryFigures are counted from runs. Dry and cancelled runs, and those whose end was missed, do not count.
 type DeliveryFigures struct {
 	From              time.Time      `json:"from"`
-	Deployments       int            `json:"deployments" doc:"Runs that succeeded."`
+	Deployments       int            `json:"deployments" doc:"Runs that succeeded, and changed what the service runs."`
 	DeploymentsPerDay float64        `json:"deploymentsPerDay"`
 	Changes           int            `json:"changes" doc:"Syncs that succeeded or failed. A rollback is a remedy, not a change."`
 	FailedChanges     int            `json:"failedChanges"`
 	ChangeFailureRate *float64       `json:"changeFailureRate,omitzero" nullable:"false"`
 	Recoveries        int            `json:"recoveries"`
 	Unrecovered       int            `json:"unrecovered" doc:"Services whose last change failed."`
-	SecondsToRecover  *float64       `json:"secondsToRecover,omitzero" nullable:"false" doc:"The median, from a failed change's start to the service being healthy after the next good deployment."`
+	SecondsToRecover  *float64       `json:"secondsToRecover,omitzero" nullable:"false" doc:"The median, from a failed change's start to the service being well again, by itself or after a good deployment."`
 	UnknownSeconds    float64        `json:"unknownSeconds" doc:"The longest that one of the instances could not be seen. Failed runs of that time are missing."`
 	Failures          []FailedChange `json:"failures" doc:"The latest 200."`
 }
@@ -66,7 +66,7 @@ type DeliveryFigures struct {
 type HealthBucket struct {
 	Healthy     float64  `json:"healthySeconds"`
 	Progressing float64  `json:"progressingSeconds" doc:"Progressing or Suspended."`
-	Degraded    float64  `json:"degradedSeconds" doc:"Degraded or Missing."`
+	Degraded    float64  `json:"degradedSeconds" doc:"Failing, Degraded or Missing."`
 	Unknown     float64  `json:"unknownSeconds" doc:"Argosy could not see, or Argo CD did not know."`
 	Restarts    int64    `json:"restarts"`
 	CPU         *float64 `json:"cpuMillicores,omitzero" nullable:"false" doc:"The sum of each measured service's mean."`
@@ -83,13 +83,14 @@ type RunMark struct {
 
 // HealthHistory is how some services fared up to now.
 type HealthHistory struct {
-	From         time.Time      `json:"from"`
-	To           time.Time      `json:"to"`
-	Buckets      []HealthBucket `json:"buckets" doc:"Of equal length, oldest first."`
-	Availability *float64       `json:"availability,omitzero" nullable:"false" doc:"The share of known time that was neither Degraded nor Missing. Absent when no time is known."`
-	Unknown      float64        `json:"unknownShare" doc:"The share of all time that is unknown."`
-	Restarts     int64          `json:"restarts"`
-	Runs         []RunMark      `json:"runs" doc:"The latest 300."`
+	From           time.Time      `json:"from"`
+	To             time.Time      `json:"to"`
+	Buckets        []HealthBucket `json:"buckets" doc:"Of equal length, oldest first."`
+	Availability   *float64       `json:"availability,omitzero" nullable:"false" doc:"The share of known time that was not failing, Degraded or Missing. Absent when no time is known."`
+	Unknown        float64        `json:"unknownShare" doc:"The share of all time that is unknown."`
+	Restarts       int64          `json:"restarts"`
+	RestartsMissed bool           `json:"restartsMissed,omitzero" doc:"None was counted, though a service was in a crash loop."`
+	Runs           []RunMark      `json:"runs" doc:"The latest 300."`
 }
 
 // TimelineEvent is an event, and where it happened.
@@ -108,6 +109,14 @@ type TimelineQuery struct {
 	Until time.Time `query:"until"`
 	After string    `query:"after" maxLength:"60"`
 	Limit int       `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+}
+
+// TimelineExport picks the events to export.
+type TimelineExport struct {
+	Kinds []string  `query:"kind,explode" maxItems:"20"`
+	Text  string    `query:"text" maxLength:"200" doc:"Words that must each be in the message."`
+	Since time.Time `query:"since"`
+	Until time.Time `query:"until"`
 }
 
 // ServiceRun is a run, and where it happened.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,14 +21,28 @@ import (
 
 func (a *App) alertCommand() *cobra.Command {
 	return parentCommand("alert", "Be told when something goes wrong",
-		a.alertAddCommand(), a.alertRecommendedCommand(), a.alertTestCommand(), a.alertRemoveCommand(),
+		a.alertAddCommand(), a.alertUpdateCommand(), a.alertRecommendedCommand(), a.alertTestCommand(), a.alertRemoveCommand(),
 		listCommand(a, "list", "List the alert rules", (*client.Client).Rules, []string{"NAME", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow),
 		listCommand(a, "conditions", "List what a rule can watch for", (*client.Client).AlertConditions, []string{"CONDITION", "MEANING"},
 			func(c api.AlertCondition) []string { return []string{c.Name, c.Description} }),
 		listCommand(a, "firing", "List the alerts that are firing", (*client.Client).Alerts, []string{"RULE", "SUBJECT", "FOR", "NOTIFIED", "CAUSE"}, func(f fleet.Alert) []string {
-			return []string{f.Rule, f.Subject, age(f.Since), yesNo(!f.NotifiedAt.IsZero()), text.Shorten(cmp.Or(f.Annotations["cause"], f.Annotations["summary"]), 100)}
+			return []string{f.Rule, f.Subject, age(f.Since), describeNotified(&f), text.Shorten(cmp.Or(f.Annotations["cause"], f.Annotations["summary"]), 100)}
 		}),
 		listCommand(a, "deliveries", "List the latest notices, and whether they arrived", (*client.Client).Deliveries, deliveryHeader, deliveryRow))
+}
+
+func describeNotified(f *fleet.Alert) string {
+	switch {
+	case f.Undelivered == fleet.DeliveryFailed:
+		return "no: the notice was lost"
+	case f.Undelivered != "":
+		return "not yet: the notice is queued"
+	case f.SilencedBy != "":
+		return yesNo(!f.NotifiedAt.IsZero()) + ", silenced until " + clock(f.SilencedUntil)
+	case f.CoveredBy != "":
+		return "by " + f.CoveredBy
+	}
+	return yesNo(!f.NotifiedAt.IsZero())
 }
 
 func ruleRow(r fleet.Rule) []string {
@@ -54,6 +69,9 @@ func (a *App) receiverFlags(command *cobra.Command) func() ([]fleet.Receiver, er
 	secretFile := flags.String("signing-key-file", "", "a file with the key that signs webhooks, or - for standard input")
 	return func() (receivers []fleet.Receiver, err error) {
 		var secret string
+		if *secretFile != "" && len(*webhooks) == 0 {
+			return nil, usagef("--signing-key-file signs webhooks, so it needs --webhook.")
+		}
 		if *secretFile != "" {
 			if secret, err = a.readInput(*secretFile); err != nil {
 				return nil, err
@@ -75,7 +93,7 @@ func (a *App) receiverFlags(command *cobra.Command) func() ([]fleet.Receiver, er
 func (a *App) alertAddCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "add NAME --when CONDITION", Short: "Add an alert rule",
-		Example: `  argosy alert add broken --when degraded --for 2m --type production --slack "$SLACK_URL"
+		Example: `  argosy alert add broken --when failing --for 2m --type production --slack "$SLACK_URL"
   argosy alert add drift --when out-of-sync --for 1h --preview`,
 		Args: cobra.ExactArgs(1),
 	}
@@ -108,6 +126,50 @@ func (a *App) alertAddCommand() *cobra.Command {
 	return command
 }
 
+func (a *App) alertUpdateCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "update NAME", Short: "Change an alert rule",
+		Long: "Change an alert rule. Any filter replaces its whole scope, and receivers are added to those that it has.",
+		Example: `  argosy alert update failing --for 5m --type production
+  argosy alert update failing --remove-receiver 1 --slack "$SLACK_URL"`,
+		Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeNames(ruleNames),
+	}
+	output, filter, receivers, flags := formatFlag(command), a.filterFlags(command), a.receiverFlags(command), command.Flags()
+	when := flags.String("when", "", "another condition, which ends the rule's alerts with no notice")
+	everything := flags.Bool("everything", false, "widen the scope to everything")
+	removed := flags.IntSlice("remove-receiver", nil, "remove the receiver at this position, from 1")
+	var wait duration
+	flags.Var(&wait, "for", "how long the condition must hold first")
+	_ = command.RegisterFlagCompletionFunc("when", cobra.FixedCompletions(condition.Names(), cobra.ShellCompDirectiveNoFileComp))
+	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, args []string) (err error) {
+		change := api.RuleChange{RemoveReceivers: *removed}
+		if change.AddReceivers, err = receivers(); err != nil {
+			return err
+		}
+		if flags.Changed("when") {
+			change.When = when
+		}
+		if flags.Changed("for") {
+			change.ForSeconds = new(wait.wholeSeconds())
+		}
+		if *everything && !filter.IsZero() {
+			return usagef("Give --everything or filters, not both.")
+		}
+		if *everything || !filter.IsZero() {
+			change.Filter = filter
+		}
+		if reflect.ValueOf(change).IsZero() {
+			return usagef("Say what to change, such as --for 5m.")
+		}
+		rule, err := c.UpdateRule(ctx, args[0], change)
+		if err != nil {
+			return err
+		}
+		return a.printResult(output, rule, "Changed the rule %s.", rule.Name)
+	})
+	return command
+}
+
 func (a *App) previewRule(ctx context.Context, c *client.Client, output *format, rule fleet.Rule) error {
 	preview, err := c.PreviewRule(ctx, rule)
 	switch {
@@ -120,7 +182,11 @@ func (a *App) previewRule(ctx context.Context, c *client.Client, output *format,
 }
 
 func (a *App) alertRecommendedCommand() *cobra.Command {
-	command := &cobra.Command{Use: "add-recommended", Short: "Add a sensible set of rules", Example: `  argosy alert add-recommended --alertmanager http://alertmanager:9093`, Args: cobra.NoArgs}
+	command := &cobra.Command{
+		Use: "add-recommended", Short: "Add a sensible set of rules", Args: cobra.NoArgs,
+		Long:    "Add what is missing of a sensible set of rules. Those of it that exist keep their duration and scope, and gain the receivers.",
+		Example: "  argosy alert add-recommended --alertmanager http://alertmanager:9093",
+	}
 	output, filter, receivers := formatFlag(command), a.filterFlags(command), a.receiverFlags(command)
 	command.RunE = a.withClient(func(ctx context.Context, c *client.Client, _ []string) (err error) {
 		request := api.RecommendedRules{Filter: *filter}
@@ -131,7 +197,10 @@ func (a *App) alertRecommendedCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printList(a, output, added, []string{"ADDED", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow)
+		if len(added) == 0 {
+			a.notef("Nothing was changed: the set is there, and each rule that is not from the config file has these receivers.")
+		}
+		return printList(a, output, added, []string{"SAVED", "WHEN", "FOR", "SCOPE", "RECEIVERS"}, ruleRow)
 	})
 	return command
 }

@@ -67,11 +67,15 @@ func dashboardFacts(health *api.HealthHistory, delivery *api.DeliveryFigures) (f
 		}
 	}
 	f.add("Since", clock(health.From))
-	f.add("Health", "["+band.String()+"]  = healthy, ~ progressing, X degraded, ? unknown")
-	f.add("Availability", percent(health.Availability)+" of known time was neither Degraded nor Missing; "+percent(&health.Unknown)+" of all time is unknown")
-	f.add("Restarts", strconv.FormatInt(health.Restarts, 10))
-	f.add("Deployments", fmt.Sprintf("%d runs succeeded, %.1f a day", delivery.Deployments, delivery.DeploymentsPerDay))
-	f.add("Change failure rate", fmt.Sprintf("%s: %d of %d syncs failed, left the service Degraded, or were rolled back", percent(delivery.ChangeFailureRate), delivery.FailedChanges, delivery.Changes))
+	f.add("Health", "["+band.String()+"]  = healthy, ~ progressing, X failing, ? unknown")
+	f.add("Availability", percent(health.Availability)+" of known time was not failing; "+percent(&health.Unknown)+" of all time is unknown")
+	if health.RestartsMissed {
+		f.add("Restarts", "not collected")
+	} else {
+		f.add("Restarts", strconv.FormatInt(health.Restarts, 10))
+	}
+	f.add("Deployments", fmt.Sprintf("%d, or %.1f a day", delivery.Deployments, delivery.DeploymentsPerDay))
+	f.add("Change failure rate", fmt.Sprintf("%s: %d of %d syncs failed, left the service failing, or were rolled back", percent(delivery.ChangeFailureRate), delivery.FailedChanges, delivery.Changes))
 	if seconds := delivery.SecondsToRecover; seconds != nil {
 		f.add("Time to recover", fmt.Sprintf("%s, the median of %d; %d not yet recovered", time.Duration(*seconds)*time.Second, delivery.Recoveries, delivery.Unrecovered))
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func (a *App) problemsCommand() *cobra.Command {
-	command := &cobra.Command{Use: "problems", Short: "List the failing services, grouped by cause", Args: cobra.NoArgs, Example: "  argosy problems --watch"}
+	command := &cobra.Command{Use: "problems", Short: "List the services that are failing or stuck, grouped by cause", Args: cobra.NoArgs, Example: "  argosy problems --watch"}
 	output := formatFlag(command)
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, _ []string) error {
 		problems, err := c.Problems(ctx)
@@ -22,17 +22,21 @@ func (a *App) problemsCommand() *cobra.Command {
 			return err
 		}
 		if more := problems.Total - len(problems.Items); more > 0 {
-			defer a.notef("There are %d more. 'argosy service list --flag problem' lists every failing service.", more)
+			defer a.notef("There are %d more. 'argosy service list --flag problem' lists them all.", more)
 		}
 		if problems.Acknowledged.Total > 0 {
 			defer a.notef("Acknowledged, and left out: %s.", text.Count(problems.Acknowledged.Total, "service"))
 		}
-		return printList(a, output, problems.Items, []string{"SERVICE", "SINCE", "CAUSE"}, func(g fleet.ProblemGroup) []string {
+		for _, delay := range problems.Delays {
+			a.notef("Problems on %s may show %s late: more services need a look than Argosy's bound on requests allows.",
+				delay.Instance, time.Duration(delay.Seconds)*time.Second)
+		}
+		return printList(a, output, problems.Items, []string{"SERVICE", "STATE", "SINCE", "CAUSE"}, func(g fleet.ProblemGroup) []string {
 			who := g.Services[0].String()
 			if g.Total > 1 {
 				who += fmt.Sprintf(" and %d more", g.Total-1)
 			}
-			return []string{who, age(g.Since), g.Summary}
+			return []string{who, string(g.State), age(g.Since), g.Summary}
 		})
 	})
 }
@@ -67,4 +71,23 @@ func (a *App) acknowledgeCommand() *cobra.Command {
 		}
 		return a.printResult(output, api.ListOf(covered), "Acknowledged %s until %s.", text.Count(len(covered), "service"), request.Until.Format("2006-01-02 15:04"))
 	})
+}
+
+// describeStatus puts a service's problem before a status that looks harmless. It stays one word, for scripts.
+func describeStatus(status fleet.Status, problem *fleet.Problem) string {
+	if problem == nil || status == fleet.Failed {
+		return string(status)
+	}
+	return fmt.Sprintf("%s/%s", problem.State, status)
+}
+
+// describePastProblem is a problem that followed a run, with its diagnosis of that time.
+func describePastProblem(p *fleet.ProblemRecord) string {
+	span := fmt.Sprintf("The service has been %s since %s.", p.State, clock(p.Since))
+	if p.EndedAt != nil {
+		span = fmt.Sprintf("The service was %s for %s, from %s.", p.State, p.EndedAt.Sub(p.Since).Round(time.Second), clock(p.Since))
+	}
+	then := fleet.Diagnosis{Finding: p.Diagnosis.Finding, Also: p.Diagnosis.Also}
+	then.NextStep = ""
+	return span + "\n" + describeDiagnosis(&then)
 }

@@ -115,10 +115,21 @@ func (a *App) runGetCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if output.isJSON() {
-			return a.printJSON(run)
+		problems, err := c.RunProblems(ctx, service.ServiceKey, number)
+		if err != nil {
+			a.notef("What followed this run could not be read. %v", err)
 		}
-		return printTable(a.Out, runFacts(&run))
+		if output.isJSON() {
+			return a.printJSON(struct {
+				api.ServiceRun
+				Problems []fleet.ProblemRecord `json:"problems"`
+			}{run, problems})
+		}
+		err = printTable(a.Out, runFacts(&run))
+		for _, problem := range problems {
+			fmt.Fprint(a.Out, "\n", describePastProblem(&problem))
+		}
+		return err
 	})
 }
 

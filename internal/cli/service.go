@@ -42,7 +42,7 @@ func (a *App) serviceListCommand() *cobra.Command {
 		header := []string{"SERVICE", "STATUS", "HEALTH", "SYNC", "LAST OPERATION", "TARGET VERSION", "ENVIRONMENT", "CLUSTER", "INSTANCE", "NOTES"}
 		return printList(a, output, services, header, func(s api.ServiceRow) []string {
 			return []string{
-				shortName(s.ServiceKey), string(s.Status), s.Health, s.Sync, describeRowOperation(s.LastOperation), fleet.ShortRevision(s.TargetVersion),
+				shortName(s.ServiceKey), describeStatus(s.Status, s.Problem), s.Health, s.Sync, describeRowOperation(s.LastOperation), fleet.ShortRevision(s.TargetVersion),
 				s.Environment, s.Cluster, s.Instance, rowNotes(&s),
 			}
 		})
@@ -57,8 +57,10 @@ func rowNotes(s *api.ServiceRow) string {
 	if s.Pause != nil {
 		notes = append(notes, describePause(s.Pause))
 	}
-	if s.Problem != nil && strings.HasSuffix(s.Problem.Kind, "Error") {
-		notes = append(notes, s.Problem.Kind+": "+lastCause(s.Problem.Message))
+	if p := s.Problem; p != nil && strings.HasSuffix(p.Kind, "Error") && !p.IsFailing() {
+		notes = append(notes, p.Kind+": "+lastCause(p.Message))
+	} else if p != nil {
+		notes = append(notes, lastCause(p.Describe()))
 	}
 	return strings.Join(notes, "; ")
 }

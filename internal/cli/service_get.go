@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -84,12 +83,12 @@ func serviceFacts(s *fleet.Service) [][]string {
 	if s.Stale {
 		add("Stale", "Argosy cannot see its instance; this is how it was "+age(*cmp.Or(s.SeenAt, &s.HealthSince))+" ago")
 	}
+	if p := s.Problem; p != nil {
+		add("Problem", fmt.Sprintf("%s for %s. %s", p.State, cmp.Or(age(p.Since), "an unknown time"), lastCause(p.Describe())))
+	}
 	add("Status", string(s.Status))
 	add("Health", s.Health)
 	add("Sync", s.Sync)
-	if s.Problem != nil && !slices.ContainsFunc(s.Conditions, fleet.Condition.IsError) {
-		add("Problem", s.Problem.Message)
-	}
 	for _, condition := range s.Conditions {
 		add(condition.Type, condition.Message)
 	}

@@ -14,15 +14,23 @@ import (
 func (a *App) timelineCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "timeline [SERVICE]", Short: "List what happened to a service, an environment or the fleet, newest first",
-		Example: "  argosy timeline --type production --since 30m\n  argosy timeline payments --kind spec,action --text auto-sync",
-		Args:    cobra.MaximumNArgs(1), ValidArgsFunction: a.completeServices,
+		Example: "  argosy timeline --type production --since 30m\n  argosy timeline payments --kind spec,action --text auto-sync\n" +
+			"  argosy timeline payments --since 3h -o markdown > incident.md",
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeServices,
 	}
-	output, filter, when, flags := formatFlag(command), a.filterFlags(command), periodFlags(command), command.Flags()
+	output, filter, when, flags := formatFlag(command, "markdown", "csv"), a.filterFlags(command), periodFlags(command), command.Flags()
 	kinds := flags.StringSlice("kind", nil, "only these kinds: "+strings.Join(fleet.EventKinds, ", "))
 	words := flags.StringArray("text", nil, "only events with these words in their message")
 	limit := flags.Int("limit", 0, "at most this many (default: all)")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
 		query := api.TimelineQuery{Kinds: *kinds, Text: strings.Join(*words, " "), Since: when.since.Time, Until: when.until.Time, Limit: *limit}
+		if extension := map[string]string{"markdown": "md", "csv": "csv"}[output.value]; extension != "" {
+			if *limit != 0 {
+				return usagef("An export takes no --limit. Narrow it with --since and --until.")
+			}
+			pick := api.TimelineExport{Kinds: query.Kinds, Text: query.Text, Since: query.Since, Until: query.Until}
+			return c.ExportTimeline(ctx, about(filter, args), pick, extension, a.Out)
+		}
 		entries, err := c.Timeline(ctx, about(filter, args), query)
 		if err != nil {
 			return err

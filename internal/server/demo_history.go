@@ -37,6 +37,9 @@ func (i *installation) seedPast(ctx context.Context, now time.Time) error {
 		if err != nil {
 			return err
 		}
+		if err := i.seedRestarts(ctx, service, now); err != nil {
+			return err
+		}
 		if len(runs) > 0 {
 			events, firstRuns[service.ID] = append(events, demoEvents(service, runs)...), runs[len(runs)-1].StartedAt
 		}
@@ -54,6 +57,26 @@ func (i *installation) seedPast(ctx context.Context, now time.Time) error {
 		}
 	}
 	return nil
+}
+
+// seedRestarts spreads the restarts that a service's pods have had over their lives.
+func (i *installation) seedRestarts(ctx context.Context, service *fleet.Service, now time.Time) error {
+	if service.Health == fleet.Healthy {
+		return nil
+	}
+	subject, err := i.Inspect.Subject(*service)
+	if err != nil {
+		return err
+	}
+	pods, _ := subject.Pods(ctx) // some of the demo's services cannot be looked into
+	var samples []store.Sample
+	for _, pod := range pods {
+		for n := range pod.Restarts {
+			at := now.Add(-now.Sub(pod.CreatedAt) * time.Duration(n) / time.Duration(pod.Restarts))
+			samples = append(samples, store.Sample{ServiceID: service.ID, At: at, Restarts: 1})
+		}
+	}
+	return i.Store.AddSamples(ctx, samples...)
 }
 
 func demoEvents(service *fleet.Service, runs []store.ServiceRun) (events []fleet.Event) {

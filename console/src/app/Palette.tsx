@@ -7,7 +7,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { servicePath, servicesQuery } from "~/api/fleet";
 import { useRights } from "~/api/session";
-import { StatusMark } from "~/ui/Status";
+import { ServiceMark } from "~/ui/Status";
 import { navigation } from "./features";
 import classes from "./Palette.module.css";
 import { themes } from "./Sidebar";
@@ -70,7 +70,7 @@ export function Palette() {
       key: `service ${service.id}`,
       label: service.name,
       hint: `${service.environment} on ${service.cluster}`,
-      icon: <StatusMark status={service.status} iconOnly />,
+      icon: <ServiceMark service={service} iconOnly />,
       run: () => navigate({ to: servicePath(service) }),
     }),
   );

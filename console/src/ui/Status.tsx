@@ -1,5 +1,6 @@
 import {
   type Icon,
+  IconAlertCircleFilled,
   IconBan,
   IconCheck,
   IconCircleArrowUp,
@@ -10,11 +11,12 @@ import {
   IconHeart,
   IconHeartBroken,
   IconHelpCircle,
+  IconHourglassFilled,
   IconPlayerPause,
   IconProgress,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import type { Status } from "~/api/types";
+import type { Schemas, Service, Status } from "~/api/types";
 import { formatNumber } from "~/lib/format";
 import classes from "./Status.module.css";
 
@@ -73,6 +75,23 @@ export function Mark({
 
 export function StatusMark({ status, iconOnly }: { status: Status; iconOnly?: boolean }) {
   return <Mark appearance={statusAppearances[status]} iconOnly={iconOnly} />;
+}
+
+export const problemAppearances: Record<Schemas["Problem"]["state"], Appearance> = {
+  failing: { label: "Failing", tone: "bad", icon: IconAlertCircleFilled },
+  stuck: { label: "Stuck", tone: "warn", icon: IconHourglassFilled },
+};
+
+/** How a service stands. Its problem leads, since its status may look harmless; Failed does not, and stays. */
+export function ServiceMark({
+  service: { status, problem },
+  iconOnly,
+}: {
+  service: Pick<Service, "status" | "problem">;
+  iconOnly?: boolean;
+}) {
+  const appearance = problem && status !== "failed" ? problemAppearances[problem.state] : statusAppearances[status];
+  return <Mark appearance={appearance} iconOnly={iconOnly} />;
 }
 
 /** Health or sync, in Argo CD's own word. */

@@ -1,6 +1,6 @@
 import type { Icon } from "@tabler/icons-react";
 import type { ComponentType } from "react";
-import type { Right, Service, ServiceSelection } from "~/api/types";
+import type { Right, Run, Service, ServiceSelection } from "~/api/types";
 import type { Preloadable } from "~/lib/lazy";
 
 /** What a folder under features/ adds to the console. Its feature.ts exports one as the default. */
@@ -65,6 +65,8 @@ export interface SlotProps {
   selectionActions: { selection: ServiceSelection };
   /** The table of services on an environment's page. */
   environmentServices: { environmentId: string };
+  /** Above the facts of a run that has been opened. */
+  runDetails: { run: Run };
   /** The dialog that "Roll back to this run" opens on a service's Runs tab. */
   rollbackDialog: { service: Service; run?: number; onClose: () => void };
 }

@@ -35,6 +35,16 @@ func (c *Client) Timeline(ctx context.Context, about api.About, query api.Timeli
 	return byCursor[api.TimelineEvent](ctx, c, "/timeline", Query(about, query), query.Limit)
 }
 
+// ExportTimeline writes the events that match, in the format of an extension: csv or md.
+func (c *Client) ExportTimeline(ctx context.Context, about api.About, pick api.TimelineExport, extension string, out io.Writer) error {
+	return c.download(ctx, "/timeline."+extension, Query(about, pick), out)
+}
+
+// RunProblems lists the problems that followed a run.
+func (c *Client) RunProblems(ctx context.Context, key fleet.ServiceKey, number int) ([]fleet.ProblemRecord, error) {
+	return Items[fleet.ProblemRecord](ctx, c, ServicePath(key)+"/runs/"+strconv.Itoa(number)+"/problems", nil)
+}
+
 // HealthHistory reads health, availability, restarts and usage over a period.
 func (c *Client) HealthHistory(ctx context.Context, query api.PeriodQuery) (api.HealthHistory, error) {
 	return Get[api.HealthHistory](ctx, c, "/dashboards/health", Query(query))

@@ -7,6 +7,7 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/history/events"
 	"argosy.example/argosy/internal/history/metrics"
 	"argosy.example/argosy/internal/index"
 )
@@ -26,6 +27,14 @@ func (s *Server) observeRoutes() {
 	read := fleet.RightRead
 	handle(s, route{ID: "list-timeline", Pattern: "GET /timeline", Right: read,
 		Summary: "List what happened, newest first; total counts this page alone"}, s.timeline)
+	handleStream(s, route{ID: "export-timeline", Pattern: "GET /timeline.csv", Right: read,
+		Summary: "Export every event that matches, newest first"}, csvFile,
+		s.exportTimeline(func(each events.Export) stream {
+			return csvDownload("timeline.csv", events.CSVHeader, events.CSVRow, each)
+		}))
+	handleStream(s, route{ID: "export-timeline-markdown", Pattern: "GET /timeline.md", Right: read,
+		Summary: "Export the events that match as a Markdown table, oldest first"}, "text/markdown; charset=utf-8",
+		s.exportTimeline(func(each events.Export) stream { return download("timeline.md", each.WriteMarkdown) }))
 	handlePeriod(s, route{ID: "get-health-history", Pattern: "GET /dashboards/health", Right: read,
 		Summary: "Get health, availability, restarts and usage over time"}, (*metrics.Reporter).Health)
 	handlePeriod(s, route{ID: "get-delivery-figures", Pattern: "GET /dashboards/delivery", Right: read,
@@ -60,4 +69,20 @@ func (s *Server) timeline(ctx context.Context, c *call, in *struct {
 	page.Items, page.Next, err = s.Timeline.Page(ctx, c.Scope, subject, in.TimelineQuery)
 	page.Total = len(page.Items)
 	return page, err
+}
+
+type timelineExport struct {
+	api.About
+	api.TimelineExport
+}
+
+func (s *Server) exportTimeline(format func(events.Export) stream) func(context.Context, *call, *timelineExport) (stream, error) {
+	return func(ctx context.Context, c *call, in *timelineExport) (stream, error) {
+		subject, err := s.Index.Subject(c.Scope, in.Service, in.Filter)
+		if err != nil {
+			return stream{}, err
+		}
+		each, err := s.Timeline.Export(ctx, c.Scope, subject, in.TimelineExport)
+		return format(each), err
+	}
 }

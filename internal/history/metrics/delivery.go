@@ -18,6 +18,7 @@ const maxFailedChanges = 200
 type laterRuns struct {
 	rolledBack  bool      // the next run is a rollback
 	recoveredAt time.Time // by the next good deployment
+	nextAt      time.Time // when the next run that counts began
 	// first is the earliest so far of the failed changes that lead up to it.
 	first *api.FailedChange
 }
@@ -29,6 +30,9 @@ func (r *Reporter) Delivery(ctx context.Context, scope fleet.Scope, subject inde
 		return nil, err
 	}
 	t := deliveryCounter{DeliveryFigures: api.DeliveryFigures{From: now.Add(-period)}, later: map[int64]*laterRuns{}}
+	if t.problems, err = r.failures(ctx, ids, t.From); err != nil {
+		return nil, err
+	}
 	query := store.RunQuery{
 		Services: ids, All: all, Since: t.From, Results: []string{string(fleet.Success), string(fleet.Failed)}, Limit: 2000,
 	}
@@ -63,6 +67,7 @@ func (r *Reporter) Delivery(ctx context.Context, scope fleet.Scope, subject inde
 type deliveryCounter struct {
 	api.DeliveryFigures
 	later      map[int64]*laterRuns
+	problems   map[int64][]fleet.ProblemRecord
 	failures   []*api.FailedChange
 	recoveries []float64
 }
@@ -87,6 +92,11 @@ func (t *deliveryCounter) count(run store.ServiceRun, service fleet.ServiceKey) 
 	if run.Kind == fleet.KindSync {
 		t.Changes++
 	}
+	if at, recovered := t.recoveredByItself(run, later.nextAt); recovered && why == "degraded" {
+		t.closeIncident(later)
+		later.recoveredAt = at
+	}
+	later.nextAt = run.StartedAt
 	switch {
 	case why == "" && (run.HealthAfter == fleet.Progressing || run.HealthAfter == fleet.Missing):
 		// It has not failed, but neither has it fixed anything.
@@ -103,6 +113,21 @@ func (t *deliveryCounter) count(run store.ServiceRun, service fleet.ServiceKey) 
 			t.failures = append(t.failures, later.first)
 		}
 	}
+}
+
+// recoveredByItself gives the end of the failure that a bad deployment caused, if that came before the next run.
+func (t *deliveryCounter) recoveredByItself(run store.ServiceRun, nextAt time.Time) (at time.Time, recovered bool) {
+	beforeNext := func(at time.Time) bool { return nextAt.IsZero() || at.Before(nextAt) }
+	for _, p := range t.problems[run.ServiceID] {
+		if beforeNext(p.Since) && (p.EndedAt == nil || p.EndedAt.After(run.StartedAt)) {
+			return *cmp.Or(p.EndedAt, &at), p.EndedAt != nil && beforeNext(*p.EndedAt)
+		}
+	}
+	// It is from before problems were kept, or was too brief to become one.
+	if run.SecondsToHealthy == nil || run.FinishedAt == nil || *run.SecondsToHealthy == 0 {
+		return at, false
+	}
+	return run.FinishedAt.Add(time.Duration(*run.SecondsToHealthy) * time.Second), true
 }
 
 func (t *deliveryCounter) closeIncident(later *laterRuns) {

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -63,6 +64,22 @@ func addInterval(h *api.HealthHistory, health string, interval span, gaps []span
 	}
 }
 
+// addWithFailures counts the parts of an interval in which the service was failing as down, whatever its health.
+func addWithFailures(h *api.HealthHistory, health string, interval span, failures []fleet.ProblemRecord, gaps []span) {
+	if health == "" {
+		return
+	}
+	for _, failure := range failures {
+		down := interval.overlap(span{failure.Since, *cmp.Or(failure.EndedAt, &h.To)})
+		if down.seconds() > 0 {
+			addInterval(h, health, span{interval.from, down.from}, gaps)
+			addInterval(h, fleet.Degraded, down, gaps)
+			interval.from = down.to
+		}
+	}
+	addInterval(h, health, interval, gaps)
+}
+
 // gaps gives the times since then in which each instance could not be seen.
 func (r *Reporter) gaps(ctx context.Context, instances []string, since, now time.Time) (map[string][]span, error) {
 	ended, err := r.store.Gaps(ctx, instances, since, 10_000)
@@ -112,12 +129,16 @@ func (r *Reporter) Health(ctx context.Context, scope fleet.Scope, subject index.
 	if err != nil {
 		return nil, err
 	}
+	failures, err := r.failures(ctx, ids, h.From)
+	if err != nil {
+		return nil, err
+	}
 	query := store.EventQuery{
 		Services: ids, All: all, Kinds: []string{fleet.EventHealth, fleet.EventService, fleet.EventImported}, Since: h.From,
 	}
 	err = r.store.EachEvent(ctx, query, func(event *fleet.Event) {
 		if c := cursors[event.ServiceID]; c != nil {
-			addInterval(h, event.To, span{event.At, c.until}, gaps[c.instance])
+			addWithFailures(h, event.To, span{event.At, c.until}, failures[event.ServiceID], gaps[c.instance])
 			c.before, c.until = event.From, event.At
 			if event.Kind == fleet.EventImported {
 				c.before = fleet.Unknown
@@ -127,8 +148,8 @@ func (r *Reporter) Health(ctx context.Context, scope fleet.Scope, subject index.
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range cursors {
-		addInterval(h, c.before, span{h.From, c.until}, gaps[c.instance])
+	for id, c := range cursors {
+		addWithFailures(h, c.before, span{h.From, c.until}, failures[id], gaps[c.instance])
 	}
 	if err := r.addSamples(ctx, h, ids); err != nil {
 		return nil, err
@@ -140,6 +161,11 @@ func (r *Reporter) Health(ctx context.Context, scope fleet.Scope, subject index.
 		}
 	}
 	summarizeHealth(h)
+	for _, records := range failures {
+		h.RestartsMissed = h.RestartsMissed || (h.Restarts == 0 && slices.ContainsFunc(records, func(p fleet.ProblemRecord) bool {
+			return p.Cause == fleet.CauseCrashLoop || p.Cause == fleet.CauseOutOfMemory
+		}))
+	}
 	return h, err
 }
 

@@ -22,10 +22,14 @@ var (
 	upGauge   = prometheus.NewDesc("argosy_instance_up", "1 while the instance's services are current.", []string{"argocd"}, nil)
 	seenGauge = prometheus.NewDesc("argosy_instance_seen_timestamp_seconds",
 		"When its services were last known to be current.", []string{"argocd"}, nil)
-	expiryGauge  = prometheus.NewDesc("argosy_instance_token_expiry_timestamp_seconds", "When its token expires.", []string{"argocd"}, nil)
-	agentGauge   = prometheus.NewDesc("argosy_agent_up", "1 while the cluster's agent is connected.", []string{"cluster"}, nil)
-	firingGauge  = prometheus.NewDesc("argosy_alerts_firing", "Alerts that are firing.", []string{"rule"}, nil)
-	waitingGauge = prometheus.NewDesc("argosy_receivers_waiting", "Receivers with a notice that has not been delivered.", nil, nil)
+	expiryGauge   = prometheus.NewDesc("argosy_instance_token_expiry_timestamp_seconds", "When its token expires.", []string{"argocd"}, nil)
+	agentGauge    = prometheus.NewDesc("argosy_agent_up", "1 while the cluster's agent is connected.", []string{"cluster"}, nil)
+	firingGauge   = prometheus.NewDesc("argosy_alerts_firing", "Alerts that are firing.", []string{"rule"}, nil)
+	waitingGauge  = prometheus.NewDesc("argosy_receivers_waiting", "Receivers with a notice that has not been delivered.", nil, nil)
+	lostGauge     = prometheus.NewDesc("argosy_notices_lost", "Notices of the last two days that were given up.", nil, nil)
+	problemsGauge = prometheus.NewDesc("argosy_problems", "Services that are failing or stuck.", []string{"argocd", "environment_type", "state"}, nil)
+	delayGauge    = prometheus.NewDesc("argosy_look_delay_seconds",
+		"How late the bound on requests makes the look at a service that may have a problem.", []string{"argocd"}, nil)
 )
 
 var healthWords = []string{fleet.Healthy, fleet.Progressing, fleet.Degraded, fleet.Suspended, fleet.Missing}
@@ -64,6 +68,10 @@ func (g gauges) Collect(metrics chan<- prometheus.Metric) {
 		if instance.TokenExpiresAt != nil {
 			add(expiryGauge, float64(instance.TokenExpiresAt.Unix()), instance.Name)
 		}
+		for _, state := range []fleet.ProblemState{fleet.ProblemFailing, fleet.ProblemStuck} {
+			add(problemsGauge, 0, instance.Name, fleet.TypeProduction, string(state))
+			add(problemsGauge, 0, instance.Name, fleet.TypeStaging, string(state))
+		}
 		for _, status := range fleet.Statuses {
 			add(servicesGauge, 0, instance.Name, fleet.TypeProduction, string(status))
 			add(servicesGauge, 0, instance.Name, fleet.TypeStaging, string(status))
@@ -75,6 +83,9 @@ func (g gauges) Collect(metrics chan<- prometheus.Metric) {
 			health = fleet.Unknown
 		}
 		add(servicesGauge, 1, s.Instance, s.EnvironmentType, string(s.Status))
+		if s.Problem != nil {
+			add(problemsGauge, 1, s.Instance, s.EnvironmentType, string(s.Problem.State))
+		}
 		add(healthGauge, 1, s.Instance, health)
 		add(pausedGauge, oneIf(s.Pause != nil), s.Instance)
 	}
@@ -92,6 +103,13 @@ func (g gauges) Collect(metrics chan<- prometheus.Metric) {
 	}
 	if waiting, err := g.store.NextMessages(ctx); err == nil {
 		add(waitingGauge, float64(len(waiting)))
+	}
+	if unsent, err := g.store.UnsentDeliveries(ctx, time.Now()); err == nil {
+		add(lostGauge, float64(fleet.TroubleOf(unsent).Lost))
+	}
+	delays, _ := g.store.LookDelays(ctx)
+	for _, delay := range delays {
+		add(delayGauge, float64(delay.Seconds), delay.Instance)
 	}
 	for key, value := range values {
 		metrics <- prometheus.MustNewConstMetric(key.gauge, prometheus.GaugeValue, value, key.labels[:key.count]...)

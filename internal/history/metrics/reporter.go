@@ -17,6 +17,9 @@ type Store interface {
 	EachEvent(ctx context.Context, query store.EventQuery, visit func(*fleet.Event)) error
 	EachSample(ctx context.Context, services []int64, resolution time.Duration, since time.Time, visit func(*store.Sample)) error
 	Runs(ctx context.Context, query store.RunQuery) ([]store.ServiceRun, error)
+	Problems(ctx context.Context, services []int64, since time.Time) ([]fleet.ProblemRecord, error)
+	UnsentDeliveries(ctx context.Context, now time.Time) ([]fleet.Delivery, error)
+	LookDelays(ctx context.Context) ([]fleet.LookDelay, error)
 	Alerts(ctx context.Context) ([]fleet.Alert, error)
 	NextMessages(ctx context.Context) ([]store.Message, error)
 }
@@ -29,3 +32,15 @@ type Reporter struct {
 
 // NewReporter makes a reporter.
 func NewReporter(s Store, x *index.Index) *Reporter { return &Reporter{store: s, index: x} }
+
+// failures gives each service's failing problems that reach into the period, oldest first.
+func (r *Reporter) failures(ctx context.Context, ids []int64, since time.Time) (map[int64][]fleet.ProblemRecord, error) {
+	records, err := r.store.Problems(ctx, ids, since)
+	byService := map[int64][]fleet.ProblemRecord{}
+	for _, record := range records {
+		if record.IsFailing() {
+			byService[record.ServiceID] = append(byService[record.ServiceID], record)
+		}
+	}
+	return byService, err
+}

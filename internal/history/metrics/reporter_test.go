@@ -90,6 +90,7 @@ func TestDeliveryFigures(t *testing.T) {
 		if change != nil {
 			change(&run)
 		}
+		run.Deployment = status == fleet.Success
 		runs = append(runs, run)
 	}
 	add(1, fleet.Failed, nil) // before the period

@@ -63,6 +63,7 @@ func (d Doctor) Run(ctx context.Context) []api.Check {
 		})
 	}
 	start("database", d.checkDatabase)
+	start("alerts", d.checkNotices)
 	for _, row := range d.Index.InstanceRows() {
 		start("instance/"+row.Settings.Name, func(ctx context.Context, r *report) { d.checkInstance(ctx, r, row) })
 	}

@@ -32,7 +32,7 @@ func (s *watched) judge(now time.Time, recovery time.Duration) (_ store.ProblemW
 		write.Problem = shown
 	case shown != nil && shown.State == open.State:
 		write.Problem = continued(open, shown, service, now)
-	case shown.IsFailing():
+	case shown.IsFailing() || (shown != nil && service.Deleting):
 		write.EndedAt, write.Problem = now, shown
 	case !isAllClear(service, l):
 		write.Problem = open
@@ -86,10 +86,19 @@ func showing(s *fleet.Service, l *look, now time.Time) (*fleet.Problem, *fleet.D
 	}
 	p.Since = p.Since.UTC()
 	p.Cause, p.Summary, p.NextStep, p.Resource, p.AfterRun = main.Cause, main.Summary, main.NextStep, main.Resource, lastRunNumber(s)
+	if p.IsFailing() && !runHadItsChance(s, now) && p.Since.Before(s.LastRealRun().StartedAt) {
+		p.AfterRun--
+	}
 	if main.Shared != "" {
 		p.Group = digest(string(main.Cause) + " " + main.Shared)
 	}
 	return &p, diagnosis
+}
+
+// runHadItsChance is false while the last run may yet mend what was failing before it.
+func runHadItsChance(s *fleet.Service, now time.Time) bool {
+	run := s.LastRealRun()
+	return run == nil || (s.HealthFresh && now.Sub(run.EndSeenAt) >= runGrace)
 }
 
 func kindOf(f *fleet.Finding) string {
@@ -113,11 +122,8 @@ func continued(open, shown *fleet.Problem, s *fleet.Service, now time.Time) *fle
 	if next.Cause == "" {
 		next.Cause, next.Summary, next.NextStep, next.Resource, next.Group = open.Cause, open.Summary, open.NextStep, open.Resource, open.Group
 	}
-	if run := s.LastRealRun(); run != nil {
-		hadItsChance := s.HealthFresh && run.FinishedAt != nil && now.Sub(*run.FinishedAt) >= runGrace
-		if (shown.Cause == "" && open.Cause != "") || (next.IsFailing() && !hadItsChance) {
-			next.AfterRun = open.AfterRun
-		}
+	if (shown.Cause == "" && open.Cause != "") || (next.IsFailing() && !runHadItsChance(s, now)) {
+		next.AfterRun = open.AfterRun
 	}
 	return &next
 }

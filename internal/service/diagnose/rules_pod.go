@@ -17,7 +17,7 @@ const (
 	maxPodsRead   = 3
 	evidenceLines = 15
 	// slowStart is how long a pod may be unscheduled or unready before that is a fault even without an event.
-	slowStart = 150 * time.Second
+	slowStart = 2 * time.Minute
 )
 
 // A unhealthyPod is an unhealthy pod, with all that is known of it.

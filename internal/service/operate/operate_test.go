@@ -150,8 +150,11 @@ func TestAReadOnlyInstanceRefusesEveryWrite(t *testing.T) {
 		Refused(t, r.try("web", action, nil), fleet.Forbidden, "read-only")
 	}
 	Refused(t, r.try("web", "resource-actions", body{"action": "restart", "resource": body{"kind": "Deployment", "name": "web"}}), fleet.Forbidden, "read-only")
-	if n := r.argo.Requests(sim.ListPath + "/*"); n != 0 {
-		t.Errorf("%d requests were sent", n)
+	// Only the tree may have been read, in the search for problems.
+	for _, path := range []string{"", "/sync", "/rollback", "/operation", "/spec", "/resource/actions*"} {
+		if n := r.argo.Requests(sim.ListPath + "/web" + path); n != 0 {
+			t.Errorf("%d requests were sent to %q", n, path)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import { Link } from "@tanstack/react-router";
 import { useState } from "react";
 import { useRightsByCluster } from "~/api/session";
 import type { Schemas } from "~/api/types";
+import { formatTime } from "~/lib/time";
 import { Panel } from "~/ui/Page";
 import { Row, Rows } from "~/ui/Rows";
 import { Empty, Loaded } from "~/ui/States";
@@ -35,7 +36,7 @@ export function Firing() {
                     <Mark
                       iconOnly
                       appearance={
-                        alert.notifiedAt
+                        !alert.silencedBy
                           ? { label: "Firing", tone: "bad", icon: IconBellRinging }
                           : { label: "Silenced", tone: "neutral", icon: IconBellOff }
                       }
@@ -52,6 +53,7 @@ export function Firing() {
                       )}
                       <span className="muted">{alert.serviceId && alert.labels.cluster}</span>
                       <Tag>{alert.rule}</Tag>
+                      <Reach alert={alert} />
                     </>
                   }
                   end={
@@ -59,15 +61,16 @@ export function Firing() {
                       <span className="muted">
                         for <Elapsed since={alert.since} />
                       </span>
-                      {may("operate", {
-                        instance: alert.labels.instance,
-                        cluster: alert.labels.cluster,
-                        environment: alert.labels.environment,
-                      }) && (
-                        <Button h={26} fz="xs" ml="sm" onClick={() => setSilencing(alert)}>
-                          Silence
-                        </Button>
-                      )}
+                      {!alert.silencedBy &&
+                        may("operate", {
+                          instance: alert.labels.instance,
+                          cluster: alert.labels.cluster,
+                          environment: alert.labels.environment,
+                        }) && (
+                          <Button h={26} fz="xs" ml="sm" onClick={() => setSilencing(alert)}>
+                            Silence
+                          </Button>
+                        )}
                     </>
                   }
                 >
@@ -81,4 +84,12 @@ export function Firing() {
       )}
     </Loaded>
   );
+}
+
+/** Says why people have not been told, or will not be again. */
+function Reach({ alert: { undelivered, silencedUntil, coveredBy } }: { alert: Schemas["Alert"] }) {
+  if (undelivered === "failed") return <Tag tone="bad">The notice was lost</Tag>;
+  if (undelivered) return <Tag tone="warn">The notice is queued</Tag>;
+  if (silencedUntil) return <span className="muted">Silenced until {formatTime(silencedUntil)}</span>;
+  return coveredBy && <span className="muted">Part of the notice from {coveredBy}</span>;
 }

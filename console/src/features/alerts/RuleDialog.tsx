@@ -1,4 +1,4 @@
-import { Group, NativeSelect, NumberInput, PasswordInput, TextInput } from "@mantine/core";
+import { Checkbox, Group, NativeSelect, NumberInput, PasswordInput, TextInput } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, unwrap } from "~/api/client";
@@ -20,36 +20,50 @@ const kinds: { value: Kind; label: string }[] = [
   { value: "webhook", label: "Webhook" },
 ];
 
-/** Adds one rule or, with `set`, the sensible set. */
-export function RuleDialog({ set, onClose }: { set: boolean; onClose: () => void }) {
+interface RuleDialogProps {
+  /** Adds the sensible set rather than one rule. */
+  set?: boolean;
+  edited?: Schemas["Rule"];
+  onClose: () => void;
+}
+
+export function RuleDialog({ set, edited, onClose }: RuleDialogProps) {
   const conditions = useQuery(conditionsQuery).data?.items ?? [];
-  const [name, setName] = useState("");
-  const [when, setWhen] = useState("degraded");
-  const [minutes, setMinutes] = useState<number | string>(2);
-  const [filter, setFilter] = useState<Record<string, string[]>>({});
+  const [name, setName] = useState(edited?.name ?? "");
+  const [when, setWhen] = useState(edited?.when ?? "failing");
+  const [minutes, setMinutes] = useState<number | string>((edited?.forSeconds ?? 120) / 60);
+  const [filter, setFilter] = useState<Filter>(edited?.filter ?? {});
   const [receiver, setReceiver] = useState({ kind: "slack" as Kind, url: "", secret: "" });
-  const rule = { name, when, filter, forSeconds: Math.round(Number(minutes) * 60) };
+  const [removeReceivers, setRemoveReceivers] = useState<number[]>([]);
+  const instant = conditions.find(({ name }) => name === when)?.instant;
+  const rule = { when, filter, forSeconds: instant ? 0 : Math.round(Number(minutes) * 60) };
   const receivers = receiver.url.trim() ? [receiver] : [];
-  const add = useWrite(
+  const save = useWrite(
     "alerts",
-    () =>
-      set
-        ? unwrap(api.POST("/alert-rule-sets", { body: { filter, receivers } }))
-        : unwrap(api.POST("/alert-rules", { body: { ...rule, name: name || when, receivers } })),
+    async () => {
+      if (edited) {
+        const body = { ...rule, addReceivers: receivers, removeReceivers };
+        await unwrap(api.PATCH("/alert-rules/{name}", { params: { path: { name } }, body }));
+      } else if (set) await unwrap(api.POST("/alert-rule-sets", { body: { filter, receivers } }));
+      else await unwrap(api.POST("/alert-rules", { body: { ...rule, name: name || when, receivers } }));
+    },
     onClose,
   );
   const recommended = conditions.filter((condition) => condition.recommended).map(({ name }) => name);
   return (
     <Dialog
-      title={set ? "Add the sensible set" : "Add a rule"}
-      submitLabel="Add"
+      title={edited ? `Edit ${name}` : `Add ${set ? "the sensible set" : "a rule"}`}
+      submitLabel={edited ? "Save" : "Add"}
       size={560}
-      request={add}
-      onSubmit={add.mutate}
+      request={save}
+      onSubmit={save.mutate}
       onClose={onClose}
     >
       {set ? (
-        <p>A rule for each of: {recommended.join(", ")}.</p>
+        <p>
+          A rule for each of: {recommended.join(", ")}. Those that exist keep their duration and scope, and gain the
+          receiver.
+        </p>
       ) : (
         <>
           <NativeSelect
@@ -63,16 +77,40 @@ export function RuleDialog({ set, onClose }: { set: boolean; onClose: () => void
             }}
           />
           <Group grow>
-            <TextInput label="Name" placeholder={when} value={name} onChange={(e) => setName(e.currentTarget.value)} />
-            <NumberInput label="For, in minutes" min={0} hideControls value={minutes} onChange={setMinutes} />
+            <TextInput
+              label="Name"
+              disabled={!!edited}
+              placeholder={when}
+              value={name}
+              onChange={(e) => setName(e.currentTarget.value)}
+            />
+            <NumberInput
+              label="For, in minutes"
+              min={0}
+              hideControls
+              disabled={instant}
+              value={instant ? 0 : minutes}
+              onChange={setMinutes}
+            />
           </Group>
         </>
       )}
       <Scope filter={filter} onChange={setFilter} />
       {!set && <Preview rule={{ ...rule, name: "" }} />}
+      {edited?.receivers?.map(({ kind }, i) => (
+        <Checkbox
+          // biome-ignore lint/suspicious/noArrayIndexKey: receivers are known by position, since their URLs are secret
+          key={i}
+          label={`Keep sending to ${kind} ${i + 1}`}
+          checked={!removeReceivers.includes(i + 1)}
+          onChange={({ currentTarget: { checked } }) =>
+            setRemoveReceivers(checked ? removeReceivers.filter((n) => n !== i + 1) : [...removeReceivers, i + 1])
+          }
+        />
+      ))}
       <Group align="flex-start" wrap="nowrap">
         <NativeSelect
-          label="Send to"
+          label={edited?.receivers?.length ? "Also send to" : "Send to"}
           data={kinds}
           value={receiver.kind}
           onChange={(e) => setReceiver({ ...receiver, kind: e.currentTarget.value as Kind })}
@@ -81,7 +119,7 @@ export function RuleDialog({ set, onClose }: { set: boolean; onClose: () => void
           flex={1}
           label="URL"
           autoComplete="off"
-          placeholder="Empty shows alerts only here"
+          placeholder={edited ? "Empty adds no receiver" : "Empty shows alerts only here"}
           value={receiver.url}
           onChange={(e) => setReceiver({ ...receiver, url: e.currentTarget.value })}
         />
@@ -98,7 +136,7 @@ export function RuleDialog({ set, onClose }: { set: boolean; onClose: () => void
   );
 }
 
-type Filter = Record<string, string[]>;
+type Filter = Record<string, string | string[] | undefined>;
 
 function Scope({ filter, onChange }: { filter: Filter; onChange: (filter: Filter) => void }) {
   const values = useQuery(facetsQuery({})).data?.facets ?? {};
@@ -114,7 +152,7 @@ function Scope({ filter, onChange }: { filter: Filter; onChange: (filter: Filter
             key={name}
             label={label}
             options={values[name] ?? []}
-            selected={filter[name] ?? []}
+            selected={[filter[name] ?? []].flat()}
             onChange={(chosen) => {
               const { [name]: _, ...others } = filter;
               onChange(chosen.length > 0 ? { ...others, [name]: chosen } : others);

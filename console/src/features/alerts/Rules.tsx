@@ -25,6 +25,7 @@ const scopeOf = ({ filter = {} }: Rule) =>
 
 export function Rules() {
   const [adding, setAdding] = useState<"one" | "set">();
+  const [editing, setEditing] = useState<Rule>();
   const [removing, setRemoving] = useState<string>();
   const buttons = (
     <Group gap="xs">
@@ -40,7 +41,7 @@ export function Rules() {
         <Panel title="Rules" note={items.length} actions={items.length > 0 && buttons} flush>
           {items.length === 0 ? (
             <Empty icon={IconBellPlus} title="No rules yet" action={buttons}>
-              The sensible set covers failing services and runs, dead instances and expiring tokens.
+              The sensible set covers services that are failing or stuck, dead instances and expiring tokens.
             </Empty>
           ) : (
             <Table label="Alert rules" minWidth={760}>
@@ -51,17 +52,23 @@ export function Rules() {
                   <th>For</th>
                   <th>Scope</th>
                   <th>Receivers</th>
-                  <th style={{ width: 160 }}>Actions</th>
+                  <th style={{ width: 210 }}>Actions</th>
                 </tr>
               </thead>
               <tbody>
                 {items.map((rule) => (
-                  <RuleRow key={rule.name} rule={rule} onRemove={() => setRemoving(rule.name)} />
+                  <RuleRow
+                    key={rule.name}
+                    rule={rule}
+                    onEdit={() => setEditing(rule)}
+                    onRemove={() => setRemoving(rule.name)}
+                  />
                 ))}
               </tbody>
             </Table>
           )}
           {adding && <RuleDialog set={adding === "set"} onClose={() => setAdding(undefined)} />}
+          {editing && <RuleDialog edited={editing} onClose={() => setEditing(undefined)} />}
           {removing && <RemoveDialog name={removing} onClose={() => setRemoving(undefined)} />}
         </Panel>
       )}
@@ -69,7 +76,7 @@ export function Rules() {
   );
 }
 
-function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
+function RuleRow({ rule, onEdit, onRemove }: { rule: Rule; onEdit: () => void; onRemove: () => void }) {
   const { name, when, forSeconds, fromFile, receivers = [] } = rule;
   const test = useMutation({
     mutationFn: async () => {
@@ -96,6 +103,17 @@ function RuleRow({ rule, onRemove }: { rule: Rule; onRemove: () => void }) {
       <td>{receivers.map(({ kind }) => kind).join(", ") || <span className="muted">Only this page</span>}</td>
       <td>
         <Group gap={6} wrap="nowrap">
+          <GuardedButton
+            h={26}
+            fz="xs"
+            aria-label={`Edit ${name}`}
+            refusal={
+              fromFile && "This rule is declared in the server's config file. Change it there, and restart Argosy."
+            }
+            onClick={onEdit}
+          >
+            Edit
+          </GuardedButton>
           <GuardedButton
             h={26}
             fz="xs"

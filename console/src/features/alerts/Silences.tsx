@@ -86,7 +86,7 @@ export function SilenceDialog({ scope, onClose }: { scope: { rule: string; subje
     <Dialog title="Silence alerts" submitLabel="Silence" request={add} onSubmit={add.mutate} onClose={onClose}>
       <TextInput
         label="Service"
-        description="Or “instance NAME” or “cluster NAME”. Empty is all."
+        description="Or “instance NAME” or “cluster NAME”, with all its services. Empty is all."
         {...field("subject")}
       />
       <TextInput label="Rule" description="Empty is any rule." {...field("rule")} />

@@ -13,7 +13,7 @@ import { Figure, Figures, percent } from "./Figure";
 
 const reasons: Record<Schemas["FailedChange"]["why"], string> = {
   failed: "The sync failed",
-  degraded: "It left the service Degraded",
+  degraded: "It left the service failing",
   "rolled-back": "It was rolled back",
 };
 
@@ -46,7 +46,7 @@ export function Delivery({
             name="Deployment frequency"
             value={`${formatNumber(Number(figures.deploymentsPerDay.toFixed(1)))} a day`}
           >
-            Syncs and rollbacks that succeeded; dry runs do not count.{" "}
+            Runs that changed what a service runs. Self-heals and dry runs do not count.{" "}
             <Anchor
               underline="always"
               fz="inherit"
@@ -58,20 +58,19 @@ export function Delivery({
                 />
               )}
             >
-              See {plural(figures.deployments, "run")}
+              See the runs
             </Anchor>
           </Figure>
           <Figure name="Change failure rate" value={percent(figures.changeFailureRate)}>
-            Of {plural(figures.changes, "sync")}, those that failed, left the service Degraded or were rolled back.{" "}
+            Of {plural(figures.changes, "sync")}, those that failed, left the service failing or were rolled back.{" "}
             {toggle(`See ${plural(figures.failedChanges, "failed change")}`)}
           </Figure>
           <Figure
             name="Time to recover"
             value={figures.secondsToRecover === undefined ? "Unknown" : formatDuration(figures.secondsToRecover)}
           >
-            The median, from a failed change to health after the next good deployment.{" "}
-            {formatNumber(figures.recoveries)} recovered, {formatNumber(figures.unrecovered)} not yet.{" "}
-            {toggle("See them")}
+            The median, from a failed change until the service was well again. {formatNumber(figures.recoveries)}{" "}
+            recovered, {formatNumber(figures.unrecovered)} not yet. {toggle("See them")}
           </Figure>
         </Figures>
         {figures.unknownSeconds >= 60 && (

@@ -9,7 +9,7 @@ type History = Schemas["HealthHistory"];
 type Bucket = Schemas["HealthBucket"];
 
 const parts = [
-  ["degradedSeconds", "Degraded or Missing"],
+  ["degradedSeconds", "Failing"],
   ["progressingSeconds", "Progressing or Suspended"],
   ["healthySeconds", "Healthy"],
   ["unknownSeconds", "Unknown"],
@@ -44,12 +44,12 @@ export function Health({ history }: { history: History }) {
     <Panel title="Health">
       <Figures>
         <Figure name="Availability" value={percent(history.availability, 2)}>
-          The share of known time that was neither Degraded nor Missing.
+          The share of known time in which a service was not failing, Degraded or Missing.
         </Figure>
         <Figure name="Unknown time" value={percent(history.unknownShare)}>
           Before Argosy first looked, or while it could not see. It counts neither way.
         </Figure>
-        <Figure name="Restarts" value={formatNumber(history.restarts)}>
+        <Figure name="Restarts" value={history.restartsMissed ? "Not collected" : formatNumber(history.restarts)}>
           Of containers, counted while a service is unhealthy or has just changed.
         </Figure>
       </Figures>
@@ -71,7 +71,13 @@ export function Health({ history }: { history: History }) {
             />
           ))}
         </div>
-        <Series name="Restarts" slots={slots} of={(b) => b.restarts || undefined} format={formatNumber} empty="None." />
+        <Series
+          name="Restarts"
+          slots={slots}
+          of={(b) => b.restarts || undefined}
+          format={formatNumber}
+          empty={history.restartsMissed ? "Not collected." : "None."}
+        />
         <Series name="CPU" slots={measured} of={(b) => b.cpuMillicores} format={cpu} empty={unmeasured} />
         <Series name="Memory" slots={measured} of={(b) => b.memoryBytes} format={formatBytes} empty={unmeasured} />
         <div className={classes.axis}>

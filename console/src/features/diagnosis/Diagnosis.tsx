@@ -11,8 +11,8 @@ import { usePathParams } from "~/lib/url";
 import { Evidence, evidenceLabel } from "~/ui/Evidence";
 import { Notice } from "~/ui/Notice";
 import { Loading } from "~/ui/States";
-import type { Tone } from "~/ui/Status";
-import { Ago } from "~/ui/Time";
+import { problemAppearances, type Tone } from "~/ui/Status";
+import { Ago, Elapsed } from "~/ui/Time";
 import { AcknowledgeButton, Acknowledged, acknowledgementOf } from "./Acknowledge";
 import classes from "./Diagnosis.module.css";
 
@@ -26,7 +26,7 @@ const tones: Record<string, Tone> = {
 };
 
 export default function Diagnosis({ service }: { service: Service }) {
-  const needsDiagnosis = service.status !== "success" || service.problem !== undefined;
+  const needsDiagnosis = service.status !== "success" || service.problem !== undefined || service.deleting;
   const query = useQuery({
     queryKey: ["diagnosis", service.id],
     queryFn: ({ signal }) =>
@@ -74,7 +74,9 @@ function Explanation({
   const [choice, setChoice] = useState<{ tab?: string; open: boolean }>();
   const openAtFirst = !tab && !acknowledgement && diagnosis.cause !== "progressing";
   const open = choice && choice.tab === tab ? choice.open : openAtFirst;
-  const tone = acknowledgement ? "neutral" : (tones[diagnosis.cause] ?? "bad");
+  const { problem } = service;
+  const ownTone = problem ? problemAppearances[problem.state].tone : (tones[diagnosis.cause] ?? "bad");
+  const tone = acknowledgement ? "neutral" : ownTone;
   const Glyph = iconOf(diagnosis.cause, tone);
   return (
     <section className={classes.card} data-tone={tone} aria-label="Diagnosis">
@@ -82,6 +84,12 @@ function Explanation({
         <Glyph size={18} className={classes.icon} aria-hidden />
         <div className={classes.headline}>
           <h2>{diagnosis.summary}</h2>
+          {problem?.since && (
+            <p className="muted">
+              {problemAppearances[problem.state].label} for <Elapsed since={problem.since} />.
+              {problem.recovering && ` What caused it no longer shows: ${problem.summary ?? problem.message}`}
+            </p>
+          )}
           {acknowledgement && <Acknowledged acknowledgement={acknowledgement} />}
           {outdated && <p className="muted">This could not be brought up to date.</p>}
         </div>

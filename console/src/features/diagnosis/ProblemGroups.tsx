@@ -8,11 +8,13 @@ import { instancesQuery, servicePath } from "~/api/fleet";
 import { countsAsProduction } from "~/api/rights";
 import type { Schemas, Service } from "~/api/types";
 import { formatNumber, plural } from "~/lib/format";
+import { formatDuration } from "~/lib/time";
+import { Notice } from "~/ui/Notice";
 import { Panel } from "~/ui/Page";
 import { Place, ServiceFlags, TypeTag } from "~/ui/Place";
 import { Row, Rows, rowLink } from "~/ui/Rows";
 import { Empty, Loaded } from "~/ui/States";
-import { StatusMark, Tag } from "~/ui/Status";
+import { Mark, problemAppearances, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 import { AcknowledgeButton, Acknowledged } from "./Acknowledge";
 import classes from "./Diagnosis.module.css";
@@ -24,15 +26,25 @@ export default function ProblemGroups() {
     queryKey: ["problems"],
     queryFn: ({ signal }) => unwrap(api.GET("/problems", { signal })),
     meta: { topics: ["services", "instances"] },
-    // Causes are looked into in the background, and acknowledgements end by themselves.
-    refetchInterval: ({ state }) => (state.data?.items.some((group) => group.cause === "") ? 2000 : 30_000),
+    // Delays are not in the event stream, and acknowledgements end by themselves.
+    refetchInterval: 30_000,
   });
   // Rows must not move under the pointer, unless they have just been acknowledged.
   const [held, setHeld] = useState<Problems["items"]>();
   return (
     <Loaded query={query}>
-      {({ items, total, services, acknowledged }) => (
+      {({ items, total, services, acknowledged, delays }) => (
         <>
+          {delays.map(({ instance, seconds }) => (
+            <Notice
+              key={instance}
+              tone="warn"
+              title={`Problems on ${instance} may show ${formatDuration(seconds)} late`}
+            >
+              More of its services need a look than Argosy’s bound on requests allows. What Argo CD itself reports is
+              not delayed.
+            </Notice>
+          ))}
           <div
             onPointerEnter={() => setHeld(items)}
             onPointerLeave={() => setHeld(undefined)}
@@ -83,9 +95,7 @@ function NoProblems({ acknowledged }: { acknowledged: number }) {
   }
   return (
     <Empty icon={IconCircleCheck} tone="good" title="Nothing needs you">
-      {acknowledged > 0
-        ? "Every known problem is acknowledged."
-        : "No service has failed, and none has an error condition."}
+      {acknowledged > 0 ? "Every known problem is acknowledged." : "No service is failing or stuck."}
     </Empty>
   );
 }
@@ -108,14 +118,18 @@ function GroupRow({ group }: { group: Schemas["ProblemGroup"] }) {
   const [showAll, setShowAll] = useState(false);
   const [service] = group.services;
   const since = group.since && <Ago time={group.since} />;
+  const appearance = problemAppearances[group.state];
+  const state = <Tag tone={appearance.tone}>{appearance.label}</Tag>;
   if (!service) return null;
   if (group.total === 1) {
     return (
       <Row
-        icon={<StatusMark status={service.status} iconOnly />}
+        icon={<Mark appearance={appearance} iconOnly />}
         title={
           <>
             <ServiceTitle service={service} />
+            {state}
+            {service.problem?.recovering && <Tag tone="busy">Recovering</Tag>}
             <ServiceFlags service={service} />
           </>
         }
@@ -129,11 +143,12 @@ function GroupRow({ group }: { group: Schemas["ProblemGroup"] }) {
   const hidden = group.total - shown.length;
   return (
     <Row
-      icon={<IconStack2 size={16} color="var(--bad)" aria-hidden />}
+      icon={<IconStack2 size={16} color={`var(--${appearance.tone})`} aria-hidden />}
       end={since}
       title={
         <>
           <span className="strong">{plural(group.total, "service")}, one cause</span>
+          {state}
           {group.production && <Tag tone="bad">Affects production</Tag>}
         </>
       }

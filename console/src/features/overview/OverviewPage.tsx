@@ -11,6 +11,7 @@ import { Slot } from "~/ui/Slot";
 import { Empty, Loaded } from "~/ui/States";
 import { Counts } from "./Counts";
 import { InstanceNotices, Instances, UnclassifiedNotice } from "./Instances";
+import { NoticeTrouble } from "./NoticeTrouble";
 import { Paused } from "./Paused";
 
 export default function OverviewPage() {
@@ -18,6 +19,8 @@ export default function OverviewPage() {
     queryKey: ["overview"],
     queryFn: ({ signal }) => unwrap(api.GET("/overview", { signal })),
     meta: { topics: ["services", "instances", "topology"] },
+    // Lost notices are not in the event stream.
+    refetchInterval: 30_000,
   });
   return (
     <Page title="Overview" description={query.data && describe(query.data)}>
@@ -28,6 +31,7 @@ export default function OverviewPage() {
           ) : (
             <>
               <InstanceNotices instances={overview.instances} />
+              <NoticeTrouble trouble={overview.notices} />
               <Counts counts={overview.counts} />
               <UnclassifiedNotice clusters={overview.unclassified} />
               <Columns

@@ -6,6 +6,7 @@ import { Revision } from "~/ui/ExternalLink";
 import { Fact, Facts } from "~/ui/Facts";
 import { ImagesFact } from "~/ui/ImagesFact";
 import { Notice } from "~/ui/Notice";
+import { Slot } from "~/ui/Slot";
 import { ArgoMark } from "~/ui/Status";
 import { HookLogs } from "./HookLogs";
 
@@ -29,6 +30,7 @@ export function RunDetails({ run }: { run: Run }) {
       {run.failures.some((failure) => failure.hook) && (
         <HookLogs service={serviceOf(run)} place={run} number={run.number} />
       )}
+      <Slot name="runDetails" props={{ run }} />
       <Facts>
         <Fact name="Message">
           {run.endMissed

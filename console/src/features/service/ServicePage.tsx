@@ -12,7 +12,7 @@ import { Page } from "~/ui/Page";
 import { Place, TypeTag } from "~/ui/Place";
 import { Slot, useServiceTabs } from "~/ui/Slot";
 import { Empty, Loaded, Loading } from "~/ui/States";
-import { ArgoMark, StatusMark, Tag } from "~/ui/Status";
+import { ArgoMark, ServiceMark, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 import classes from "./ServicePage.module.css";
 
@@ -54,7 +54,7 @@ export default function ServicePage() {
 function Summary({ service }: { service: Service }) {
   return (
     <Group gap={16} mt={4} style={{ rowGap: 4 }} role="group" aria-label="State">
-      <StatusMark status={service.status} />
+      <ServiceMark service={service} />
       <ArgoMark word={service.health} />
       <ArgoMark word={service.sync} />
       <Place of={service} />

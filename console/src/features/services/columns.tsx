@@ -1,11 +1,10 @@
-import { IconAlertCircle } from "@tabler/icons-react";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { servicePath } from "~/api/fleet";
 import type { Service } from "~/api/types";
 import { Revision } from "~/ui/ExternalLink";
 import { Place, ServiceFlags } from "~/ui/Place";
-import { ArgoMark, Mark, runAppearance, StatusMark, Tag } from "~/ui/Status";
+import { ArgoMark, Mark, runAppearance, ServiceMark, Tag } from "~/ui/Status";
 import { Ago } from "~/ui/Time";
 import classes from "./ServiceTable.module.css";
 
@@ -29,8 +28,8 @@ export const columns: Column[] = [
     label: "Status",
     sort: "status",
     cell: (service) => (
-      <span title={service.problem?.message}>
-        <StatusMark status={service.status} />
+      <span title={service.problem?.summary ?? service.problem?.message}>
+        <ServiceMark service={service} />
       </span>
     ),
   },
@@ -81,16 +80,6 @@ function Name({ service }: { service: Service }) {
           <Place of={service} />
         </span>
       </span>
-      {service.problem && service.status !== "failed" && (
-        <Mark
-          iconOnly
-          appearance={{
-            label: `${service.problem.kind}: ${service.problem.message}`,
-            tone: "bad",
-            icon: IconAlertCircle,
-          }}
-        />
-      )}
       <ServiceFlags service={service} />
     </>
   );

@@ -15,11 +15,12 @@ import {
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { api, unwrap } from "~/api/client";
+import { api, apiUrl, unwrap } from "~/api/client";
 import { servicePath } from "~/api/fleet";
 import type { QueryOf, Schemas } from "~/api/types";
 import { formatTime } from "~/lib/time";
-import { useUrlState } from "~/lib/url";
+import { stringifySearch, useUrlState } from "~/lib/url";
+import { DownloadButton } from "~/ui/DownloadButton";
 import { FilterMenu } from "~/ui/FilterMenu";
 import { Panel, Toolbar } from "~/ui/Page";
 import { Pager } from "~/ui/Pager";
@@ -84,6 +85,14 @@ export function Timeline({ scope, topic, children }: TimelineProps) {
           onChange={(kind) => update({ kind, after: undefined })}
         />
         {children}
+        {Object.entries({ md: "Markdown", csv: "CSV" }).map(([extension, name]) => (
+          <DownloadButton
+            key={extension}
+            href={apiUrl(`/timeline.${extension}${stringifySearch({ ...filter, after: undefined, limit: undefined })}`)}
+          >
+            {name}
+          </DownloadButton>
+        ))}
       </Toolbar>
       <Loaded query={query} rows={8}>
         {({ items, next }) => (

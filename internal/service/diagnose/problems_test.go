@@ -1,0 +1,98 @@
+package diagnose_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/argocd/sim"
+	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/server/servertest"
+	"argosy.example/argosy/internal/service/servicetest"
+)
+
+func TestACrashLoopThatIsNeverDegradedIsOneProblemAndABadDeployment(t *testing.T) {
+	t.Parallel()
+	argosy := servertest.Start(t, func(a *servertest.Argosy) { a.Options.CollectInterval = 200 * time.Millisecond })
+	argo := servertest.StartArgo(t, sim.Options{Uptime: 500 * time.Millisecond})
+	argo.Add(sim.App("web").WithAutoSync())
+	argosy.Connect("eu", argo, sim.Operator)
+	argo.Push("web", "Break it", func(w *sim.Workload) { w.Cause = sim.CrashNoProbe })
+	first := *argosy.AwaitService("web", func(s *fleet.Service) bool { return s.Problem.IsFailing() }).Problem
+	if first.Cause != fleet.CauseCrashLoop || !first.Outlasts(2) || first.Resource == nil {
+		t.Errorf("got %+v", first)
+	}
+	argosy.Restart()
+	for _, health := range []string{fleet.Healthy, fleet.Progressing, fleet.Healthy} {
+		p := argosy.AwaitService("web", func(s *fleet.Service) bool { return s.Health == health && !s.Stale }).Problem
+		if !p.IsFailing() || !p.Since.Equal(first.Since) {
+			t.Fatalf("while it is %s: got %+v, after %+v", health, p, first)
+		}
+	}
+
+	argo.Release("web", "2.0.0")
+	record := servertest.Eventually(t, "the problem's end", func() (fleet.ProblemRecord, bool) {
+		records := servertest.Get[api.List[fleet.ProblemRecord]](argosy, argosy.Path("web")+"/runs/2/problems").Items
+		if len(records) != 1 {
+			t.Fatalf("got %+v", records)
+		}
+		return records[0], records[0].EndedAt != nil
+	})
+	if !strings.Contains(record.Diagnosis.Evidence[0].Text, "cannot reach the database") {
+		t.Errorf("got %+v", record.Diagnosis)
+	}
+	if runs := argosy.Runs("web"); runs[0].Bad != "" || !strings.Contains(runs[1].Bad, "crash loop") {
+		t.Errorf("got %+v", runs)
+	}
+	var down float64
+	for _, bucket := range servertest.Get[api.HealthHistory](argosy, "/dashboards/health?periodSeconds=600").Buckets {
+		down += bucket.Degraded
+	}
+	if figures := servertest.Get[api.DeliveryFigures](argosy, "/dashboards/delivery"); down == 0 || figures.FailedChanges != 1 || figures.Recoveries != 1 {
+		t.Errorf("down for %v s; %+v", down, figures)
+	}
+}
+
+func TestWhatArgoCDCallsHarmlessIsAProblem(t *testing.T) {
+	r := servicetest.Start(t, sim.Options{})
+	long := time.Now().Add(-2 * time.Hour)
+	r.Argo.Add(sim.App("hydrated").WithHydrator(), sim.App("deleted"), sim.App("undeletable"), sim.App("hung"), sim.App("both"))
+	r.Argo.Push("hydrated", "Break it", func(w *sim.Workload) { w.Cause = sim.RenderError })
+	r.Argo.Update("deleted", func(app *sim.Application) { app.Metadata.DeletionTimestamp = long })
+	r.Argo.Update("undeletable", func(app *sim.Application) {
+		app.Metadata.DeletionTimestamp = time.Now()
+		app.Status.Conditions = []sim.Condition{{Type: "DeletionError", Message: "secrets is forbidden"}}
+	})
+	r.Argo.FailAt(time.Now().Add(-10*time.Minute), "hung", sim.HookHangs, "Migrate")
+	r.Argo.FailAt(time.Now().Add(-20*time.Minute), "both", sim.CrashLoop, "Break it")
+	r.Argo.FailAt(time.Now().Add(-10*time.Minute), "both", sim.HookHangs, "Migrate")
+	r.Connect(sim.Viewer)
+	for name, want := range map[string]string{
+		"hydrated":    "stuck The source hydrator failed",
+		"deleted":     "stuck The deletion is held by Deployment/deleted",
+		"undeletable": "stuck Argo CD cannot delete the application: secrets is forbidden.",
+		"hung":        "stuck The sync is waiting for the hook Job/hung-migrate",
+		"both":        "failing Container app of Deployment/both is in a crash loop",
+	} {
+		servertest.Eventually(t, want, func() (*fleet.Problem, bool) {
+			p := servicetest.Get[fleet.Service](r, name, "", nil).Problem
+			return p, p != nil && strings.HasPrefix(string(p.State)+" "+p.Summary, want)
+		})
+	}
+	r.Expect("service list", 0, "stuck/success", "failing/running")
+}
+
+func TestACommitToAnotherFolderDoesNotExplainDrift(t *testing.T) {
+	r := servicetest.Start(t, sim.Options{})
+	r.Argo.Add(sim.App("scaled"), sim.App("behind"))
+	r.Argo.Fail("scaled", sim.Drift)
+	r.Argo.Push("scaled", "Change something else", func(*sim.Workload) {})
+	r.Argo.Release("behind", "2.0.0")
+	r.Connect(sim.Viewer)
+	for _, name := range []string{"scaled", "behind"} {
+		r.Eventually("the new commit", func() bool { return servicetest.Get[fleet.Service](r, name, "", nil).Sources[0].Latest != "" })
+	}
+	r.Expect("service get scaled", 0, "Deployment/scaled drifted from Git")
+	r.Expect("service get behind", 0, "Git has moved on")
+}
