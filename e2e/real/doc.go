@@ -17,5 +17,6 @@
 //
 // They also need git and kubectl. Each story has a random prefix, and under it a branch, a namespace, an
 // Argo CD project and an Argosy of its own, which it removes. So several people can run them at once.
+// TestCatalogue takes about ten minutes; ARGS="-run TestCatalogue -catalogue $PWD/docs/catalogue.md" publishes its table.
 // Package story has the helpers.
 package stories

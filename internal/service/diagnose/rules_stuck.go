@@ -18,7 +18,7 @@ const (
 	// startGrace is how long Kubernetes may warn about something new before that is a problem.
 	startGrace = 30 * time.Second
 	// stalledAfter is how long a wait may last, with no warning at all, before it is one.
-	stalledAfter = 5 * time.Minute
+	stalledAfter = 4 * time.Minute
 	// slowDeletion leaves pods their time to stop.
 	slowDeletion = 2 * time.Minute
 )
