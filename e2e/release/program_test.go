@@ -160,7 +160,8 @@ func send(t *testing.T, method, url, body string, header http.Header) (int, []by
 		request.Header = header
 	}
 	request.Header.Set("Content-Type", "application/json")
-	reply := must(http.DefaultClient.Do(request))
+	reply, err := http.DefaultClient.Do(request)
+	check(err)
 	defer reply.Body.Close()
 	return reply.StatusCode, must(io.ReadAll(reply.Body))
 }

@@ -166,7 +166,8 @@ func adminCookie(t *testing.T, s *server) string {
 	body := strings.NewReader(fmt.Sprintf(`{"token":%q}`, adminToken))
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.url+"/api/v1/session", body))
 	request.Header.Set("Content-Type", "application/json")
-	reply := must(http.DefaultClient.Do(request))
+	reply, err := http.DefaultClient.Do(request)
+	check(err)
 	defer reply.Body.Close()
 	cookie, _, _ := strings.Cut(reply.Header.Get("Set-Cookie"), ";")
 	if cookie == "" {
@@ -191,7 +192,8 @@ func signIn(t *testing.T, s *server, issuer string) {
 			request.Method = http.MethodPost
 			request.URL.RawQuery += "&user=developer&groups=developers"
 		}
-		reply := must(browser.Do(request))
+		reply, err := browser.Do(request)
+		check(err)
 		check(reply.Body.Close())
 		if next.Path == "/auth/callback" {
 			return

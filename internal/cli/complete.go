@@ -65,7 +65,7 @@ var (
 )
 
 func namesOf[T any](list lister[T], nameOf func(T) string) lister[string] {
-	return func(c *client.Client, ctx context.Context) (names []string, err error) { //nolint:revive // the order of a method's receiver
+	return func(c *client.Client, ctx context.Context) (names []string, err error) {
 		items, err := list(c, ctx)
 		for _, item := range items {
 			names = append(names, nameOf(item))

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"encoding/pem"
 	"fmt"
+	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"golang.org/x/crypto/x509roots/fallback/bundle"
@@ -30,12 +31,13 @@ func (r *release) image(name, arch string, program []byte) ([]byte, error) {
 			return nil, err
 		}
 		// Home may be read-only, so the tools that hooks run keep their files under /tmp.
-		config.Env = append(env,
-			"XDG_CONFIG_HOME=/tmp/config", "XDG_CACHE_HOME=/tmp/cache", "XDG_DATA_HOME=/tmp/data", "KUBECACHEDIR=/tmp/cache/kube")
+		config.Env = slices.Concat(env, []string{
+			"XDG_CONFIG_HOME=/tmp/config", "XDG_CACHE_HOME=/tmp/cache", "XDG_DATA_HOME=/tmp/data", "KUBECACHEDIR=/tmp/cache/kube",
+		})
 		config.Cmd = []string{"reconcile"}
 	} else {
 		base.put("data", node{kind: tar.TypeDir, mode: 0o700, owner: user})
-		config.Env = append(env, "ARGOSY_DATA_DIR=/data")
+		config.Env = slices.Concat(env, []string{"ARGOSY_DATA_DIR=/data"})
 		config.Cmd = []string{"serve", "--listen=:7420"}
 		config.ExposedPorts = map[string]struct{}{"7420/tcp": {}}
 	}

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -48,7 +49,7 @@ func (s *Story) program(ctx context.Context, args []string, env ...string) *exec
 	s.Must(err)
 	command := exec.CommandContext(ctx, path, args...)
 	command.Dir = s.Checkout
-	command.Env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+s.T.TempDir(), "AWS_EC2_METADATA_DISABLED=true")
+	command.Env = slices.Concat(env, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.T.TempDir(), "AWS_EC2_METADATA_DISABLED=true"})
 	return command
 }
 

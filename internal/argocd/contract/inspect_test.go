@@ -81,9 +81,8 @@ func TestTerminal(t *testing.T) {
 	address := fmt.Sprintf("%s/terminal?container=app&appName=storefront&appNamespace=argocd&projectName=default&namespace=shop&pod=%s",
 		s.url, s.pod("storefront").at("name"))
 	dial := func(header, value string) (*websocket.Conn, int) {
-		conn, response, err := websocket.Dial(s.ctx, address, &websocket.DialOptions{
-			HTTPClient: s.client, HTTPHeader: http.Header{header: {value}},
-		}) //nolint:bodyclose // Dial closes it.
+		options := &websocket.DialOptions{HTTPClient: s.client, HTTPHeader: http.Header{header: {value}}}
+		conn, response, err := websocket.Dial(s.ctx, address, options) //nolint:bodyclose // Dial closes it.
 		if response == nil {
 			t.Fatal(err)
 		}

@@ -60,11 +60,13 @@ func Acquire(ctx context.Context, mirror *repository.Mirror, ttl, wait time.Dura
 		_, locked := errors.AsType[*LockedError](err)
 		if err == nil {
 			break
-		} else if errors.Is(err, errTaken) && races < 10 {
+		}
+		switch {
+		case errors.Is(err, errTaken) && races < 10:
 			races++
-		} else if !locked || time.Now().After(deadline) {
+		case !locked || time.Now().After(deadline):
 			return nil, nil, err
-		} else if !loop.Sleep(ctx, min(2*time.Second, s.ttl/4)) {
+		case !loop.Sleep(ctx, min(2*time.Second, s.ttl/4)):
 			return nil, nil, context.Cause(ctx)
 		}
 	}

@@ -16,8 +16,8 @@ func TestBackoffDoublesWithJitterAndStaysWithinItsLimit(t *testing.T) {
 	firsts := map[time.Duration]bool{}
 	for range 100 {
 		b := NewBackoff(time.Second, 5*time.Second)
-		for _, most := range []time.Duration{1, 2, 4, 5, 5} {
-			most *= time.Second
+		for _, seconds := range []int{1, 2, 4, 5, 5} {
+			most := time.Duration(seconds) * time.Second
 			if d := b.Next(); d < most/2-time.Microsecond || d > most+time.Microsecond {
 				t.Fatalf("a delay of %s where half to all of %s was due", d, most)
 			}

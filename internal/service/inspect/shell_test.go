@@ -90,9 +90,9 @@ func TestShellEndsWithItsSession(t *testing.T) {
 	browser := &client.Client{URL: r.Web.URL, HTTP: &http.Client{Jar: jar}}
 	r.Must(browser.Do(t.Context(), http.MethodPost, "/session", nil, map[string]string{"token": servicetest.AdminToken}, nil))
 	dial := func(origin string) (*websocket.Conn, error) {
-		conn, _, err := websocket.Dial(t.Context(),
-			r.Web.URL+api.Prefix+client.ServicePath(servicetest.Key("web"))+"/shell", //nolint:bodyclose // Dial closes it
-			&websocket.DialOptions{HTTPClient: browser.HTTP, HTTPHeader: http.Header{"Origin": {origin}}})
+		address := r.Web.URL + api.Prefix + client.ServicePath(servicetest.Key("web")) + "/shell"
+		options := &websocket.DialOptions{HTTPClient: browser.HTTP, HTTPHeader: http.Header{"Origin": {origin}}}
+		conn, _, err := websocket.Dial(t.Context(), address, options) //nolint:bodyclose // Dial closes it
 		return conn, err
 	}
 	if _, err := dial("https://other.example"); err == nil || r.Argo.Requests("/terminal") > 0 {

@@ -198,7 +198,7 @@ func (w *world) verdict(action *fleet.Action) fleet.Verdict {
 func (w *world) batchEnd(id string) *fleet.Batch {
 	w.t.Helper()
 	for range 3000 {
-		batch, err := w.db.Store.Batch(w.t.Context(), id)
+		batch, err := w.db.Batch(w.t.Context(), id)
 		w.must(err)
 		if batch.Ended() {
 			return batch
