@@ -1,3 +1,4 @@
+import { runEntry } from "../support/runs";
 import { expect, expectAccessible, test } from "../support/test";
 
 test("a rule is previewed and added, fires, and is silenced", async ({ page, fleet }) => {
@@ -52,7 +53,7 @@ test("a run keeps the diagnosis of the problem that followed it, and the timelin
   await fleet.do("fail", { name: "payments", cause: "crash-loop" });
   await page.goto("/services/main/argocd/payments/runs");
   await expect(page.getByRole("region", { name: "Diagnosis" })).toContainText("Failing for");
-  await page.getByRole("button", { name: /#4/ }).first().click();
+  await runEntry(page, 4).getByText("Run 4", { exact: true }).click();
   await page.getByText("Evidence from that time").click({ timeout: 30_000 });
   await expect(page.getByText("cannot reach the database")).toBeVisible();
   await expectAccessible(page);

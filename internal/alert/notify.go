@@ -149,7 +149,7 @@ func (e *evaluator) announcementsFor(t *tracker, now time.Time) (alerts []fleet.
 			Annotations: map[string]string{"summary": service.Name + ": " + announcement.Summary(&event)},
 		}
 		alert.Labels["run"] = strconv.Itoa(event.Run)
-		if silenceOf(e.silences, &alert, now).ID == "" && !(t.condition.GoodNews && service.Problem.IsFailing()) {
+		if silenceOf(e.silences, &alert, now).ID == "" && (!t.condition.GoodNews || !service.Problem.IsFailing()) {
 			alerts = append(alerts, alert)
 		}
 	}

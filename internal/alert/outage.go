@@ -38,7 +38,7 @@ func (e *evaluator) coveringRule(t *tracker, s *tracked, starting map[*tracked]b
 		}
 		told := other.subjects[s.Subject]
 		reachesAll := !slices.ContainsFunc(t.rule.Receivers, func(r fleet.Receiver) bool { return !slices.Contains(other.rule.Receivers, r) })
-		if told == nil || !told.firing || !(told.isNotified() || starting[told]) || !reachesAll {
+		if told == nil || !told.firing || (!told.isNotified() && !starting[told]) || !reachesAll {
 			continue
 		}
 		worse := t.condition.Outage == fleet.ProblemFailing && c.Outage != fleet.ProblemFailing &&

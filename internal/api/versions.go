@@ -49,6 +49,7 @@ type VersionCell struct {
 	EnvironmentType string           `json:"environmentType" enum:"PRODUCTION,STAGING"`
 	Unclassified    bool             `json:"unclassified"`
 	Status          fleet.Status     `json:"status" enum:"success,failed,running,pending,cancelled"`
+	Problem         *fleet.Problem   `json:"problem,omitzero"`
 	Version         string           `json:"version" doc:"The tag of the application's own image that runs, else the revision."`
 	GoingTo         string           `json:"goingTo,omitzero" doc:"The version that has been applied, and does not run well yet."`
 	Image           string           `json:"image,omitzero"`

@@ -45,7 +45,7 @@ func (d *Diagnoser) look(ctx context.Context, service *fleet.Service, state stri
 	}
 	l.bad = a.blameDeployment(ctx, &l.main)
 	p := service.Recorded
-	if p == nil || p.Cause != l.main.Cause || (p.AfterRun != lastRunNumber(service) && !(p.IsFailing() && isSyncing(service))) {
+	if p == nil || p.Cause != l.main.Cause || (p.AfterRun != lastRunNumber(service) && (!p.IsFailing() || !isSyncing(service))) {
 		l.diagnosis = new(a.diagnosis(ctx))
 		// The logs are read once, for the post-mortem: by then the pod is gone.
 		if full, err := d.analyze(ctx, subject, withLogs); err == nil && full.mainFinding().Cause == l.main.Cause {

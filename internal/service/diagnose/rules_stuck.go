@@ -146,7 +146,8 @@ func (a *analysis) checkStalled(ctx context.Context) {
 			Cause: fleet.CauseNotReady, Resource: &r.ResourceRef, Evidence: a.unhealthy(),
 			NextStep: fmt.Sprintf("Read the events of %s, and check that the controller which serves it runs.", r.Title()),
 		}
-		if finding = a.explainWait(ctx, finding, &a.tree[i], r.Title()+" does not become ready", a.SteadySince); finding.State != "" {
+		finding = a.explainWait(ctx, finding, &a.tree[i], r.Title()+" does not become ready", a.SteadySince)
+		if finding.State != "" {
 			a.add(finding)
 			return
 		}

@@ -122,7 +122,7 @@ func (q *Query) wantedImage(services []*fleet.Service) string {
 func (q *Query) cellOf(s *fleet.Service, runs *artifact) api.VersionCell {
 	cell := api.VersionCell{
 		Service: s.ServiceKey, EnvironmentID: s.EnvironmentID, Environment: s.Environment, Cluster: s.Cluster,
-		EnvironmentType: s.EnvironmentType, Unclassified: s.Unclassified, Status: s.Status, Revision: s.TargetVersion,
+		EnvironmentType: s.EnvironmentType, Unclassified: s.Unclassified, Status: s.Status, Problem: s.Problem, Revision: s.TargetVersion,
 		Version: runs.version(), GoingTo: runs.goingTo,
 	}
 	if len(runs.own) > 0 {

@@ -9,15 +9,11 @@ import { Notice } from "~/ui/Notice";
 export function NoticeTrouble({ trouble }: { trouble?: Schemas["DeliveryTrouble"] }) {
   const admin = useRights()("admin");
   if (!trouble) return null;
-  const { lost, retrying, latest } = trouble;
+  const { lost, latest } = trouble;
   return (
     <Notice
       tone={lost > 0 ? "bad" : "warn"}
-      title={
-        lost > 0
-          ? `${plural(lost, "alert notice")} never arrived`
-          : `Alert notices are not reaching ${plural(retrying, "receiver")}`
-      }
+      title={lost > 0 ? `${plural(lost, "alert notice")} never arrived` : "Alert notices are not arriving"}
       action={
         admin && (
           <Button renderRoot={(props) => <Link to="/alerts" search={{ view: "deliveries" }} {...props} />}>

@@ -6,7 +6,7 @@ import { shortRevision } from "~/lib/format";
 import { groupBy } from "~/lib/maps";
 import { ExternalLink } from "~/ui/ExternalLink";
 import { StaleTag } from "~/ui/Place";
-import { StatusMark } from "~/ui/Status";
+import { ServiceMark } from "~/ui/Status";
 import classes from "./Matrix.module.css";
 
 type Cell = Schemas["VersionCell"];
@@ -81,7 +81,7 @@ function Version({ cell, caption }: { cell: Cell; caption?: string }) {
       >
         {shortRevision(cell.version) || "Not deployed"}
       </Link>
-      {cell.status !== "success" && <StatusMark status={cell.status} iconOnly />}
+      {(cell.status !== "success" || cell.problem) && <ServiceMark service={cell} iconOnly />}
       {cell.goingTo && (
         <span className="muted">
           going to <span className="mono">{shortRevision(cell.goingTo)}</span>
