@@ -91,6 +91,7 @@ func (i *installation) start() {
 		i.owned("deliveries", i.Alerts.Deliver),
 		i.owned("collect", i.collect),
 		i.owned("batches", i.Operator.RunBatches),
+		i.owned("unrendered", i.Operator.RefreshUnrendered),
 		i.owned("inspect", i.Diagnoser.Run),
 		i.owned("retained-logs", i.Archiver.Run),
 		i.owned("housekeeping", func(ctx context.Context) { loop.Every(ctx, "expire old data", time.Minute, i.expire) }),
