@@ -142,7 +142,7 @@ func (s *Service) judgeHealth(w Wait) Verdict {
 	switch last := s.LastRealRun(); {
 	case found && crashed.State == VerdictFailed:
 		return crashed
-	case w.Settle > 0 && s.Problem.IsFailing() && s.Problem.Cause != "" && (last == nil || s.Problem.Outlasts(last.Number)):
+	case w.Settle > 0 && s.Problem.IsFailing() && s.Problem.Cause != "" && (last == nil || s.Problem.Outlasts(last.Number)) && !s.isRecovering(w.Now):
 		return verdict(VerdictFailed, "The service is failing. %s", s.Problem.Describe())
 	case found:
 		return crashed
@@ -154,11 +154,13 @@ func (s *Service) judgeHealth(w Wait) Verdict {
 		return verdict(VerdictSucceeded, "The service is healthy.")
 	case s.Health != Degraded && s.Health != Missing:
 		return verdict(VerdictWaiting, "The service is %s.", s.Health)
-	case s.justRan(w.Now) && !s.LastRealRun().WasHealthy:
+	case s.isRecovering(w.Now):
 		return verdict(VerdictWaiting, "The service is still %s.", s.Health)
 	}
 	return verdict(VerdictFailed, "The service is %s.", s.Health)
 }
+
+func (s *Service) isRecovering(now time.Time) bool { return s.justRan(now) && !s.LastRealRun().WasHealthy }
 
 // justRan reports whether the last run ended so lately that what is wrong may be left over from before it.
 func (s *Service) justRan(now time.Time) bool {

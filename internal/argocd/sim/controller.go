@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 func (s *Server) reconcileWhere(affected func(Spec) bool) {
@@ -217,4 +218,17 @@ func targetOperation(e *entry, by Initiator) Operation {
 		}
 	}
 	return op
+}
+
+// repoErrorGrace is how long the controller drops each comparison that fails to render, unless someone asked for it.
+const repoErrorGrace = 3 * time.Minute
+
+// noticeResources is the reconcile that follows a change in the cluster. While Git's head does not
+// render it comes late, and health stays as it was.
+func (s *Server) noticeResources(e *entry) {
+	if c := e.app.Status.Conditions; len(c) == 1 && strings.HasPrefix(c[0].Message, "Failed to load target state") {
+		s.after(e, int(repoErrorGrace/s.options.Pace), func() { s.reconcile(e) })
+		return
+	}
+	s.reconcile(e)
 }

@@ -128,7 +128,7 @@ func (s *Server) roll(e *entry, r *resource) {
 	s.after(e, 4, func() {
 		if r.sets[len(r.sets)-1] == set {
 			s.finishRollout(e, r, set)
-			s.reconcile(e)
+			s.noticeResources(e)
 		}
 	})
 }

@@ -82,7 +82,8 @@ func (r *batchRun) firstUnwell(ctx context.Context, end int) (position int, _ fl
 // judgeAgain does not take health alone: a service may be well only because someone has rolled the step back.
 func (r *batchRun) judgeAgain(ctx context.Context, step *fleet.BatchStep) (fleet.Verdict, error) {
 	service, _ := r.index.ByID(fleet.Everything, step.ServiceID)
-	verdict := service.JudgeHealth(r.wait(ctx, &service, r.batch.Settle()))
+	wait := r.wait(ctx, &service, r.batch.Settle())
+	verdict := service.JudgeHealth(wait)
 	runs, err := r.store.Runs(ctx, store.RunQuery{Services: []int64{service.ID}, Deployments: true, Limit: maxCandidates})
 	for _, run := range runs {
 		switch {

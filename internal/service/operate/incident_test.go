@@ -304,3 +304,15 @@ func TestReadersRefreshesAreFewButNeverOlderThanTheirRequest(t *testing.T) {
 		}
 	})
 }
+
+func TestARollbackIsSeenToWorkWhileGitsHeadIsBroken(t *testing.T) {
+	inWorld(t, autoSynced("web"), func(t *testing.T, w *world) {
+		w.deploy("web", "2", sim.CrashLoop)
+		w.deploy("web", "3", sim.RenderError)
+		began := time.Now()
+		w.rollBack("web")
+		if took := time.Since(began); took > 30*time.Second {
+			t.Errorf("the verdict took %s", took)
+		}
+	})
+}
