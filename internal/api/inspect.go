@@ -9,6 +9,7 @@ type EventList struct {
 	Items   []fleet.KubernetesEvent `json:"items" doc:"Warnings first, then the newest."`
 	Total   int                     `json:"total"`
 	Skipped int                     `json:"skipped" doc:"Resources whose events are left out: those past the first 40, and those that did not answer."`
+	Unread  string                  `json:"unread,omitzero" doc:"Names the resources that did not answer, and says why."`
 	Unseen  string                  `json:"unseen,omitzero" doc:"Why only the application's own events are listed, if its resources could not be read."`
 }
 
@@ -64,7 +65,7 @@ type ShellQuery struct {
 
 // LogQuery picks lines of a service's log.
 type LogQuery struct {
-	Pod       string `query:"pod" maxLength:"300" doc:"Without it, every pod."`
+	Pod       string `query:"pod" maxLength:"300" doc:"A pod, or for live logs its owner as KIND/NAME. Without it, every pod."`
 	Container string `query:"container" maxLength:"300" doc:"Without it, every container."`
 	Follow    bool   `query:"follow" doc:"Go on with new lines and new pods."`
 	Previous  bool   `query:"previous" doc:"The container before the last restart."`
@@ -74,5 +75,6 @@ type LogQuery struct {
 	Search    string `query:"search" maxLength:"1000" doc:"Only lines with this text, in any letter case."`
 	Grep      string `query:"grep" maxLength:"1000" doc:"Only lines that match this regular expression (RE2)."`
 	Source    string `query:"source" enum:"live,retained,auto" default:"live" doc:"live is what Kubernetes holds now. auto is retained where the service has such lines."`
+	After     string `query:"after" maxLength:"16000" doc:"To resume after a break: the id of the last event that was had, with the other parameters as they were."`
 	Format    string `query:"format" enum:"events,text" default:"events" doc:"text is a file to download, without control sequences."`
 }

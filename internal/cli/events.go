@@ -24,6 +24,9 @@ func (a *App) eventsCommand() *cobra.Command {
 		if events.Unseen != "" {
 			defer a.notef("%s", events.Unseen)
 		}
+		if events.Unread != "" {
+			defer a.notef("%s", events.Unread)
+		}
 		if events.Skipped > 0 {
 			defer a.notef("The events of %s are left out; the unhealthy ones were asked first.", text.Count(events.Skipped, "resource"))
 		}

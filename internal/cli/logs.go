@@ -33,7 +33,7 @@ func (a *App) logsCommand() *cobra.Command {
 	retained := command.Flags().Bool("retained", false, "read only the retained logs")
 	live := command.Flags().Bool("live", false, "read only what Kubernetes holds now")
 	p := &logPrinter{App: a, colours: map[string]string{}}
-	command.Flags().StringVar(&p.search, "search", "", "only lines with this text, in any letter case")
+	search := command.Flags().String("search", "", "only lines with this text, in any letter case; a JSON field also as KEY=VALUE")
 	command.Flags().BoolVar(&p.timestamps, "timestamps", false, "begin each line with its time")
 	command.Flags().BoolVar(&p.prefix, "prefix", true, "begin each line with its pod and container")
 	command.MarkFlagsMutuallyExclusive("follow", "previous", "retained")
@@ -55,21 +55,21 @@ func (a *App) logsCommand() *cobra.Command {
 		}
 		query := api.LogQuery{
 			Pod: *pod, Container: *container, Follow: *follow, Previous: *previous, Tail: max(0, *tail),
-			Since: period.since.String(), Until: period.until.String(), Grep: *grep,
+			Since: period.since.String(), Until: period.until.String(), Grep: *grep, Search: *search,
 		}
 		if *retained {
 			query.Source = "retained"
 		} else if !*live && *tail != 0 && (service.Gone || query.Grep != "" || query.Since != "" || query.Until != "") {
 			query.Source = "auto"
 		}
-		if query.Source != "" && !*follow && !*previous {
-			query.Search = p.search
-		}
-		p.search, p.colour, p.json = strings.ToLower(p.search), a.colourful(a.Out), output.isJSON()
+		p.colour, p.json = a.colourful(a.Out), output.isJSON()
 		p.out, p.list = bufio.NewWriter(a.Out), p.json && !*follow
 		err = c.Logs(ctx, service.ServiceKey, query, p.print)
 		if *follow && ctx.Err() != nil {
 			return nil //nolint:nilerr // an interrupt is how following ends
+		}
+		if err == nil && p.printed == 0 && *search+*grep != "" {
+			a.notef("No line matches, among those that are still kept.")
 		}
 		return p.finish(err)
 	})
@@ -78,14 +78,13 @@ func (a *App) logsCommand() *cobra.Command {
 
 type logPrinter struct {
 	*App
-	search                     string
 	timestamps, prefix, colour bool
 	// A list is one JSON object, written as its items come so that a long log is never held.
-	json, list       bool
-	out              *bufio.Writer
-	colours          map[string]string
-	printed, written int
-	complained       bool
+	json, list bool
+	out        *bufio.Writer
+	colours    map[string]string
+	printed    int
+	complained bool
 }
 
 func (p *logPrinter) print(lines []fleet.LogLine) error {
@@ -96,10 +95,8 @@ func (p *logPrinter) print(lines []fleet.LogLine) error {
 			p.notef("%s", strings.TrimSpace(line.Source()+" "+line.Printable(false)))
 			continue
 		}
-		if p.written++; p.search != "" && !strings.Contains(strings.ToLower(line.Printable(false)), p.search) {
-			continue
-		}
-		if p.printed++; p.json {
+		p.printed++
+		if p.json {
 			p.printJSONLine(line)
 		} else {
 			p.printText(line)
@@ -140,7 +137,7 @@ func (p *logPrinter) finish(err error) error {
 	switch {
 	case err != nil:
 		return err
-	case p.complained && p.written == 0:
+	case p.complained && p.printed == 0:
 		return exitStatus(1)
 	case p.list && p.printed == 0:
 		_, _ = p.out.WriteString("{\"items\": [], \"total\": 0}\n")

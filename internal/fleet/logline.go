@@ -19,7 +19,16 @@ type LogLine struct {
 	Cut       bool      `json:"cut,omitzero" doc:"The line was longer than 64 KiB."`
 	Notice    bool      `json:"notice,omitzero" doc:"The text is Argosy's remark, and not the container's."`
 	Dropped   int       `json:"dropped,omitzero" doc:"On a notice: how many lines the reader was too slow for."`
+	State     string    `json:"state,omitzero" enum:"following,no-pods,pod-gone,no-answer" doc:"On a notice: how a followed log stands from now on."`
 }
+
+// The states of a followed log.
+const (
+	LogFollowing = "following"
+	LogNoPods    = "no-pods"
+	LogPodGone   = "pod-gone"
+	LogNoAnswer  = "no-answer"
+)
 
 // LogRequest asks for the log of one container.
 type LogRequest struct {

@@ -9,7 +9,7 @@ export interface StreamHandlers {
   lastEvent?: string;
   onOpen: () => void;
   /** Gets whole events only, with their JSON parsed. One that a break cuts in half is dropped. */
-  onEvent: (name: string, data: unknown) => void;
+  onEvent: (name: string, data: unknown, id?: string) => void;
   /** Hears why a connection broke or could not be made. The code is "offline" unless the server gave a reason. */
   onBreak: (error: ApiError) => "reconnect" | "stop";
 }
@@ -81,7 +81,7 @@ async function readEvents(
       if (name === lastEvent) return;
       const data: unknown = JSON.parse(value.data);
       if (name === "failure") throw toApiError(response, data);
-      onEvent(name, data);
+      onEvent(name, data, value.id);
     }
   } finally {
     // This frees the connection. It fails only for one that is broken already.

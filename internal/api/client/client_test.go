@@ -55,7 +55,7 @@ func logEvent(seconds ...int) string {
 	for _, s := range seconds {
 		lines = append(lines, fmt.Sprintf(`{"time":"2026-01-01T00:01:%02dZ","pod":"p","container":"c","text":"%[1]d"}`, s))
 	}
-	return "event: lines\ndata: [" + strings.Join(lines, ",") + "]\n\n"
+	return "event: lines\ndata: [" + strings.Join(lines, ",") + "]\nid: after-" + strconv.Itoa(seconds[len(seconds)-1]) + "\n\n"
 }
 
 func readLog(c *Client, query api.LogQuery) (string, error) {
@@ -69,16 +69,16 @@ func readLog(c *Client, query api.LogQuery) (string, error) {
 	return strings.Join(texts, " "), err
 }
 
-func TestAFollowedLogResumesWithNoLineLostOrRepeated(t *testing.T) {
+func TestAFollowedLogResumesAfterItsLastWholeEvent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		cut := logEvent(3, 4)
 		c, s := scripted(reply(200, logEvent(1, 2, 2)+cut[:len(cut)-20]), away, refusal(fleet.Unavailable), refusal(fleet.Internal),
-			reply(200, logEvent(1, 2, 2, 2, 3, 4)+"event: end\ndata: {}\n\n"))
+			reply(200, logEvent(2, 3, 4)+"event: end\ndata: {}\n\n"))
 		got, err := readLog(c, api.LogQuery{Follow: true, Tail: 5})
 		if want := "1 2 2 Lost Argosy; reconnecting. 2 3 4"; got != want || err != nil {
 			t.Errorf("got %q, %v; want %q", got, err, want)
 		}
-		if last := s.asked[4]; !strings.HasSuffix(last, "?follow=true&since=2026-01-01T00%3A00%3A32Z") {
+		if last := s.asked[4]; !strings.HasSuffix(last, "?after=after-2&follow=true&tail=5") {
 			t.Errorf("it resumed with %s", last)
 		}
 	})

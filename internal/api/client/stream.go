@@ -37,24 +37,26 @@ func (c *Client) Events(ctx context.Context, path string, query url.Values, each
 		return err
 	}
 	defer body.Close()
-	return c.readEvents(body, each)
+	return c.readEvents(body, func(event, _ string, data []byte) error { return each(event, data) })
 }
 
 // readEvents hands on an event only at the empty line that ends it, so never one that was cut in half.
-func (c *Client) readEvents(body io.Reader, each func(event string, data []byte) error) error {
+func (c *Client) readEvents(body io.Reader, each func(event, id string, data []byte) error) error {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxEventSize)
-	var event string
+	var event, id string
 	var data []byte
 	for lines.Scan() {
 		field, value, _ := bytes.Cut(lines.Bytes(), []byte(": "))
 		switch {
 		case string(field) == "event":
 			event = string(value)
+		case string(field) == "id":
+			id = string(value)
 		case string(field) == "data":
 			data = append(data[:0], value...)
 		case len(lines.Bytes()) == 0 && event != "":
-			if err := each(event, data); err != nil {
+			if err := each(event, id, data); err != nil {
 				return err
 			}
 			event = ""
@@ -69,7 +71,7 @@ func (c *Client) readEvents(body io.Reader, each func(event string, data []byte)
 // A stream is a route of server-sent events that outlasts its connections.
 type stream struct {
 	path string
-	// query is sent with each connection, so handle and lost may change it to resume.
+	// query is sent with each connection, with the id of the last event as "after".
 	query  url.Values
 	handle func(event string, data []byte) error
 	// lost, if set, is called before each new connection. Its error ends the stream.
@@ -85,8 +87,11 @@ func (c *Client) follow(ctx context.Context, s stream) error {
 		body, err := c.Open(ctx, http.MethodGet, s.path, s.query, nil)
 		if err == nil {
 			accepted = true
-			_ = c.readEvents(body, func(event string, data []byte) error { // a broken connection is made again
+			_ = c.readEvents(body, func(event, id string, data []byte) error { // a broken connection is made again
 				backoff.Reset()
+				if id != "" {
+					s.query.Set("after", id)
+				}
 				handleErr = s.handle(event, data)
 				return handleErr
 			})

@@ -76,7 +76,9 @@ func (s *Server) inspectRoutes() {
 	handleSubject(s, "list-events", "/events", "List a service's Kubernetes events",
 		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (api.EventList, error) {
 			events, err := subject.Events(ctx)
-			return api.EventList{Items: events.Items, Total: len(events.Items), Skipped: events.Skipped, Unseen: events.Unseen}, err
+			return api.EventList{
+				Items: events.Items, Total: len(events.Items), Skipped: events.Skipped, Unseen: events.Unseen, Unread: events.Unread,
+			}, err
 		})
 	handleSubject(s, "get-access", "/access", "Learn what stands in the way of a service's logs and shell",
 		func(ctx context.Context, _ *call, subject *inspect.Subject, _ ServicePath) (api.Refusals, error) {

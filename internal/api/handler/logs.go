@@ -22,14 +22,14 @@ type logsInput struct {
 	api.LogQuery
 }
 
-func (s *Server) openLogs(ctx context.Context, c *call, in *logsInput) (logs.Stream, error) {
+func (s *Server) openLogs(ctx context.Context, c *call, in *logsInput, cursor *logs.Cursor) (logs.Stream, error) {
 	service, err := s.service(c, in.ServicePath)
 	if err != nil {
 		return nil, err
 	}
 	return s.Logs.Open(ctx, service, logs.Request{
 		Source: in.Source, Pod: in.Pod, Container: in.Container, Follow: in.Follow, Previous: in.Previous, Tail: in.Tail,
-		Since: in.Since, Until: in.Until, Search: in.Search, Grep: in.Grep, Download: in.Format == "text",
+		Since: in.Since, Until: in.Until, Search: in.Search, Grep: in.Grep, Download: in.Format == "text", Cursor: cursor,
 	})
 }
 
@@ -60,8 +60,12 @@ func (s *Server) logRoutes() {
 const headerWait = time.Second
 
 func (s *Server) streamLogs(ctx context.Context, c *call, in *logsInput) (stream, error) {
-	source, err := s.openLogs(ctx, c, in)
-	reply := logEvents(source)
+	cursor, err := logs.ParseCursor(in.After)
+	if err != nil {
+		return stream{}, err
+	}
+	source, err := s.openLogs(ctx, c, in, cursor)
+	reply := logEvents(source, cursor)
 	if in.Format == "text" {
 		reply = logFile(in.Name+".log", source)
 	}
@@ -72,9 +76,9 @@ func (s *Server) streamLogs(ctx context.Context, c *call, in *logsInput) (stream
 }
 
 // logEvents ends with "end" or "failure". With neither, its reader reconnects.
-func logEvents(source logs.Stream) stream {
+func logEvents(source logs.Stream, cursor *logs.Cursor) stream {
 	return stream{write: func(ctx context.Context, out *streamWriter) error {
-		err := source(ctx, func(lines []fleet.LogLine) error { return out.send("lines", lines) })
+		err := source(ctx, func(lines []fleet.LogLine) error { return out.sendWithID("lines", cursor.String(), lines) })
 		switch {
 		case ctx.Err() != nil || errors.Is(err, logs.ErrInterrupted):
 			return nil //nolint:nilerr // it is no failure of the log

@@ -106,6 +106,15 @@ func (w *streamWriter) send(event string, data any) error {
 	return err
 }
 
+// sendWithID is send for an event that a reader may resume after.
+func (w *streamWriter) sendWithID(event, id string, data any) error {
+	encoded, err := json.Marshal(data, wireFormat)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "event: %s\ndata: %s\nid: %s\n\n", event, encoded, id)
+	}
+	return err
+}
+
 // ping writes what a reader passes over.
 func (w *streamWriter) ping() (err error) {
 	var comment []byte

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -22,6 +23,11 @@ type logLine struct {
 
 // Log has the first container of a pod write lines now.
 func (s *Server) Log(name, podName string, lines ...string) {
+	s.LogAt(time.Time{}, name, podName, lines...)
+}
+
+// LogAt is Log for lines that all have one given time, as on a node whose clock differs.
+func (s *Server) LogAt(at time.Time, name, podName string, lines ...string) {
 	defer s.lock()()
 	p := s.find(name).pod(podName)
 	if p == nil {
@@ -29,7 +35,7 @@ func (s *Server) Log(name, podName string, lines ...string) {
 	}
 	container := p.containers()[0]
 	for _, text := range lines {
-		p.written[container] = append(p.written[container], logLine{time.Now(), text})
+		p.written[container] = append(p.written[container], logLine{cmp.Or(at, time.Now()), text})
 	}
 	s.wakeFollowers()
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v2"
-
 	"argosy.example/argosy/internal/fleet"
 )
 
@@ -24,15 +22,6 @@ func (d document) or(other document) document {
 		return other
 	}
 	return d
-}
-
-func (d document) yaml() string {
-	if d == nil {
-		return ""
-	}
-	// Not by way of JSON text, whose control characters a YAML parser would refuse.
-	data, _ := yaml.Marshal(d) // it holds only what JSON can
-	return string(data)
 }
 
 // withoutBookkeeping drops what the cluster writes for itself, which no sync sets.

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.yaml.in/yaml/v2"
+
 	"argosy.example/argosy/internal/argocd"
 	"argosy.example/argosy/internal/fleet"
 )
@@ -16,5 +18,20 @@ func TestAControlCharacterHidesNoDrift(t *testing.T) {
 	const want = "data:\n  odd: \"\\x7F\\x9B\\uFFFF\"\n  share: 0.5\n  size: 12345678901\n  text: \"1\"\n  value: old\n"
 	if m.Change != fleet.ChangeModified || !strings.Contains(m.Diff, "+  value: new") || m.Live != want {
 		t.Errorf("got %+v", m)
+	}
+}
+
+func TestAFileInAConfigMapIsComparedByLine(t *testing.T) {
+	for _, odd := range []string{`ends in a space `, `\tindented`, `has a 🚀`, `  `} {
+		state := func(value string) string { return `{"data":{"file":"first\n` + odd + `\nport ` + value + `\nlast "}}` }
+		m := compare(argocd.States{Live: state("1"), Target: state("2"), Modified: true}, true, 0)
+		if !strings.HasSuffix(m.Diff, "@@\n-    port 1\n+    port 2\n") {
+			t.Errorf("with %q: %s", odd, m.Diff)
+		}
+		var back struct{ Data map[string]string }
+		want := newMasker(fleet.ResourceRef{}).read(state("1")).child("data")["file"]
+		if err := yaml.Unmarshal([]byte(m.Live), &back); err != nil || back.Data["file"] != want {
+			t.Errorf("with %q it reads back as %q: %v", odd, back.Data["file"], err)
+		}
 	}
 }

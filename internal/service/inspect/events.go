@@ -9,6 +9,7 @@ import (
 
 	"argosy.example/argosy/internal/fleet"
 	"argosy.example/argosy/internal/lib/cache"
+	"argosy.example/argosy/internal/lib/text"
 )
 
 const (
@@ -28,6 +29,8 @@ type Events struct {
 	Skipped int
 	// Unseen says why no resource was asked about, when the tree could not be read.
 	Unseen string
+	// Unread names those that did not answer, and why.
+	Unread string
 }
 
 // Events gathers the events of the application and its resources, the unhealthy ones first.
@@ -54,10 +57,8 @@ func (s *Subject) Events(ctx context.Context) (Events, error) {
 			return Events{}, failures[0]
 		}
 		seen := map[fleet.KubernetesEvent]bool{}
-		for i, list := range lists {
-			if failures[i] != nil {
-				events.Skipped++
-			}
+		events.noteFailures(s.Name, subjects, failures)
+		for _, list := range lists {
 			for _, event := range list {
 				same := event
 				same.Resource.Group = ""
@@ -71,6 +72,23 @@ func (s *Subject) Events(ctx context.Context) (Events, error) {
 		})
 		return events, nil
 	})
+}
+
+func (e *Events) noteFailures(application string, subjects []*fleet.Resource, failures []error) {
+	var names []string
+	for i, about := range subjects {
+		switch {
+		case failures[i] == nil:
+		case about == nil:
+			names = append(names, "Application/"+application)
+		default:
+			names = append(names, about.Title())
+		}
+	}
+	if len(names) > 0 {
+		e.Skipped += len(names)
+		e.Unread = "Warnings may be missing: the events of " + text.JoinFirst(names, 10) + " could not be read. " + ErrorText(cmp.Or(failures...))
+	}
 }
 
 func resourcesWithEvents(tree []fleet.Resource) (resources []*fleet.Resource) {

@@ -12,12 +12,13 @@ import (
 	"argosy.example/argosy/internal/fleet"
 )
 
-// Filter picks lines by their text, as it reads without its colours. Nil picks them all.
+// Filter picks lines by their text, as it reads without its colours or, for JSON, as it is shown. Nil picks them all.
 type Filter struct {
 	text    []byte // in lower case
 	ascii   bool
 	pattern *regexp.Regexp
-	literal []byte // in every line that the pattern matches
+	literal []byte   // in every line that the pattern matches
+	pieces  [][]byte // for mayShow
 }
 
 // NewFilter takes text to find in any letter case, and a regular expression. Either may be empty.
@@ -26,6 +27,7 @@ func NewFilter(text, pattern string) (f *Filter, err error) {
 		return f, nil
 	}
 	f = &Filter{text: []byte(strings.ToLower(text)), ascii: utf8.RuneCountInString(text) == len(text)}
+	f.notePieces()
 	if pattern == "" {
 		return f, nil
 	}
@@ -40,6 +42,7 @@ func NewFilter(text, pattern string) (f *Filter, err error) {
 			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	f.literal = requiredLiteral(parsed)
+	f.notePieces()
 	return f, nil
 }
 
@@ -82,7 +85,7 @@ const escape = 0x1b
 
 // mayMatch rules out a whole block at once. Colours may stand in the middle of what is sought.
 func (f *Filter) mayMatch(texts []byte, folded *[]byte) bool {
-	return f == nil || f.contains(texts, folded) || bytes.IndexByte(texts, escape) >= 0
+	return f == nil || f.contains(texts, folded) || bytes.IndexByte(texts, escape) >= 0 || f.mayShow(texts, folded)
 }
 
 func (f *Filter) matches(text []byte, folded *[]byte) bool {
@@ -92,6 +95,17 @@ func (f *Filter) matches(text []byte, folded *[]byte) bool {
 	if bytes.IndexByte(text, escape) >= 0 {
 		text = []byte(fleet.LogLine{Text: string(text)}.Printable(false))
 	}
+	if f.matchesExactly(text, folded) {
+		return true
+	}
+	if !bytes.HasPrefix(text, []byte("{")) || !f.mayShow(text, folded) {
+		return false
+	}
+	shown := shownJSON(text)
+	return shown != nil && f.matchesExactly(shown, folded)
+}
+
+func (f *Filter) matchesExactly(text []byte, folded *[]byte) bool {
 	return f.contains(text, folded) && (f.pattern == nil || f.pattern.Match(text))
 }
 

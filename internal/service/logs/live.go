@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ const (
 	// A feed that has just opened gets longer to send its first line.
 	openingWindow = 750 * time.Millisecond
 	maxMergeWait  = 3 * time.Second
+	// podsPatience is how long Argo CD may take to list the pods before a follower is told.
+	podsPatience = 15 * time.Second
 )
 
 // liveQuery picks a service's live logs.
@@ -34,21 +37,21 @@ type liveQuery struct {
 // readLive hands emit the lines of a service's containers, merged by time, in batches that it must not
 // keep. When following, it picks up new pods and reconnects until ctx ends. Each container is a
 // request of its own, so Argo CD's limit of ten pods does not apply.
-func (r *Reader) readLive(ctx context.Context, s *inspect.Subject, q liveQuery, emit func([]fleet.LogLine) error) error {
+func (r *Reader) readLive(ctx context.Context, s *inspect.Subject, q liveQuery, cursor *Cursor, emit func([]fleet.LogLine) error) error {
 	q.Follow = q.Follow && !q.Previous
-	m := &merger{subject: s, feeds: &r.feeds, query: q, emit: emit, wake: make(chan struct{}, 1), joined: map[string]bool{}}
+	m := &merger{
+		subject: s, feeds: &r.feeds, query: q, cursor: cursor, emit: emit, wake: make(chan struct{}, 1), joined: map[string]bool{},
+		state: fleet.LogFollowing,
+	}
 	defer m.leaveAll()
 	requests, err := logRequests(ctx, s, q)
 	if err != nil {
 		return err
 	}
-	m.update(requests)
-	if len(requests) == 0 {
-		m.notice("The service has no pods.")
-	}
+	m.apply(podsUpdate{requests: requests})
 	// All of a later pod's log is new.
 	m.query.Tail = 0
-	updates := make(chan []podRequest)
+	updates := make(chan podsUpdate)
 	if q.Follow {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
@@ -65,17 +68,31 @@ type podRequest struct {
 
 func (r podRequest) id() string { return r.Pod.ID() + " " + r.uid + " " + r.Container }
 
-func logRequests(ctx context.Context, s *inspect.Subject, q liveQuery) ([]podRequest, error) {
+// pickPods takes a pod's name, or its owner's as KIND/NAME.
+func pickPods(ctx context.Context, s *inspect.Subject, q liveQuery) ([]fleet.Pod, error) {
+	if q.Follow {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, podsPatience)
+		defer cancel()
+	}
 	pods, err := s.Pods(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, fleet.Errorf(fleet.Unavailable, "Argo CD has not answered for %s. Check that argocd-server is healthy.", podsPatience)
+	}
+	if err != nil || q.Pod == "" {
+		return pods, err
+	}
+	if owned := slices.DeleteFunc(slices.Clone(pods), func(pod fleet.Pod) bool { return !strings.EqualFold(pod.Owner, q.Pod) }); len(owned) > 0 {
+		return owned, nil
+	}
+	pod, err := inspect.PickPod(pods, q.Pod)
+	return []fleet.Pod{pod}, err
+}
+
+func logRequests(ctx context.Context, s *inspect.Subject, q liveQuery) ([]podRequest, error) {
+	pods, err := pickPods(ctx, s, q)
 	if err != nil {
 		return nil, err
-	}
-	if q.Pod != "" {
-		pod, err := inspect.PickPod(pods, q.Pod)
-		if err != nil {
-			return nil, err
-		}
-		pods = []fleet.Pod{pod}
 	}
 	var requests []podRequest
 	var others []string
@@ -102,14 +119,21 @@ func logRequests(ctx context.Context, s *inspect.Subject, q liveQuery) ([]podReq
 	return requests, nil
 }
 
-func watchPods(ctx context.Context, s *inspect.Subject, q liveQuery, updates chan<- []podRequest) {
+// podsUpdate is what a follower's look at the pods found. With err, nothing is known.
+type podsUpdate struct {
+	requests []podRequest
+	err      error
+}
+
+func watchPods(ctx context.Context, s *inspect.Subject, q liveQuery, updates chan<- podsUpdate) {
 	for loop.Sleep(ctx, s.CacheTTL+s.CacheTTL/10) {
-		// A pod that is not found has gone; after any other failure, nothing is known.
-		if requests, err := logRequests(ctx, s, q); err == nil || fleet.CodeOf(err) == fleet.NotFound {
-			select {
-			case updates <- requests:
-			case <-ctx.Done():
-			}
+		requests, err := logRequests(ctx, s, q)
+		if fleet.CodeOf(err) == fleet.NotFound { // the pod has gone
+			err = nil
+		}
+		select {
+		case updates <- podsUpdate{requests, err}:
+		case <-ctx.Done():
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (f *feed) read(ctx context.Context, source inspect.Workloads) error {
 	emit := func(line fleet.LogLine) error {
 		isNew := line.Text != lastNotice
 		if !line.Notice {
-			isNew = position.Advance(line.Time)
+			isNew = position.AdvanceLine(&line)
 		}
 		switch {
 		case !isNew:

@@ -15,6 +15,8 @@ type merger struct {
 	subject *inspect.Subject
 	feeds   *feeds
 	query   liveQuery
+	cursor  *Cursor
+	state   string // as the reader was last told
 	emit    func([]fleet.LogLine) error
 	wake    chan struct{}
 
@@ -40,6 +42,28 @@ func (m *merger) notice(text string) {
 	m.batch = append(m.batch, fleet.LogLine{Notice: true, Text: text})
 }
 
+// apply follows a change in the pods, and tells the reader when that starts or stops holding lines up.
+func (m *merger) apply(update podsUpdate) {
+	state, text := fleet.LogFollowing, "A pod has started."
+	switch {
+	case update.err != nil:
+		state, text = fleet.LogNoAnswer, "Lines may be held up, and new pods are not seen. "+inspect.ErrorText(update.err)
+	case len(update.requests) == 0 && m.query.Pod != "":
+		state, text = fleet.LogPodGone, "The pod "+m.query.Pod+" is gone. Follow all pods to see the one that replaces it."
+	case len(update.requests) == 0:
+		state, text = fleet.LogNoPods, "The service has no pods."
+	case m.state == fleet.LogNoAnswer:
+		text = "Argo CD answers again."
+	}
+	if state != m.state {
+		m.state, m.batch = state, append(m.batch, fleet.LogLine{Notice: true, Text: text, State: state})
+	}
+	if update.err == nil {
+		m.cursor.keepOnly(update.requests)
+		m.update(update.requests)
+	}
+}
+
 // update joins the containers that are new, and lets those that are gone run out.
 func (m *merger) update(requests []podRequest) {
 	current := map[string]bool{}
@@ -53,6 +77,7 @@ func (m *merger) update(requests []podRequest) {
 		case m.joined[unnamed] && len(m.streams) > 0:
 			current[unnamed] = true
 		case len(m.streams) < maxStreams:
+			request.Since = m.cursor.sinceFor(&request.LogRequest)
 			r, leave := m.feeds.join(m.subject.StableCacheKey("logs", request.uid), m.subject.Workloads, request.LogRequest, m.wake)
 			current[id], m.streams = true, append(m.streams, &mergeInput{id: id, reader: r, leave: leave})
 		case !m.capped:
@@ -74,7 +99,7 @@ func (m *merger) leaveAll() {
 	}
 }
 
-func (m *merger) run(ctx context.Context, updates <-chan []podRequest) error {
+func (m *merger) run(ctx context.Context, updates <-chan podsUpdate) error {
 	for {
 		waiting, err := m.merge()
 		if err != nil {
@@ -103,8 +128,8 @@ func (m *merger) run(ctx context.Context, updates <-chan []podRequest) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case requests := <-updates:
-			m.update(requests)
+		case update := <-updates:
+			m.apply(update)
 		case <-m.wake:
 		case <-again:
 		}

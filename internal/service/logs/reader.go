@@ -3,6 +3,7 @@
 package logs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,6 +36,8 @@ type Request struct {
 	Search, Grep string
 	// Download says that the reader cannot reconnect, so a new token or address does not interrupt it.
 	Download bool
+	// Cursor, if set, is where the reader has come to. It is kept current for each batch that is emitted.
+	Cursor *Cursor
 }
 
 // A Stream hands a log's lines to emit, in batches that it must not keep.
@@ -59,6 +62,9 @@ func (r *Reader) Open(ctx context.Context, service fleet.Service, request Reques
 	if err != nil {
 		return nil, err
 	}
+	if request.Cursor != nil {
+		request.Cursor.begin(&q)
+	}
 	onlyLive := request.Follow || request.Previous
 	if request.Source == SourceRetained && onlyLive {
 		return nil, fleet.Errorf(fleet.Invalid,
@@ -74,7 +80,11 @@ func (r *Reader) Open(ctx context.Context, service fleet.Service, request Reques
 	if request.Source == SourceAuto && !prefersRetained(&service, &retained, q) {
 		return r.liveStream(service, request, q)
 	}
-	return r.retainedStream(q, caveat(&retained)), nil
+	stream := r.retainedStream(q, caveat(&retained))
+	if request.Cursor != nil {
+		stream = request.Cursor.trackOrdered(stream)
+	}
+	return stream, nil
 }
 
 func (r *Reader) retainedStream(q Query, caveat string) Stream {
@@ -102,8 +112,9 @@ func (r *Reader) liveStream(service fleet.Service, request Request, q Query) (St
 			ctx, cancel = r.inspector.WhileConnected(ctx, subject)
 			defer cancel()
 		}
-		err := r.readLive(ctx, subject, live, func(lines []fleet.LogLine) error {
-			lines = q.matching(lines)
+		cursor := cmp.Or(request.Cursor, &Cursor{positions: map[uint32]*fleet.LogPosition{}})
+		err := r.readLive(ctx, subject, live, cursor, func(lines []fleet.LogLine) error {
+			lines = q.matching(cursor.advance(lines))
 			if len(lines) == 0 {
 				return nil
 			}

@@ -28,9 +28,10 @@ export default function EventsTab({ service }: { service: Service }) {
   });
   return (
     <Loaded query={query}>
-      {({ items, skipped, unseen }) => (
+      {({ items, skipped, unseen, unread }) => (
         <>
           {unseen && <Notice>{unseen}</Notice>}
+          {unread && <Notice tone="warn" role="alert">{unread}</Notice>}
           {skipped > 0 && (
             <Notice>
               The events of {plural(skipped, "resource")} are not shown. Argo CD gives them one resource at a time, and
@@ -38,7 +39,7 @@ export default function EventsTab({ service }: { service: Service }) {
             </Notice>
           )}
           {items.length === 0 && (
-            <Empty icon={IconBellOff} title="No events">
+            <Empty icon={IconBellOff} title={skipped > 0 || unseen ? "No events among those that were read" : "No events"}>
               Kubernetes keeps events for about an hour.
             </Empty>
           )}

@@ -14,6 +14,7 @@ import { Toolbar } from "~/ui/Page";
 import { SearchInput } from "~/ui/SearchInput";
 import { Segments } from "~/ui/Segments";
 import { Failed } from "~/ui/States";
+import type { Snapshot } from "./buffer";
 import { LogView } from "./LogView";
 import { RetainedNotice } from "./RetainedNotice";
 import { RetainedRange, retainedRange, retainedTail } from "./RetainedRange";
@@ -170,7 +171,7 @@ function Logs({ service, retained }: { service: Service; retained: boolean }) {
               <span role="status" aria-label="Log state">
                 {retained && snapshot.received >= retainedTail
                   ? "These are the newest matches; a download has them all"
-                  : describe(state, following, snapshot.received)}
+                  : describe(state, snapshot, { following, searched: retained && search !== "", failed: error !== undefined })}
               </span>
               <span className="numeric">
                 {search && !retained && `${formatNumber(matches)} of `}
@@ -201,8 +202,17 @@ function Logs({ service, retained }: { service: Service; retained: boolean }) {
   );
 }
 
-function describe(state: LogState, following: boolean, lines: number): string {
+const followStates = {
+  following: "Following",
+  "no-pods": "Waiting for a pod",
+  "pod-gone": "The pod is gone",
+  "no-answer": "Argo CD does not answer",
+};
+
+function describe(state: LogState, log: Snapshot, view: { following: boolean; searched: boolean; failed: boolean }): string {
   if (state === "reconnecting") return "Reconnecting…";
-  if (state === "ended") return lines > 0 ? "End of the log" : "Nothing was written in this range";
-  return state === "open" && following ? "Following" : "Loading…";
+  if (state !== "ended") return state === "open" && view.following ? followStates[log.state ?? "following"] : "Loading…";
+  if (view.failed) return "Cut short";
+  if (log.received > 0) return "End of the log";
+  return view.searched ? "No line matches" : "No lines are kept for this range";
 }

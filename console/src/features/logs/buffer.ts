@@ -1,5 +1,6 @@
 import type { Schemas } from "~/api/types";
 import { plainText } from "~/lib/ansi";
+import { formatLine } from "./formatLine";
 
 export type LogLine = Schemas["LogLine"];
 
@@ -15,6 +16,8 @@ export interface Snapshot {
   /** Lines received in all, and those of them that were dropped to save memory. */
   received: number;
   discarded: number;
+  /** How a followed log stands, by the last notice that said. */
+  state: LogLine["state"];
 }
 
 const blockLines = 100;
@@ -30,9 +33,11 @@ export class LogBuffer {
   private received = 0;
   private discarded = 0;
   private characters = 0;
+  private state: LogLine["state"];
 
   add(line: LogLine) {
     this.received++;
+    this.state = line.state ?? this.state;
     this.characters += line.text.length;
     this.partial.push(line);
     if (this.partial.length < blockLines) return;
@@ -45,23 +50,30 @@ export class LogBuffer {
     }
   }
 
+  /** A new connection tells again how the log stands, unless all is well. */
+  forgetState() {
+    this.state = undefined;
+  }
+
   snapshot(): Snapshot {
     const last =
       this.partial.length > 0 ? [{ id: Math.floor(this.received / blockLines), lines: [...this.partial] }] : [];
-    return { blocks: [...this.full, ...last], received: this.received, discarded: this.discarded };
+    return { blocks: [...this.full, ...last], received: this.received, discarded: this.discarded, state: this.state };
   }
 }
 
 const searchCache = new WeakMap<Block, { text: string; found: Block }>();
 
-/** Keeps the lines that hold the text, in any letter case, and Argosy's notices. */
+/** Keeps the lines that hold the text, as written or as shown and in any letter case, and Argosy's notices. */
 export function search(blocks: Block[], text: string): Block[] {
   if (text === "") return blocks;
   const wanted = text.toLowerCase();
   const matches = (line: LogLine) => {
     if (line.notice) return true;
     const plain = line.text.includes("\x1b") ? plainText(line.text) : line.text;
-    return plain.toLowerCase().includes(wanted);
+    if (plain.toLowerCase().includes(wanted)) return true;
+    const shown = line.text.startsWith("{") ? formatLine(line.text, true) : [];
+    return shown.map((span) => span.text).join("").toLowerCase().includes(wanted);
   };
   return blocks.flatMap((block) => {
     let cached = searchCache.get(block);

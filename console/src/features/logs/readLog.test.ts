@@ -13,13 +13,12 @@ const log: LogLine[] = [0, 25, 50, 75].flatMap((second) =>
   })),
 );
 
-/** Serves the log from `since`, a line to an event. With `breakAt`, it breaks halfway through the line of that index. */
+/** Serves the log from `after`, a line to an event. With `breakAt`, it breaks halfway through the line of that index. */
 function serveLog(breakAt?: number): Reply {
   return (url, signal) => {
-    const since = url.searchParams.get("since") ?? "";
-    const wanted = log.slice(0, breakAt).filter(({ time = "" }) => time >= since);
-    const last = breakAt === undefined ? event("end", {}) : event("lines", [log[breakAt]]).slice(0, 50);
-    return stream([...wanted.map((line) => event("lines", [line])), last])(url, signal);
+    const events = log.map((line, i) => `id: ${i + 1}\n${event("lines", [line])}`);
+    const last = breakAt === undefined ? event("end", {}) : (events[breakAt] ?? "").slice(0, 50);
+    return stream([...events.slice(Number(url.searchParams.get("after")), breakAt), last])(url, signal);
   };
 }
 
@@ -44,13 +43,14 @@ test("a followed log neither loses nor repeats a line, wherever two breaks fall"
   }
 });
 
-test("a reconnect is shown, outlasts a passing failure, and asks only for recent lines", async () => {
+test("a reconnect is shown, outlasts a passing failure, and asks only for what follows", async () => {
   const requests = fakeServer(serveLog(13), problem(503, "unavailable", "Starting."), serveLog());
   const { states } = await read("follow=true&tail=1000");
   expect(states).toEqual(["open", "reconnecting", "reconnecting", "open"]);
   expect(Object.fromEntries(requests[2]?.url.searchParams ?? [])).toEqual({
     follow: "true",
-    since: "2026-03-05T14:00:45.000Z",
+    tail: "1000",
+    after: "13",
   });
 });
 

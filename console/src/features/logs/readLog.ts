@@ -1,7 +1,6 @@
 import type { ApiError } from "~/api/errors";
 import { followStream, type StreamHandlers } from "~/api/eventStream";
 import type { LogLine } from "./buffer";
-import { LogCursor } from "./resume";
 
 interface LogHandlers {
   onState: (state: "open" | "reconnecting") => void;
@@ -13,35 +12,34 @@ const transientCodes = ["offline", "unavailable", "internal"];
 
 /**
  * Reads the log at an address until it ends or the signal aborts, and gives the error if it was cut short.
- * A followed log that has opened once reconnects by itself.
+ * A followed log that has opened once reconnects by itself, and the server goes on after the last event's id.
  */
 export async function readLog(
   address: string,
   { onState, onLines }: LogHandlers,
   signal: AbortSignal,
 ): Promise<Error | undefined> {
-  const following = new URL(address).searchParams.has("follow");
-  const cursor = new LogCursor();
-  let url = address;
+  const url = new URL(address);
+  const following = url.searchParams.has("follow");
   let opened = false;
   let failure: ApiError | undefined;
 
   const handlers: StreamHandlers = {
-    url: () => url,
+    url: () => url.href,
     lastEvent: "end",
     onOpen() {
       opened = true;
       onState("open");
     },
-    onEvent(name, data) {
-      if (name === "lines") onLines(cursor.advance(data as LogLine[]));
+    onEvent(name, data, id) {
+      if (id) url.searchParams.set("after", id);
+      if (name === "lines") onLines(data as LogLine[]);
     },
     onBreak(error) {
       if (!following || !opened || !transientCodes.includes(error.code)) {
         failure = error;
         return "stop";
       }
-      url = cursor.resume(address);
       onState("reconnecting");
       return "reconnect";
     },

@@ -45,7 +45,11 @@ export function useLog(service: ServiceKey, query: LogQuery, attempt: number) {
     }
 
     async function read() {
-      const failure = await readLog(address, { onState: setState, onLines }, abort.signal);
+      function onState(state: LogState) {
+        if (state === "reconnecting") buffer.forgetState();
+        setState(state);
+      }
+      const failure = await readLog(address, { onState, onLines }, abort.signal);
       if (abort.signal.aborted) return;
       setError(failure);
       setSnapshot(buffer.snapshot());
