@@ -52,6 +52,7 @@ type Session struct {
 	ReasonRequired bool          `json:"reasonRequired" doc:"A change to production needs a reason."`
 	Demo           bool          `json:"demo" doc:"The fleet is simulated."`
 	RealData       bool          `json:"realData,omitzero" doc:"In the demo: leaving it opens data that exists already."`
+	Fault          string        `json:"fault,omitzero" doc:"What is wrong with the server itself, with the remedy."`
 	Version        string        `json:"version" doc:"Argosy's."`
 }
 

@@ -104,7 +104,7 @@ type TimelineEvent struct {
 // TimelineQuery picks events.
 type TimelineQuery struct {
 	Kinds []string  `query:"kind,explode" maxItems:"20" doc:"run, deployed, health, sync, condition, spec, service, kubernetes, alert, action, cluster or problem."`
-	Text  string    `query:"text" maxLength:"200" doc:"Words that must each be in the message."`
+	Text  string    `query:"text" maxLength:"200" doc:"Words that must each be in the message, the service's name or the actor."`
 	Since time.Time `query:"since"`
 	Until time.Time `query:"until"`
 	After string    `query:"after" maxLength:"60"`

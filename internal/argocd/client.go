@@ -48,6 +48,10 @@ type Client struct {
 	upgraded atomic.Pointer[url.URL]
 	// trackingLabel is the label that names a parent application, on servers that track by label.
 	trackingLabel atomic.Pointer[string]
+	// controllerNamespace is where Argo CD runs, once its settings have been read.
+	controllerNamespace atomic.Pointer[string]
+	// limitedUntil is when a rate limit's Retry-After ends.
+	limitedUntil atomic.Pointer[time.Time]
 }
 
 // New makes a client. With a nil dial it uses the network, through HTTPS_PROXY if that is set.
@@ -128,6 +132,9 @@ func (c *Client) authorize(header http.Header) error {
 
 // open sends r and returns a 2xx reply, whose body the caller closes. It sets no deadline.
 func (c *Client) open(ctx context.Context, r request) (*http.Response, error) {
+	if until := c.limitedUntil.Load(); until != nil && time.Now().Before(*until) {
+		return nil, rateLimitError(until)
+	}
 	var body []byte
 	if r.body != nil {
 		var err error

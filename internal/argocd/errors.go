@@ -136,9 +136,9 @@ func (c *Client) explainNetworkError(ctx context.Context, err error) *Unreachabl
 	}
 	if invalid, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		if _, unknown := errors.AsType[x509.UnknownAuthorityError](err); unknown {
-			return unreachablef("its certificate is self-signed or from an unknown authority. Give the CA (--ca-file), or skip verification (--insecure).")
+			return unreachablef("its certificate is self-signed or from an unknown authority. Give the CA in the instance's settings, or skip verification there.")
 		}
-		return unreachablef("its certificate is not valid (%s). Use the name that it was issued for and give its CA (--ca-file), or skip verification (--insecure).", invalid.Err)
+		return unreachablef("its certificate is not valid (%s). Use the name that it was issued for and give its CA, or skip verification.", invalid.Err)
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](err); ok {
 		return unreachablef("%s does not speak TLS. Try http:// instead.", host)
@@ -193,6 +193,10 @@ func (c *Client) replyError(reply *http.Response) error {
 	// Argo CD compresses an error like any reply, but drops the header that says so.
 	if unzipped, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
 		data, _ = io.ReadAll(io.LimitReader(unzipped, 64<<10))
+	}
+	// Argo CD's own 429 has a gRPC code, and is about a size.
+	if reply.StatusCode == http.StatusTooManyRequests && !bytes.Contains(data, []byte(`code"`)) {
+		return c.noteRateLimit(reply.Header.Get("Retry-After"))
 	}
 	var body errorBody
 	if json.Unmarshal([]byte(strings.TrimPrefix(string(data), "data: ")), &body, lenient) == nil {

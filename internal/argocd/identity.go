@@ -48,9 +48,10 @@ func (c *Client) Can(ctx context.Context, feature fleet.Feature, object string) 
 // ReadSettings learns how the server marks parent applications, and whether it allows shells.
 func (c *Client) ReadSettings(ctx context.Context) (shellEnabled bool, err error) {
 	var settings struct {
-		ExecEnabled    bool   `json:"execEnabled"`
-		AppLabelKey    string `json:"appLabelKey"`
-		TrackingMethod string `json:"trackingMethod"`
+		ExecEnabled         bool   `json:"execEnabled"`
+		AppLabelKey         string `json:"appLabelKey"`
+		TrackingMethod      string `json:"trackingMethod"`
+		ControllerNamespace string `json:"controllerNamespace"`
 	}
 	if err := c.get(ctx, "/api/v1/settings", nil, &settings); err != nil {
 		return false, err
@@ -60,7 +61,16 @@ func (c *Client) ReadSettings(ctx context.Context) (shellEnabled bool, err error
 		label = &settings.AppLabelKey
 	}
 	c.trackingLabel.Store(label)
+	c.controllerNamespace.Store(&settings.ControllerNamespace)
 	return settings.ExecEnabled, nil
+}
+
+// ControllerNamespace is Argo CD's own namespace, whose applications a policy names without it.
+func (c *Client) ControllerNamespace(ctx context.Context) string {
+	if c.controllerNamespace.Load() == nil {
+		_, _ = c.ReadSettings(ctx) // without them, the usual one is assumed
+	}
+	return cmp.Or(*cmp.Or(c.controllerNamespace.Load(), new(string)), "argocd")
 }
 
 // Identify finds out who the token is and what it may do. A right that it lacks for all

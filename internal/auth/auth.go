@@ -26,7 +26,7 @@ type Identity struct {
 	Holder string
 	// Person is set for someone whom the identity provider vouches for.
 	Person *fleet.Person
-	// SessionID and Until are set when the caller came by a session. None that it starts outlives it.
+	// SessionID is set when the caller came by a session, and Until when their credential ends. No session that it starts outlives it.
 	SessionID string
 	Until     time.Time
 	// From and Client are noted with a session that they start.

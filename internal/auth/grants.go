@@ -71,6 +71,10 @@ func (a *Authenticator) Admit(ctx context.Context, claims *Claims) (Identity, er
 	if err == nil {
 		who.Caller, err = a.CallerOf(ctx, person)
 	}
+	if err == nil && len(who.Grants) == 0 && person.GroupsWithheld {
+		err = fleet.Errorf(fleet.Forbidden, "%s is in too many groups, so the provider sent none. Have it send only those assigned to Argosy.",
+			person.Name)
+	}
 	if err == nil && len(who.Grants) == 0 {
 		groups := cmp.Or(strings.Join(person.Groups, ", "), "the provider sent none in the claim "+a.Provider.settings.GroupsClaim)
 		err = fleet.Errorf(fleet.Forbidden, "No grant names %s or one of their groups (%s).", person.Name, groups)
@@ -85,7 +89,7 @@ func (a *Authenticator) Grants(ctx context.Context) ([]fleet.AccessGrant, error)
 
 // AddGrant tidies a grant, and stores it.
 func (a *Authenticator) AddGrant(ctx context.Context, grant *fleet.AccessGrant) error {
-	grant.FromFile = false
+	grant.FromFile, grant.Warnings = false, nil
 	if err := grant.Normalize(); err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -141,13 +141,18 @@ func (a Attempt) State() string    { return Hash("state " + string(a)) }
 func (a Attempt) nonce() string    { return Hash("nonce " + string(a)) }
 func (a Attempt) verifier() string { return Hash("verifier " + string(a)) }
 
-// Begin gives the provider's page for an attempt.
-func (p *Provider) Begin(ctx context.Context, attempt Attempt) (string, error) {
+// Begin gives the provider's page for an attempt. With withoutGuess it leaves out the scope groups, unless that was
+// asked for: Keycloak lists scopes that a client may lack.
+func (p *Provider) Begin(ctx context.Context, attempt Attempt, withoutGuess bool) (string, error) {
 	d, err := p.discover(ctx)
 	if err != nil {
 		return "", err
 	}
-	return d.oauth.AuthCodeURL(attempt.State(), oidc.Nonce(attempt.nonce()), oauth2.S256ChallengeOption(attempt.verifier())), nil
+	config := d.oauth
+	if withoutGuess && len(p.settings.Scopes) == 0 {
+		config.Scopes = slices.DeleteFunc(slices.Clone(config.Scopes), func(scope string) bool { return scope == "groups" })
+	}
+	return config.AuthCodeURL(attempt.State(), oidc.Nonce(attempt.nonce()), oauth2.S256ChallengeOption(attempt.verifier())), nil
 }
 
 // Claims are what the provider says of someone.
@@ -183,7 +188,12 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, code string) (*C
 		return nil, fleet.Errorf(fleet.Unauthenticated, "The issuer's ID token is not valid: %s", text.Shorten(err.Error(), 300))
 	}
 	if (claim(claims, p.settings.UsernameClaim) == nil || claim(claims, p.settings.GroupsClaim) == nil) && d.UserInfoEndpoint() != "" {
-		if claims, err = d.complete(ctx, token, id.Subject, claims); err != nil {
+		switch all, err := d.complete(ctx, token, id.Subject, claims); {
+		case err == nil:
+			claims = all
+		case claim(claims, p.settings.UsernameClaim) != nil:
+			slog.Warn("Could not read the issuer's user info; going by the ID token alone", "error", text.Shorten(err.Error(), 300))
+		default:
 			return nil, fleet.Errorf(fleet.Unavailable, "Could not read the issuer's user info: %s", text.Shorten(err.Error(), 300))
 		}
 	}
@@ -213,7 +223,7 @@ func (d *discovery) complete(ctx context.Context, token *oauth2.Token, subject s
 func (p *Provider) read(subject string, claims map[string]any) *Claims {
 	name, _ := claim(claims, p.settings.UsernameClaim).(string)
 	// Anyone could have typed an address that is not verified, and would get its owner's grants.
-	if p.settings.UsernameClaim == "email" && fmt.Sprint(claims["email_verified"]) == "false" {
+	if p.settings.UsernameClaim == "email" && !p.vouchesFor(claims) {
 		name = ""
 	}
 	if name == "" || name != strings.TrimSpace(name) || fleet.ContainsFold(reservedNames, name) || strings.HasPrefix(strings.ToLower(name), fleet.SubjectPrefix) {
@@ -221,6 +231,9 @@ func (p *Provider) read(subject string, claims map[string]any) *Claims {
 	}
 	fullName, _ := claims["name"].(string)
 	person := fleet.Person{Name: name, FullName: text.Shorten(fullName, 200)}
+	person.ForeignDomain = p.isForeignDomain(name, claims)
+	elsewhere, _ := claims["_claim_names"].(map[string]any)
+	person.GroupsWithheld = elsewhere[p.settings.GroupsClaim] != nil
 	switch groups := claim(claims, p.settings.GroupsClaim).(type) {
 	case string:
 		person.Groups = []string{groups}

@@ -52,7 +52,7 @@ func (a *Authenticator) identifyToken(ctx context.Context, hash, otherwise strin
 	case now.Sub(token.LastUsedAt) > time.Minute:
 		a.noteUse(ctx, hash, now)
 	}
-	return Identity{Caller: token.Caller(), Holder: tokenHolder + hash}, nil
+	return Identity{Caller: token.Caller(), Holder: tokenHolder + hash, Until: token.ExpiresAt}, nil
 }
 
 // noteUse waits only briefly for its write: a full disk or a locked database must not keep readers out.

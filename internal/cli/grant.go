@@ -56,6 +56,9 @@ func (a *App) grantAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		for _, warning := range added.Warnings {
+			a.notef("Warning: %s", warning)
+		}
 		return a.printResult(output, added, "Granted %s.", added.String())
 	})
 	return command

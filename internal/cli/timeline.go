@@ -20,7 +20,7 @@ func (a *App) timelineCommand() *cobra.Command {
 	}
 	output, filter, when, flags := formatFlag(command, "markdown", "csv"), a.filterFlags(command), periodFlags(command), command.Flags()
 	kinds := flags.StringSlice("kind", nil, "only these kinds: "+strings.Join(fleet.EventKinds, ", "))
-	words := flags.StringArray("text", nil, "only events with these words in their message")
+	words := flags.StringArray("text", nil, "only events with these words in their message, service's name or actor")
 	limit := flags.Int("limit", 0, "at most this many (default: all)")
 	return a.watchable(command, func(ctx context.Context, a *App, c *client.Client, args []string) error {
 		query := api.TimelineQuery{Kinds: *kinds, Text: strings.Join(*words, " "), Since: when.since.Time, Until: when.until.Time, Limit: *limit}

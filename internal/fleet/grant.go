@@ -17,6 +17,7 @@ type AccessGrant struct {
 	Shell    *bool    `json:"shell,omitzero" doc:"Whether this grant gives the right, whatever the role."`
 	Limit    Limit    `json:"limit,omitzero"`
 	FromFile bool     `json:"fromFile" required:"false" readOnly:"true" doc:"Declared in the config file, and changed only there."`
+	Warnings []string `json:"warnings,omitzero" readOnly:"true" doc:"Why it may give less than it seems to."`
 }
 
 var (
@@ -27,6 +28,8 @@ var (
 // Normalize tidies what people typed, and refuses what cannot work.
 func (g *AccessGrant) Normalize() error {
 	g.Name, g.Role = strings.TrimSpace(g.Name), strings.ToLower(strings.TrimSpace(g.Role))
+	// A group may be a distinguished name, which has commas of its own.
+	g.Users = strings.FieldsFunc(strings.Join(g.Users, ","), func(r rune) bool { return r == ',' || r == ';' })
 	if err := CheckName("a grant", g.Name); err != nil {
 		return err
 	}
@@ -80,6 +83,9 @@ func (g *AccessGrant) For(person *Person) (grants []Grant) {
 	for _, pattern := range g.Users {
 		// A subject may be the very address that is not verified, and must not pass for one in *@example.com.
 		pattern = lowerASCII(pattern)
+		if person.ForeignDomain && pattern != "*" && wildcard.MatchString(pattern) {
+			continue
+		}
 		if pattern == "*" || strings.HasPrefix(pattern, SubjectPrefix) || !strings.HasPrefix(person.Name, SubjectPrefix) {
 			try(pattern, lowerASCII(person.Name))
 		}

@@ -67,6 +67,7 @@ type InstanceStatus struct {
 	SeenAt       time.Time     `json:"seenAt,omitzero" doc:"When its services were last known to be current."`
 	ReconciledAt time.Time     `json:"reconciledAt,omitzero" doc:"When Argo CD's controller last reconciled any application, as of seenAt."`
 	Watching     bool          `json:"watching" doc:"Changes arrive at once; otherwise with each list."`
+	Buffered     bool          `json:"buffered,omitzero" doc:"The watch has lately been silent for longer than Argo CD's keepalives allow."`
 	Unreadable   int           `json:"unreadable,omitzero" doc:"Applications of the last list that could not be understood."`
 	AllOrgs      []string      `json:"foundOrganizations" doc:"Organizations of all its applications, whatever the filters."`
 	ServerIdentity
@@ -188,6 +189,10 @@ func (s *InstanceSettings) FilterWarnings(found []string) (warnings []string) {
 	}
 	return warnings
 }
+
+// BufferedWarning is for an instance whose watch is held back.
+const BufferedWarning = "Changes may arrive late: something in front of Argo CD holds its stream back. " +
+	"With nginx, set proxy_buffering off for /api/v1/stream."
 
 // ExpiryWarning is how long before a token expires that Argosy starts to say so.
 const ExpiryWarning = 14 * 24 * time.Hour

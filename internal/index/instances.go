@@ -118,6 +118,9 @@ func presentInstance(row *store.InstanceRow, services int) fleet.Instance {
 	if instance.Stale {
 		instance.Watching = false
 	}
+	if row.Status.Buffered && !instance.Stale {
+		instance.Warnings = append(instance.Warnings, fleet.BufferedWarning)
+	}
 	if row.Status.Unreadable > 0 {
 		instance.Warnings = append(instance.Warnings,
 			"Some applications are in a form that Argosy cannot read. They keep their last known state.")

@@ -37,6 +37,24 @@ var columns = map[string]func(*fleet.Service) sortKey{
 		return sortKey{number: cmp.Or(s.LastOperation.FinishedAt, &s.LastOperation.StartedAt).Unix()}
 	},
 	"urgency": urgency,
+	relevance: func(*fleet.Service) sortKey { return sortKey{} }, // SelectPage knows the search
+}
+
+const relevance = "relevance"
+
+// sortByRelevance puts the name that was searched for first, then names that start with it, then names that have it.
+func sortByRelevance(services []*fleet.Service, search string) {
+	search = fleet.Fold(search)
+	rank := func(s *fleet.Service) int {
+		switch at := strings.Index(s.Name, search); {
+		case s.Name == search:
+			return 0
+		case at >= 0:
+			return 1 + min(at, 1)
+		}
+		return 3
+	}
+	slices.SortStableFunc(services, func(a, b *fleet.Service) int { return rank(a) - rank(b) })
 }
 
 // urgency puts problems first; among them production, then the failing before the stuck, and then the newest.

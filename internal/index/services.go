@@ -41,6 +41,9 @@ func (x *Index) SelectPage(scope fleet.Scope, filter *fleet.Filter, order Order,
 	if !order.isByName() {
 		services := x.Select(scope, filter)
 		order.Sort(services)
+		if order.column == relevance {
+			sortByRelevance(services, filter.Search)
+		}
 		start := min(offset, len(services))
 		return services[start:min(start+limit, len(services))], len(services)
 	}

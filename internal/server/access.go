@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"strings"
 	"time"
@@ -57,7 +58,16 @@ func (i *installation) applyAccess(ctx context.Context, file *config.File) error
 	if err != nil {
 		return err
 	}
-	return i.Store.DeclareGrants(ctx, declared.Grants)
+	if err := i.Store.DeclareGrants(ctx, declared.Grants); err != nil {
+		return err
+	}
+	grants, err := i.Auth.Grants(ctx)
+	for _, grant := range grants {
+		if warning := i.Auth.Provider.AddressWarning(&grant); warning != "" {
+			slog.Warn(warning, "grant", grant.Name)
+		}
+	}
+	return err
 }
 
 func (o *Options) oidc(file map[string]string) (auth.OIDC, error) {

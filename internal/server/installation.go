@@ -51,6 +51,7 @@ func openInstallation(ctx context.Context, options *Options, where store.Options
 	i := &installation{options: options, cleanUp: func() {}}
 	i.ctx, i.stop = context.WithCancel(context.WithoutCancel(ctx))
 	i.Store, i.Index, i.Registry = s, x, registry.New(s, x)
+	i.Fault = s.Fault
 	i.joinAccess(adminToken)
 	i.Inspect = inspect.New(i.Registry)
 	i.Diagnoser = diagnose.New(s, x, i.Inspect)
@@ -82,6 +83,7 @@ func (i *installation) start() {
 	for _, work := range []func(context.Context){
 		i.Index.Follow,
 		i.Store.WatchKey,
+		i.watchIntegrity,
 		i.discovery.Run,
 		i.Clusters.Run,
 		func(ctx context.Context) { i.Usage.Run(ctx, i.Index, i.Clusters.Client) },

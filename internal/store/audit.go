@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"argosy.example/argosy/internal/fleet"
@@ -26,7 +27,14 @@ func (q *AuditQuery) conditions() (c conditions) {
 	c.addPeriod("at", q.Since, q.Until)
 	c.addAnyOf("actor", q.Actors)
 	c.addAnyOf("action", q.Actions)
-	c.addAnyOf("target", q.Targets)
+	var targets []string
+	for _, target := range q.Targets { // a service's short name is the end of its full one
+		target = likeLiteral(fleet.Fold(target))
+		targets = append(targets, `lower(target) LIKE `+c.list(target)+` ESCAPE '!' OR lower(target) LIKE `+c.list("%/"+target)+` ESCAPE '!'`)
+	}
+	if len(targets) > 0 {
+		c.clauses = append(c.clauses, "("+strings.Join(targets, " OR ")+")")
+	}
 	c.addAnyOf("result", q.Results)
 	return c
 }

@@ -59,7 +59,7 @@ func (s *Store) Events(ctx context.Context, q EventQuery) ([]fleet.Event, error)
 	c.addAnyOf("kind", q.Kinds)
 	c.addPeriod("at", q.Since, q.Until)
 	for word := range strings.FieldsSeq(q.Search) {
-		c.add(`lower(message) LIKE lower(%s) ESCAPE '!'`, "%"+strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(word)+"%")
+		c.clauses = append(c.clauses, s.eventHas(&c, word))
 	}
 	if q.Before != nil {
 		c.add("(at, id) < (%s)", q.Before.At.UnixMilli(), q.Before.ID)
@@ -108,4 +108,22 @@ func (s *Store) DeleteEventsBefore(ctx context.Context, cutoff time.Time) error 
 		s.deleteInSlices(ctx, `DELETE FROM events WHERE id IN (SELECT id FROM events WHERE at < $1 AND id < (SELECT max(id) FROM events) LIMIT 2000)`, cutoff),
 		s.exec(ctx, `DELETE FROM deliveries WHERE state <> 'queued' AND created_at < $1`, cutoff.UnixMilli()),
 		s.exec(ctx, `DELETE FROM silences WHERE ends_at < $1`, cutoff.UnixMilli()))
+}
+
+// likeLiteral escapes text for LIKE … ESCAPE '!'.
+var likeLiteral = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace
+
+// eventHas is the condition that a word is in an event's message, its service's name or its actor.
+func (s *Store) eventHas(c *conditions, word string) string {
+	actor, run := `(detail ->> 'actor')`, `(detail ->> 'run')`
+	if s.postgres {
+		// JSON text may hold a NUL, which PostgreSQL's own JSON functions refuse.
+		actor, run = `substring(detail from '"actor":"([^"]*)')`, `substring(detail from '"run":([0-9]+)')::bigint`
+	}
+	run = strings.Replace(run, "detail", "events.detail", 1)
+	like := ` LIKE lower(` + c.list("%"+likeLiteral(word)+"%") + `) ESCAPE '!'`
+	return `(lower(message)` + like + ` OR lower(` + actor + `)` + like +
+		` OR service_id IN (SELECT id FROM services WHERE lower(name)` + like + `)` +
+		` OR (kind IN ('run', 'deployed') AND EXISTS (SELECT 1 FROM runs WHERE runs.service_id = events.service_id AND runs.number = ` + run +
+		` AND lower(runs.actor)` + like + `)))`
 }

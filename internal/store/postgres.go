@@ -5,7 +5,9 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,9 +44,14 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asReplica 
 		// A replica that is paused inside a transaction must not hold the others up.
 		name, idleLimit = replicaSession+s.replicaID, "8000"
 	}
-	config.RuntimeParams["application_name"], config.RuntimeParams["idle_in_transaction_session_timeout"] = name, idleLimit
+	config.RuntimeParams["application_name"] = name
+	// PgBouncer refuses this as a start-up parameter.
+	limitIdle := stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = `+idleLimit)
+		return err
+	})
 	pool := func(size int) *sql.DB {
-		db := stdlib.OpenDB(*config)
+		db := stdlib.OpenDB(*config, limitIdle)
 		db.SetMaxOpenConns(size)
 		db.SetMaxIdleConns(size)
 		return db
@@ -52,6 +59,31 @@ func (s *Store) openPostgres(ctx context.Context, databaseURL string, asReplica 
 	s.writer, s.reader, s.leasePool = pool(8), pool(8), pool(4)
 	if err := s.writer.PingContext(ctx); err != nil {
 		return fmt.Errorf("cannot reach the database: %w", err)
+	}
+	return refuseSharedSessions(ctx, s.reader)
+}
+
+// refuseSharedSessions finds a pooler in transaction mode, by two open connections that meet the same backend.
+// Session locks and prepared statements would not hold there.
+func refuseSharedSessions(ctx context.Context, db *sql.DB) error {
+	owners := map[int64]int{}
+	for n := range 2 {
+		conn, err := db.Conn(ctx)
+		if err != nil {
+			return fmt.Errorf("cannot reach the database: %w", err)
+		}
+		defer conn.Close()
+		for range 3 {
+			var backend int64
+			if err := conn.QueryRowContext(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeSimpleProtocol).Scan(&backend); err != nil {
+				return fmt.Errorf("cannot reach the database: %w", err)
+			}
+			owners[backend] |= 1 << n
+		}
+	}
+	if len(owners) != 2 || slices.Contains(slices.Collect(maps.Values(owners)), 0b11) {
+		return fleet.Errorf(fleet.Invalid, "The database is behind a pooler in transaction mode, where Argosy cannot work. "+
+			"Set pool_mode = session for it, or connect to PostgreSQL directly.")
 	}
 	return nil
 }

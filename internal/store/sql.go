@@ -21,6 +21,10 @@ type querier interface {
 
 // write runs a transaction that stays out of the change feed. Under Own, it fails if the lease is lost.
 func (s *Store) write(ctx context.Context, work func(*sql.Tx) error) error {
+	return s.noteDamage(s.transact(ctx, work))
+}
+
+func (s *Store) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return err

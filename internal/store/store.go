@@ -40,6 +40,7 @@ type Store struct {
 	secrets     *sealer
 	afterCommit atomic.Pointer[func(context.Context)]
 	locks       sync.Map // for Exclusive: a channel with room for one, by name
+	damaged     atomic.Bool
 	membership
 }
 
@@ -151,8 +152,13 @@ func (s *Store) markStale(ctx context.Context) error {
 // Shared reports whether other replicas may write too.
 func (s *Store) Shared() bool { return s.postgres }
 
-// Ping checks that the database answers, and still has a key that this process holds.
-func (s *Store) Ping(ctx context.Context) error { return s.followKey(ctx) }
+// Ping checks that the database answers, is not known to be damaged, and still has a key that this process holds.
+func (s *Store) Ping(ctx context.Context) error {
+	if s.damaged.Load() {
+		return ErrDamaged
+	}
+	return s.noteDamage(s.followKey(ctx))
+}
 
 // Close releases the database.
 func (s *Store) Close() error {

@@ -61,7 +61,7 @@ export function Palette() {
   const [text, setText] = useState("");
   const typed = text.trim();
   const [search] = useDebouncedValue(typed, 80);
-  const found = useQuery({ ...servicesQuery({ search, limit: 8 }), enabled: search !== "" });
+  const found = useQuery({ ...servicesQuery({ search, sort: "relevance", limit: 8 }), enabled: search !== "" });
   const settled = typed === "" || (search === typed && !found.isPending && !found.isPlaceholderData);
 
   const commands = useCommands().filter((command) => command.label.toLowerCase().includes(typed.toLowerCase()));

@@ -54,6 +54,11 @@ export function Shell({ session }: { session: Session }) {
             <p>The connection to Argosy was lost. What you see may be out of date until it is back.</p>
           </div>
         )}
+        {session.fault && (
+          <div className={classes.banner} data-tone="warn" role="alert">
+            <p>{session.fault}</p>
+          </div>
+        )}
         {session.demo && <DemoBanner realData={session.realData ?? false} />}
         <FeaturesContext value={features}>
           <Outlet />

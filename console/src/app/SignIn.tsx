@@ -19,6 +19,13 @@ const failures = new Map<string | null, ReactNode>([
     </Notice>,
   ],
   [
+    "too-many-groups",
+    <Notice key="too-many-groups" tone="warn" role="alert" title="Your groups were not sent">
+      You are in more groups than your provider will send. Ask an admin to have it send only the groups that are
+      assigned to Argosy.
+    </Notice>,
+  ],
+  [
     "no-grant",
     <Notice key="no-grant" tone="warn" role="alert" title="You have no access to Argosy">
       Your sign-in worked, but no grant names you or one of your groups. Ask an admin of Argosy for one, then sign in

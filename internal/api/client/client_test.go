@@ -93,7 +93,7 @@ func TestAStreamEndsOnWhatAnotherTryCannotMend(t *testing.T) {
 		"a first refusal":  {true, []step{refusal(fleet.Unavailable)}, "No."},
 		"a revoked token":  {true, []step{reply(200, logEvent(1)), refusal(fleet.Unauthenticated)}, "No."},
 		"a failure event":  {true, []step{reply(200, "event: failure\ndata: {\"code\":\"unavailable\",\"detail\":\"Gone.\"}\n\n")}, "Gone."},
-		"no further lines": {false, []step{reply(200, logEvent(1))}, "before the log's end"},
+		"no further lines": {false, []step{reply(200, logEvent(1)), reply(200, "")}, "before the log's end"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c, _ := scripted(test.steps...)

@@ -12,13 +12,14 @@ func (s *Server) grantRoutes() {
 	admin := fleet.RightAdmin
 	handle(s, route{ID: "list-grants", Pattern: "GET /grants", Right: admin, Summary: "List the grants"},
 		func(ctx context.Context, _ *call, _ *none) (api.List[fleet.AccessGrant], error) {
-			return listed(s.Auth.Grants(ctx))
+			return listed(s.Auth.GrantsWithWarnings(ctx, s.Index))
 		})
 	handle(s, route{ID: "add-grant", Pattern: "POST /grants", Right: admin, Status: http.StatusCreated, Revokes: true,
 		Summary: "Give a role to groups or users"},
 		func(ctx context.Context, c *call, in *struct{ Body fleet.AccessGrant }) (fleet.AccessGrant, error) {
 			err := s.Auth.AddGrant(ctx, &in.Body)
 			c.Audit.Target, c.Audit.Detail = in.Body.Name, in.Body.String()
+			s.Auth.Warn(&in.Body, s.Index)
 			return in.Body, err
 		})
 	handleEmpty(s, route{ID: "remove-grant", Pattern: "DELETE /grants/{name}", Right: admin, Revokes: true,

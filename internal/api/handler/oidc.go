@@ -49,8 +49,15 @@ func localPath(path string) string {
 }
 
 func (s *Server) beginOIDC(w http.ResponseWriter, r *http.Request) {
-	c, attempt, next := s.newCall(w, r, browserSignIn), auth.Attempt(auth.NewSecret()), localPath(r.URL.Query().Get("next"))
-	target, err := s.Auth.Provider.Begin(r.Context(), attempt)
+	s.sendToIssuer(s.newCall(w, r, browserSignIn), auth.Attempt(auth.NewSecret()), localPath(r.URL.Query().Get("next")))
+}
+
+// secondTry starts the secret of an attempt that follows invalid_scope, so that there is no third.
+const secondTry = "again-"
+
+func (s *Server) sendToIssuer(c *call, attempt auth.Attempt, next string) {
+	w, r := c.Writer, c.Request
+	target, err := s.Auth.Provider.Begin(r.Context(), attempt, strings.HasPrefix(string(attempt), secondTry))
 	if err != nil {
 		s.endOIDC(c, next, err)
 		return
@@ -75,6 +82,9 @@ func (s *Server) finishOIDC(w http.ResponseWriter, r *http.Request) {
 	switch attempt := auth.Attempt(secret); {
 	case attempt.State() != query.Get("state"):
 		err = errNoAttempt
+	case query.Get("error") == "invalid_scope" && !strings.HasPrefix(secret, secondTry):
+		s.sendToIssuer(c, auth.Attempt(secondTry+auth.NewSecret()), localPath(string(next)))
+		return
 	case query.Has("error"):
 		err = fleet.Errorf(fleet.Unauthenticated, "The issuer answered %q.", text.Shorten(strings.TrimSpace(query.Get("error")+" "+query.Get("error_description")), 300))
 	default:
@@ -94,6 +104,8 @@ func (s *Server) endOIDC(c *call, next string, err error) {
 		switch code := fleet.CodeOf(err); {
 		case err == errNoAttempt: //nolint:errorlint // never wrapped
 			failure = "expired"
+		case code == fleet.Forbidden && c.Person != nil && c.Person.GroupsWithheld:
+			failure = "too-many-groups"
 		case code == fleet.Forbidden:
 			failure = "no-grant"
 		case code == fleet.Unavailable:

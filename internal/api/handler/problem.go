@@ -5,6 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -52,6 +54,16 @@ func writeProblem(w http.ResponseWriter, problem *api.ErrorReply) {
 	_ = json.MarshalWrite(w, problem, wireFormat) // the caller has gone
 }
 
+var exponent = regexp.MustCompile(`\b\d(\.\d+)?e\+\d+\b`)
+
+// plainNumbers writes out the validator's limits, such as 3.1536e+07.
+func plainNumbers(message string) string {
+	return exponent.ReplaceAllStringFunc(message, func(number string) string {
+		value, _ := strconv.ParseFloat(number, 64) // the pattern admits nothing else
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	})
+}
+
 // huma is configured through globals.
 func init() {
 	huma.DefaultArrayNullable = false
@@ -60,7 +72,7 @@ func init() {
 		var details []string
 		for _, cause := range causes {
 			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok && len(details) < 10 {
-				details = append(details, detail.Location+": "+detail.Message)
+				details = append(details, detail.Location+": "+plainNumbers(detail.Message))
 			}
 		}
 		if len(details) > 0 {

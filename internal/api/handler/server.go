@@ -65,6 +65,8 @@ type Deps struct {
 	LeaveDemo func(context.Context) (session string, err error)
 	// RealData says, in the demo, that the user has data of their own.
 	RealData bool
+	// Fault words what is wrong with the server itself, or gives "".
+	Fault func() string
 }
 
 // Server is the HTTP handler.

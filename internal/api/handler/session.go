@@ -64,6 +64,9 @@ func (s *Server) sessionRoutes() {
 func (s *Server) sessionOf(who auth.Identity) api.Session {
 	session := api.Session{Name: who.Name, Grants: who.Grants, ExpiresAt: who.Until, ReasonRequired: s.Operator.RequireReason, Demo: s.LeaveDemo != nil, Version: version.Version()}
 	session.RealData = s.RealData
+	if s.Fault != nil {
+		session.Fault = s.Fault()
+	}
 	if who.Person != nil {
 		session.Groups = who.Person.Groups
 	}
@@ -88,6 +91,9 @@ func (s *Server) setCookie(c *call, name, value string, life time.Duration) {
 }
 
 func (s *Server) startSession(ctx context.Context, c *call) error {
+	if !c.Has(fleet.RightRead) {
+		return fleet.Errorf(fleet.Forbidden, "%s can only report, so it has nothing to see in the console. Sign in with a viewer's token.", c.Name)
+	}
 	c.From, c.Client = c.Audit.From, c.Request.UserAgent()
 	secret, err := s.Auth.StartSession(ctx, c.Identity)
 	if err == nil {
@@ -102,7 +108,11 @@ func (s *Server) signIn(ctx context.Context, c *call, in *struct{ Body api.SignI
 		return api.Session{}, err
 	}
 	c.Audit.Detail = "With a token."
-	return s.sessionOf(c.Identity), s.startSession(ctx, c)
+	session := s.sessionOf(c.Identity)
+	if end := time.Now().UTC().Add(s.Auth.SessionLife); session.ExpiresAt.After(end) {
+		session.ExpiresAt = end
+	}
+	return session, s.startSession(ctx, c)
 }
 
 func (s *Server) login(ctx context.Context, c *call, in *struct{ Body api.LoginProof }) (api.Login, error) {

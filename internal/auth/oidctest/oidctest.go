@@ -6,9 +6,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"html"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/zitadel/oidc/v3/example/server/storage"
 	"github.com/zitadel/oidc/v3/pkg/oidc"
@@ -27,6 +31,9 @@ type Provider struct {
 	http.Handler
 	*storage.Storage
 
+	// OfferGroupsInVain lists the scope groups and then refuses it, as Keycloak does for a client that lacks it.
+	OfferGroupsInVain, FailUserInfo atomic.Bool
+
 	mu        sync.Mutex
 	groups    map[string][]string
 	redirects []string
@@ -42,7 +49,7 @@ func New(issuer string) (*Provider, error) {
 		return nil, err
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/", provider)
+	mux.Handle("/", p.withQuirks(provider))
 	mux.HandleFunc("POST /redirects", func(_ http.ResponseWriter, r *http.Request) { p.AllowRedirect(r.URL.Query().Get("url")) })
 	mux.HandleFunc("GET /login/username", func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><title>Provider</title><form method="post"><input type="hidden" name="authRequestID" value="%s">
@@ -62,6 +69,24 @@ func New(issuer string) (*Provider, error) {
 	})
 	p.Handler = mux
 	return p, nil
+}
+
+func (p *Provider) withQuirks(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch query := r.URL.Query(); {
+		case p.FailUserInfo.Load() && r.URL.Path == "/userinfo":
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case p.OfferGroupsInVain.Load() && r.URL.Path == oidc.DiscoveryEndpoint:
+			recorded := httptest.NewRecorder()
+			next.ServeHTTP(recorded, r)
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = io.WriteString(w, strings.Replace(recorded.Body.String(), `"scopes_supported":[`, `"scopes_supported":["groups",`, 1))
+		case p.OfferGroupsInVain.Load() && strings.Contains(query.Get("scope"), "groups"):
+			http.Redirect(w, r, query.Get("redirect_uri")+"?error=invalid_scope&state="+url.QueryEscape(query.Get("state")), http.StatusFound)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
 }
 
 // AllowRedirect registers a redirect URL, as POST /redirects?url=URL does.

@@ -54,8 +54,12 @@ func (c *Clusters) Probe(ctx context.Context) {
 		if len(found) == 0 {
 			return nil
 		}
-		defer clear(found)
-		return c.store.SaveObservations(ctx, found)
+		// What could not be stored is kept, or the next round would be idle and pass for a recovery.
+		err := c.store.SaveObservations(ctx, found)
+		if err == nil {
+			clear(found)
+		}
+		return err
 	})
 }
 

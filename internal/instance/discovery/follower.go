@@ -26,6 +26,8 @@ const (
 	stalledAfter = 2 * time.Second
 	// shortestGap keeps a quick restart out of the history.
 	shortestGap = time.Second
+	// Argo CD sends a keepalive every 15 s, so a watch that is silent for longer is being held back.
+	longestSilence, bufferedShownFor = 22 * time.Second, 2 * time.Minute
 )
 
 // follower follows one revision of one instance. Its watch and its lists submit steps to one
@@ -44,15 +46,17 @@ type follower struct {
 	// dropWatch ends the stream that is open, or being opened.
 	dropWatch atomic.Pointer[context.CancelFunc]
 
-	progress     store.InstanceProgress
-	schedule     resyncSchedule
-	listing      *listing
-	lastCount    int64
-	countedAt    time.Time
-	identifiedAt time.Time
-	heartbeatAt  time.Time
-	lastFailure  string
-	tasks        sync.WaitGroup
+	progress          store.InstanceProgress
+	schedule          resyncSchedule
+	listing           *listing
+	lastCount         int64
+	countedAt         time.Time
+	identifiedAt      time.Time
+	heartbeatAt       time.Time
+	lastFailure       string
+	heard             atomic.Bool // the watch has brought a line since the last tick
+	heardAt, silentAt time.Time
+	tasks             sync.WaitGroup
 }
 
 // follow runs until ctx ends or the instance changes.
@@ -224,8 +228,10 @@ func (f *follower) fail(err error) {
 
 // report stores the count of an import, and the heartbeat of a healthy watch.
 func (f *follower) report(ctx context.Context) {
-	status := &f.progress.Status
+	status, buffered := &f.progress.Status, f.isBuffered()
 	switch {
+	case f.progress.Current && status.Buffered != buffered:
+		status.Buffered = buffered
 	case status.State == fleet.Importing && f.listing != nil && int(f.listing.count.Load()) != status.Imported:
 		status.Imported = int(f.listing.count.Load())
 	case f.progress.Current && f.schedule.alive && f.now().Sub(f.heartbeatAt) > heartbeat:
@@ -235,6 +241,17 @@ func (f *follower) report(ctx context.Context) {
 		return
 	}
 	f.save(ctx, nil)
+}
+
+func (f *follower) isBuffered() bool {
+	now := f.now()
+	if f.heard.Swap(false) || !f.progress.Current || f.heardAt.IsZero() {
+		f.heardAt = now
+	}
+	if now.Sub(f.heardAt) > longestSilence {
+		f.silentAt = now
+	}
+	return now.Sub(f.silentAt) < bufferedShownFor
 }
 
 func (f *follower) save(ctx context.Context, gap *fleet.Gap) bool {

@@ -40,6 +40,7 @@ func (f *follower) watch(ctx context.Context, statuses chan<- watchStatus) {
 		f.dropWatch.Store(&drop)
 		// Why it ended does not matter: the list that follows tells how the instance stands.
 		_ = f.client.Watch(stream, func() {
+			f.heard.Store(true)
 			if !alive {
 				alive = true
 				report(watchAlive)

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -9,6 +10,7 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
+	"argosy.example/argosy/internal/store"
 )
 
 // Below these, SQLite's disk is nearly full, and full.
@@ -27,6 +29,14 @@ func explain(err error) string {
 }
 
 func (d Doctor) checkDatabase(ctx context.Context, r *report) {
+	scan, cancel := context.WithTimeout(ctx, patience/2)
+	defer cancel()
+	if err := d.Store.CheckIntegrity(scan); errors.Is(err, store.ErrDamaged) {
+		r.add("integrity", api.CheckFailed, err.Error(), "Run: argosy restore FILE")
+		return
+	} else if err != nil {
+		r.add("integrity", api.CheckWarning, "The file could not be read through in time.", "The server checks it in full every hour; see its log.")
+	}
 	if err := d.Store.Ping(ctx); err != nil {
 		r.add("reachable", api.CheckFailed, explain(err),
 			"Bring the database back, or correct --database or the key. The server reconnects by itself.")

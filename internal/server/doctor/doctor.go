@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"argosy.example/argosy/internal/api"
+	"argosy.example/argosy/internal/auth"
 	"argosy.example/argosy/internal/cluster/access"
 	"argosy.example/argosy/internal/index"
 	"argosy.example/argosy/internal/instance/registry"
@@ -45,6 +46,8 @@ type Doctor struct {
 	Registry *registry.Registry
 	// Clusters is nil outside a server, where there are no tunnels.
 	Clusters *access.Clusters
+	// Auth is nil outside a server too.
+	Auth *auth.Authenticator
 }
 
 // Run checks everything at once, so that one silent subject holds up no other.
@@ -67,6 +70,9 @@ func (d Doctor) Run(ctx context.Context) []api.Check {
 	for _, row := range d.Index.InstanceRows() {
 		start("instance/"+row.Settings.Name, func(ctx context.Context, r *report) { d.checkInstance(ctx, r, row) })
 	}
+	if d.Auth != nil {
+		start("access", d.checkGrants)
+	}
 	links := d.Index.Links()
 	for _, cluster := range slices.Sorted(maps.Keys(links)) {
 		if link := links[cluster]; link.TokenHash != "" {
@@ -79,6 +85,15 @@ func (d Doctor) Run(ctx context.Context) []api.Check {
 		checks = append(checks, r.checks...)
 	}
 	return checks
+}
+
+func (d Doctor) checkGrants(ctx context.Context, r *report) {
+	grants, _ := d.Auth.GrantsWithWarnings(ctx, d.Index) // the database has checks of its own
+	for _, grant := range grants {
+		for _, warning := range grant.Warnings {
+			r.add("grant/"+grant.Name, api.CheckWarning, warning, "If the grant does not reach whom it should, replace it.")
+		}
+	}
 }
 
 // Visit checks from the data alone, and changes none of it.

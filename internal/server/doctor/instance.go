@@ -149,6 +149,8 @@ func checkFollowing(r *report, row store.InstanceRow) {
 	case !row.Current:
 		r.add("following", api.CheckWarning, strings.TrimSpace("Its services are stale. "+status.Error),
 			"List it now: argosy instance refresh "+row.Settings.Name)
+	case status.Buffered:
+		r.add("following", api.CheckWarning, fleet.BufferedWarning, "On ingress-nginx: nginx.ingress.kubernetes.io/proxy-buffering: \"off\"")
 	case !status.Watching:
 		r.add("following", api.CheckWarning, "Its watch is down, so changes arrive only with each list.",
 			"Let the proxy in front of Argo CD pass /api/v1/stream/applications unbuffered.")

@@ -25,6 +25,11 @@ import (
 // exportState is the id, which no service has, under which the exporter's problem is kept.
 const exportState = 0
 
+const lossShownFor = time.Hour
+
+// retryable are the only statuses after which OTLP allows a batch to be sent again.
+var retryable = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+
 // An exporter sends stored lines on as OTLP's JSON. The chunks are its queue, so it loses nothing
 // to a restart or an outage that is shorter than the retention.
 type exporter struct {
@@ -32,6 +37,9 @@ type exporter struct {
 	url    string
 	header http.Header
 	client *http.Client
+	// loss says what the receiver last refused for good, at lostAt.
+	loss   string
+	lostAt time.Time
 }
 
 func newExporter(a *Archiver) (*exporter, error) {
@@ -71,6 +79,8 @@ func (e *exporter) run(ctx context.Context) {
 			var state store.LogState
 			if err != nil {
 				state.Problem = explain(err)
+			} else if time.Since(e.lostAt) < lossShownFor {
+				state.Problem = e.loss
 			}
 			if state.Problem != stored && e.logs.SaveState(ctx, exportState, state) == nil {
 				stored = state.Problem
@@ -164,13 +174,24 @@ func (e *exporter) post(ctx context.Context, body []byte) error {
 		return fleet.Errorf(fleet.Unavailable, "The OTLP receiver cannot be reached: %v. Argosy keeps trying.", errors.Unwrap(err))
 	}
 	defer reply.Body.Close()
-	_, _ = io.Copy(io.Discard, io.LimitReader(reply.Body, 64<<10))
-	switch status := reply.StatusCode; {
-	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge:
-		// These lines will never be taken, as when they are too old for the receiver.
-		slog.Warn("The OTLP receiver refused some lines for good; they are still retained here", "status", status)
-	case status/100 != 2:
-		return fleet.Errorf(fleet.Unavailable, "The OTLP receiver answered %s. Check --otlp-logs-url and ARGOSY_OTLP_HEADERS; Argosy keeps trying.", fmt.Sprint(status, " ", http.StatusText(status)))
+	var answer struct {
+		PartialSuccess struct{ RejectedLogRecords json.Number }
+	}
+	data, _ := io.ReadAll(io.LimitReader(reply.Body, 64<<10))
+	_ = json.Unmarshal(data, &answer) // an empty answer is a whole success
+	rejected, _ := answer.PartialSuccess.RejectedLogRecords.Int64()
+	switch status := fmt.Sprint(reply.StatusCode, " ", http.StatusText(reply.StatusCode)); {
+	case slices.Contains(retryable, reply.StatusCode):
+		return fleet.Errorf(fleet.Unavailable, "The OTLP receiver answered %s. Argosy keeps trying.", status)
+	case reply.StatusCode/100 != 2:
+		e.noteLoss("answered " + status + " to a batch of lines. Check its log, its URL and its headers.")
+	case rejected > 0:
+		e.noteLoss(fmt.Sprintf("rejected %d of a batch's lines. Its log says why.", rejected))
 	}
 	return nil
+}
+
+func (e *exporter) noteLoss(what string) {
+	e.loss, e.lostAt = "The OTLP receiver "+what+" Those lines are not sent again, and are still retained here.", time.Now()
+	slog.Warn(e.loss)
 }

@@ -112,7 +112,7 @@ func (o *Operator) pauseOutlook(ctx context.Context, t target, scope fleet.Scope
 func (t target) can(ctx context.Context, feature fleet.Feature, project, namespace, name string) (allowed bool, object string, err error) {
 	object = project + "/" + namespace + "/" + name
 	allowed, err = t.argo.Can(ctx, feature, object)
-	if namespace != "argocd" {
+	if namespace != t.argo.ControllerNamespace(ctx) {
 		return allowed, object, err
 	}
 	object = project + "/" + name

@@ -31,7 +31,11 @@ export default function EventsTab({ service }: { service: Service }) {
       {({ items, skipped, unseen, unread }) => (
         <>
           {unseen && <Notice>{unseen}</Notice>}
-          {unread && <Notice tone="warn" role="alert">{unread}</Notice>}
+          {unread && (
+            <Notice tone="warn" role="alert">
+              {unread}
+            </Notice>
+          )}
           {skipped > 0 && (
             <Notice>
               The events of {plural(skipped, "resource")} are not shown. Argo CD gives them one resource at a time, and
@@ -39,7 +43,10 @@ export default function EventsTab({ service }: { service: Service }) {
             </Notice>
           )}
           {items.length === 0 && (
-            <Empty icon={IconBellOff} title={skipped > 0 || unseen ? "No events among those that were read" : "No events"}>
+            <Empty
+              icon={IconBellOff}
+              title={skipped > 0 || unseen ? "No events among those that were read" : "No events"}
+            >
               Kubernetes keeps events for about an hour.
             </Empty>
           )}

@@ -91,7 +91,10 @@ function Details({ instance }: { instance: Instance }) {
           {instance.tokenExpiresAt ? <Ago time={instance.tokenExpiresAt} /> : instance.account && "None"}
         </Fact>
         <Fact name="Updates">
-          {state === "connected" && (instance.watching ? "At once, by a watch" : `${listing}; the watch is down`)}
+          {state === "connected" &&
+            (instance.watching && !instance.buffered
+              ? "At once, by a watch"
+              : `${listing}; the watch is down or held back`)}
         </Fact>
         <Fact name="Last full list">{instance.listedAt && <Ago time={instance.listedAt} />}</Fact>
         <Fact name="Host cluster">

@@ -171,7 +171,11 @@ function Logs({ service, retained }: { service: Service; retained: boolean }) {
               <span role="status" aria-label="Log state">
                 {retained && snapshot.received >= retainedTail
                   ? "These are the newest matches; a download has them all"
-                  : describe(state, snapshot, { following, searched: retained && search !== "", failed: error !== undefined })}
+                  : describe(state, snapshot, {
+                      following,
+                      searched: retained && search !== "",
+                      failed: error !== undefined,
+                    })}
               </span>
               <span className="numeric">
                 {search && !retained && `${formatNumber(matches)} of `}
@@ -209,9 +213,14 @@ const followStates = {
   "no-answer": "Argo CD does not answer",
 };
 
-function describe(state: LogState, log: Snapshot, view: { following: boolean; searched: boolean; failed: boolean }): string {
+function describe(
+  state: LogState,
+  log: Snapshot,
+  view: { following: boolean; searched: boolean; failed: boolean },
+): string {
   if (state === "reconnecting") return "Reconnecting…";
-  if (state !== "ended") return state === "open" && view.following ? followStates[log.state ?? "following"] : "Loading…";
+  if (state !== "ended")
+    return state === "open" && view.following ? followStates[log.state ?? "following"] : "Loading…";
   if (view.failed) return "Cut short";
   if (log.received > 0) return "End of the log";
   return view.searched ? "No line matches" : "No lines are kept for this range";

@@ -73,7 +73,11 @@ export function search(blocks: Block[], text: string): Block[] {
     const plain = line.text.includes("\x1b") ? plainText(line.text) : line.text;
     if (plain.toLowerCase().includes(wanted)) return true;
     const shown = line.text.startsWith("{") ? formatLine(line.text, true) : [];
-    return shown.map((span) => span.text).join("").toLowerCase().includes(wanted);
+    return shown
+      .map((span) => span.text)
+      .join("")
+      .toLowerCase()
+      .includes(wanted);
   };
   return blocks.flatMap((block) => {
     let cached = searchCache.get(block);

@@ -17,7 +17,9 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, apiUrl, unwrap } from "~/api/client";
 import { servicePath } from "~/api/fleet";
+import { runLink } from "~/api/runs";
 import type { QueryOf, Schemas } from "~/api/types";
+import { shortRevision } from "~/lib/format";
 import { formatTime } from "~/lib/time";
 import { stringifySearch, useUrlState } from "~/lib/url";
 import { DownloadButton } from "~/ui/DownloadButton";
@@ -151,7 +153,13 @@ function EventRow({ event, named }: { event: Event; named: boolean }) {
         </td>
       )}
       <td className="wrap">
-        {event.message.replace(/\b([0-9a-f]{7})[0-9a-f]{33}\b/g, "$1")}{" "}
+        {event.service && event.run ? (
+          <Link className="link" {...runLink(event.service, event.run)}>
+            {shortRevision(event.message)}
+          </Link>
+        ) : (
+          shortRevision(event.message)
+        )}{" "}
         {event.actor && <span className="muted">by {event.actor}</span>}
       </td>
     </tr>
