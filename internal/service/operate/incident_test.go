@@ -93,7 +93,7 @@ func TestAServiceThatIsPausedAfterARollbackIsNotSyncedUnasked(t *testing.T) {
 		w.deploy("web", "2", sim.CrashLoop)
 		w.rollBack("web")
 		_, err := w.Sync(t.Context(), w.service("web"), api.SyncRequest{Intent: api.Intent{Actor: "ann"}})
-		Refused(t, err, fleet.Unconfirmed, "bob rolled it back in run 3", "Git still has what run 2 deployed")
+		Refused(t, err, fleet.Unconfirmed, "bob rolled it back in run 3", "Its target is still what run 2 deployed")
 		request := api.BatchRequest{Intent: by("ann"), All: true, BatchOptions: fleet.BatchOptions{Kind: fleet.KindSync}}
 		for _, want := range []string{"staging:other:planned staging:web:skipped", "staging:other:planned staging:web:planned"} {
 			if plan, err := w.PlanBatch(t.Context(), request); err != nil || steps(plan) != want {

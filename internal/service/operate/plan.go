@@ -133,7 +133,7 @@ func (o *Operator) deployments(ctx context.Context, t target, live argocd.Live) 
 // warnIfBad is for an action that deploys what Git points at.
 func (p *plan) warnIfBad(history *fleet.Rollbacks) {
 	if bad := history.BadTarget(); bad != nil {
-		p.warn("Git still has what run %d deployed (%s), which was bad. %s", bad.Number, fleet.ShortRevision(bad.Revision), bad.Bad)
+		p.warn("Its target is still what run %d deployed (%s), which was bad. %s", bad.Number, fleet.ShortRevision(bad.Revision), bad.Bad)
 	}
 }
 

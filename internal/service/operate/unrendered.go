@@ -18,7 +18,7 @@ const (
 	healthyWatch = 30 * time.Second
 )
 
-// RefreshUnrendered keeps health current after an action on a service whose target does not render, such
+// RefreshUnrendered keeps health current after a run of a service whose target does not render, such
 // as a rollback from a broken commit. For some minutes Argo CD assesses such an application only when asked.
 func (o *Operator) RefreshUnrendered(ctx context.Context) {
 	task := loop.Periodic{Task: "refresh services whose target does not render", Interval: unrenderedCheck}
@@ -26,24 +26,22 @@ func (o *Operator) RefreshUnrendered(ctx context.Context) {
 		var refreshing errgroup.Group
 		refreshing.SetLimit(argoRequests)
 		for _, s := range o.index.Select(fleet.Everything, &fleet.Filter{Sync: []string{"Unknown"}}) {
-			refreshing.Go(func() error { return o.refreshAfterAction(ctx, s) })
+			if justRan(s) {
+				refreshing.Go(func() error {
+					_ = o.RefreshSoon(ctx, s) // a failure shows on the instance, and the next round tries again
+					return nil
+				})
+			}
 		}
 		return refreshing.Wait()
 	})
 }
 
-func (o *Operator) refreshAfterAction(ctx context.Context, s *fleet.Service) error {
+func justRan(s *fleet.Service) bool {
 	last := s.LastRealRun()
 	if last == nil || last.Status != fleet.Success {
-		return nil
+		return false
 	}
 	age := time.Since(last.EndSeenAt)
-	if age > repoErrorGrace || (s.Health == fleet.Healthy && age > healthyWatch) {
-		return nil
-	}
-	run, err := o.store.Run(ctx, s, last.Number)
-	if err == nil && run.ActionID != "" {
-		_ = o.RefreshSoon(ctx, s) // a failure shows on the instance, and the next round tries again
-	}
-	return err
+	return age <= healthyWatch || (s.Health != fleet.Healthy && age <= repoErrorGrace)
 }

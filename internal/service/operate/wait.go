@@ -3,7 +3,6 @@ package operate
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,36 +10,15 @@ import (
 
 	"argosy.example/argosy/internal/api"
 	"argosy.example/argosy/internal/fleet"
-	"argosy.example/argosy/internal/lib/cache"
 	"argosy.example/argosy/internal/lib/text"
 )
 
 // argoRequests bounds what one plan or wait asks of Argo CD at a time.
 const argoRequests = 8
 
-// wait gathers what a verdict on a service is reached with, and may bring the service up to date.
+// wait gathers what a verdict on a service is reached with.
 func (o *Operator) wait(ctx context.Context, service *fleet.Service, settle time.Duration) fleet.Wait {
-	o.reassess(ctx, service)
 	return fleet.Wait{Now: time.Now(), Settle: settle, Crashes: func() ([]fleet.Crash, error) { return o.crashes(ctx, service) }}
-}
-
-// reassessEvery is shorter than the time for which Degraded is put down to the release before.
-const reassessEvery = 3 * time.Second
-
-// reassess asks for a refresh after a run while Git's head does not render. For three minutes Argo CD then
-// drops every assessment that nobody asked for, so a rollback that has worked would go on reading Degraded.
-func (o *Operator) reassess(ctx context.Context, service *fleet.Service) {
-	last := service.LastRealRun()
-	broken := slices.ContainsFunc(service.Conditions, func(c fleet.Condition) bool { return c.Type == "ComparisonError" })
-	if !broken || service.Stale || last == nil || last.Status != fleet.Success || time.Since(last.EndSeenAt) > fleet.AttributableWithin {
-		return
-	}
-	_, _ = cache.Share(ctx, &o.answers, "reassess "+service.String(), reassessEvery, func(ctx context.Context) (bool, error) {
-		return true, o.Refresh(ctx, service, false) // without it, the verdict comes later
-	})
-	if current, found := o.index.ByID(fleet.Everything, service.ID); found {
-		*service = current
-	}
 }
 
 // crashes looks at a service's pods, and marks its deployment bad if the pods that it made keep crashing.

@@ -114,6 +114,7 @@ func joinWorld(t *testing.T, s *store.Store, x *index.Index, instance string, po
 	running.Go(func() { follower.Run(ctx) })
 	w.Operator = operate.New(w.db, x, instances, audit.New(s, x, nil), follower.Offer)
 	w.Crashes = diagnose.New(s, x, inspect.New(instances)).Crashes
+	running.Go(func() { w.RefreshUnrendered(ctx) })
 	w.runBatches()
 	w.close = func() {
 		w.stopBatches()
