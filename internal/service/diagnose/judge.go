@@ -180,8 +180,9 @@ func problemEvents(open *fleet.Problem, write *store.ProblemWrite, now time.Time
 		event.At, event.From = write.EndedAt, string(open.State)
 		event.Message = fmt.Sprintf("It is no longer %s, after %s.", open.State, write.EndedAt.Sub(open.Since).Round(time.Second))
 	case next != nil && next.Cause != "" && (open == nil || ended || next.Cause != open.Cause):
-		if open == nil || open.Cause == "" {
-			event.At = next.Since
+		// The cluster's clock has whole seconds, and the problem must not come before the run that caused it.
+		if began := next.Since.Add(time.Second); (open == nil || open.Cause == "") && began.Before(now) {
+			event.At = began
 		}
 		event.To, event.Warning = string(next.State), true
 		event.Message = fmt.Sprintf("It is %s. %s", next.State, next.Summary)

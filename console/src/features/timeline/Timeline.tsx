@@ -1,3 +1,4 @@
+import { Group } from "@mantine/core";
 import {
   type Icon,
   IconActivity,
@@ -87,14 +88,18 @@ export function Timeline({ scope, topic, children }: TimelineProps) {
           onChange={(kind) => update({ kind, after: undefined })}
         />
         {children}
-        {Object.entries({ md: "Markdown", csv: "CSV" }).map(([extension, name]) => (
-          <DownloadButton
-            key={extension}
-            href={apiUrl(`/timeline.${extension}${stringifySearch({ ...filter, after: undefined, limit: undefined })}`)}
-          >
-            {name}
-          </DownloadButton>
-        ))}
+        <Group gap="xs" wrap="nowrap">
+          {Object.entries({ md: "Markdown", csv: "CSV" }).map(([extension, name]) => (
+            <DownloadButton
+              key={extension}
+              href={apiUrl(
+                `/timeline.${extension}${stringifySearch({ ...filter, after: undefined, limit: undefined })}`,
+              )}
+            >
+              {name}
+            </DownloadButton>
+          ))}
+        </Group>
       </Toolbar>
       <Loaded query={query} rows={8}>
         {({ items, next }) => (
