@@ -53,7 +53,7 @@ func (o *Operator) planSync(ctx context.Context, t target, live argocd.Live, r *
 	if !toTarget && live.Summary.AutoSync {
 		p.refuse("Auto-sync is on, so Argo CD syncs "+t.Name+" only to its target revision.", api.RemedyPause)
 	}
-	if !toTarget {
+	if !toTarget && t.pause(live) == nil {
 		return p, nil
 	}
 	history, err := o.deployments(ctx, t, live)
@@ -65,7 +65,9 @@ func (o *Operator) planSync(ctx context.Context, t target, live argocd.Live, r *
 		return p, err
 	}
 	p.ask(pausedAfterRollback(t.pause(live), history.Deployments))
-	p.warnIfBad(history)
+	if toTarget {
+		p.warnIfBad(history)
+	}
 	return p, nil
 }
 
