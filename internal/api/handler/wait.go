@@ -2,6 +2,7 @@ package handler
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"argosy.example/argosy/internal/api"
@@ -26,6 +27,10 @@ func (s *Server) waitRoutes() {
 		})
 	handle(s, route{ID: "judge-services", Pattern: "POST /verdicts", Right: read, Unaudited: true, Summary: "Tell whether services run a revision, and are well"},
 		func(ctx context.Context, c *call, in *verdictInput) (api.List[api.ServiceVerdict], error) {
+			// The query is read again, since in a request with a body the default replaces a 0.
+			if given, err := strconv.Atoi(c.Request.URL.Query().Get("settleSeconds")); err == nil {
+				in.SettleSeconds = given
+			}
 			return listed(s.Operator.Verdicts(ctx, c.Scope, in.Body, time.Duration(in.SettleSeconds)*time.Second))
 		})
 	handleEmpty(s, route{ID: "request-refresh", Pattern: "POST " + servicePath + "/refresh-requests", Right: read,
