@@ -44,6 +44,10 @@ func (s *plannedStep) adopt(p *plan) {
 func (o *Operator) planSteps(ctx context.Context, services []fleet.Service, r *api.BatchRequest) ([]plannedStep, error) {
 	steps := make([]plannedStep, len(services))
 	heads := &headCache{operator: o}
+	chosen := map[int64]bool{}
+	for i := range services {
+		chosen[services[i].ID] = true
+	}
 	var planning errgroup.Group
 	planning.SetLimit(argoRequests)
 	for i := range services {
@@ -56,7 +60,7 @@ func (o *Operator) planSteps(ctx context.Context, services []fleet.Service, r *a
 			step.Wave = "production"
 		}
 		planning.Go(func() error {
-			err := o.planStep(ctx, s, r, step, heads)
+			err := o.planStep(ctx, s, r, step, heads, chosen)
 			if err != nil && fleet.CodeOf(err) != fleet.Internal {
 				step.skip(err.Error())
 				return nil
@@ -67,7 +71,7 @@ func (o *Operator) planSteps(ctx context.Context, services []fleet.Service, r *a
 	return steps, cmp.Or(planning.Wait(), ctx.Err())
 }
 
-func (o *Operator) planStep(ctx context.Context, s *fleet.Service, r *api.BatchRequest, step *plannedStep, heads *headCache) error {
+func (o *Operator) planStep(ctx context.Context, s *fleet.Service, r *api.BatchRequest, step *plannedStep, heads *headCache, chosen map[int64]bool) error {
 	t, err := o.writable(s)
 	if err != nil {
 		return err
@@ -98,7 +102,7 @@ func (o *Operator) planStep(ctx context.Context, s *fleet.Service, r *api.BatchR
 			step.skip("It is paused for its children, and resumes with the last of them.")
 			return nil
 		}
-		p, err := o.planResume(ctx, t)
+		p, err := o.planResume(ctx, t, chosen)
 		step.adopt(&p)
 		for i, warning := range step.warnings {
 			step.warnings[i] = s.Name + ": " + warning

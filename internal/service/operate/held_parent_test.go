@@ -31,3 +31,21 @@ func TestSyncingAParentThatIsHeldBackAsksAndABatchSkipsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestABatchThatResumesAllTheChildrenSaysThatTheirParentResumes(t *testing.T) {
+	r := start(t)
+	parent := sim.App("parent").WithAutoSync()
+	children := []sim.Application{sim.App("one").WithAutoSync(), sim.App("two").WithAutoSync()}
+	r.argo.Commit(sim.Commit{Source: *parent.Spec.Source, Workload: sim.Workload{Children: children}})
+	r.argo.Add(parent)
+	r.Refresh("eu")
+	for _, name := range []string{"one", "two"} {
+		Must[fleet.Service](r.Argosy, http.MethodPost, r.Path(name)+"/pause", body{"pauseOwners": true})
+	}
+	for services, want := range map[string]string{"one": "Leave the parent", "one two parent": "Turn auto-sync of the parent"} {
+		batch := Must[fleet.Batch](r.Argosy, http.MethodPost, "/batch-plans", body{"kind": "resume", "services": strings.Fields(services)})
+		if !strings.Contains(batch.Steps[0].Message, want) {
+			t.Errorf("resuming %s: %s", services, batch.Steps[0].Message)
+		}
+	}
+}

@@ -17,11 +17,12 @@ func (o *Operator) PlanResume(ctx context.Context, service *fleet.Service, _ api
 	if err != nil {
 		return api.Plan{}, err
 	}
-	p, err := o.planResume(ctx, t)
+	p, err := o.planResume(ctx, t, nil)
 	return p.done(), err
 }
 
-func (o *Operator) planResume(ctx context.Context, t target) (plan, error) {
+// planResume counts on the services in batch, if there is one, being resumed too.
+func (o *Operator) planResume(ctx context.Context, t target, batch map[int64]bool) (plan, error) {
 	live, err := o.getLive(ctx, t, argocd.RefreshNone)
 	if err != nil {
 		return plan{}, err
@@ -44,7 +45,7 @@ func (o *Operator) planResume(ctx context.Context, t target) (plan, error) {
 	if changed && policy.IsOn() {
 		p.warn("Someone has changed its auto-sync policy during the pause, from %s to %s. Their change is kept.", pause.Policy, policy)
 	}
-	o.describeRelease(&p, t.Service, nil)
+	o.describeRelease(&p, t.Service, nil, batch)
 	if others := o.reliantOn(t.Service, nil); len(others) > 0 {
 		p.ask(fmt.Sprintf("%s relies on this pause, and may be undone.", text.Count(len(others), "other pause")))
 	}
@@ -61,7 +62,7 @@ func (o *Operator) planResume(ctx context.Context, t target) (plan, error) {
 }
 
 // describeRelease adds the steps for a paused service's owners. Those in leaving are resumed before it.
-func (o *Operator) describeRelease(p *plan, s *fleet.Service, leaving []int64) {
+func (o *Operator) describeRelease(p *plan, s *fleet.Service, leaving []int64, batch map[int64]bool) {
 	leaving = append(leaving, s.ID)
 	for _, owner := range s.Pause.Owners {
 		if owner.Kind == fleet.OwnerApplicationSet {
@@ -71,11 +72,11 @@ func (o *Operator) describeRelease(p *plan, s *fleet.Service, leaving []int64) {
 		parent, held := o.heldParent(s, owner)
 		switch {
 		case !held || slices.Contains(leaving, parent.ID):
-		case len(o.reliantOn(&parent, leaving)) > 0:
+		case slices.ContainsFunc(o.reliantOn(&parent, leaving), func(other *fleet.Service) bool { return !batch[other.ID] }):
 			p.step("Leave the parent application %s paused, since another pause relies on it.", parent.Name)
 		default:
 			p.step("Turn auto-sync of the parent application %s on again.", parent.Name)
-			o.describeRelease(p, &parent, leaving)
+			o.describeRelease(p, &parent, leaving, batch)
 		}
 	}
 }
@@ -101,7 +102,7 @@ func (o *Operator) Resume(ctx context.Context, service *fleet.Service, intent ap
 		return err
 	}
 	return o.inTurn(ctx, service, func(ctx context.Context, t target) error {
-		p, err := o.planResume(ctx, t)
+		p, err := o.planResume(ctx, t, nil)
 		if err == nil {
 			err = p.admit(intent)
 		}
