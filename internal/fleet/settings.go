@@ -84,6 +84,9 @@ var (
 	// A secret can have any name, as in env[0].value, so only these are known to be none.
 	harmlessName  = regexp.MustCompile(`(?i)(^|[._-]|[a-z])(tag|version|images?|repository|registry|digest|pullPolicy|valueFiles|releaseName|namespace|name(Prefix|Suffix)|components|cpu|memory|logLevel)$`)
 	harmlessValue = regexp.MustCompile(`^(true|false|\d{1,3})$`)
+	// userAndPassword is an address with no scheme, such as ci:password@host. An image with a tag and a digest looks alike.
+	userAndPassword = regexp.MustCompile(`^[^:/]*:.*@`)
+	imageDigest     = regexp.MustCompile(`@sha\d+:[0-9a-f]+$`)
 )
 
 func shownValue(name string, value any) string {
@@ -92,7 +95,11 @@ func shownValue(name string, value any) string {
 	if !harmless || secretName.MatchString(name) || len(text) > maxSettingValue || strings.ContainsAny(text, "\n?") {
 		return Redacted
 	}
-	return WithoutCredentials(text)
+	text = WithoutCredentials(text)
+	if !strings.Contains(text, "://") && userAndPassword.MatchString(imageDigest.ReplaceAllString(text, "")) {
+		return Redacted
+	}
+	return text
 }
 
 // ChangedSettings words how one run's settings differ from another's, as far as they are shown.
