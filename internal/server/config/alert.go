@@ -39,6 +39,11 @@ func (l *loader) rules(root value) (rules []fleet.Rule) {
 		}
 		rule.Filter.Search, rule.Filter.Image = s.get("search").text(), s.get("image").text()
 		s.refuseOthers()
+		// The API refuses this, but a file that has it must still start the server.
+		if condition.Named(fleet.Fold(rule.When)).OfEvent != nil && rule.ForSeconds > 0 {
+			s.get("for").note("has no effect, since %s is sent at once. Leave it out.", rule.When)
+			rule.ForSeconds = 0
+		}
 		if err := condition.NormalizeRule(&rule); err != nil && len(l.faults) == faults {
 			table.fault("cannot be used. %v", err)
 		}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"argosy.example/argosy/internal/server/config"
 )
 
 func getenv(name string) (string, bool) {
@@ -142,5 +144,16 @@ func TestExpand(t *testing.T) {
 		if got, err := expand(input, getenv, 0); got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", input, got, err, want)
 		}
+	}
+}
+
+func TestADurationOnANoticeThatIsSentAtOnceIsOnlyWarnedOf(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "c.toml")
+	if err := os.WriteFile(path, []byte("[alerts.shipped]\nwhen = \"Deployed\"\nfor = \"30m\"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := config.Load(path, os.LookupEnv)
+	if err != nil || file.Rules[0].ForSeconds != 0 || !strings.Contains(strings.Join(file.Notes, " "), "has no effect") {
+		t.Errorf("got %+v, %v", file, err)
 	}
 }
