@@ -62,5 +62,5 @@ test("versions marks production that differs, and finds an image", async ({ page
   await expect(rows).toHaveText([/^cart/]);
   await page.getByLabel("Only differences").uncheck();
   await page.getByLabel("Search by image").fill("cart:1.0");
-  await expect(rows).toHaveText(["cart 1.0.0"]);
+  await expect(rows).toHaveText(["cart 1.0.0Differs"]);
 });

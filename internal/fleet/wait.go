@@ -160,7 +160,9 @@ func (s *Service) judgeHealth(w Wait) Verdict {
 	return verdict(VerdictFailed, "The service is %s.", s.Health)
 }
 
-func (s *Service) isRecovering(now time.Time) bool { return s.justRan(now) && !s.LastRealRun().WasHealthy }
+func (s *Service) isRecovering(now time.Time) bool {
+	return s.justRan(now) && !s.LastRealRun().WasHealthy
+}
 
 // justRan reports whether the last run ended so lately that what is wrong may be left over from before it.
 func (s *Service) justRan(now time.Time) bool {
