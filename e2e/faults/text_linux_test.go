@@ -66,7 +66,6 @@ func TestHostileTextStaysText(t *testing.T) {
 	argo.Commit(sim.Commit{Source: *app.Spec.Source, Author: hostile, Message: hostile, Date: time.Now().Add(-time.Hour), Workload: workload})
 	argo.Add(app, hostileApp(hostile).OwnedBy(hostile))
 	server.add(argo, api.InstanceChange{Title: new(hostile), Project: new("=MARK(1) <b>")})
-	check(t, server.post("/silences", map[string]any{"subject": "instance eu", "reason": hostile, "until": time.Now().Add(time.Hour)}))
 	if out, status := server.cli("sync", "web", "--yes", "--wait", "--settle", "0", "--reason", hostile); status != 0 {
 		t.Fatal(out)
 	}
@@ -88,6 +87,8 @@ func TestHostileTextStaysText(t *testing.T) {
 		t.Errorf("Slack got %q", post.Text)
 	}
 
+	// Only now, as the silence of an instance holds back the notices of its services.
+	check(t, server.post("/silences", map[string]any{"subject": "instance eu", "reason": hostile, "until": time.Now().Add(time.Hour)}))
 	for _, line := range []string{
 		"service list", "service get web", "env list", "cluster list", "run list", "run get web 2", "versions", "problems", "manifest web", "diff web",
 		"logs web", "timeline", "alert firing", "silence list", "audit", "instance list", "sync web --prune", "pods web", "events web", "dashboard web", "doctor",

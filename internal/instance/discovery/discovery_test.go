@@ -206,7 +206,7 @@ func TestAWatchThatHangsSinceAnOutageIsOpenedAnew(t *testing.T) {
 	}
 }
 
-func TestAnUnchangedListWritesNothingAndAsksNothingPerApplication(t *testing.T) {
+func TestAnUnchangedListIsNeitherWrittenAgainNorAskedAboutOneByOne(t *testing.T) {
 	argosy, argo := Start(t), StartArgo(t, sim.Options{})
 	argo.Crowd(300)
 	argosy.Connect("eu", argo, sim.Operator)
@@ -219,13 +219,20 @@ func TestAnUnchangedListWritesNothingAndAsksNothingPerApplication(t *testing.T) 
 	}()
 	argosy.Restart()
 	argosy.Refresh("eu")
-	if total := Get[api.List[fleet.Service]](argosy, "/services").Total; total != 300 || argo.Requests(sim.ListPath+"/*") != 0 {
-		t.Errorf("%d services, %d requests about single ones", total, argo.Requests(sim.ListPath+"/*"))
+	// The search for problems looks at a few services meanwhile, and records the degraded ones.
+	total, asked := Get[api.List[fleet.Service]](argosy, "/services").Total, argo.Requests(sim.ListPath+"/*")
+	if total != 300 || asked >= 100 {
+		t.Errorf("%d services, %d requests about single ones", total, asked)
 	}
 	argosy.Stop()
 	changes, err := storetest.Open(t, store.Options{Dir: argosy.Options.DataDir, Key: storetest.Key}).ChangesSince(t.Context(), version)
-	if err != nil || len(changes.Services) != 0 {
-		t.Errorf("%d services were written again: %v", len(changes.Services), err)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, service := range changes.Services {
+		if service.Health != fleet.Degraded {
+			t.Errorf("%s was written again", service.Name)
+		}
 	}
 }
 
