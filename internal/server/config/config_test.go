@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-
-	"argosy.example/argosy/internal/server/config"
 )
 
 func getenv(name string) (string, bool) {
@@ -152,7 +150,7 @@ func TestADurationOnANoticeThatIsSentAtOnceIsOnlyWarnedOf(t *testing.T) {
 	if err := os.WriteFile(path, []byte("[alerts.shipped]\nwhen = \"Deployed\"\nfor = \"30m\"\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	file, err := config.Load(path, os.LookupEnv)
+	file, err := Load(path, os.LookupEnv)
 	if err != nil || file.Rules[0].ForSeconds != 0 || !strings.Contains(strings.Join(file.Notes, " "), "has no effect") {
 		t.Errorf("got %+v, %v", file, err)
 	}
