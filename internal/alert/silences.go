@@ -22,15 +22,16 @@ func (a *Alerter) AddSilence(ctx context.Context, scope fleet.Scope, silence fle
 	}
 	// An instance or a cluster is "instance NAME" or "cluster NAME", and no service has a space.
 	silence.Subject = strings.TrimSpace(silence.Subject)
-	if silence.Subject != "" && !strings.Contains(silence.Subject, " ") {
+	switch {
+	case silence.Subject != "" && !strings.Contains(silence.Subject, " "):
 		service, err := a.index.Resolve(scope, silence.Subject, false)
 		if err != nil {
 			return silence, err
 		}
 		silence.Subject = service.String()
-	} else if !scope.All() {
+	case !scope.All():
 		return silence, fleet.Errorf(fleet.Forbidden, "Your rights are limited, so name the service to silence.")
-	} else if silence.Subject != "" {
+	case silence.Subject != "":
 		subject, err := a.instanceOrCluster(silence.Subject)
 		if err != nil {
 			return silence, err

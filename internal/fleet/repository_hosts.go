@@ -38,7 +38,7 @@ func (r repository) canonical() repository {
 		if len(place) == 1 { // a repository that is named as its project may leave the project out
 			place = append(place, s[n-1])
 		}
-		r.host, r.segments = azureHost, append(place, "_git", s[n-1])
+		r.host, r.segments = azureHost, slices.Concat(place, []string{"_git", s[n-1]})
 	case strings.HasPrefix(r.scheme, "http") && n >= 3 && s[n-3] == "scm":
 		r.bitbucketRoot, r.segments = "/"+path.Join(s[:n-3]...), s[n-2:]
 	case r.scheme == "ssh" && r.port == bitbucketSSHPort && n == 2:
