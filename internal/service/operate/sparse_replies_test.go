@@ -30,8 +30,9 @@ func (s *sparseArgo) application() string {
 		history = append(history, fmt.Sprintf(`{"id":%d,"revision":%q,"deployedAt":"2024-01-01T0%[1]d:00:05Z"}`, id, revision))
 	}
 	last := len(s.revisions) - 1
-	return fmt.Sprintf(`{"metadata":{"name":"web"},"spec":{"source":{"repoURL":"https://git.example/acme/web"}},"status":{
-		"health":{"status":"Healthy"},"sync":{"status":"Synced"},"reconciledAt":"2024-01-02T00:00:00Z","history":[%s],"operationState":{
+	// Every real server sends a resourceVersion, and only that orders readings which cross.
+	return fmt.Sprintf(`{"metadata":{"name":"web","resourceVersion":"1%[2]d"},"spec":{"source":{"repoURL":"https://git.example/acme/web"}},"status":{
+		"health":{"status":"Healthy"},"sync":{"status":"Synced"},"reconciledAt":"2024-01-02T00:00:00Z","history":[%[1]s],"operationState":{
 		"phase":"Succeeded","message":"done","startedAt":"2024-01-01T0%d:00:00Z","finishedAt":"2024-01-01T0%[2]d:00:05Z","syncResult":{"revision":%q}}}}`,
 		strings.Join(history, ","), last, s.revisions[last])
 }
