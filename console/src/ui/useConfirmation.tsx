@@ -1,8 +1,8 @@
-import { Checkbox, TextInput } from "@mantine/core";
+import { TextInput } from "@mantine/core";
 import { useState } from "react";
 import { useSession } from "~/api/session";
 import type { Service } from "~/api/types";
-import { Notice } from "./Notice";
+import { RiskNotice } from "./RiskNotice";
 
 /** Why an action that has no plan needs confirming, or "" when it does not. The server checks the same. */
 export function risksOf(service: Service): string {
@@ -35,17 +35,12 @@ export function useConfirmation(production: boolean, risks = "", plan: string | 
           onChange={(event) => setReason(event.currentTarget.value)}
         />
         {risks && (
-          <Notice tone="warn">
-            {risks}
-            <Checkbox
-              mt={8}
-              fw={550}
-              label="I understand, go ahead"
-              disabled={plan === null}
-              checked={confirm}
-              onChange={(event) => setAccepted(event.currentTarget.checked && plan ? plan : undefined)}
-            />
-          </Notice>
+          <RiskNotice
+            risks={risks}
+            accepted={confirm}
+            disabled={plan === null}
+            onChange={(checked) => setAccepted(checked && plan ? plan : undefined)}
+          />
         )}
       </>
     ),

@@ -1,9 +1,9 @@
-import { Checkbox } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, unwrap } from "~/api/client";
 import { errorCode } from "~/api/errors";
-import { FormError, Notice } from "~/ui/Notice";
+import { FormError } from "~/ui/Notice";
+import { RiskNotice } from "~/ui/RiskNotice";
 
 export const inCluster = "https://kubernetes.default.svc";
 
@@ -28,16 +28,11 @@ export function useMappingEffect(instance: string | undefined, destination: stri
   return {
     ready: warning === "" || accepted === warning,
     notice: warning ? (
-      <Notice tone="warn">
-        {warning}
-        <Checkbox
-          mt={8}
-          fw={550}
-          label="I understand, go ahead"
-          checked={accepted === warning}
-          onChange={(event) => setAccepted(event.currentTarget.checked ? warning : "")}
-        />
-      </Notice>
+      <RiskNotice
+        risks={warning}
+        accepted={accepted === warning}
+        onChange={(checked) => setAccepted(checked ? warning : "")}
+      />
     ) : (
       <FormError error={query.error} />
     ),
